@@ -1,0 +1,50 @@
+"""Make Arabic corpora fit to train on: repair stored damage, drop machine translation and spam."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from ghirbal.damage import Finding as Finding
+    from ghirbal.damage import repair as repair
+    from ghirbal.damage import scan as scan
+    from ghirbal.errors import GhirbalError as GhirbalError
+    from ghirbal.filter.api import Sifted as Sifted
+    from ghirbal.filter.api import Verdict as Verdict
+    from ghirbal.filter.api import judge as judge
+    from ghirbal.filter.api import sift as sift
+    from ghirbal.jobs.audit import audit as audit
+    from ghirbal.jobs.clean import clean as clean
+    from ghirbal.jobs.repair import repair_files as repair_files
+    from ghirbal.report.results import AuditReport as AuditReport
+    from ghirbal.report.results import Report as Report
+
+# Resolved on use, so that `--help`, `lint` and `repair(text)` never load Arrow or Numba.
+_HOMES = {
+    "AuditReport": "report.results",
+    "Finding": "damage",
+    "GhirbalError": "errors",
+    "Report": "report.results",
+    "Sifted": "filter.api",
+    "Verdict": "filter.api",
+    "audit": "jobs.audit",
+    "clean": "jobs.clean",
+    "judge": "filter.api",
+    "repair": "damage",
+    "repair_files": "jobs.repair",
+    "scan": "damage",
+    "sift": "filter.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ghirbal' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"ghirbal.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

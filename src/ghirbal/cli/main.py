@@ -1,0 +1,56 @@
+"""The `ghirbal` entry point. Only the chosen command's module is imported."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ghirbal import __version__
+from ghirbal.errors import GhirbalError
+from ghirbal.report.visible import visible
+
+# Each name is a module of this package with `configure(parser)` and `run(args) -> exit code`.
+COMMANDS = {
+    "clean": "Repair, then keep or drop each document, and report",
+    "demo": "Run clean on a small bundled sample that meets every decision",
+    "repair": "Repair the text columns and keep every row",
+    "audit": "Measure damage and show the evidence; changes nothing",
+    "lint": "Check a source tree for the same damage",
+    "explain": "Show one document's findings, repair and filter values",
+    "survey": "Audit many Hub datasets and state the coverage",
+    "tokens": "Show what the damage costs under real tokenizers",
+    "mt": "Build and use a machine-translation classifier",
+}
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="ghirbal",
+        description="Make Arabic corpora fit to train on.",
+        epilog="Exit codes: 0 done, 1 audit or lint found damage, 2 the job could not be done in full.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"ghirbal {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary}.", allow_abbrev=False)
+        if argv and argv[0] == name:
+            module = import_module(f"ghirbal.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        return args.run(args)
+    except BrokenPipeError:
+        # The reader (`head`, a pager) has left. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (GhirbalError, OSError) as error:
+        print(f"ghirbal: {visible(str(error), keep_newlines=True)}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("ghirbal: interrupted. Run the same command again to go on.", file=sys.stderr)
+    return 2

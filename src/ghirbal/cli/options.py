@@ -1,0 +1,71 @@
+"""Options that several commands share. Each is defined once, so it means the same everywhere."""
+
+import argparse
+from typing import Any
+
+
+def positive(text: str) -> int:
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or int(digits) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(digits)
+
+
+SHARED: dict[str, dict[str, Any]] = {
+    "--output": {"metavar": "DIR", "help": "the output folder, local or an fsspec address"},
+    "--column": {
+        "action": "append",
+        "dest": "columns",
+        "metavar": "PATH",
+        "help": "a text column, or a path such as messages[].content (repeatable)",
+    },
+    "--jobs": {"type": positive, "metavar": "N", "help": "workers (default: one per core)"},
+    "--sample": {"type": positive, "metavar": "N", "help": "read only N rows, spread over the input"},
+    "--json": {"metavar": "FILE", "help": "also write the report as JSON (- for standard output)"},
+    "--html": {"metavar": "FILE", "help": "also write the report as one HTML page"},
+    "--preset": {"metavar": "NAME", "help": "default, or aramix for the published rules to the letter"},
+    "--score-column": {
+        "metavar": "NAME",
+        "help": "the column of translation scores (default: mmbert_translated_score, where present)",
+    },
+    "--scorer": {"metavar": "MODEL", "help": "a folder from `ghirbal mt train`, or a Hub classifier"},
+    "--config": {"metavar": "FILE", "help": "a TOML file of settings"},
+    "--set": {
+        "action": "append",
+        "dest": "settings",
+        "metavar": "KEY=VALUE",
+        "help": "change one setting (repeatable)",
+    },
+    "--encoding": {"metavar": "NAME", "help": "the encoding of text files (default: UTF-8)"},
+    "--overwrite": {"action": "store_true", "help": "replace what an earlier run wrote in the output folder"},
+    "--tokenizer": {
+        "action": "extend",
+        "nargs": "+",
+        "dest": "tokenizers",
+        "metavar": "NAME",
+        "help": "a Hub name, a folder or a tokenizer.json file",
+    },
+    "--engine": {"choices": ["local", "ray"], "default": "local", "help": "where shards run"},
+    "--address": {"metavar": "HOST:PORT", "help": "a running Ray cluster (default: start one here)"},
+    "--rank": {"type": int, "metavar": "R", "help": "run only share R of the shards, counted from 0"},
+    "--world-size": {"type": positive, "metavar": "N", "help": "the number of ranks"},
+}
+SCHEDULING = ("--jobs", "--engine", "--address", "--rank", "--world-size")
+
+
+def add(parser: argparse.ArgumentParser, *flags: str, **changes: Any) -> None:
+    for flag in flags:
+        names = ("-o", flag) if flag == "--output" else (flag,)
+        parser.add_argument(*names, **(SHARED[flag] | changes))
+
+
+def add_inputs(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
+    parser.add_argument(
+        "inputs", nargs=nargs, metavar="INPUT", help="a file, folder, glob or address (hf://..., s3://...)"
+    )
+
+
+def scheduling(args: argparse.Namespace) -> dict[str, Any]:
+    """The `SCHEDULING` options as the library's keyword arguments."""
+    names = (flag[2:].replace("-", "_") for flag in SCHEDULING)
+    return {name: getattr(args, name) for name in names}

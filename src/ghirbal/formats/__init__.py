@@ -1,0 +1,1 @@
+"""A module per file format: batches in, batches out."""

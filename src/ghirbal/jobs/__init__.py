@@ -1,0 +1,1 @@
+"""What each command does to a batch: the rules joined to the runner."""

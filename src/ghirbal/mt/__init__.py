@@ -1,0 +1,1 @@
+"""Machine-translation scorers behind one interface, their training, and backtranslation."""

@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# Seeded, and without deadlines: the first call of a kernel compiles it.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
