@@ -1,0 +1,22 @@
+"""What a rule says about a piece of text."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+# Named tuples, because importing dataclasses takes longer than repairing a small file.
+class Finding(NamedTuple):
+    """One fault, found in `text[start:end]` of the text as it was given."""
+
+    rule: str
+    start: int
+    end: int
+    #: One plain sentence that says what gave the fault away.
+    evidence: str
+    #: What replaces the span, or None where the text does not prove a repair. Findings on the same
+    #: span, such as `shaped` and `visual-order`, carry the same repair, which undoes them all.
+    repair: str | None
+    #: The offending characters, repeats included. Empty where the evidence is statistical.
+    characters: str
+    #: Figures that an audit sums, such as `words` and `words_beginning_with_final_form`.
+    counts: Mapping[str, int]
