@@ -1,0 +1,65 @@
+"""The one interface behind which every translation classifier sits."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Protocol
+
+from ghirbal.errors import GhirbalError
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+
+BUILTIN = "builtin"
+
+# Worker threads ask for their scorer at the same moment, and an encoder takes a gigabyte.
+_loading = Lock()
+
+
+class Scorer(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the weights, so that a resumed run never mixes two models."""
+
+    @property
+    def threshold(self) -> float:
+        """A score of this or more counts as translated."""
+
+    def score(self, texts: pa.Array) -> np.ndarray:
+        """One float64 in 0..1 a text, or NaN where the scorer abstains. Thread-safe."""
+
+
+def load_scorer(spec: str | Path | None = None) -> Scorer:
+    """The built-in scorer (None or "builtin"), a trained folder or a Hub classifier, loaded once a process."""
+    name = BUILTIN if spec is None else str(spec)
+    folder = Path(name)
+    # A folder that was trained again since it was loaded must be read again.
+    stamp = (
+        tuple((str(file), file.stat().st_mtime_ns) for file in sorted(folder.resolve().iterdir()))
+        if name != BUILTIN and folder.is_dir()
+        else None
+    )
+    with _loading:
+        return _load(name, stamp)
+
+
+@cache
+def _load(name: str, stamp: tuple[tuple[str, int], ...] | None) -> Scorer:
+    if name == BUILTIN or (stamp is not None and not Path(name, "config.json").exists()):
+        from ghirbal.mt.linear import LinearScorer
+
+        return LinearScorer.builtin() if name == BUILTIN else LinearScorer.load(Path(name))
+    if stamp is None and (name.startswith((".", "~")) or name.count("/") != 1 or Path(name).parent.is_dir()):
+        raise GhirbalError(
+            f"There is no scorer folder {name}. Give --scorer a folder from `ghirbal mt train`, "
+            f"a Hub classifier as OWNER/NAME, or {BUILTIN}."
+        )
+    from ghirbal.mt.encoder import EncoderScorer
+
+    return EncoderScorer.load(name)
