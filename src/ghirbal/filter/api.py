@@ -1,0 +1,165 @@
+"""`judge` for one text and `sift` for a table."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal.damage import Finding
+from ghirbal.errors import GhirbalError, suggestion
+from ghirbal.filter import arrays
+from ghirbal.filter.assess import Assessment, assess
+from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ghirbal.mt.scorer import Scorer
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the filter makes of one document."""
+
+    decision: str
+    keep: bool
+    signals: dict[str, float | None]  # None: there is no such score, or the scorer abstained.
+    text: str | None  # As it was judged: repaired, where the preset repairs.
+    findings: tuple[Finding, ...]  # What led to a repair. `ghirbal.scan` also lists damage that has none.
+    failed: tuple[str, ...]  # The signals on the wrong side of their thresholds.
+
+
+@dataclass(frozen=True, repr=False)
+class Sifted:
+    """A table in two parts. Unpacks as `kept, dropped`."""
+
+    kept: pa.Table  # With repaired text.
+    dropped: pa.Table  # As they came, plus the column `ghirbal_decision`.
+    texts: pa.ChunkedArray  # Every input row's text, repaired.
+    assessment: Assessment
+
+    @property
+    def keep(self) -> np.ndarray:
+        """A boolean for every input row."""
+        return self.assessment.keep
+
+    @property
+    def decisions(self) -> pa.Array:
+        """The name of every input row's decision."""
+        return decision_names(self.assessment.decisions)
+
+    @property
+    def signals(self) -> dict[str, np.ndarray]:
+        return self.assessment.signals
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Rows by decision, zeros included."""
+        rows = np.bincount(self.assessment.decisions, minlength=len(DECISIONS))
+        return dict(zip(DECISIONS, rows.tolist(), strict=True))
+
+    def __iter__(self) -> "Iterator[pa.Table]":
+        return iter((self.kept, self.dropped))
+
+    def __repr__(self) -> str:
+        return f"Sifted(kept={len(self.kept)}, dropped={len(self.dropped)}, repaired={len(self.assessment.repairs)})"
+
+
+def judge(
+    text: str | None,
+    score: float | None = None,
+    preset: str | Settings | None = None,
+    *,
+    scorer: "str | Path | Scorer | None" = None,
+    config: str | Path | None = None,
+    settings: Overrides = None,
+) -> Verdict:
+    """Decide one document. `preset` is "default" unless given; `settings` changes thresholds, as `--set` does."""
+    if not isinstance(text, str | None):
+        raise TypeError(f"judge takes a str or None, not {type(text).__name__}. For many texts, use sift.")
+    scores = None if score is None else np.array([float(score)])
+    result = assess(arrays.encode([text or ""]), _settings(preset, config, settings), scores, _scorer(scorer))
+    text, findings = result.repairs.get(0, (text, []))
+    values = {name: column.item() for name, column in result.signals.items()}
+    return Verdict(
+        decision=DECISIONS[result.decisions[0]],
+        keep=bool(result.keep[0]),
+        signals={name: None if math.isnan(value) else value for name, value in values.items()},
+        text=text,
+        findings=tuple(findings),
+        failed=tuple(name for name, rows in result.failed.items() if rows[0]),
+    )
+
+
+def sift(
+    data: Any,
+    column: str = "text",
+    *,
+    preset: str | Settings | None = None,
+    score_column: str | None = None,
+    scorer: "str | Path | Scorer | None" = None,
+    config: str | Path | None = None,
+    settings: Overrides = None,
+) -> Sifted:
+    """Repair and decide every row of a table, a record batch, or anything else that `pyarrow.table` takes."""
+    table = _table(data)
+    if score_column is None and SCORE_COLUMN in table.column_names:
+        score_column = SCORE_COLUMN
+    scores = None if score_column is None else arrays.scores(table.column(_place(table, score_column)))
+    place = _place(table, column)
+    result = assess(table.column(place), _settings(preset, config, settings), scores, _scorer(scorer))
+
+    texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
+    repaired = table.set_column(place, table.field(place), texts)
+    dropped = arrays.take_rows(table, ~result.keep)
+    if DECISION_COLUMN in dropped.column_names:  # Rows that an earlier run dropped.
+        dropped = dropped.drop_columns(DECISION_COLUMN)
+    dropped = dropped.append_column(DECISION_COLUMN, decision_names(result.decisions[~result.keep]))
+    return Sifted(arrays.take_rows(repaired, result.keep), dropped, repaired.column(place), result)
+
+
+def decision_names(decisions: np.ndarray) -> pa.Array:
+    """Indices into `DECISIONS` as an array of strings."""
+    return arrays.from_strings([DECISIONS[index] for index in decisions.tolist()])
+
+
+def _settings(preset: str | Settings | None, config: str | Path | None, overrides: Overrides) -> Settings:
+    if not isinstance(preset, Settings):
+        return load(preset, config, overrides)
+    if config or overrides:
+        raise GhirbalError("Give either loaded settings, or a preset's name with `config` and `settings`.")
+    return preset
+
+
+def _scorer(scorer: "str | Path | Scorer | None") -> "Scorer | None":
+    if not isinstance(scorer, str | Path):
+        return scorer
+    from ghirbal.mt.scorer import load_scorer
+
+    return load_scorer(str(scorer))
+
+
+def _table(data: Any) -> pa.Table:
+    if isinstance(data, pa.Table):
+        return data
+    if isinstance(data, pa.RecordBatch):
+        return pa.Table.from_batches([data])
+    try:
+        return pa.table(data)
+    except (TypeError, ValueError) as error:
+        raise GhirbalError(
+            f"sift cannot make a table of this {type(data).__name__}: {error}. "
+            'Give an Arrow table or batch, a data frame, or a dict such as {"text": [...]}.'
+        ) from error
+
+
+def _place(table: pa.Table, name: str) -> int:
+    places = table.schema.get_all_field_indices(name)
+    if not places:
+        raise GhirbalError(f"There is no column {name!r}. {suggestion(name, table.column_names)}")
+    if len(places) > 1:
+        raise GhirbalError(f"{len(places)} columns are named {name!r}. Rename all but one.")
+    return places[0]

@@ -1,0 +1,191 @@
+"""Arrow arrays as raw buffers, and the few edits that the filter makes to them.
+
+`pa.array` and `to_numpy` import pandas where it is installed, and `pyarrow.compute` is slow to import too.
+Together they cost as much as filtering 100 MB, so the common paths here go through buffers instead.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal.errors import GhirbalError
+
+# A slice costs a writer about as much as copying this many bytes.
+_BYTES_PER_SLICE = 1 << 15
+
+
+class Utf8(NamedTuple):
+    """Row `i` is `data[starts[i]:stops[i]]`. Null rows are empty. The bytes may be invalid UTF-8."""
+
+    data: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def row(self, index: int) -> bytes:
+        return self.data[self.starts[index] : self.stops[index]].tobytes()
+
+
+def is_text(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return is_text(kind.value_type)
+    return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+
+
+def utf8(texts: pa.Array | pa.ChunkedArray) -> Utf8:
+    """The buffers of any kind of text array, without a copy for `string` and `large_string`."""
+    if not is_text(texts.type):
+        raise GhirbalError(f"Expected text, but the column holds {texts.type}. Name a column of strings.")
+    if isinstance(texts, pa.ChunkedArray):
+        chunks = [_plain(chunk) for chunk in texts.chunks] or [from_strings([])]
+        texts = (
+            chunks[0] if len(chunks) == 1 else pa.concat_arrays([c.cast(pa.large_string()) for c in chunks])
+        )
+    texts = _plain(texts)
+    if len(texts) == 0:
+        return encode([])
+    _, offsets, data = texts.buffers()
+    width = np.int32 if texts.type == pa.string() else np.int64
+    edges = _values(offsets, width, texts.offset, len(texts) + 1).astype(np.int64)
+    starts, stops = edges[:-1], edges[1:]
+    if edges[0] < 0 or edges[-1] > (data.size if data else 0) or (stops < starts).any():
+        raise GhirbalError("The text array is corrupt: its offsets point outside its data. Read it again.")
+    if texts.null_count:
+        stops = np.where(_valid(texts), stops, starts)
+    raw = np.frombuffer(data or b"", np.uint8)
+    raw.flags.writeable = False  # Numba would compile a second kernel for a writable buffer.
+    return Utf8(raw, starts, stops)
+
+
+def encode(texts: Sequence[str]) -> Utf8:
+    """Python strings in the same form. A lone surrogate becomes invalid UTF-8."""
+    rows = [text.encode("utf-8", "surrogatepass") for text in texts]
+    edges = np.array([0, *map(len, rows)], np.int64).cumsum()
+    return Utf8(np.frombuffer(b"".join(rows), np.uint8), edges[:-1], edges[1:])
+
+
+def from_strings(texts: Sequence[str], kind: pa.DataType | None = None) -> pa.Array:
+    """`pa.array(texts, kind)` for `string` (the default) or `large_string`."""
+    data, _, stops = encode(texts)
+    large = kind == pa.large_string() or len(data) >= 1 << 31
+    offsets = np.concatenate([[0], stops]).astype(np.int64 if large else np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(texts), buffers)
+
+
+def from_numpy(values: np.ndarray) -> pa.Array:
+    """`pa.array(values)` for numbers and booleans."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def scores(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """A column of numbers as float64, with NaN for null."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal, pa.types.is_null)
+    if not any(test(kind) for test in numeric):
+        raise GhirbalError(
+            f"Scores must be numbers, but the column holds {column.type}. Name another column."
+        )
+    if isinstance(column, pa.ChunkedArray):
+        return np.concatenate([np.empty(0), *map(scores, column.chunks)])
+    if len(column) == 0:
+        return np.empty(0)
+    if column.type != pa.float64():
+        column = column.cast(pa.float64(), safe=False)
+    values = _values(column.buffers()[1], np.float64, column.offset, len(column))
+    return np.where(_valid(column), values, np.nan) if column.null_count else values
+
+
+def replace(texts: pa.Array | pa.ChunkedArray, changes: Mapping[int, str]) -> pa.Array | pa.ChunkedArray:
+    """`texts` with some rows replaced, in the same type. The other rows of a plain array are not copied."""
+    if not changes:
+        return texts
+    if pa.types.is_dictionary(texts.type):
+        plain = [_plain(chunk) for chunk in getattr(texts, "chunks", [texts])]
+        changed = replace(pa.chunked_array(plain), changes).combine_chunks()
+        return changed.dictionary_encode().cast(texts.type)
+    rows = sorted(changes)
+    new = from_strings([changes[row] for row in rows], texts.type)
+    if new.type != texts.type:
+        new = new.cast(texts.type)
+    pieces = [texts.slice(0, rows[0])]
+    for index, (row, following) in enumerate(pairwise([*rows, len(texts)])):
+        pieces += [new.slice(index, 1), texts.slice(row + 1, following - row - 1)]
+    return _joined(pieces, texts.type)
+
+
+def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
+    """The rows where `mask` is true, with the schema and its metadata as they were."""
+    if isinstance(table, pa.RecordBatch):
+        table = pa.Table.from_batches([table])
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    runs = list(zip(edges[::2], edges[1::2], strict=True))
+    return pa.Table.from_arrays([_take(column, runs) for column in table.columns], schema=table.schema)
+
+
+def _take(column: pa.ChunkedArray, runs: list[tuple[int, int]]) -> pa.ChunkedArray:
+    # Slices work for every type, where `filter` fails on string_view, however deeply it is nested.
+    taken = _joined([column.slice(start, stop - start) for start, stop in runs], column.type)
+    if _holds_dictionary(column.type) and len(taken):
+        return pa.chunked_array([_pruned(chunk) for chunk in _combined(taken)])
+    if taken.num_chunks > 1 and column.get_total_buffer_size() < _BYTES_PER_SLICE * taken.num_chunks:
+        return pa.chunked_array(_combined(taken))
+    return taken
+
+
+def _combined(column: pa.ChunkedArray) -> list[pa.Array]:
+    """Copies that start at offset 0: one, unless that overflows the type's offsets or dictionary indices."""
+    try:
+        return [pa.concat_arrays(column.chunks)]
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return [pa.concat_arrays([chunk]) for chunk in column.chunks]
+
+
+def _joined(pieces: list[pa.Array | pa.ChunkedArray], kind: pa.DataType) -> pa.ChunkedArray:
+    chunks = [chunk for piece in pieces if len(piece) for chunk in getattr(piece, "chunks", [piece])]
+    return pa.chunked_array(chunks, kind)
+
+
+def _holds_dictionary(kind: pa.DataType) -> bool:
+    if pa.types.is_union(kind) or pa.types.is_run_end_encoded(kind):
+        return False  # Parquet stores neither.
+    children = (kind.field(index).type for index in range(kind.num_fields))
+    return pa.types.is_dictionary(kind) or any(map(_holds_dictionary, children))
+
+
+def _pruned(array: pa.Array) -> pa.Array:
+    """Without the dictionary values that no row uses, which a writer would store. Their order stays."""
+    kind = array.type
+    if not _holds_dictionary(kind):
+        return array
+    if pa.types.is_dictionary(kind):
+        import pyarrow.compute as pc
+
+        used = array.indices.unique().drop_null().sort()
+        viewed = kind.value_type == pa.string_view()
+        values = (array.dictionary.cast(pa.large_string()) if viewed else array.dictionary).take(used)
+        indices = pc.index_in(array.indices, used).cast(kind.index_type)
+        return pa.DictionaryArray.from_arrays(indices, values.cast(kind.value_type), ordered=kind.ordered)
+    children = map(array.field, range(kind.num_fields)) if pa.types.is_struct(kind) else [array.values]
+    buffers = array.buffers()[: kind.num_buffers]
+    return pa.Array.from_buffers(kind, len(array), buffers, children=[_pruned(child) for child in children])
+
+
+def _plain(texts: pa.Array) -> pa.Array:
+    if texts.type in (pa.string(), pa.large_string()):
+        return texts
+    if pa.types.is_dictionary(texts.type):
+        return texts.dictionary.cast(pa.large_string()).take(texts.indices)
+    return texts.cast(pa.large_string())
+
+
+def _values(buffer: pa.Buffer, dtype: type, offset: int, count: int) -> np.ndarray:
+    return np.frombuffer(buffer, dtype, count, offset * np.dtype(dtype).itemsize)
+
+
+def _valid(array: pa.Array) -> np.ndarray:
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)

@@ -1,0 +1,107 @@
+"""Repair, measure and decide a batch of texts: the one path under `clean`, `sift`, `judge` and `explain`."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal import damage
+from ghirbal.errors import GhirbalError
+from ghirbal.filter import arrays, kernel, policy
+from ghirbal.filter.arrays import Utf8
+from ghirbal.filter.settings import SCORE_COLUMN, Settings
+from ghirbal.filter.signals import derive
+
+if TYPE_CHECKING:
+    from ghirbal.mt.scorer import Scorer
+
+Repairs = dict[int, tuple[str, list[damage.Finding]]]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Each array has one value a row."""
+
+    decisions: np.ndarray  # Indices into `settings.DECISIONS`.
+    keep: np.ndarray
+    signals: dict[str, np.ndarray]
+    flagged: dict[
+        str, np.ndarray
+    ]  # By source of scores: rows that the other rules passed and it called translated.
+    repairs: Repairs  # Only the rows that changed.
+    failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
+
+
+def with_scorer(settings: Settings, scorer: "Scorer | None") -> Settings:
+    """`settings` with the scorer's own threshold, unless one was set."""
+    if scorer is None or settings.scorer_threshold is not None:
+        return settings
+    return replace(settings, scorer_threshold=scorer.threshold)
+
+
+def require_score(settings: Settings, available: bool) -> None:
+    if settings.needs_score and not available:
+        raise GhirbalError(
+            f"The {settings.preset} preset needs a translation score, and there is none. Give a score (the column "
+            f"{SCORE_COLUMN}, or --score-column) or a model (--scorer builtin), or use --preset default."
+        )
+
+
+def assess(
+    texts: pa.Array | pa.ChunkedArray | Utf8,
+    settings: Settings,
+    scores: np.ndarray | None = None,
+    scorer: "Scorer | None" = None,
+) -> Assessment:
+    """Judge every row. `scores` are float64, with NaN for null. Safe to call from several threads."""
+    require_score(settings, scores is not None or scorer is not None)
+    settings = with_scorer(settings, scorer)
+    rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
+    size = len(rows.starts)
+    if scores is not None and len(scores) != size:
+        raise GhirbalError(f"There are {len(scores)} scores for {size} texts. Give one score for each text.")
+
+    signals, repairs = _measure(rows, settings)
+    signals["score"] = np.full(size, np.nan) if scores is None else scores
+    failed = policy.failures(signals, settings, scores is not None)
+    decisions = policy.decide(failed, settings)
+    if scorer is not None:
+        # A model may be thousands of times slower than the rules, so it sees only what they would keep.
+        passed = np.flatnonzero(policy.KEEPS[decisions]).tolist()
+        signals["scorer_score"] = np.full(size, np.nan)
+        if passed:
+            judged = [repairs[row][0] if row in repairs else _lossy(rows, row) for row in passed]
+            signals["scorer_score"][passed] = scorer.score(arrays.from_strings(judged))
+        failed = policy.failures(signals, settings, scores is not None)
+        decisions = policy.decide(failed, settings)
+
+    reached = (decisions == policy.DECISIONS.index("translated")) | policy.KEEPS[decisions]
+    flagged = {
+        source: failed[signal] & reached
+        for signal, source in policy.SOURCES.items()
+        if signal in failed and (signal != "score" or scores is not None)
+    }
+    return Assessment(decisions, policy.KEEPS[decisions], signals, flagged, repairs, failed)
+
+
+def _measure(rows: Utf8, settings: Settings) -> tuple[dict[str, np.ndarray], Repairs]:
+    counts = kernel.count(rows)
+    # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
+    again = {row: _lossy(rows, row) for row in np.flatnonzero(counts["undecodable"]).tolist()}
+    repairs: Repairs = {}
+    for row in range(len(rows.starts)) if settings.repairs else ():
+        if row not in again:
+            text = rows.row(row).decode()
+            repaired, findings = damage.mend(text)
+            if repaired != text:
+                repairs[row], again[row] = (repaired, findings), repaired
+    if again:
+        changed = np.array(list(again))
+        for name, values in kernel.count(arrays.encode(list(again.values()))).items():
+            counts[name][changed] = values
+    return derive(counts, settings.extended), repairs
+
+
+def _lossy(rows: Utf8, row: int) -> str:
+    return rows.row(row).decode(errors="replace")

@@ -1,0 +1,109 @@
+"""How kernels are compiled and cached.
+
+A `stage` is an inner loop. An `entry` is what Python calls: it is cached on disk with every stage that it
+uses. Neither may allocate, which spares them reference counts and halves the time to compile.
+"""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import caching, types
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Index with `at(i)` in hot loops: Numba tests every signed index for a negative value.
+at: Any = np.uint64
+u64: Any = np.uint64
+
+_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+# Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
+_SOURCES = ("filter", "damage")
+
+
+def stage(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls, without the GIL, once for each installation."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _disk_cache(function)
+    return cast(Function, dispatcher)
+
+
+@intrinsic
+def load8(context: Any, array: Any, index: Any) -> Any:
+    """The eight bytes at `array[index:]` as one little-endian integer. The caller leaves room for them."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = target.make_array(signature.args[0])(target, builder, args[0]).data
+        return builder.load(
+            builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(64).as_pointer()), align=1
+        )
+
+    return types.uint64(array, types.int64), generate
+
+
+@cache
+def _source_digest() -> str:
+    package = Path(__file__).parents[1]
+    files = sorted(file for name in _SOURCES for file in (package / name).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _source_digest()
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # The base class first imports all that the compiler could need, SciPy included. Loading does not.
+        rtsys.initialize(target_context)
+        loaded = self._load_overload(sig, target_context)
+        if loaded is None:
+            print("ghirbal: compiling for this machine (a few seconds, first run only)", file=sys.stderr)
+        return loaded
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            print(f"ghirbal: the compiled code could not be kept for next time: {error}", file=sys.stderr)
+
+
+def _disk_cache(function: Callable[..., Any]) -> Any:
+    """A cache beside the source, else in the user's cache folder, else in the temporary folder."""
+    try:
+        return _Cache(function)
+    except RuntimeError:
+        folder = _private_folder()
+    if folder is None:
+        return caching.NullCache()
+    numba.config.CACHE_DIR, before = str(folder), numba.config.CACHE_DIR
+    try:
+        return _Cache(function)
+    finally:
+        numba.config.CACHE_DIR = before
+
+
+def _private_folder() -> Path | None:
+    """A temporary folder that nobody else can write to, since what is cached there gets run."""
+    try:
+        folder = Path(tempfile.gettempdir(), f"ghirbal-kernels-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+    except (OSError, AttributeError):
+        return None
+    return folder if status.st_uid == os.getuid() and status.st_mode & 0o777 == 0o700 else None

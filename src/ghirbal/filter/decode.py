@@ -1,0 +1,86 @@
+"""First stage: UTF-8 bytes to one 16-bit unit a character, a block at a time.
+
+Arabic text changes between one-byte and two-byte characters at every space, so a decoder that branches on the
+length mispredicts once a word. These loops have no branch that depends on the text.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ghirbal.filter.compiled import at, stage
+
+# Bytes in a block. Scratch memory is a small multiple of this, however long a document is.
+BLOCK = 1 << 15
+# Zero units that follow the last character, so that a stage may look ahead without a test.
+PADDING = 32
+# Stands for any character beyond U+FFFF. No valid text holds a surrogate.
+ASTRAL = 0xD800
+
+u8: Any = np.uint8
+u16: Any = np.uint16
+
+
+class Decoder(NamedTuple):
+    """Scratch memory for `decode`. One thread uses it at a time."""
+
+    padded: np.ndarray
+    wide: np.ndarray
+    units: np.ndarray
+
+
+def decoder() -> Decoder:
+    size = BLOCK + 2 * PADDING
+    return Decoder(np.zeros(size, np.uint8), np.zeros(size, np.uint16), np.zeros(size, np.uint16))
+
+
+@stage
+def block_end(data: np.ndarray, start: int, stop: int) -> int:
+    """Where the block that begins at `start` ends: after a line, else after a space, else between characters."""
+    if stop - start <= BLOCK:
+        return stop
+    limit = start + BLOCK
+    for separator in (0x0A, 0x20):
+        for end in range(limit, limit - BLOCK // 2, -1):
+            if data[end - 1] == separator:
+                return end
+    for end in range(limit, limit - 4, -1):
+        if data[end] & 0xC0 != 0x80:
+            return end
+    return limit
+
+
+@stage
+def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[int, bool]:
+    """Fill `scratch.units` from one block. Returns the number of characters, and whether it was valid UTF-8."""
+    padded, wide, units = scratch
+    size = end - start
+    # The copy has three zeros before it and more after, so no sequence, however broken, reads outside it.
+    for i in range(size):
+        padded[at(i + 3)] = data[at(start + i)]
+    for i in range(8):
+        padded[at(size + 3 + i)] = 0
+
+    faults = u8(0)
+    for i in range(size + 1):
+        byte, before = padded[at(i + 3)], padded[at(i + 2)]
+        awaited = (before >= 0xC0) | (padded[at(i + 1)] >= 0xE0) | (padded[at(i)] >= 0xF0)
+        overlong = (byte & 0xFE == 0xC0) | (before == 0xE0) & (byte < 0xA0) | (before == 0xF0) & (byte < 0x90)
+        no_character = (byte > 0xF4) | (before == 0xED) & (byte > 0x9F) | (before == 0xF4) & (byte > 0x8F)
+        faults = u8(faults | (awaited != (byte & 0xC0 == 0x80)) | overlong | no_character)
+
+    for i in range(size):
+        lead = u16(padded[at(i + 3)])
+        two = u16((lead & 0x1F) << 6 | padded[at(i + 4)] & 0x3F)
+        three = u16(two << 6 | padded[at(i + 5)] & 0x3F)
+        unit = lead if lead < 0x80 else two
+        unit = three if lead >= 0xE0 else unit
+        wide[at(i)] = u16(ASTRAL) if lead >= 0xF0 else unit
+
+    count = 0
+    for i in range(size):
+        units[at(count)] = wide[at(i)]
+        count += np.int8(padded[at(i + 3)]) >= -0x40  # Continuation bytes are overwritten.
+    for i in range(PADDING):
+        units[at(count + i)] = 0
+    return count, faults == 0
