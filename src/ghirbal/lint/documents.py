@@ -1,0 +1,90 @@
+"""Where the text is in Markdown, markup and subtitles."""
+
+import re
+from collections.abc import Iterator
+
+from ghirbal.lint import escapes
+from ghirbal.lint.escapes import Escapes
+from ghirbal.lint.passages import LINE, SUSPECT, Passage, Syntax, prose, unwrapped
+
+_MARKERS = re.compile(r"(?:[ \t]*(?:#{1,6} |>|[-*+] (?:\[[ xX]\] )?|[0-9]{1,9}[.)] ))*")
+_EMPHASIS = re.compile(r"(\*{1,3}|_{1,3})[^*_]+\1")
+_FENCE = re.compile(r"[ \t]*(```|~~~)")
+
+
+def _markdown(text: str) -> Iterator[Passage]:
+    fence = None
+    for line in LINE.finditer(text):
+        opening = _FENCE.match(line[0])
+        if fence:
+            fence = None if line[0].lstrip().startswith(fence) else fence
+        elif opening or (line.start() == 0 and line[0] in ("---", "+++")):
+            fence = opening[1] if opening else line[0]
+        elif markers := _MARKERS.match(text, *line.span()):
+            for cell in prose(text, Passage(markers.end(), line.end(), reserved="*_`[]#")):
+                emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
+                width = len(emphasis[1]) if emphasis else 0
+                yield cell._replace(start=cell.start + width, end=cell.end - width)
+
+
+_NODE = re.compile(
+    r"""<!--(?P<comment>.*?)(?:-->|\Z)
+      | <!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)
+      | <(?P<program>script|style)\b.*?(?:</(?P=program)>|\Z)
+      | <\?.*?(?:\?>|\Z)
+      | </?(?P<name>[^\W\d][\w:.-]*+)(?:"[^"<]*+"|'[^'<]*+'|[^<>"'])*+>""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_REFERENCES = {"id", "name", "key", "for", "class", "href", "src", "action", "resname", "xlink:href"}
+# Elements that stand inside a sentence. Any other one ends the passage.
+_INLINE = {"a", "b", "i", "u", "s", "em", "strong", "span", "font", "sub", "sup", "small", "mark", "code"}
+_INLINE |= {"abbr", "bdi", "bdo", "q", "tspan", "xliff:g", "g", "x", "ph", "pc"}
+
+
+def _markup(text: str, spelling: Escapes) -> Iterator[Passage]:
+    start = 0
+    for node in _NODE.finditer(text):
+        if (node["name"] or "").lower() in _INLINE and not SUSPECT.search(node[0]):
+            continue
+        # A tag with text in an attribute has to be read by itself, and may cut a sentence in two.
+        cut = (node["name"] or "").lower() in _INLINE
+        yield from _text_nodes(text, Passage(start, node.start(), spelling, whole=not cut))
+        start = node.end()
+        if node["name"]:
+            for attribute in _ATTRIBUTE.finditer(text, *node.span()):
+                span = attribute.span(attribute.lastindex or 0)
+                yield Passage(*span, spelling, key=attribute[1].lower() in _REFERENCES, reserved="\"'")
+        elif node.lastgroup in ("comment", "data"):
+            yield from prose(text, Passage(*node.span(node.lastgroup), reserved="-]"))
+    yield from _text_nodes(text, Passage(start, len(text), spelling))
+
+
+def _text_nodes(text: str, model: Passage) -> Iterator[Passage]:
+    for line in LINE.finditer(text, model.start, model.end):
+        yield unwrapped(text, model._replace(start=line.start(), end=line.end()))
+
+
+# The text is the tenth field of an event.
+_EVENT = re.compile(r"(?:Dialogue|Comment):(?:[^,]*,){9}")
+# Lyrics and MicroDVD put the time on the line of the text.
+_TIMES = re.compile(r"(?:\[[0-9:.]+\]|\{[0-9]+\})*")
+
+
+def _substation(text: str) -> Iterator[Passage]:
+    for line in LINE.finditer(text):
+        if event := _EVENT.match(text, *line.span()):
+            yield unwrapped(text, Passage(event.end(), line.end(), escapes.SUBSTATION))
+
+
+def _cues(text: str) -> Iterator[Passage]:
+    for line in LINE.finditer(text):
+        if "-->" not in line[0] and (times := _TIMES.match(text, *line.span())):
+            yield from prose(text, Passage(times.end(), line.end()))
+
+
+MARKDOWN = Syntax(_markdown, document=True)
+HTML = Syntax(lambda text: _markup(text, escapes.MARKUP), document=True)
+XML = Syntax(lambda text: _markup(text, escapes.XML))
+SUBSTATION = Syntax(_substation, document=True)
+SUBTITLES = Syntax(_cues, document=True)

@@ -1,0 +1,131 @@
+"""Read a text file so that it can be written back with nothing but its fixes changed."""
+
+import codecs
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.lint.syntaxes import BY_SUFFIX
+
+# A file is held in memory several times over. Anything larger is a corpus, which `audit` streams.
+LARGEST = 512 * 2**20
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_DATA = {".parquet", ".pq", ".arrow", ".feather", ".gz", ".zst", ".zstd", ".bz2", ".xz", ".lz4"}
+_DATA_SIGNATURES = (b"PAR1\x15", b"ARROW1\0", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+# As much as git looks at to call a file binary.
+_HEAD = 8000
+
+
+class NotText(UnreadableError):
+    """An image, a font, a program. Met in a folder, it is counted and passed over."""
+
+
+class Source(NamedTuple):
+    text: str
+    encoding: str
+    mark: bytes
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.encoding)
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "".encode(name).decode(name)
+        codecs.lookup(name)
+    except LookupError:
+        raise GhirbalError(
+            f"--encoding: {name!r} is not an encoding. Arabic files are mostly utf-8, cp1256 or utf-16."
+        ) from None
+
+
+def _refuse_data(name: str, head: bytes) -> None:
+    if Path(name).suffix.lower() in _DATA or head.startswith(_DATA_SIGNATURES):
+        raise UnreadableError(
+            "lint reads no Parquet, Arrow or compressed files. Use `ghirbal audit`, or --exclude it."
+        )
+    if head.startswith(_LFS_POINTER):
+        kind = UnreadableError if Path(name).suffix.lower() in BY_SUFFIX else NotText
+        raise kind("this is a Git LFS pointer, not the file. Run `git lfs pull`, or --exclude it.")
+
+
+def _binary(name: str, head: bytes) -> bool:
+    if Path(name).suffix.lower() in BY_SUFFIX or head.startswith(tuple(_MARKS)):
+        return False
+    # Unmarked UTF-16 is full of NUL too, but there every other byte is the high one of Latin or Arabic.
+    wide = any(not half.translate(None, b"\x00\x06\x20\xfb\xfc\xfd\xfe") for half in (head[::2], head[1::2]))
+    return head.startswith(b"%PDF-") or (b"\0" in head and not wide)
+
+
+def read(path: str) -> bytes:
+    """The file's bytes. Of one that is not text, only the beginning is ever read."""
+    if not stat.S_ISREG(mode := Path(path).stat().st_mode) and not stat.S_ISFIFO(mode):
+        raise NotText("this is not a regular file.")
+    with Path(path).open("rb") as file:
+        head = file.read(_HEAD)
+        _refuse_data(path, head)
+        if _binary(path, head):
+            raise NotText("this is not a text file. Extract its text first.")
+        if os.fstat(file.fileno()).st_size > LARGEST:
+            raise UnreadableError(f"it is over {LARGEST >> 20} MiB. Check it with `ghirbal audit`.")
+        return head + file.read()
+
+
+def decode(name: str, data: bytes, encoding: str | None) -> Source:
+    _refuse_data(name, data[:_HEAD])
+    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    if mark or not encoding or codecs.lookup(encoding).name == "utf-8-sig":
+        encoding = _MARKS.get(mark, "utf-8")
+    elif not data.isascii():
+        # A tree holds both kinds of file, and UTF-8 read as a code page would be "fixed" as mojibake.
+        with suppress(UnicodeDecodeError):
+            return Source(data.decode(), "utf-8", b"")
+    advice = "Name its encoding with --encoding (cp1256 is usual for older Arabic files), or --exclude it."
+    try:
+        text = data[len(mark) :].decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, len(mark) + error.start) + 1
+        raise UnreadableError(f"line {line} is not valid {encoding}. {advice}") from None
+    head = text[:_HEAD]
+    # In UTF-16 read a byte at a time, about every second character is U+0000 or U+0006.
+    if (head.count("\0") + head.count("\x06")) * 4 > len(head):
+        raise UnreadableError("it looks like UTF-16 with no byte order mark. Try --encoding utf-16-le.")
+    return Source(text, encoding, mark)
+
+
+def replace(path: str, old: bytes, new: bytes) -> None:
+    """Swap the contents in one step, behind any symbolic link, keeping the mode and the owner."""
+    import shutil
+    import tempfile
+
+    target = Path(path).resolve()
+    status = target.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("only a regular file can be fixed.")
+    handle, name = tempfile.mkstemp(dir=target.parent, prefix=".ghirbal-")
+    draft = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(new)
+            file.flush()
+            os.fsync(handle)
+        if (draft.stat().st_uid, draft.stat().st_gid) != (status.st_uid, status.st_gid):
+            with suppress(PermissionError):
+                os.chown(draft, status.st_uid, status.st_gid)
+        shutil.copymode(target, draft)
+        if target.read_bytes() != old:
+            raise UnreadableError("it changed while it was being checked. Run the command again.")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

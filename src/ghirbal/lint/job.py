@@ -1,0 +1,196 @@
+"""Check, and perhaps fix, each file of a run."""
+
+import os
+import re
+import sys
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ghirbal.damage import RULES
+from ghirbal.errors import GhirbalError, UnreadableError, suggestion
+from ghirbal.lint import baseline as baselines
+from ghirbal.lint import files
+from ghirbal.lint.check import Edit, Spot, apply, check, proven
+from ghirbal.lint.passages import Syntax
+from ghirbal.lint.results import Checked, LintReport, Problem
+from ghirbal.lint.syntaxes import syntax_of
+from ghirbal.lint.walk import Target, targets
+
+_BREAK = re.compile(r"\r\n?|\n")
+_WAIVER = "ghirbal: ignore"
+# Below this many bytes, starting workers costs more than they save.
+_WORTH_WORKERS = 8 * 2**20
+
+
+class _Task(NamedTuple):
+    target: Target
+    # What it is called in the report, which also picks its syntax.
+    name: str
+    rules: frozenset[str]
+    accepted: Counter[str]
+    encoding: str | None
+    fix: bool
+    diff: bool
+
+
+def lint(
+    paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = ".",
+    *,
+    fix: bool = False,
+    diff: bool = False,
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    encoding: str | None = None,
+    baseline: str | None = None,
+    stdin_name: str = "-",
+    jobs: int | None = None,
+) -> LintReport:
+    """Check files and folders, or standard input for "-". After `fix`, the report holds what is left."""
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    for rule in (*select, *ignore):
+        if rule not in RULES:
+            raise GhirbalError(f"There is no rule {rule!r}. {suggestion(rule, RULES)}")
+    if encoding:
+        files.check_encoding(encoding)
+    rules = frozenset(select or RULES) - frozenset(ignore)
+    accepted = baselines.load(baseline) if baseline else {}
+    tasks = []
+    for target in targets(names, exclude):
+        name = stdin_name if target.path == "-" else target.path
+        known = accepted.get(baselines.name_in(baseline, name)) if baseline else None
+        tasks.append(_Task(target, name, rules, known or Counter(), encoding, fix, diff))
+    report = LintReport(list(_run_all(tasks, jobs or os.cpu_count() or 1)))
+    # pre-commit may hand over only files that are excluded, but a folder with nothing to read is a mistake.
+    if not report.read and not report.failed and (report.files or any(Path(name).is_dir() for name in names)):
+        raise GhirbalError(f"{', '.join(names)}: no text files to check. See .gitignore and --exclude.")
+    return report
+
+
+def _run_all(tasks: Sequence[_Task], jobs: int) -> Iterable[Checked]:
+    size = 0
+    if jobs > 1 and len(tasks) > 1 and all(task.target.path != "-" for task in tasks):
+        for task in tasks:
+            with suppress(OSError):
+                size += Path(task.target.path).stat().st_size
+    if size < _WORTH_WORKERS:
+        return map(_run, tasks)
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(min(jobs, len(tasks))) as pool:
+        return list(pool.map(_run, tasks, chunksize=len(tasks) // (jobs * 16) + 1))
+
+
+def _run(task: _Task) -> Checked:
+    path, named, error = task.target
+    if error:
+        return Checked(task.name, error=error)
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else files.read(path)
+        source = files.decode(task.name, data, task.encoding)
+    except (UnreadableError, OSError) as failure:
+        # In a folder, a file that is missing is a link to nowhere.
+        if not named and isinstance(failure, files.NotText | FileNotFoundError):
+            return Checked(task.name, skipped=True)
+        if "://" in path:
+            return Checked(task.name, error="lint reads local files. Check an address with `ghirbal audit`.")
+        return Checked(task.name, error=_cause(failure))
+    return _check(task, data, source)
+
+
+def _cause(failure: Exception) -> str:
+    return f"{failure.strerror}." if isinstance(failure, OSError) else str(failure)
+
+
+def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
+    text = source.text
+    syntax = syntax_of(task.name, text)
+    spots, baselined = _wanted(task, text, syntax, source.encoding)
+    stale = sum(count for key, count in task.accepted.items() if key.split(":")[0] in task.rules) - baselined
+    piped = task.fix and task.target.path == "-"
+    result = Checked(task.name, baselined=baselined, stale=stale, output=data if piped else None)
+    edits = {edit for spot in spots for edit in spot.edits}
+    if edits and task.diff:
+        result = result._replace(diff=_diff(task.name, source, apply(text, edits)))
+    elif edits and task.fix:
+        fixed = apply(text, edits)
+        try:
+            if source.encode(text) != data:
+                raise UnreadableError(f"writing it as {source.encoding} would change other bytes.")
+            if not piped:
+                files.replace(task.target.path, data, source.encode(fixed))
+        except (UnreadableError, OSError) as failure:
+            result = result._replace(error=f"not fixed: {_cause(failure)}")
+        else:
+            count = sum(bool(spot.edits) for spot in spots)
+            result = result._replace(fixed=count, output=source.encode(fixed) if piped else None)
+            text = fixed
+            spots = _wanted(task, text, syntax, source.encoding)[0]
+    return result._replace(problems=tuple(_problems(task.name, text, spots)))
+
+
+def _line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _BREAK.finditer(text))]
+
+
+def _wanted(task: _Task, text: str, syntax: Syntax, encoding: str) -> tuple[list[Spot], int]:
+    """The spots to report, with only the edits that may be made, and how many the baseline took."""
+    spots = check(text, syntax)
+    if not spots:
+        return [], 0
+    starts = _line_starts(text) if _WAIVER in text else []
+    waived = {bisect_right(starts, match.start()) for match in re.finditer(_WAIVER, text)}
+    accepted = task.accepted.copy()
+    wanted = []
+    unwanted_edits: set[Edit] = set()
+    for spot in spots:
+        if spot.rule not in task.rules or bisect_right(starts, spot.start) in waived:
+            unwanted_edits.update(spot.edits)
+        elif accepted and accepted[key := baselines.fingerprint(spot.rule, spot.found)] > 0:
+            accepted[key] -= 1
+            unwanted_edits.update(spot.edits)
+        else:
+            wanted.append(spot)
+    for index, spot in enumerate(wanted):
+        if unwanted_edits.intersection(spot.edits):
+            wanted[index] = spot._replace(edits=(), held="its repair is one with that of an ignored finding")
+        elif not all(new.encode(encoding, "replace").decode(encoding) == new for _, _, new in spot.edits):
+            wanted[index] = spot._replace(edits=(), held=f"{encoding} cannot hold the repaired text")
+    return proven(text, syntax, wanted), task.accepted.total() - accepted.total()
+
+
+def _problems(name: str, text: str, spots: Sequence[Spot]) -> Iterator[Problem]:
+    starts = _line_starts(text) if spots else []
+
+    def place(offset: int) -> tuple[int, int]:
+        line = bisect_right(starts, offset)
+        return line, offset - starts[line - 1] + 1
+
+    for spot in spots:
+        details = spot.rule, spot.evidence, spot.found, spot.repair, spot.held, RULES[spot.rule].notice
+        (line, column), (end_line, end_column) = place(spot.start), place(spot.end)
+        yield Problem(name, line, column, end_line, end_column, *details)
+
+
+def _diff(name: str, source: files.Source, fixed: str) -> str:
+    """A unified diff. No fix adds or removes a line, so lines are paired: difflib would be quadratic."""
+    mark = source.mark.decode(source.encoding)
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", mark + text) for text in (source.text, fixed))
+    new += [""] * (len(old) - len(new))
+    context = 3
+    hunks: list[list[int]] = []
+    for index in (index for index, line in enumerate(old) if line != new[index]):
+        if not hunks or index - context > hunks[-1][1]:
+            hunks.append([max(index - context, 0), 0])
+        hunks[-1][1] = min(index + context + 1, len(old))
+    path = Path(name).as_posix().lstrip("/")
+    lines = [f"--- a/{path}\n", f"+++ b/{path}\n"]
+    for first, last in hunks:
+        lines.append(f"@@ -{first + 1},{last - first} +{first + 1},{sum(map(bool, new[first:last]))} @@\n")
+        for before, after in zip(old[first:last], new[first:last], strict=True):
+            lines += [f" {before}"] if before == after else [f"-{before}", f"+{after}"][: 1 + bool(after)]
+    return "".join(line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)

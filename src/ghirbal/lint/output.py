@@ -1,0 +1,65 @@
+"""A lint report as lines for a terminal or for GitHub Actions."""
+
+from ghirbal.lint.results import LintReport, Problem
+from ghirbal.report.visible import visible
+
+
+def _message(problem: Problem) -> str:
+    if problem.notice or not problem.not_fixable:
+        return problem.message
+    return f"{problem.message} No fix: {problem.not_fixable}."
+
+
+def as_text(problem: Problem) -> str:
+    return visible(f"{problem.path}:{problem.line}:{problem.column} {problem.rule} {_message(problem)}")
+
+
+def _annotation(level: str, message: str, **properties: object) -> str:
+    def escaped(value: object, special: str) -> str:
+        return visible(str(value)).translate({ord(char): f"%{ord(char):02X}" for char in special})
+
+    listed = ",".join(f"{name}={escaped(value, '%:,')}" for name, value in properties.items())
+    return f"::{level} {listed}::{escaped(message, '%')}"
+
+
+def as_annotation(problem: Problem) -> str:
+    return _annotation(
+        "notice" if problem.notice else "error",
+        _message(problem),
+        file=problem.path,
+        line=problem.line,
+        col=problem.column,
+        endLine=problem.end_line,
+        endColumn=problem.end_column,
+        title=f"ghirbal {problem.rule}",
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summary(report: LintReport) -> str:
+    damage = report.damage
+    read = _count(report.read, "file")
+    parts = [f"Fixed {_count(fixed, 'finding')}."] if (fixed := report.total("fixed")) else []
+    if damage:
+        paths = len({problem.path for problem in damage})
+        parts.append(f"{_count(len(damage), 'finding')} in {paths:,} of {read}.")
+        if fixable := sum(not problem.not_fixable for problem in damage):
+            parts.append(f"--fix repairs {fixable:,}.")
+    elif report.read:
+        scope = " that could be read" if report.failed else ""
+        parts.append(f"No {'other ' if fixed or report.total('baselined') else ''}findings in {read}{scope}.")
+    elif not report.failed:
+        parts.append("Every file was excluded.")
+    for number, noun, remark in (
+        (len(report.problems) - len(damage), "notice", ""),
+        (report.total("baselined"), "finding", " in the baseline"),
+        (report.total("stale"), "baseline record", " no longer found"),
+        (report.total("skipped"), "binary file", " skipped"),
+        (len(report.failed), "file", " could not be read or written"),
+    ):
+        if number:
+            parts.append(f"{_count(number, noun)}{remark}.")
+    return " ".join(parts)
