@@ -1,0 +1,150 @@
+"""What every format offers the runner and the jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, Protocol, Self, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+
+# The way from a row to a value: a key for each struct, None for each list.
+Steps = tuple[str | None, ...]
+Kind = Literal["text", "number", "null", "other"]
+Columns = dict[Steps, Kind]
+
+# Large enough that per-batch overhead is under 2%, small enough to stay in a server's last-level cache.
+BATCH_BYTES = 4 << 20
+
+
+def path_of(steps: Steps) -> str:
+    """Steps as users write them: `messages[].content`."""
+    return "".join("[]" if step is None else f".{step}" for step in steps).removeprefix(".")
+
+
+class Span(NamedTuple):
+    """A part of one file, in the format's own unit: row groups or bytes."""
+
+    start: int
+    stop: int
+    first_row: int
+
+
+class Window(NamedTuple):
+    """Rows that follow one another, to be read as a sample."""
+
+    start: int
+    rows: int
+
+
+class Unreadable(NamedTuple):
+    """Input that could not be read. `line` holds its bytes where it is one line of a text file."""
+
+    place: str
+    cause: str
+    rows: int
+    line: bytes | None = None
+
+
+class Field(NamedTuple):
+    """All values at one path of a batch. `owners[i]` is the batch row that holds `values[i]`."""
+
+    steps: Steps
+    values: pa.Array
+    owners: np.ndarray
+
+
+# New text by index into each field's values.
+Edits = Sequence[tuple[Field, Mapping[int, str]]]
+
+
+class Select(Protocol):
+    def __call__(
+        self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
+    ) -> Any:
+        """The masked rows, edited and with `added` columns, ready for the same format's writer."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: np.ndarray  # each row's number in its file, from 0; negative where a sample jumped over rows
+    fields: list[Field]
+    select: Select
+    unreadable: list[Unreadable] = field(default_factory=list)
+
+
+class Block(Protocol):
+    """Rows as read. Parsing is a step of its own so that threads can share it."""
+
+    @property
+    def size(self) -> int:
+        """Stored bytes that these rows stand for, for the progress bar."""
+
+    def __len__(self) -> int: ...
+
+    def slice(self, start: int, stop: int) -> Self: ...
+
+    def columns(self, wanted: Columns) -> Batch:
+        """One field a wanted path, in order, with one value a row. What a row lacks is null."""
+
+    def texts(self) -> Batch:
+        """Every string at any depth, a field a path."""
+
+
+class Writer(Protocol):
+    def write(self, chunk: Any) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Reader(Protocol):
+    """One open file. Corrupt content raises `UnreadableError`, or is yielded where reading can go on."""
+
+    def columns(self) -> Columns:
+        """Empty where the file has no row to learn them from."""
+
+    def split(self, part_bytes: int) -> list[Span]: ...
+
+    def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[Block | Unreadable]:
+        """At least one block. Without `media`, columns that can hold no text or score may be left out."""
+
+    def count(self, *, scan: bool) -> tuple[int, bool]:
+        """The rows, and whether that is exact. Only with `scan` may the whole file be read to tell."""
+
+    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
+        """The windows moved to where reading them fetches least. None if only the file's start is cheap."""
+
+    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[Block | Unreadable]:
+        """The windows, which are sorted and disjoint, given what `count` answered."""
+
+    def verbatim(self, pieces: Sequence[bytes]) -> Any:
+        """Unreadable lines, ready for a writer."""
+
+    def writer(self, file: BinaryIO) -> Writer: ...
+
+
+B = TypeVar("B", bound=Block)
+
+
+def parts_for(size: int, part_bytes: int) -> int:
+    """A power of two, so that parts share out evenly over cores. A file of under three parts stays whole."""
+    return 1 if size < 3 * part_bytes else 1 << (size // part_bytes).bit_length()
+
+
+def cut(blocks: Iterable[B], windows: Iterable[Window], position: int = 0) -> Iterator[B]:
+    """The pieces of `blocks`, which start at row `position`, that lie in `windows`. Reads no further."""
+    pending = list(windows)[::-1]
+    for block in blocks if pending else ():
+        end = position + len(block)
+        while pending and pending[-1].start < end:
+            start, stop = pending[-1].start, sum(pending[-1])
+            if stop > position and len(block):
+                yield block.slice(max(start, position) - position, min(stop, end) - position)
+            if stop > end:
+                break
+            pending.pop()
+        if not pending:
+            return
+        position = end

@@ -1,0 +1,207 @@
+"""A block of JSON lines. Lines are parsed only to look at them; what is written is their own bytes."""
+
+from __future__ import annotations
+
+import json
+import math
+from codecs import BOM_UTF8
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.json
+
+from ghirbal import arrays
+from ghirbal.formats import splice
+from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps, Unreadable, path_of
+from ghirbal.formats.tables import TableBlock
+from ghirbal.formats.values import TooDeepError, kind_of, leaves, text_fields
+
+Pieces = Sequence[bytes | memoryview]
+# Rows that a block's schema is guessed from. A wrong guess costs time only.
+_SCHEMA_ROWS = 32
+
+
+@dataclass(frozen=True)
+class LinesBlock:
+    data: memoryview
+    starts: np.ndarray  # of each line that is not blank
+    stops: np.ndarray
+    rows: np.ndarray  # line numbers, from 0
+    lines: int
+    size: int
+    pack: Callable[[Pieces], Pieces]
+
+    @classmethod
+    def of(cls, data: bytes, first_row: int, size: int, pack: Callable[[Pieces], Pieces]) -> Self:
+        codes = np.frombuffer(data, np.uint8)
+        stops = np.flatnonzero(codes == 10) + 1
+        if data and not data.endswith(b"\n"):
+            stops = np.append(stops, len(data))
+        starts = np.append(0, stops)[:-1]
+        filled = codes[starts] == ord("{")
+        for line in np.flatnonzero(~filled):
+            filled[line] = bool(data[starts[line] : stops[line]].removeprefix(BOM_UTF8).strip())
+        rows = np.flatnonzero(filled)
+        return cls(memoryview(data), starts[rows], stops[rows], rows + first_row, len(stops), size, pack)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def slice(self, start: int, stop: int) -> Self:
+        return self._only(np.arange(start, stop))
+
+    def _only(self, chosen: np.ndarray) -> Self:
+        return replace(self, starts=self.starts[chosen], stops=self.stops[chosen], rows=self.rows[chosen])
+
+    def _line(self, index: int) -> memoryview:
+        return self.data[self.starts[index] : self.stops[index]]
+
+    def kinds(self) -> Columns:
+        """Each path in these lines, with the kind of value that it holds. Text wins where rows differ."""
+        found: Columns = {}
+        for pairs in self._each(leaves, {}):
+            for steps, value in pairs:
+                if found.get(steps, "null") == "null" or isinstance(value, str):
+                    found[steps] = kind_of(value)
+        return found
+
+    def columns(self, wanted: Columns) -> Batch:
+        if parsed := self._parse(_struct(wanted), "ignore"):
+            return self._batch(parsed.columns(wanted).fields, {})
+        failed: dict[int, str] = {}
+        rows = list(self._each(lambda row: [_value(row, *column) for column in wanted.items()], failed))
+        fields = [
+            Field(steps, _array([row[index] for row in rows], kind), np.arange(len(rows)))
+            for index, (steps, kind) in enumerate(wanted.items())
+        ]
+        return self._batch(fields, failed)
+
+    def texts(self) -> Batch:
+        try:
+            guess = pa.infer_type(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
+        except (pa.ArrowException, UnicodeError, RecursionError):
+            guess = pa.null()
+        if parsed := self._parse(guess, "error"):
+            return self._batch(parsed.texts().fields, {})
+        failed: dict[int, str] = {}
+        return self._batch(text_fields(self._each(leaves, failed)), failed)
+
+    def _parse(self, row_type: pa.DataType, other_keys: str) -> TableBlock | None:
+        """The whole block at Arrow's speed, or None where a line needs a closer look."""
+        if not len(self) or not pa.types.is_struct(row_type):
+            return None
+        data = self.data[self.starts[0] : self.stops[-1]]
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+                pyarrow.json.ParseOptions(pa.schema(row_type), unexpected_field_behavior=other_keys),
+            )
+        except pa.ArrowException:
+            return None
+        # Arrow counts objects, not lines: one may span two lines, and two may share one.
+        opens = np.frombuffer(self.data, np.uint8)[self.starts[1:]] == ord("{")
+        if table.num_rows != len(self) or not opens.all():
+            return None
+        return TableBlock(table.combine_chunks().to_batches()[0])
+
+    def _each(self, look: Callable[[dict[str, Any]], Any], failed: dict[int, str]) -> Iterator[Any]:
+        """`look` at each line's object. Why a line has none goes into `failed`."""
+        for index, (start, stop) in enumerate(zip(self.starts.tolist(), self.stops.tolist(), strict=True)):
+            try:
+                yield look(_loads(self.data[start:stop]))
+            except UnicodeDecodeError:
+                failed[index] = "not UTF-8. If the file has another encoding, pass --encoding"
+            except json.JSONDecodeError as error:
+                failed[index] = f"not valid JSON at character {error.pos + 1} ({error.msg.removesuffix(' at')})"
+            except (RecursionError, TooDeepError):
+                failed[index] = str(TooDeepError())
+            except ValueError as error:
+                failed[index] = str(error)
+
+    def _batch(self, fields: list[Field], failed: dict[int, str]) -> Batch:
+        sound = self._only(np.delete(np.arange(len(self)), list(failed))) if failed else self
+        unreadable = [
+            Unreadable(f"line {row + 1}" if row >= 0 else "a line", cause, 1, bytes(self._line(index)))
+            for (index, cause), row in zip(failed.items(), self.rows[list(failed)], strict=True)
+        ]
+        return Batch(sound.rows, fields, sound._select, unreadable)
+
+    def _select(
+        self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
+    ) -> Pieces:
+        chosen = np.flatnonzero(mask)
+        if not len(chosen):
+            return self.pack([])
+        changes = _by_row(edits)
+        lines: dict[int, bytes] = {
+            row: splice.strings(bytes(self._line(row)), new) for row, new in changes.items() if mask[row]
+        }
+        if added:
+            extras = arrays.take_rows(pa.table(added), mask).to_pylist()
+            for row, extra in zip(chosen.tolist(), extras, strict=True):
+                lines[row] = splice.keys(lines.get(row) or bytes(self._line(row)), extra)
+        # Untouched neighbours leave as one piece, so that the common line costs no Python.
+        touched = np.isin(chosen, list(lines))
+        starts, stops = self.starts[chosen], self.stops[chosen]
+        firsts = np.flatnonzero(np.append(True, (starts[1:] != stops[:-1]) | touched[1:] | touched[:-1]))
+        lasts = np.append(firsts[1:], len(chosen)) - 1
+        runs = zip(chosen[firsts].tolist(), starts[firsts].tolist(), stops[lasts].tolist(), strict=True)
+        return self.pack([lines.get(row) or self.data[start:stop] for row, start, stop in runs])
+
+
+def _loads(line: memoryview) -> dict[str, Any]:
+    try:
+        row = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        # Python's own `json.dumps` writes NaN and lone surrogates, which orjson refuses.
+        row = json.loads(str(line, "utf-8-sig"), parse_int=float)
+    if not isinstance(row, dict):
+        raise ValueError("not a JSON object")
+    return row
+
+
+def _struct(wanted: Columns) -> pa.DataType:
+    if () in wanted:
+        return pa.string() if wanted[()] == "text" else pa.float64()
+    inner: dict[str | None, Columns] = defaultdict(dict)
+    for steps, kind in wanted.items():
+        inner[steps[0]][steps[1:]] = kind
+    return pa.struct([(name, _struct(columns)) for name, columns in inner.items()])
+
+
+def _value(row: Any, steps: Steps, kind: Kind) -> str | float | None:
+    for step in steps:
+        row = row.get(step) if isinstance(row, dict) else None
+    if row is None or kind_of(row) == kind:
+        return row
+    if kind == "number" and isinstance(row, str):  # as spreadsheets export them
+        return float(row) if row.strip() else None
+    raise ValueError(f"{path_of(steps)} is not {'text' if kind == 'text' else 'a number'}")
+
+
+def _array(values: list[Any], kind: Kind) -> pa.Array:
+    if kind == "text":
+        return arrays.from_strings(values)
+    return arrays.from_numpy(np.array([math.nan if value is None else value for value in values], np.float64))
+
+
+def _by_row(edits: Edits) -> dict[int, splice.Strings]:
+    """The edits of each row, addressed as `splice.strings` takes them."""
+    rows: dict[int, splice.Strings] = defaultdict(dict)
+    for field, changes in edits:
+        if not changes:
+            continue
+        indices = np.fromiter(changes, np.int64, len(changes))
+        owners = field.owners[indices]
+        before = np.append(0, np.cumsum(arrays.present(field.values)))
+        ordinals = before[indices] - before[np.searchsorted(field.owners, owners)]
+        for owner, ordinal, text in zip(owners.tolist(), ordinals.tolist(), changes.values(), strict=True):
+            rows[owner][field.steps, ordinal] = text
+    return rows

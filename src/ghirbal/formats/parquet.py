@@ -1,0 +1,201 @@
+"""Parquet, with every column, type, metadata entry and the codec carried through."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ghirbal.errors import UnreadableError
+from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Unreadable, Window, cut, parts_for
+from ghirbal.formats.tables import TableBlock, columns_of
+
+# What Arrow raises for damaged content. A failing store raises GhirbalError instead, and is never blamed on it.
+_CORRUPT = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError, OSError, UnicodeDecodeError)
+# Sizes in the footer are after dictionary encoding, so they say too little of rows that repeat.
+_BATCH_ROWS = 8192
+# The Hub's viewer takes row groups of up to 100-300 MB; two of these are held in memory at a time.
+_GROUP_BYTES = 64 << 20
+# Values longer than this are prose. Dictionaries and min/max statistics do nothing for it, and cost a third
+# of the time to write.
+_PROSE_BYTES = 128
+# Quicker to fetch whole than to explain why its sample is not spread.
+_SMALL_FILE = 32 << 20
+
+
+class ParquetReader:
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file, self._size = file, size
+        try:
+            self._parquet = self._open()
+            self._meta = self._parquet.metadata
+            self._leaves = [self._meta.schema.column(index) for index in range(self._meta.num_columns)]
+            self._groups = [self._meta.row_group(index) for index in range(self._meta.num_row_groups)]
+            names = self._parquet.schema_arrow.names
+        except _CORRUPT as error:
+            raise UnreadableError(f"not a whole Parquet file ({error}). Copy or download it again") from error
+        if repeated := [name for name, times in Counter(names).items() if times > 1]:
+            raise UnreadableError(f"two columns are named {repeated[0]!r}. Rename one")
+        self._first_rows = [0, *accumulate(group.num_rows for group in self._groups)]
+        self._int96 = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
+
+    def _open(self, **options: Any) -> pq.ParquetFile:
+        # A buffered stream holds a page at a time, where the default would hold a whole row group.
+        return pq.ParquetFile(self._file, buffer_size=256 << 10, pre_buffer=False, **options)
+
+    def columns(self) -> Columns:
+        return columns_of(pa.struct(self._parquet.schema_arrow))
+
+    def split(self, part_bytes: int) -> list[Span]:
+        parts = max(1, min(parts_for(self._size, part_bytes), len(self._groups)))
+        edges = [len(self._groups) * part // parts for part in range(parts + 1)]
+        return [Span(start, stop, self._first_rows[start]) for start, stop in pairwise(edges)]
+
+    def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[TableBlock | Unreadable]:
+        if media and self._int96:
+            self._parquet = self._open(coerce_int96_timestamp_unit=self._int96_unit())
+        groups = range(span.start, span.stop) if span else range(len(self._groups))
+        any_block = False
+        for index in groups:
+            for block in self._group(index, _BATCH_ROWS, media=media):
+                any_block |= isinstance(block, TableBlock)
+                yield block
+        if not any_block:
+            yield TableBlock(pa.RecordBatch.from_pylist([], schema=self._parquet.schema_arrow))
+
+    def count(self, *, scan: bool) -> tuple[int, bool]:
+        return self._meta.num_rows, True
+
+    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
+        """A row group is read from its start, so each window moves there, or behind the one already there."""
+        if self._size <= _SMALL_FILE:
+            return windows
+        moved: list[Window] = []
+        for window in windows:
+            group_start = self._first_rows[bisect_right(self._first_rows, window.start) - 1]
+            moved.append(Window(max(group_start, sum(moved[-1]) if moved else 0), window.rows))
+        return moved if len(self._groups) > 1 else None
+
+    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[TableBlock | Unreadable]:
+        for index, (start, stop) in enumerate(pairwise(self._first_rows)):
+            if inside := [window for window in windows if window.start < stop and sum(window) > start]:
+                # No further than the last window: over a network, each row more is a download.
+                needed = min(sum(inside[-1]), stop) - start
+                failed: list[Unreadable] = []
+                yield from cut(self._sound(index, min(needed, _BATCH_ROWS), failed), inside, start)
+                yield from (failure._replace(rows=0) for failure in failed)
+
+    def _sound(self, index: int, batch_rows: int, failed: list[Unreadable]) -> Iterator[TableBlock]:
+        for block in self._group(index, batch_rows, media=False):
+            if isinstance(block, Unreadable):
+                failed.append(block)
+            else:
+                yield block
+
+    def _group(self, index: int, batch_rows: int, *, media: bool) -> Iterator[TableBlock | Unreadable]:
+        group, row, stop = self._groups[index], self._first_rows[index], self._first_rows[index + 1]
+        batch_rows = max(1, min(batch_rows, BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)))
+        columns = None if media else [leaf.path for leaf in self._leaves if not _is_media(leaf)] or None
+        cause = "it holds fewer rows than the footer says"
+        try:
+            for data in self._parquet.iter_batches(batch_rows, [index], columns, use_threads=False):
+                yield TableBlock(data, row, self._size * data.num_rows // max(1, self._meta.num_rows))
+                row += data.num_rows
+        except _CORRUPT as error:
+            cause = str(error).strip()
+        if row < stop:
+            cause = f"row group {index} is corrupt ({cause}). Copy or download the file again"
+            yield Unreadable(f"rows {row} to {stop - 1}", cause, stop - row)
+
+    def _int96_unit(self) -> str:
+        """Nanoseconds wrap round outside 1677-2262, and microseconds cut digits: take what loses nothing."""
+        nanos, micros = self._open(), self._open(coerce_int96_timestamp_unit="us")
+        try:
+            for path in self._int96:
+                fine, coarse = (file.iter_batches(columns=[path]) for file in (nanos, micros))
+                for one, other in zip(fine, coarse, strict=True):
+                    if np.any(np.abs(_ticks(one.column(0)) // 1000 - _ticks(other.column(0))) > 1):
+                        return "us"
+        except _CORRUPT:
+            return "us"  # Reading the rows will meet the same fault, and name it.
+        return "ns"
+
+    def verbatim(self, pieces: Sequence[bytes]) -> Any:
+        raise TypeError("Parquet has no lines")
+
+    def writer(self, file: BinaryIO) -> ParquetWriter:
+        codecs: Counter[str] = Counter()
+        prose = set()
+        for group in self._groups[:1]:
+            for chunk in map(group.column, range(group.num_columns)):
+                codecs[chunk.compression] += chunk.total_uncompressed_size
+                if chunk.total_uncompressed_size > _PROSE_BYTES * max(chunk.num_values, _PROSE_BYTES):
+                    prose.add(chunk.path_in_schema)
+        codec = max(codecs, key=codecs.__getitem__, default="SNAPPY")
+        only_int96 = bool(self._int96) and all(leaf.logical_type.type != "TIMESTAMP" for leaf in self._leaves)
+        return ParquetWriter(
+            file,
+            prose,
+            [leaf.path for leaf in self._leaves],
+            compression={"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "LZ4"}.get(codec, codec),
+            use_deprecated_int96_timestamps=only_int96,
+        )
+
+
+def _is_media(leaf: pq.ColumnSchema) -> bool:
+    """Images, audio and embeddings. A map is always read whole, since its values need their keys."""
+    if leaf.logical_type.type == "STRING" or ".key_value." in leaf.path or ".map." in leaf.path:
+        return False
+    return leaf.physical_type == "BYTE_ARRAY" or leaf.max_repetition_level > 0
+
+
+def _ticks(array: pa.Array) -> np.ndarray:
+    """The one timestamp leaf of `array` as integers."""
+    while pa.types.is_nested(array.type):
+        array = array.field(0) if pa.types.is_struct(array.type) else array.values
+    return array.drop_null().cast(pa.int64()).to_numpy()
+
+
+class ParquetWriter:
+    """Gathers tables into row groups, because each call of pyarrow's writer makes a group of its own."""
+
+    def __init__(self, file: BinaryIO, prose: set[str], paths: list[str], **options: Any) -> None:
+        self._file, self._prose, self._paths, self._options = file, prose, paths, options
+        self._writer: pq.ParquetWriter | None = None
+        self._tables: list[pa.Table] = []
+        self._held = 0
+
+    def write(self, chunk: pa.Table) -> None:
+        if self._writer is None:
+            short = [path for path in {*self._paths, *chunk.schema.names} if path not in self._prose]
+            self._writer = pq.ParquetWriter(
+                self._file,
+                chunk.schema,
+                use_dictionary=short,
+                write_statistics=short,
+                write_page_index=True,  # lets the Hub's viewer read single pages
+                **self._options,
+            )
+        if chunk.num_rows:
+            self._tables.append(chunk)
+            self._held += chunk.get_total_buffer_size()
+        if self._held >= _GROUP_BYTES:
+            self._flush()
+
+    def _flush(self) -> None:
+        tables, self._tables, self._held = self._tables, [], 0
+        if self._writer and tables:
+            self._writer.write_table(pa.concat_tables(tables))
+
+    def close(self) -> None:
+        if self._writer:
+            try:
+                self._flush()
+            finally:
+                self._writer.close()

@@ -1,0 +1,46 @@
+"""What the runner asks of a job. It knows no more of the rules than this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ghirbal.formats.base import Batch, Block, Columns
+from ghirbal.run.tally import Tally
+
+
+@dataclass(frozen=True)
+class Outcome:
+    batch: Batch
+    tally: Tally
+    # "kept" and "dropped", each from `batch.select`.
+    chunks: dict[str, Any] = field(default_factory=dict)
+    # A record for each repaired field.
+    changes: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Job(Protocol):
+    """Picklable, and safe to call from several threads."""
+
+    @property
+    def writes(self) -> bool:
+        """Whether outcomes hold rows to write."""
+
+    @property
+    def heavy(self) -> bool:
+        """Whether it runs a neural model, which takes a GPU or every core for itself."""
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides the output, apart from the input. Runs that differ in it are never mixed."""
+
+    def check(self, columns: Mapping[str, Columns]) -> None:
+        """Refuse, before the first row, files whose columns will not do."""
+
+    def prepare(self, heads: Iterator[tuple[str, Columns, Block]]) -> None:
+        """Called once before workers start, with the first rows of a few files.
+
+        Workers inherit what this loads. It may refuse the input.
+        """
+
+    def process(self, name: str, columns: Columns, block: Block) -> Outcome: ...

@@ -1,0 +1,65 @@
+"""Cut the input into shards. The plan depends on the input alone, never on the workers or the engine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from ghirbal import formats
+from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.formats.base import Columns, Span
+from ghirbal.run.inputs import Source
+
+# About half a second's work. Smaller parts would cost more in files than they gain in balance.
+SMALLEST_PART = 16 << 20
+# Parts grow with the corpus, so that one of a thousand like-sized files keeps its files as they are...
+_ENOUGH_SHARDS = 256
+# ...up to a size whose output a worker can stage on its own disk, and redo in seconds.
+_LARGEST_PART = 512 << 20
+# Hides a store's latency while footers are read.
+_REMOTE_READS = 16
+# The span of a file that could not be opened when it was planned.
+WHOLE = Span(0, -1, 0)
+
+
+@dataclass(frozen=True)
+class Shard:
+    source: Source
+    columns: Columns
+    span: Span
+    name: str  # of its output files
+    share: int  # of the file's bytes
+
+
+def part_names(name: str, parts: int) -> list[str]:
+    if parts == 1:
+        return [name]
+    suffix, digits = formats.suffix_of(name), max(4, len(str(parts)))
+    return [f"{name.removesuffix(suffix)}.part-{part:0{digits}}{suffix}" for part in range(parts)]
+
+
+def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Shard]:
+    """Files in `known` are cut as they were before. A file that cannot be opened is one shard, which says so."""
+    total = sum(source.size for source in sources)
+    part_bytes = min(max(total // _ENOUGH_SHARDS, SMALLEST_PART), _LARGEST_PART)
+
+    def shards_of(source: Source) -> list[Shard]:
+        try:
+            with source.open() as reader:
+                columns, spans = reader.columns(), known.get(source.name) or reader.split(part_bytes)
+        except UnreadableError:
+            columns, spans = {}, known.get(source.name) or [WHOLE]
+        named = zip(spans, part_names(source.name, len(spans)), strict=True)
+        return [Shard(source, columns, span, name, source.size // len(spans)) for span, name in named]
+
+    if all(source.location.local for source in sources):
+        shards = [shard for source in sources for shard in shards_of(source)]
+    else:
+        with ThreadPoolExecutor(_REMOTE_READS) as pool:
+            shards = [shard for found in pool.map(shards_of, sources) for shard in found]
+    for name, times in Counter(shard.name for shard in shards).items():
+        if times > 1:
+            raise GhirbalError(f"{name}: a part of a larger input would get this name too. Rename the file.")
+    return shards

@@ -1,0 +1,123 @@
+"""A whole run: check, plan, skip what is done, schedule the rest, and add up the receipts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ghirbal import __version__
+from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.formats.base import Block, Columns, Unreadable
+from ghirbal.run import folder as layout
+from ghirbal.run.engines import Schedule
+from ghirbal.run.folder import Claim, Folder, Receipt
+from ghirbal.run.inputs import Address, Inputs
+from ghirbal.run.job import Job
+from ghirbal.run.plan import Shard, plan
+from ghirbal.run.progress import progress
+from ghirbal.run.shard import Task
+from ghirbal.run.storage import Location
+from ghirbal.run.tally import Tally, merge
+
+# `Job.prepare` may see this many rows from the start of each of this many shards.
+_HEAD_ROWS = 100
+_HEADS = 16
+
+
+@dataclass
+class Run:
+    """What a run came to. Its tally covers the shards that have a receipt."""
+
+    files: int
+    skipped: list[str]
+    tally: Tally = field(default_factory=dict)
+    folder: Folder | None = None
+    shards: int = 0
+    resumed: int = 0
+    waiting: int = 0  # shards that other ranks have yet to finish
+    kept_files: dict[str, int] = field(default_factory=dict)  # rows in each
+
+
+def run(
+    job: Job,
+    inputs: Inputs,
+    output: Address | None,
+    schedule: Schedule,
+    *,
+    overwrite: bool = False,
+    show_progress: bool = False,
+) -> Run:
+    if schedule.ranked and output is None:
+        raise GhirbalError("Ranks meet in a folder that they share. Add -o DIR.")
+    identity = job.identity() | {"version": __version__, "encoding": inputs.sources[0].encoding}
+    folder = None if output is None else Folder(Location.of(str(output)))
+    claim = folder and Claim(folder, identity, inputs.sources)
+    if claim:
+        claim.check(overwrite=overwrite, ranked=schedule.ranked)
+    shards = plan(inputs.sources, claim.known_spans() if claim else {})
+    job.check({shard.source.name: shard.columns for shard in shards if shard.columns})
+
+    result = Run(len(inputs.sources), inputs.skipped, folder=folder, shards=len(shards))
+    missing = {layout.key_of(identity, shard): shard for shard in shards}
+
+    def accept(receipt: Receipt) -> None:
+        kept = layout.outputs_of(missing.pop(receipt["key"]).name)["kept"]
+        merge(result.tally, receipt["tally"])
+        if kept in receipt["files"]:
+            result.kept_files[kept] = receipt["tally"].get("kept", 0)
+
+    if claim:
+        # A file that could not be read is tried again, since the fault may have passed.
+        for receipt in _receipts(claim.folder, claim.sizes, missing):
+            if not receipt["tally"].get("unreadable_files"):
+                accept(receipt)
+    result.resumed = len(shards) - len(missing)
+    undone = {shard.name for shard in missing.values()}
+    mine = [shard for shard in schedule.share(shards) if shard.name in undone]
+    if mine:
+        job.prepare(_heads(shards))
+    if claim:
+        claim.take(shards)
+    if claim and mine:
+        claim.discard([*layout.REPORTS, *(name for shard in mine for name in layout.files_of(shard))])
+
+    try:
+        with progress(sum(shard.share for shard in mine), show=show_progress and bool(mine)) as advance:
+            if mine:
+                with closing(schedule.run(Task(job, identity, folder), mine, advance)) as receipts:
+                    for receipt in receipts:
+                        accept(receipt)
+    finally:
+        if folder and not schedule.ranked:
+            folder.sweep()
+
+    # Each rank looks after its own last receipt is out, so at least one of them sees them all.
+    if folder and missing:
+        for receipt in _receipts(folder, folder.sizes(), missing):
+            accept(receipt)
+    if missing and not schedule.ranked:
+        raise GhirbalError(f"{len(missing)} shards have no receipt. Run the same command again to go on.")
+    if folder and not missing:
+        folder.sweep("shard")
+    result.waiting = len(missing)
+    return result
+
+
+def _receipts(folder: Folder, sizes: dict[str, int], shards: dict[str, Shard]) -> Iterator[Receipt]:
+    """The receipts of these shards whose files are all there, at their full size."""
+    for key, shard in list(shards.items()):
+        name = layout.receipt_of(shard.name)
+        receipt = folder.load(name) if name in sizes else None
+        if receipt and receipt["key"] == key and all(sizes.get(f) == n for f, n in receipt["files"].items()):
+            yield receipt
+
+
+def _heads(shards: Sequence[Shard]) -> Iterator[tuple[str, Columns, Block]]:
+    readable = [shard for shard in shards if shard.columns]
+    for shard in readable[:: len(readable) // _HEADS + 1]:
+        with suppress(UnreadableError), shard.source.open() as reader:
+            for block in islice(reader.read(shard.span, media=False), 1):
+                if not isinstance(block, Unreadable):
+                    yield shard.source.name, shard.columns, block.slice(0, min(len(block), _HEAD_ROWS))

@@ -1,0 +1,113 @@
+"""Run a job on windows of rows spread evenly over the whole input."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from ghirbal import formats
+from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.formats.base import Block, Columns, Unreadable, Window
+from ghirbal.run.inputs import Inputs, Source
+from ghirbal.run.job import Job
+from ghirbal.run.shard import count, until_fault
+from ghirbal.run.tally import Tally
+
+# Neighbouring rows are alike, so many small windows say more than a few large ones. Over a network each
+# window costs a request and at least a page.
+_WINDOWS = 100
+_REMOTE_WINDOWS = 10
+_WINDOW_ROWS = 1000
+# JSON Lines up to this size are read through to count their rows, which takes a few seconds at most.
+_SCAN_BYTES = 1 << 30
+_REMOTE_SCAN_BYTES = 32 << 20
+
+Piece = tuple[str, Columns, Block | Unreadable]
+
+
+@dataclass
+class Sample:
+    """Pieces to read, and what they stand for. The other fields are final once `pieces` has run out."""
+
+    pieces: Iterable[Piece] = ()
+    columns: dict[str, Columns] = field(default_factory=dict)
+    population: int = 0
+    exact: bool = True  # whether `population` was counted
+    windows: int = 0
+    notes: list[str] = field(default_factory=list)  # each says how the sample falls short of the whole
+
+
+def spread(population: int, rows: int, windows: int) -> list[Window]:
+    """`rows` rows in about `windows` windows, each in the middle of its share of the population."""
+    if rows >= population:
+        return [Window(0, population)] if population else []
+    windows = min(rows, max(windows, rows // _WINDOW_ROWS))
+    gap = population - rows
+    return [
+        Window(
+            rows * index // windows + gap * (2 * index + 1) // (2 * windows),
+            rows * (index + 1) // windows - rows * index // windows,
+        )
+        for index in range(windows)
+    ]
+
+
+def sample_of(inputs: Inputs, rows: int) -> Sample:
+    if rows < 1:
+        raise GhirbalError(f"--sample must be 1 or more, not {rows}.")
+    sources, sample = inputs.sources, Sample()
+    local = all(source.location.local for source in sources)
+    line_bytes = sum(source.size for source in sources if not formats.is_parquet(source.name))
+    scan = line_bytes <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
+    counts: list[tuple[int, bool]] = []
+    faults: list[Piece] = []
+    for source in sources:
+        try:
+            with source.open() as reader:
+                if columns := reader.columns():
+                    sample.columns[source.name] = columns
+                counts.append(reader.count(scan=scan))
+        except UnreadableError as error:
+            counts.append((0, True))
+            faults.append((source.name, {}, Unreadable("", str(error), 0)))
+    starts = [0, *accumulate(number for number, _ in counts)]
+    sample.population, sample.exact = starts[-1], all(exact for _, exact in counts)
+    windows = spread(sample.population, rows, _WINDOWS if local else _REMOTE_WINDOWS)
+    sample.windows = len(windows)
+
+    def pieces() -> Iterator[Piece]:
+        yield from faults
+        for source, start, (number, exact) in zip(sources, starts, counts, strict=False):
+            if inside := _inside(windows, start, number):
+                for block in until_fault(_read(source, inside, number, exact, sample.notes)):
+                    yield source.name, sample.columns.get(source.name, {}), block
+
+    sample.pieces = pieces()
+    return sample
+
+
+def _inside(windows: Sequence[Window], start: int, rows: int) -> list[Window]:
+    clipped = ((max(window.start - start, 0), min(sum(window) - start, rows)) for window in windows)
+    return [Window(first, stop - first) for first, stop in clipped if first < stop]
+
+
+def _read(
+    source: Source, windows: list[Window], rows: int, exact: bool, notes: list[str]
+) -> Iterator[Block | Unreadable]:
+    with source.open() as reader:
+        if not source.location.local and (formats.is_parquet(source.name) or not exact):
+            moved = reader.nearby(windows)
+            if moved is None:
+                notes.append(f"{source.name} cannot be read from the middle, so its sample is from its start.")
+            windows = moved or [Window(0, sum(window.rows for window in windows))]
+        yield from reader.sample(windows, rows=rows, exact=exact)
+
+
+def run_sample(job: Job, sample: Sample) -> Tally:
+    job.check(sample.columns)
+    tally = Tally()
+    for index, (name, columns, block) in enumerate(sample.pieces):
+        result = block if isinstance(block, Unreadable) else job.process(name, columns, block)
+        count(tally, name, result, [0, index])
+    return tally

@@ -1,0 +1,43 @@
+"""Counts that add up the same way in any order, over batches, shards and machines.
+
+A tally is plain JSON. Numbers add, mappings merge key by key, and a list holds the `EXAMPLES` entries of lowest
+`rank`. So its size does not grow with the corpus.
+"""
+
+import hashlib
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+Tally = dict[str, Any]
+
+EXAMPLES = 8
+
+
+def merge(total: Tally, part: Tally) -> Tally:
+    """Add `part` to `total`."""
+    for key, value in part.items():
+        if isinstance(value, dict):
+            merge(total.setdefault(key, {}), value)
+        elif isinstance(value, list):
+            total[key] = sorted(total.get(key, []) + value, key=itemgetter("rank"))[:EXAMPLES]
+        elif isinstance(value, str):
+            total[key] = min(total.get(key, value), value)
+        else:
+            total[key] = total.get(key, 0) + value
+    return total
+
+
+def draw(name: str, rows: np.ndarray) -> np.ndarray:
+    """A number in [0, 1) for each row that looks random, and is the same in every run."""
+    seed = int.from_bytes(hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest())
+    mixed = rows.astype(np.uint64) + np.uint64(seed)
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's finaliser
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(multiplier)
+    return (mixed >> np.uint64(11)) / 2.0**53
+
+
+def lowest(ranks: np.ndarray, among: np.ndarray) -> list[int]:
+    """The indices in `among` that a tally would keep as examples."""
+    return among[np.argsort(ranks[among], kind="stable")[:EXAMPLES]].tolist()
