@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.labels import GOOD, OTHER, shaped, visual
 
 from ghirbal.cli.main import main
 from ghirbal.lint import files, job, lint
-from support.labels import GOOD, OTHER, shaped, visual
 
 BAD = shaped(GOOD)
 

@@ -6,11 +6,11 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.labels import GOOD, HERITAGE, OTHER, shaped, visual
 
 from ghirbal.lint import lint
 from ghirbal.lint.check import apply, check
 from ghirbal.lint.syntaxes import BY_SUFFIX, syntax_of
-from support.labels import GOOD, HERITAGE, OTHER, shaped, visual
 
 # @ and ~ stand for two sentences.
 FILES = {
