@@ -51,6 +51,8 @@ SHARED: dict[str, dict[str, Any]] = {
     "--world-size": {"type": positive, "metavar": "N", "help": "the number of ranks"},
 }
 SCHEDULING = ("--jobs", "--engine", "--address", "--rank", "--world-size")
+# What every command that runs a job takes, beside --output.
+RUNNING = ("--sample", "--json", "--html", "--encoding", "--overwrite", *SCHEDULING)
 
 
 def add(parser: argparse.ArgumentParser, *flags: str, **changes: Any) -> None:
@@ -69,3 +71,9 @@ def scheduling(args: argparse.Namespace) -> dict[str, Any]:
     """The `SCHEDULING` options as the library's keyword arguments."""
     names = (flag[2:].replace("-", "_") for flag in SCHEDULING)
     return {name: getattr(args, name) for name in names}
+
+
+def running(args: argparse.Namespace) -> dict[str, Any]:
+    """`--output` and the `RUNNING` options as the library's keyword arguments."""
+    names = ("output", "sample", "encoding", "overwrite")
+    return {name: getattr(args, name) for name in names} | scheduling(args) | {"progress": True}

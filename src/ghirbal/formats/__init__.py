@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, BinaryIO
 if TYPE_CHECKING:
     from ghirbal.formats.base import Reader
 
-_SUFFIX = re.compile(r"\.(?:parquet|parq|pq|(?:jsonl|ndjson|json)(?:\.(?:gz|gzip|zst|zstd))?)$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    r"\.(?:parquet|parq|pq|(?:jsonl|ndjson|json)(?:\.(?:gz|gzip|zst|zstd))?)$", re.IGNORECASE
+)
 SUPPORTED = "Parquet (.parquet) and JSON Lines (.jsonl, .ndjson or .json; plain, .gz or .zst)"
 
 

@@ -32,7 +32,9 @@ class LinesReader:
         self._file, self._size = file, size
         ending = name.rpartition(".")[2].lower()
         self._codec = "gzip" if ending.startswith("gz") else "zstd" if ending.startswith("zst") else None
-        self._encoding = encoding if encoding and not codecs.lookup(encoding).name.startswith("utf-8") else None
+        self._encoding = (
+            encoding if encoding and not codecs.lookup(encoding).name.startswith("utf-8") else None
+        )
         self.seekable = not (self._codec or self._encoding)
 
     def columns(self) -> Columns:
@@ -82,7 +84,9 @@ class LinesReader:
             return
         stream: Any = _KeptOpen(self._file)
         if self._codec:
-            stream = gzip_ng.open(stream) if self._codec == "gzip" else pa.CompressedInputStream(stream, "zstd")
+            stream = (
+                gzip_ng.open(stream) if self._codec == "gzip" else pa.CompressedInputStream(stream, "zstd")
+            )
         if self._encoding:
             stream = codecs.EncodedFile(stream, "utf-8", self._encoding)
         yield from iter(lambda: stream.read(_INFLATE_BYTES), b"")
@@ -135,14 +139,18 @@ class LinesReader:
     def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
         return windows if self.seekable else None
 
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[LinesBlock | Unreadable]:
+    def sample(
+        self, windows: Sequence[Window], *, rows: int, exact: bool
+    ) -> Iterator[LinesBlock | Unreadable]:
         if exact or not self.seekable:
             yield from cut(self._blocks(Span(0, self._size, 0), BATCH_BYTES), windows)
             return
         starts = [self._line_start(self._size * window.start // rows) for window in windows]
         for window, (start, stop) in zip(windows, pairwise([*starts, self._size]), strict=True):
             unknown_row = -(1 << 62) if start else 0
-            yield from cut(self._blocks(Span(start, stop, unknown_row), _HEAD_BYTES), [Window(0, window.rows)])
+            yield from cut(
+                self._blocks(Span(start, stop, unknown_row), _HEAD_BYTES), [Window(0, window.rows)]
+            )
 
     def verbatim(self, pieces: Pieces) -> Pieces:
         # A gzip file may hold any number of members, so threads can compress blocks side by side. Some zstd

@@ -119,7 +119,9 @@ class LinesBlock:
             except UnicodeDecodeError:
                 failed[index] = "not UTF-8. If the file has another encoding, pass --encoding"
             except json.JSONDecodeError as error:
-                failed[index] = f"not valid JSON at character {error.pos + 1} ({error.msg.removesuffix(' at')})"
+                failed[index] = (
+                    f"not valid JSON at character {error.pos + 1} ({error.msg.removesuffix(' at')})"
+                )
             except (RecursionError, TooDeepError):
                 failed[index] = str(TooDeepError())
             except ValueError as error:

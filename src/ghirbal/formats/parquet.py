@@ -82,7 +82,9 @@ class ParquetReader:
             moved.append(Window(max(group_start, sum(moved[-1]) if moved else 0), window.rows))
         return moved if len(self._groups) > 1 else None
 
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[TableBlock | Unreadable]:
+    def sample(
+        self, windows: Sequence[Window], *, rows: int, exact: bool
+    ) -> Iterator[TableBlock | Unreadable]:
         for index, (start, stop) in enumerate(pairwise(self._first_rows)):
             if inside := [window for window in windows if window.start < stop and sum(window) > start]:
                 # No further than the last window: over a network, each row more is a download.

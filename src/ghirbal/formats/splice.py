@@ -40,7 +40,10 @@ def _scalars(line: bytes) -> Iterator[tuple[Place, int, int]]:
             if not expects_key:
                 place[-1] += 1
         elif expects_key:
-            place[-1], expects_key = json.loads(match[0]) if b"\\" in match[0] else match[0][1:-1].decode(), False
+            place[-1], expects_key = (
+                json.loads(match[0]) if b"\\" in match[0] else match[0][1:-1].decode(),
+                False,
+            )
         elif first != b":":
             yield tuple(place), start, stop
 

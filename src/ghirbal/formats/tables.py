@@ -114,7 +114,9 @@ class TableBlock:
         for field, changes in edits:
             if changes:
                 index, values = schema.get_field_index(field.steps[0]), arrays.replace(field.values, changes)
-                columns[index] = _replaced(columns[index], field.steps[1:], values) if field.steps[1:] else values
+                columns[index] = (
+                    _replaced(columns[index], field.steps[1:], values) if field.steps[1:] else values
+                )
         table = pa.Table.from_arrays(columns, schema=schema)
         for name, column in (added or {}).items():
             table = arrays.with_column(table, name, column)

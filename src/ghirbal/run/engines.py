@@ -38,7 +38,9 @@ class Schedule:
         if self.address and self.engine != "ray":
             raise GhirbalError("--address names a Ray cluster. Add --engine ray.")
         if (self.rank is None) != (self.world_size is None):
-            raise GhirbalError("--rank and --world-size go together. Give both, as in --rank 0 --world-size 8.")
+            raise GhirbalError(
+                "--rank and --world-size go together. Give both, as in --rank 0 --world-size 8."
+            )
         if self.world_size is not None and self.rank not in range(self.world_size):
             raise GhirbalError(f"--rank counts from 0, so it must be under --world-size {self.world_size}.")
 
@@ -76,7 +78,9 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
             yield from _completed(partial(pool.submit, task, advance=advance), calls, workers, int)
 
 
-def _run_forked(task: Task, calls: Iterator[tuple[Shard, int]], advance: Advance, workers: int) -> Iterator[Receipt]:
+def _run_forked(
+    task: Task, calls: Iterator[tuple[Shard, int]], advance: Advance, workers: int
+) -> Iterator[Receipt]:
     """Forked workers start at once, with the kernels already loaded."""
     from concurrent.futures import ProcessPoolExecutor
 
@@ -105,7 +109,10 @@ def _run_forked(task: Task, calls: Iterator[tuple[Shard, int]], advance: Advance
 
 
 def _completed(
-    submit: Callable[..., Future[Receipt]], calls: Iterator[tuple[Shard, int]], ahead: int, tick: Callable[[], object]
+    submit: Callable[..., Future[Receipt]],
+    calls: Iterator[tuple[Shard, int]],
+    ahead: int,
+    tick: Callable[[], object],
 ) -> Iterator[Receipt]:
     running: set[Future[Receipt]] = set()
     while running := running | {submit(*call) for call in islice(calls, ahead - len(running))}:

@@ -70,7 +70,9 @@ class Folder:
         try:
             if parent:
                 parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(prefix=f"ghirbal-{prefix}-", dir=parent, ignore_cleanup_errors=True) as staged:
+            with TemporaryDirectory(
+                prefix=f"ghirbal-{prefix}-", dir=parent, ignore_cleanup_errors=True
+            ) as staged:
                 yield Path(staged)
         except OSError as error:
             raise GhirbalError(
@@ -100,7 +102,9 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         if stored["format"] > FORMAT:
-            raise GhirbalError(f"{self.location}: a newer ghirbal wrote this folder. Upgrade, or choose another.")
+            raise GhirbalError(
+                f"{self.location}: a newer ghirbal wrote this folder. Upgrade, or choose another."
+            )
         return stored
 
     def sizes(self) -> dict[str, int]:
@@ -108,7 +112,9 @@ class Folder:
             return {name: info["size"] for name, info in self.location.files().items()}
         # Other ranks stage files all the while, and a listing that met one half-way would fail.
         tops = ("kept", "dropped", "changes", "unreadable", ".ghirbal/receipts")
-        below = {f"{top}/{name}": info for top in tops for name, info in (self.location / top).files().items()}
+        below = {
+            f"{top}/{name}": info for top in tops for name, info in (self.location / top).files().items()
+        }
         reports = [name for name in REPORTS if Path(self.location.path, name).exists()]
         return {name: info["size"] for name, info in below.items()} | dict.fromkeys(reports, 0)
 
@@ -126,7 +132,8 @@ class Claim:
         self._same = {
             source.name: [Span(*span) for span in old["spans"]]
             for source in sources
-            if (old := old_inputs.get(source.name)) and [old["size"], old["stamp"]] == [source.size, source.stamp]
+            if (old := old_inputs.get(source.name))
+            and [old["size"], old["stamp"]] == [source.size, source.stamp]
         }
         self._changed = sorted(({source.name for source in sources} | set(old_inputs)) - set(self._same))
 

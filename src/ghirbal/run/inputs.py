@@ -90,7 +90,9 @@ def _find(address: str) -> tuple[str, Inputs]:
     place = Location.of(address)
     if place.attempt(lambda: place.fs.isdir(place.path)):
         listing = place.files()
-        if MANIFEST in listing:  # Our own output stands for its kept rows, not for drops and change lists too.
+        if (
+            MANIFEST in listing
+        ):  # Our own output stands for its kept rows, not for drops and change lists too.
             place /= "kept"
             listing = place.files()
         root, inputs = place.path, choose(place, _without_outputs(listing))

@@ -30,6 +30,9 @@ def progress(total: int, *, show: bool) -> Iterator[Callable[[int], object]]:
                 from tqdm import tqdm
 
                 logged = now
-                print(tqdm.format_meter(done, total, now - started, 0, unit="B", unit_scale=True), file=sys.stderr)
+                print(
+                    tqdm.format_meter(done, total, now - started, 0, unit="B", unit_scale=True),
+                    file=sys.stderr,
+                )
 
         yield advance

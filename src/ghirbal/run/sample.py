@@ -9,7 +9,7 @@ from itertools import accumulate
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats.base import Block, Columns, Unreadable, Window
-from ghirbal.run.inputs import Inputs, Source
+from ghirbal.run.inputs import Addresses, Inputs, Source, addresses_of, resolve
 from ghirbal.run.job import Job
 from ghirbal.run.shard import count, until_fault
 from ghirbal.run.tally import Tally
@@ -32,6 +32,9 @@ class Sample:
 
     pieces: Iterable[Piece] = ()
     columns: dict[str, Columns] = field(default_factory=dict)
+    files: int = 0
+    skipped: list[str] = field(default_factory=list)
+    origin: dict[str, str] = field(default_factory=dict)  # such as the revision read
     population: int = 0
     exact: bool = True  # whether `population` was counted
     windows: int = 0
@@ -53,10 +56,20 @@ def spread(population: int, rows: int, windows: int) -> list[Window]:
     ]
 
 
-def sample_of(inputs: Inputs, rows: int) -> Sample:
+def sample_for(inputs: Addresses, rows: int, encoding: str | None = None) -> Sample:
+    """A sample of what the user named. A Hub dataset has a quicker way than its files."""
     if rows < 1:
         raise GhirbalError(f"--sample must be 1 or more, not {rows}.")
-    sources, sample = inputs.sources, Sample()
+    addresses = addresses_of(inputs)
+    if len(addresses) == 1 and addresses[0].startswith("hf://datasets/"):
+        from ghirbal.hub import sample as hub
+
+        return hub.sample_of(addresses[0], rows)
+    return sample_of(resolve(addresses, encoding), rows)
+
+
+def sample_of(inputs: Inputs, rows: int) -> Sample:
+    sources, sample = inputs.sources, Sample(files=len(inputs.sources), skipped=inputs.skipped)
     local = all(source.location.local for source in sources)
     line_bytes = sum(source.size for source in sources if not formats.is_parquet(source.name))
     scan = line_bytes <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
@@ -99,7 +112,9 @@ def _read(
         if not source.location.local and (formats.is_parquet(source.name) or not exact):
             moved = reader.nearby(windows)
             if moved is None:
-                notes.append(f"{source.name} cannot be read from the middle, so its sample is from its start.")
+                notes.append(
+                    f"{source.name} cannot be read from the middle, so its sample is from its start."
+                )
             windows = moved or [Window(0, sum(window.rows for window in windows))]
         yield from reader.sample(windows, rows=rows, exact=exact)
 

@@ -99,7 +99,10 @@ def count(tally: Tally, name: str, result: Outcome | Unreadable, position: list[
             {"rank": [name, *position, index], "file": name, "place": fault.place, "cause": fault.cause}
             for index, fault in enumerate(faults[:EXAMPLES])
         ]
-        merge(tally, {"rows": lost, "unreadable": lost, "unreadable_by_file": {name: lost}, "problems": problems})
+        merge(
+            tally,
+            {"rows": lost, "unreadable": lost, "unreadable_by_file": {name: lost}, "problems": problems},
+        )
 
 
 def _in_order(work: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:

@@ -20,7 +20,17 @@ T = TypeVar("T")
 _ATTEMPTS = 6
 _FINAL = (FileNotFoundError, PermissionError, IsADirectoryError, ValueError, TypeError, GhirbalError)
 # What stores call a file's version, best first.
-_STAMPS = ("ETag", "etag", "blob_id", "md5Hash", "mtime", "LastModified", "last_modified", "updated", "created")
+_STAMPS = (
+    "ETag",
+    "etag",
+    "blob_id",
+    "md5Hash",
+    "mtime",
+    "LastModified",
+    "last_modified",
+    "updated",
+    "created",
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,9 @@ class Location:
 
         try:
             return tenacity.Retrying(
-                retry=tenacity.retry_if_exception(lambda e: isinstance(e, Exception) and not isinstance(e, _FINAL)),
+                retry=tenacity.retry_if_exception(
+                    lambda e: isinstance(e, Exception) and not isinstance(e, _FINAL)
+                ),
                 stop=tenacity.stop_after_attempt(_ATTEMPTS),
                 wait=tenacity.wait_exponential(0.5),
             )(action)
@@ -146,6 +158,8 @@ class _RemoteFile(io.RawIOBase):
         try:
             data = self._location.attempt(fetch)
         except OSError as error:  # A reader would take it for corrupt content.
-            raise GhirbalError(f"{self._location}: the store refused a read ({error}). Check access.") from error
+            raise GhirbalError(
+                f"{self._location}: the store refused a read ({error}). Check access."
+            ) from error
         self._at += len(data)
         return data

@@ -5,6 +5,8 @@ A tally is plain JSON. Numbers add, mappings merge key by key, and a list holds 
 """
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -21,7 +23,8 @@ def merge(total: Tally, part: Tally) -> Tally:
         if isinstance(value, dict):
             merge(total.setdefault(key, {}), value)
         elif isinstance(value, list):
-            total[key] = sorted(total.get(key, []) + value, key=itemgetter("rank"))[:EXAMPLES]
+            best = sorted(total.get(key, []) + value, key=itemgetter("rank"))[:EXAMPLES]
+            total[key] = [{"rank": one["rank"], **one["make"]()} if "make" in one else one for one in best]
         elif isinstance(value, str):
             total[key] = min(total.get(key, value), value)
         else:
@@ -38,6 +41,12 @@ def draw(name: str, rows: np.ndarray) -> np.ndarray:
     return (mixed >> np.uint64(11)) / 2.0**53
 
 
-def lowest(ranks: np.ndarray, among: np.ndarray) -> list[int]:
-    """The indices in `among` that a tally would keep as examples."""
-    return among[np.argsort(ranks[among], kind="stable")[:EXAMPLES]].tolist()
+def candidates(among: np.ndarray, make: Callable[[int], Tally], *ranks: np.ndarray) -> list[Tally]:
+    """Entries for the indices in `among` of lowest rank. `merge` calls `make` only for those that it keeps."""
+    best = among[np.lexsort([rank[among] for rank in reversed(ranks)])[:EXAMPLES]].tolist()
+    return [{"rank": [float(rank[index]) for rank in ranks], "make": partial(make, index)} for index in best]
+
+
+def examples(entries: list[Tally]) -> list[Tally]:
+    """A tally's list as a report shows it."""
+    return [{key: entry[key] for key in sorted(entry) if key != "rank"} for entry in entries]

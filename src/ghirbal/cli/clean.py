@@ -1,0 +1,30 @@
+import argparse
+
+from ghirbal.cli import options, output
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_inputs(parser)
+    options.add(parser, "--output")
+    options.add(parser, "--column", help="the column to judge (default: text)")
+    options.add(parser, "--preset", "--score-column", "--scorer", "--config", "--set")
+    parser.add_argument("--tag", action="store_true", help="keep every row, and add the decision and signals")
+    options.add(parser, *options.RUNNING)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ghirbal.jobs.clean import clean
+
+    output.check_targets(args)
+    report = clean(
+        args.inputs,
+        preset=args.preset,
+        column=args.columns,
+        score_column=args.score_column,
+        scorer=args.scorer,
+        config=args.config,
+        settings=args.settings,
+        tag=args.tag,
+        **options.running(args),
+    )
+    return output.conclude(args, report)

@@ -1,0 +1,182 @@
+"""`clean`: repair, then keep or drop each document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ghirbal import arrays
+from ghirbal.errors import GhirbalError
+from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
+from ghirbal.formats.base import Batch, Block, Columns
+from ghirbal.jobs import decisions, evidence
+from ghirbal.jobs.columns import find, lookup, names_of
+from ghirbal.jobs.execute import Request, rules_version
+from ghirbal.mt.scorer import load_scorer
+from ghirbal.report.results import Report
+from ghirbal.run.engines import Schedule
+from ghirbal.run.inputs import Address, Addresses
+from ghirbal.run.job import Outcome
+from ghirbal.run.tally import Tally
+
+if TYPE_CHECKING:
+    from ghirbal.filter.assess import Assessment
+
+# A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
+# sentences or labels. A handful of rows says nothing either way.
+_NEARLY_ALL = 0.9
+_ENOUGH_ROWS = 20
+
+
+@dataclass(frozen=True)
+class CleanJob:
+    settings: Settings
+    column: str
+    score_column: str | None
+    scorer: str | None
+    fingerprint: str | None
+    heavy: bool
+    tag: bool
+    writes = True
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "command": "clean",
+            "settings": self.settings.as_dict(),
+            "column": self.column,
+            "score_column": self.score_column,
+            "scorer": self.fingerprint,
+            "tag": self.tag,
+            "rules": rules_version(),
+        }
+
+    def check(self, columns: Mapping[str, Columns]) -> None:
+        for name, found in columns.items():
+            if len(self._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
+                raise GhirbalError(
+                    f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a score. "
+                    "Name one with --score-column, give a model with --scorer, or use --preset default."
+                )
+
+    def prepare(self, heads: Iterator[tuple[str, Columns, Block]]) -> None:
+        from ghirbal.filter.assess import assess
+
+        rows = short = 0
+        for name, columns, block in heads:
+            texts = block.columns(self._wanted(name, columns)).fields[0].values
+            judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
+            rows += len(judged)
+            short += np.count_nonzero(judged == DECISIONS.index("too_little_arabic"))
+            if self.tag or short < _NEARLY_ALL * rows:
+                return
+        if rows >= _ENOUGH_ROWS:
+            raise GhirbalError(
+                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
+                f"{self.column!r}, so clean would drop nearly everything. For sentences, labels or tweets, use "
+                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: --set min_words=3"
+            )
+
+    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
+        from ghirbal.filter import api
+        from ghirbal.filter.assess import assess
+
+        # JSON Lines have no schema, so a score may turn up in any row.
+        wanted = self._wanted(name, columns)
+        scored = len(wanted) > 1
+        batch = block.columns(wanted if scored else wanted | {(SCORE_COLUMN,): "number"})
+        text, score = batch.fields
+        scores = arrays.scores(score.values)
+        scored = scored or not np.isnan(scores).all() or (self.settings.needs_score and not self.scorer)
+        judged = assess(
+            text.values, self.settings, scores if scored else None, self.scorer and load_scorer(self.scorer)
+        )
+
+        keep = np.ones_like(judged.keep) if self.tag else judged.keep
+        repairs = {row: repair for row, repair in judged.repairs.items() if keep[row]}
+        edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
+        chunks = {"kept": batch.select(keep, edits, api.tags(judged) if self.tag else None)}
+        if not keep.all():
+            chunks["dropped"] = batch.select(
+                ~keep, added={DECISION_COLUMN: api.decision_names(judged.decisions)}
+            )
+        originals = arrays.utf8(text.values)
+        changes = [
+            evidence.change(name, batch.rows[row], text, originals.row(row).decode(), findings)
+            for row, (_, findings) in sorted(repairs.items())
+        ]
+        return Outcome(batch, self._tally(name, batch, judged, repairs, keep), chunks, changes)
+
+    def _wanted(self, name: str, columns: Columns) -> Columns:
+        if not columns:  # No line at the start could be read.
+            return {(self.column,): "text"} | ({(self.score_column,): "number"} if self.score_column else {})
+        wanted: Columns = {find(columns, self.column, "text", name): "text"}
+        if self.score_column or lookup(columns, SCORE_COLUMN):
+            wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
+        return wanted
+
+    def _tally(
+        self, name: str, batch: Batch, judged: Assessment, repairs: evidence.Found, keep: np.ndarray
+    ) -> Tally:
+        gathered = evidence.Evidence(name, batch)
+        gathered.add(batch.fields[0], repairs)
+        counts = {"kept": int(keep.sum()), "repaired": len(repairs)}
+        return gathered.tally() | decisions.tally(name, batch, judged, self.settings) | counts
+
+
+def _report(job: CleanJob, tally: Tally, common: dict[str, Any]) -> Report:
+    settings = job.settings.as_dict() | {
+        "column": job.column,
+        "score_column": job.score_column,
+        "scorer": job.scorer and Path(job.scorer).name,
+    }
+    return Report(
+        command="clean",
+        repaired=tally.get("repaired", 0),
+        repaired_fields=tally.get("repaired", 0),
+        tagged=job.tag,
+        settings=settings,
+        **decisions.summary(tally, job.settings),
+        **evidence.summary(tally),
+        **common,
+    )
+
+
+def clean(
+    inputs: Addresses,
+    output: Address | None = None,
+    *,
+    preset: str | None = None,
+    column: str | Sequence[str] | None = None,
+    score_column: str | None = None,
+    scorer: str | Path | None = None,
+    config: str | Path | None = None,
+    settings: Overrides = None,
+    tag: bool = False,
+    sample: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **schedule: Any,
+) -> Report:
+    """`ghirbal clean`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
+    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    loaded = load(preset, config, settings)
+    judged, *others = names_of(column) or ["text"]
+    if others:
+        raise GhirbalError("clean judges one column. Name one, and use `ghirbal repair` for the others.")
+    spec = fingerprint = None
+    heavy = False
+    if scorer is not None:
+        from ghirbal.filter.assess import with_scorer
+
+        # Workers may start in another folder.
+        spec = str(Path(scorer).resolve() if Path(scorer).is_dir() else scorer)
+        model = load_scorer(spec)
+        loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
+    job = CleanJob(loaded, judged, score_column, spec, fingerprint, heavy, tag)
+    return request.execute(job, partial(_report, job))

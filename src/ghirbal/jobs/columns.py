@@ -1,0 +1,117 @@
+"""Which columns a job reads, and which of them are keys rather than text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ghirbal.errors import GhirbalError, suggestion
+from ghirbal.formats.base import Columns, Field, Kind, Steps, path_of
+
+# Rows keyed by an identifier give a path a row. Real schemas have tens of text columns.
+MOST_COLUMNS = 2000
+
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
+# A column whose name ends in one of these holds values that something else refers to.
+_KEY_WORD = re.compile(
+    r"(?:[gu]?u?id|doc_?id|idx|identifier|key|slug|hash|sha|md|checksum|ur[il]|href|src|link|permalink|domain|host"
+    r"|e_?mail|path|file|file_?name|fname|file_?path|dir|directory|folder|image|img|audio|video|wav"
+    r"|(?:image|img|audio|video|user|dir|folder|host)_?name|معرف|المعرف|رابط|الرابط|ملف|الملف|مسار|المسار)s?"
+)
+_KEY_VALUE = re.compile(
+    r"[a-z][a-z0-9+.-]*://\S+|www\.\S+|[^\s@]+@[^\s@]+\.\w+"
+    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md|html?|xml|jsonl?|[ct]sv"
+    r"|parquet|wav|mp[34]|m4a|flac|ogg|opus|mkv|webm|srt|vtt|zip|gz)",
+    re.IGNORECASE,
+)
+_LONGEST_KEY = 2048  # what browsers take as an address
+
+
+def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
+    """The column with one value a row that `path` names, in any letter case."""
+    steps = lookup(columns, path)
+    if steps is None:
+        alike = [path_of(steps) for steps, found in columns.items() if found == kind]
+        option = "--column" if kind == "text" else "--score-column"
+        raise GhirbalError(
+            f"{file} has no column {path!r}. Name one with {option}. {suggestion(path, alike[:30])}"
+        )
+    if None in steps:
+        raise GhirbalError(
+            f"{file}: {path} holds many values a row, and this job takes one. "
+            "Join them into one column, or use `ghirbal repair`, which takes lists."
+        )
+    if columns[steps] not in (kind, "null"):
+        raise GhirbalError(
+            f"{file}: the column {path!r} does not hold {'text' if kind == 'text' else 'numbers'}."
+        )
+    return steps
+
+
+def lookup(columns: Columns, path: str) -> Steps | None:
+    if (path,) in columns:
+        return (path,)
+    alike = [steps for steps in columns if _bare(path_of(steps)).lower() == _bare(path).lower()]
+    return next((steps for steps in alike if path_of(steps) == path), alike[0] if len(alike) == 1 else None)
+
+
+def names_of(columns: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(columns or ())
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The text columns that the user named, each with all below it. No name selects them all."""
+
+    names: tuple[str, ...]
+
+    def check(self, files: Mapping[str, Columns]) -> None:
+        paths = {
+            path_of(steps): kind
+            for columns in files.values()
+            for steps, kind in columns.items()
+            if kind != "other"
+        }
+        texts = [path for path, kind in paths.items() if kind == "text"]
+        if files and not any(kind != "number" for kind in paths.values()):
+            raise GhirbalError(f"{next(iter(files))} has no text column, so there is nothing to check.")
+        for name in self.names if files else ():
+            if not any(_covers(name, path) for path, kind in paths.items() if kind != "number"):
+                raise GhirbalError(f"The input has no text column {name!r}. {suggestion(name, texts[:30])}")
+
+    def choose(self, fields: list[Field], file: str) -> list[Field]:
+        if self.names:
+            fields = [one for one in fields if any(_covers(name, path_of(one.steps)) for name in self.names)]
+        if len(fields) > MOST_COLUMNS:
+            raise GhirbalError(
+                f"{file} has over {MOST_COLUMNS} text columns, as when rows use data as keys. "
+                "Name the ones to read with --column."
+            )
+        return fields
+
+    def spares(self, steps: Steps, text: str) -> bool:
+        """Whether this value is an identifier, an address or a file name that was not asked for."""
+        if _named(self.names, steps):
+            return False
+        return _is_key_name(steps) or (len(text) <= _LONGEST_KEY and bool(_KEY_VALUE.fullmatch(text)))
+
+
+@lru_cache(maxsize=MOST_COLUMNS)
+def _named(names: tuple[str, ...], steps: Steps) -> bool:
+    return any(_bare(name).lower() == _bare(path_of(steps)).lower() for name in names)
+
+
+@lru_cache(maxsize=MOST_COLUMNS)
+def _is_key_name(steps: Steps) -> bool:
+    words = [
+        word.lower() for word in _NAME_WORD.findall(next(step for step in steps[::-1] if step is not None))
+    ]
+    return any(_KEY_WORD.fullmatch("_".join(words[-last:])) for last in (1, 2))
+
+
+def _bare(path: str) -> str:
+    return path.replace("[]", "")
+
+
+def _covers(name: str, path: str) -> bool:
+    return f"{_bare(path).lower()}.".startswith(f"{_bare(name).lower()}.")

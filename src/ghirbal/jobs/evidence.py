@@ -1,0 +1,162 @@
+"""Findings as a tally: no number without the characters and the examples behind it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ghirbal import arrays
+from ghirbal.damage import RULES, Finding, characters
+from ghirbal.formats.base import Batch, Field, path_of
+from ghirbal.run.tally import Tally, candidates, draw, examples, merge
+
+# By index into a field's values: the repaired text, and the findings.
+Found = Mapping[int, tuple[str, list[Finding]]]
+
+# An example is the finding with this many characters on each side, and no longer than a long line.
+_CONTEXT = 40
+_EXCERPT = 200
+
+
+class Evidence:
+    """What was found in one batch."""
+
+    def __init__(self, file: str, batch: Batch) -> None:
+        self._file, self._batch = file, batch
+        self._columns: Tally = {}
+        self._rows: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, field: Field, found: Found, *, spared: Sequence[int] = ()) -> None:
+        """`spared` are the values whose repair is not applied, because they are keys."""
+        by_rule: dict[str, dict[int, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+        for index, (_, findings) in found.items():
+            for finding in findings:
+                by_rule[finding.rule][index].append(finding)
+        damaged = list({index for rule, hit in by_rule.items() if not RULES[rule].notice for index in hit})
+        column = {
+            "fields": len(field.values) - field.values.null_count,
+            "damaged_fields": len(damaged),
+            "damaged_rows": len(set(field.owners[damaged].tolist())),
+            "spared_fields": len(spared),
+            "rules": {rule: self._rule(rule, field, found, hit) for rule, hit in by_rule.items()},
+        }
+        path = path_of(field.steps)
+        self._columns[path] = merge(self._columns[path], column) if path in self._columns else column
+
+    def tally(self) -> Tally:
+        damaged = set().union(*(rows for rule, rows in self._rows.items() if not RULES[rule].notice))
+        rules = {rule: len(rows) for rule, rows in self._rows.items()}
+        return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns}
+
+    def _rule(self, rule: str, field: Field, found: Found, hit: dict[int, list[Finding]]) -> Tally:
+        indices = np.fromiter(hit, np.int64, len(hit))
+        owners = field.owners[indices]
+        self._rows[rule].update(owners.tolist())
+        findings = [finding for some in hit.values() for finding in some]
+        counts: Counter[str] = Counter()
+        for finding in findings:
+            for name, number in finding.counts.items():
+                counts[name] += number
+        rows = self._batch.rows[owners]
+
+        def example(place: int) -> Tally:
+            index = int(indices[place])
+            text = arrays.utf8(field.values.slice(index, 1)).row(0).decode()
+            return where(self._file, rows[place]) | _excerpt(text, hit[index][0], found[index][1])
+
+        return {
+            "rows": len(set(owners.tolist())),
+            "fields": len(hit),
+            "unrepairable_fields": sum(all(one.repair is None for one in some) for some in hit.values()),
+            "characters": _census("".join(finding.characters for finding in findings)),
+            "counts": dict(counts),
+            "examples": candidates(np.arange(len(hit)), example, draw(self._file, rows), indices),
+        }
+
+
+def where(file: str, row: np.integer | int) -> Tally:
+    return {"file": file, "row": int(row) if row >= 0 else None}
+
+
+def change(
+    file: str, row: np.integer, field: Field, original: str, findings: list[Finding]
+) -> dict[str, Any]:
+    """The record of one repaired field, as `changes/` lists it."""
+    rules = list(dict.fromkeys(finding.rule for finding in findings if finding.repair is not None))
+    return where(file, row) | {"column": path_of(field.steps), "rules": rules, "original": original}
+
+
+def _census(text: str) -> dict[str, int]:
+    codes = np.bincount(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
+    return {chr(code): int(codes[code]) for code in np.flatnonzero(codes).tolist()}
+
+
+def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
+    """The finding in its context, before and after. `marks` are the offending stretches of `before`."""
+    start, end = max(0, finding.start - _CONTEXT), finding.end + _CONTEXT
+    for other in findings:  # Half of a neighbour cannot be shown repaired, so the excerpt stops short of it.
+        if other.start < start < other.end <= finding.start:
+            start = other.end
+        if finding.end <= other.start < end < other.end:
+            end = other.start
+    pieces, at = [], start
+    for other in sorted(findings, key=lambda one: (one.start, -one.end)):
+        if other.repair is not None and at <= other.start and other.end <= end:
+            pieces += text[at : other.start], other.repair
+            at = other.end
+    before, after = text[start:end], "".join(pieces) + text[at:end]
+    first, last = finding.start - start, min(finding.end - start, _EXCERPT)
+    offenders = set(finding.characters)
+    marks = [[place, place + 1] for place in range(first, last) if before[place] in offenders]
+    shorten = partial(_shortened, cut_before=start > 0, cut_after=end < len(text))
+    return {
+        "evidence": finding.evidence,
+        "before": shorten(before),
+        "after": None if finding.repair is None else shorten(after),
+        "characters": "".join(dict.fromkeys(before[place] for place, _ in marks)),
+        "marks": [[edge + (start > 0) for edge in mark] for mark in _joined(marks) or [[first, last]]],
+    }
+
+
+def _shortened(text: str, *, cut_before: bool, cut_after: bool) -> str:
+    return "…" * cut_before + text[:_EXCERPT] + "…" * (cut_after or len(text) > _EXCERPT)
+
+
+def _joined(marks: list[list[int]]) -> list[list[int]]:
+    joined: list[list[int]] = []
+    for start, end in marks:
+        if joined and joined[-1][1] == start:
+            joined[-1][1] = end
+        else:
+            joined.append([start, end])
+    return joined
+
+
+def character_table(counts: Mapping[str, int]) -> list[dict[str, Any]]:
+    return [
+        {"code_point": f"U+{ord(char):04X}", "name": characters.name(char), "count": counts[char]}
+        for char in sorted(counts, key=lambda char: (-counts[char], char))
+    ]
+
+
+def summary(tally: Tally) -> dict[str, Any]:
+    """The `rules`, `notices` and `evidence` of a report."""
+    rows = {rule: tally["rules"][rule] for rule in RULES if rule in tally.get("rules", {})}
+    evidence = {
+        rule: [
+            {"column": path}
+            | {key: found[key] for key in ("rows", "fields", "unrepairable_fields")}
+            | dict(sorted(found["counts"].items()))
+            | {"characters": character_table(found["characters"]), "examples": examples(found["examples"])}
+            for path, column in sorted(tally["columns"].items())
+            if (found := column["rules"].get(rule))
+        ]
+        for rule in rows
+    }
+    return {
+        "rules": {rule: number for rule, number in rows.items() if not RULES[rule].notice},
+        "notices": {rule: number for rule, number in rows.items() if RULES[rule].notice},
+        "evidence": evidence,
+    }

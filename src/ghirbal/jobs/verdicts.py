@@ -1,0 +1,58 @@
+"""An audit's counts, said in plain words."""
+
+from typing import Any
+
+from ghirbal.damage import RULES
+from ghirbal.report.text import counted, percent
+from ghirbal.run.tally import Tally
+
+# Pastes and OCR slips touch a few rows. Past half of a column, only a step in the pipeline explains it.
+_PIPELINE = 0.5
+
+
+def of_column(column: Tally) -> dict[str, Any]:
+    found = {
+        rule: column["rules"][rule] for rule in RULES if rule in column["rules"] and not RULES[rule].notice
+    }
+    result = {key: column[key] for key in ("fields", "damaged_fields", "damaged_rows")}
+    result["rules"] = {rule: one["rows"] for rule, one in found.items()}
+    fields = {rule: one["fields"] for rule, one in found.items()}
+    of_all, sentences = f"of {counted(column['fields'], 'field')}", []
+    if shaped := fields.pop("shaped", 0):
+        counts, turned = found["shaped"]["counts"], fields.pop("visual-order", 0)
+        words, backwards = counts.get("words", 0), counts.get("words_beginning_with_final_form", 0)
+        order = "logical" if not turned else "visual" if turned >= _PIPELINE * shaped else "mixed"
+        result |= {"order": order, "shaped_words": words, "words_beginning_with_final_form": backwards}
+        cause = "A pipeline shaped this column" if shaped >= _PIPELINE * column["fields"] else "Partly shaped"
+        stored = (
+            "logical order"
+            if order == "logical"
+            else f"visual order (reversed) in {counted(turned, 'field')}"
+        )
+        sentences.append(
+            f"{cause}: {shaped:,} {of_all} hold glyph forms in place of letters. The text is in {stored}: "
+            f"{backwards:,} of {counted(words, 'shaped word')} begin with a final form."
+        )
+    if strays := fields.pop("stray-form", 0):
+        amount = "Strays throughout" if strays >= _PIPELINE * column["fields"] else "A few strays"
+        sentences.append(
+            f"{amount}: {strays:,} {of_all} have a glyph form among plain letters, as a paste leaves."
+        )
+    if turned := fields.pop("visual-order", 0):
+        result["order"] = "visual" if turned >= _PIPELINE * column["fields"] else "mixed"
+        sentences.append(f"Visual order (reversed), without shaping, in {turned:,} {of_all}.")
+    sentences += [f"{rule} in {number:,} {of_all}." for rule, number in fields.items()]
+    return result | {"verdict": " ".join(sentences) or f"No damage in {counted(column['fields'], 'field')}."}
+
+
+def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, Any]) -> str:
+    read = common["rows"] - common["unreadable"]
+    rows = counted(read, "sampled row" if common.get("sample") else "row")
+    unread = common["unreadable"] or common["unreadable_files"] or common["undecodable_fields"]
+    rest = " Some input could not be read, and nothing is known of it." if unread else ""
+    if not any(column["fields"] for column in columns.values()):
+        return f"No text was read.{rest}"
+    if not damaged:
+        return f"No damage found in the {rows} read.{rest}"
+    worst = max(columns, key=lambda path: columns[path]["damaged_fields"])
+    return f"Damage in {damaged:,} of {rows} ({percent(damaged, read)}). In {worst}: {columns[worst]['verdict']}{rest}"

@@ -1,0 +1,21 @@
+"""A result as files."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ghirbal.report import card, page
+from ghirbal.report.results import Report, Result
+from ghirbal.report.visible import HIDDEN
+
+
+def as_json(value: Mapping[str, Any]) -> str:
+    """Arabic stays readable, and invisible characters become escapes, so that printing the file is safe."""
+    lines = json.dumps(value, ensure_ascii=False, indent=1).split("\n")
+    return "".join(HIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines)
+
+
+def of_folder(report: Result, kept_files: Mapping[str, int]) -> dict[str, str]:
+    """What an output folder holds beside its data. `report.json` is last, and so says that all is done."""
+    readme = {"README.md": card.render(report, kept_files)} if isinstance(report, Report) else {}
+    return readme | {"report.html": page.render(report), "report.json": as_json(report.as_dict())}

@@ -1,0 +1,113 @@
+"""Sentences that the terminal, the page and the card share."""
+
+from typing import Any
+
+from ghirbal.report.results import AuditReport, Report, Result
+from ghirbal.report.text import counted, percent
+
+_SOURCES = {"score_column": "the score column", "builtin": "the built-in scorer", "scorer": "--scorer"}
+_NAMED = 5  # files in one sentence
+
+
+def headline(report: Result) -> str:
+    if isinstance(report, AuditReport):
+        return report.verdict
+    assert isinstance(report, Report)
+    rows = counted(report.rows, "sampled row" if report.sample else "row")
+    if report.command == "clean":
+        verb = "Would keep" if report.sample or report.tagged else "Kept"
+        repaired = f" {report.repaired:,} of them repaired." if report.repaired and not report.tagged else ""
+        return f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)}).{repaired}"
+    if report.command == "repair":
+        verb = "Would repair" if report.sample else "Repaired"
+        return f"{verb} {counted(report.repaired_fields, 'field')} in {report.repaired:,} of {rows}."
+    return f"Scored {report.kept:,} of {rows}."
+
+
+def notes(report: Result) -> list[str]:
+    """What a reader must know to trust the figures."""
+    said = []
+    if sample := report.sample:
+        population = f"{'' if sample['population_exact'] else 'about '}{counted(sample['population'], 'row')}"
+        said += [
+            f"The sample is {counted(sample['windows'], 'window')} spread over {population}.",
+            *sample["notes"],
+        ]
+        if revision := sample.get("revision"):
+            said.append(f"Revision read: {revision}.")
+    if report.skipped:
+        more = f" and {len(report.skipped) - _NAMED:,} more" if len(report.skipped) > _NAMED else ""
+        said.append(
+            f"Not read, as neither Parquet nor JSON Lines: {', '.join(report.skipped[:_NAMED])}{more}."
+        )
+    if isinstance(report, Report):
+        said += _of_decisions(report)
+    return said
+
+
+def _of_decisions(report: Report) -> list[str]:
+    said = []
+    if report.flagged:
+        by = ", ".join(f"{rows:,} by {_SOURCES[source]}" for source, rows in report.flagged.items())
+        said.append(f"Rows flagged as translation: {by}.")
+    elif report.command == "clean" and report.rows:
+        said.append("There was no translation score, so no row was judged as translated.")
+    if report.tagged:
+        said.append(
+            f"Every row was written, with its decision and signals as columns; {report.repaired:,} repaired."
+        )
+    said += [
+        f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or file names. "
+        "Name the column with --column to repair them."
+        for path, fields in report.spared_keys.items()
+    ]
+    return said
+
+
+def problems(report: Result) -> list[str]:
+    """What could not be read."""
+    said = [
+        f"{', '.join(filter(None, (one['file'], one['place'])))}: {one['cause']}." for one in report.problems
+    ]
+    named = {one["file"] for one in report.problems}
+    said += [f"{file}: {cause}." for file, cause in report.unreadable_files.items() if file not in named]
+    unnamed = named | set(report.unreadable_files)
+    said += [
+        f"{file}: {counted(rows, 'line')} could not be parsed."
+        for file, rows in report.unreadable_by_file.items()
+        if file not in unnamed
+    ]
+    if report.undecodable_fields:
+        said.append(
+            f"{counted(report.undecodable_fields, 'field')} are not valid Unicode, and were not examined."
+        )
+    return said
+
+
+def unread(report: Result) -> str:
+    parts = [counted(report.unreadable, "row")] * bool(report.unreadable)
+    parts += [f"all or part of {counted(len(report.unreadable_files), 'file')}"] * bool(
+        report.unreadable_files
+    )
+    parts += [counted(report.undecodable_fields, "field")] * bool(report.undecodable_fields)
+    return f"Could not read {' and '.join(parts)}."
+
+
+def place(example: dict[str, Any]) -> str:
+    return example["file"] if example["row"] is None else f"{example['file']}, row {example['row']}"
+
+
+def rate(report: Result, name: str, rows: int) -> str:
+    """A share of the rows read, with its interval where they are a sample."""
+    share = percent(rows, report.rows - report.unreadable)
+    interval = report.intervals.get(name) if isinstance(report, AuditReport) else None
+    if interval and interval[0] < interval[1]:
+        return f"{share} (95% interval {percent(interval[0])} to {percent(interval[1])})"
+    return share
+
+
+def extent(found: dict[str, Any]) -> str:
+    """How much of one column a rule touched."""
+    unproven = found["unrepairable_fields"]
+    rest = f"; in {unproven:,} the text proves no repair, so it is only reported" if unproven else ""
+    return f"{counted(found['rows'], 'row')}, {counted(found['fields'], 'field')}{rest}"
