@@ -13,7 +13,7 @@ ISOLATED, INITIAL, MEDIAL, FINAL = "isolated", "initial", "medial", "final"
 
 ALLAH = "\N{ARABIC LIGATURE ALLAH ISOLATED FORM}"
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
-SHADDA = "\N{ARABIC SHADDA}"
+HARAKAT = "".join(map(chr, range(0x64B, 0x653)))
 TATWEEL = "\N{ARABIC TATWEEL}"
 ZWNJ = "\N{ZERO WIDTH NON-JOINER}"
 
@@ -78,11 +78,7 @@ def _decompose(char: str) -> tuple[str, str]:
     tag, *codes = unicodedata.decomposition(char).split()
     letters = "".join(chr(int(code, 16)) for code in codes)
     # A mark's form decomposes to a space or tatweel that carries it, which the writer never typed.
-    letters = letters.lstrip(" " + TATWEEL)
-    # Unicode lists the vowel first; keyboards and fonts put shadda first.
-    if letters.endswith(SHADDA):
-        letters = letters[::-1]
-    return tag.strip("<>"), letters
+    return tag.strip("<>"), letters.lstrip(" " + TATWEEL)
 
 
 _DECOMPOSED = {
@@ -116,3 +112,8 @@ LETTERS = _between(
     (0x620, 0x63F), (0x641, 0x64A), (0x66E, 0x66F), (0x671, 0x6D3), (0x6D5, 0x6D5), (0x6EE, 0x6EF),
     (0x6FA, 0x6FC), (0x6FF, 0x6FF), (0x750, 0x77F),
 )  # fmt: skip
+#: For a character class: whatever is written right to left, marks and forms included, digits not.
+RIGHT_TO_LEFT = (
+    "\u05d0-\u05f2\u0610-\u061a\u0620-\u065f\u066e-\u06dc\u06df-\u06e8\u06ea-\u06ef\u06fa-\u06ff"
+    "\u0750-\u077f\u0870-\u08ff\ufb50-\ufd3d\ufd50-\ufdc7\ufdf0-\ufdfc\ufe70-\ufefc"
+)

@@ -20,3 +20,10 @@ class Finding(NamedTuple):
     characters: str
     #: Figures that an audit sums, such as `words` and `words_beginning_with_final_form`.
     counts: Mapping[str, int]
+
+
+#: A finding without its place: the rule, the evidence and the counts.
+Note = tuple[str, str, Mapping[str, int]]
+
+#: The rules, and the keys of their counts, that hold for much of a document. A line in it needs less proof.
+Support = frozenset[str]

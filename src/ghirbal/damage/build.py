@@ -1,0 +1,189 @@
+"""Rebuild the rules' tables: `python -m ghirbal.damage.build CORPUS`.
+
+CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only counts of letters,
+words and word classes come out. `sources.txt` lists what went in, so that the rest can measure it.
+"""
+
+import argparse
+import gzip
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.damage import layout, ligature_swap, tables, word_order
+from ghirbal.damage.alphabet import TRIGRAMS, spell, trigrams
+from ghirbal.damage.marks import mark_contexts
+
+Floats = NDArray[np.float64]
+
+# Whole repositories, a few of each genre, that benchmarks/repair_quality.py measures on.
+HELD_OUT = (
+    "ahdath-* algoz-* aoc-* b2b-water-* blog-choi crusher-* essays-snakecult godot-* ht-itscoop i2p-* "
+    "itscoop jawhara-* mmlu-* muqtabas-* openiti-* quran-uthmani reviews-books tashkeela travel-egypt "
+    "watheq-* wmt*"
+)
+LEXICON_WORDS = 70_000
+CLASSED_WORDS = 12_000
+TRIGGER_WORDS = 12_000
+
+
+def _quarter_nats(nats: Floats) -> bytes:
+    return np.clip(np.rint(nats * tables.NAT), -127, 127).astype(np.int8).tobytes()
+
+
+def _count(indexes: Iterable[int]) -> Floats:
+    return np.bincount(np.fromiter(indexes, np.int64), minlength=TRIGRAMS).astype(np.float64)
+
+
+def _next_symbol_costs(counts: Floats) -> bytes:
+    """-log P(third | first two), backed off to shorter contexts (Witten-Bell)."""
+    cube = counts.reshape(64, 64, 64)
+    likelihood = np.full(64, 1 / 64)
+    for seen in (cube.sum((0, 1)), cube.sum(0), cube):
+        kinds = np.maximum((seen > 0).sum(-1, keepdims=True), 1)
+        likelihood = (seen + kinds * likelihood) / (seen.sum(-1, keepdims=True) + kinds)
+    return _quarter_nats(-np.log(likelihood))
+
+
+def reversal_odds(weights: dict[bytes, float]) -> bytes:
+    """Logistic regression that tells a word from its mirror image by its trigrams and bigrams."""
+    keys = [key for key in weights if len(key) > 1]
+    weight = np.array([weights[key] for key in keys])
+    word = np.repeat(np.arange(len(keys)), [len(key) for key in keys])
+    trigram = np.array([index for key in keys for index in trigrams(key)])
+    triples, pairs = np.zeros((64, 64, 64)), np.zeros((64, 64))
+    scales = [np.ones_like(triples), np.ones_like(pairs)]
+    for _ in range(150):
+        # Sharing through bigrams gives trigrams that were never seen a sensible value.
+        forward = triples + pairs[:, :, None] + pairs[None, :, :]
+        odds = forward.T - forward
+        error = weight / (1 + np.exp(-np.bincount(word, odds.ravel()[trigram])))
+        slope = np.bincount(trigram, error[word], TRIGRAMS).reshape(64, 64, 64)
+        slope = slope - slope.T
+        for values, step, scale in zip((triples, pairs), (slope, slope.sum(2) + slope.sum(0)), scales):  # noqa: B905
+            step = step - 4 * values
+            scale += step**2
+            values += 0.25 * step / np.sqrt(scale)
+    return _quarter_nats(odds)
+
+
+def mark_costs(lines: list[str]) -> bytes:
+    """-log P(mark | its letter and the next), against the mark's overall rate."""
+    marked = _count(index for line in lines for index in mark_contexts(line)).reshape(64, 64, 64)
+    letters = np.frombuffer(b" ".join(map(spell, lines)), np.uint8).astype(np.int64)
+    letters = np.where(letters == 32, 0, letters & 63)
+    pairs = np.bincount(letters[:-1] * 64 + letters[1:], minlength=4096).reshape(64, 1, 64)
+    on_letter = (marked.sum(2, keepdims=True) + 0.1) / (pairs.sum(2, keepdims=True) + 1000)
+    return _quarter_nats(-np.log((marked + 20 * on_letter) / (pairs + 20)))
+
+
+def word_classes(lines: list[list[bytes]], frequent: list[bytes]) -> dict[str, bytes]:
+    """Cluster words by their neighbours, then count which class follows which."""
+    known = set(frequent)
+    ids: dict[bytes | int, int] = {b"": 0}
+    stream = [0]
+    for keys in lines:
+        stream += [ids.setdefault(k if k in known else word_order.ends(k), len(ids)) for k in keys] + [0]
+    left, right = np.array(stream[:-1]), np.array(stream[1:])
+    size = word_order.CLASSES
+    classes = np.zeros(len(ids), np.int64)
+    classes[np.argsort(-np.bincount(left)[1:], kind="stable") + 1] = np.arange(len(ids) - 1) % (size - 1) + 1
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        pairs = (
+            np.bincount(classes[left] * size + classes[right], minlength=size**2).reshape(size, size) + 0.5
+        )
+        after = np.bincount(left * size + classes[right], minlength=len(ids) * size).reshape(-1, size)
+        before = np.bincount(right * size + classes[left], minlength=len(ids) * size).reshape(-1, size)
+        fit = after @ np.log(pairs / pairs.sum(1)[:, None]).T + before @ np.log(pairs / pairs.sum(0))
+        # Moving every word at once oscillates. Class 0 is the line's edge.
+        moving = random.random(len(ids)) < 0.5
+        classes = np.where(moving, fit[:, 1:].argmax(1) + 1, classes)
+        classes[0] = 0
+    by_ends = np.full(TRIGRAMS, np.bincount(classes).argmax(), np.int8)
+    for token, number in ids.items():
+        if isinstance(token, int):
+            by_ends[token] = classes[number]
+    pairs = np.bincount(classes[left] * size + classes[right], minlength=size**2).reshape(size, size) + 2.0
+    return {
+        "word_classes": tables.pack_words({key: int(classes[ids[key]]) for key in frequent if key in ids}),
+        "classes_by_ends": by_ends.tobytes(),
+        "class_pair_odds": _quarter_nats(np.log(pairs.T / pairs)),
+    }
+
+
+def swap_triggers(lexicon: list[bytes], counts: Counter[bytes]) -> bytes:
+    """Common words as PDF extraction misspells them, each with the place of its rarest trigram."""
+    seen: Counter[int] = Counter()
+    for key, count in counts.items():
+        seen.update(dict.fromkeys(trigrams(key), count))
+    # The screen stops at each anchor, so one that clean text is full of would slow it down.
+    rare = seen.total() / 3000
+    triggers: dict[bytes, int] = {}
+    for key in lexicon:
+        for swapped in ligature_swap.misspellings(key):
+            rates = [seen[index] for index in trigrams(swapped)]
+            if counts[swapped] * 500 < counts[key] or not counts[swapped]:
+                if min(rates) < rare:
+                    triggers[swapped] = rates.index(min(rates))
+        if len(triggers) >= TRIGGER_WORDS:
+            break
+    return tables.pack_words(triggers)
+
+
+def build(sources: list[Path], folder: Path) -> None:
+    lines: list[str] = []
+    counts: Counter[bytes] = Counter()
+    weights: dict[bytes, float] = {}
+    for source in sources:
+        with gzip.open(source) as rows:
+            # Boilerplate counts once.
+            own = dict.fromkeys(line for row in rows for line in json.loads(row)["text"].split("\n"))
+        lines += own
+        own_counts = Counter(key for line in own for key in spell(line).split() if len(key) <= 16)
+        counts += own_counts
+        # Damped within each source, so that no publisher's pet words and no large source dominate.
+        for key, count in own_counts.items():
+            weights[key] = weights.get(key, 0) + count**0.75
+    ranked = sorted(weights, key=lambda key: (-weights[key], key))
+    total = counts.total()
+    lexicon = ranked[:LEXICON_WORDS]
+    mixed = (line for line in lines if re.search("[A-Za-z0-9]", line))
+    built = {
+        "reversal_odds": reversal_odds(weights),
+        "lexicon": tables.pack_words({k: round(-np.log(counts[k] / total) * 2) for k in lexicon}),
+        "spelling": _next_symbol_costs(_count(i for key in ranked for i in trigrams(b"\0" + key))),
+        "layout": _next_symbol_costs(_count(i for t in mixed for i in trigrams(b"\0" + layout.outline(t)))),
+        "marks": mark_costs(lines),
+        "swap_triggers": swap_triggers(lexicon, counts),
+        **word_classes(
+            [keys for line in lines if len(keys := spell(line).split()) > 2],
+            [key for key in ranked if len(key) <= word_order.LONGEST_KEY][:CLASSED_WORDS],
+        ),
+    }
+    folder.mkdir(exist_ok=True)
+    for name, data in built.items():
+        tables.write(folder, name, data)
+    (folder / "sources.txt").write_text("".join(f"{source.name}\n" for source in sources), "utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m ghirbal.damage.build", description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("-o", "--output", type=Path, default=tables.FOLDER, help="default: the package's own")
+    parser.add_argument("--hold-out", default=HELD_OUT, metavar="GLOBS", help="sources to leave out")
+    args = parser.parse_args()
+    held_out = {path for glob in args.hold_out.split() for path in args.corpus.glob(f"{glob}.jsonl.gz")}
+    sources = sorted(set(args.corpus.glob("*.jsonl.gz")) - held_out)
+    if not sources:
+        parser.error(f"{args.corpus} holds no *.jsonl.gz file to build from")
+    build(sources, args.output)
+
+
+if __name__ == "__main__":
+    main()

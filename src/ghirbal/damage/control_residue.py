@@ -1,0 +1,68 @@
+"""`control-residue`: direction controls and byte order marks that do no job."""
+
+import re
+
+from ghirbal.damage import reorder
+from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, name
+from ghirbal.damage.finding import Finding
+from ghirbal.damage.signs import Sign
+
+RULE = "control-residue"
+
+_LRE, _RLE, _PDF, _LRO, _RLO = "\u202a\u202b\u202c\u202d\u202e"
+_ISOLATES, _PDI = "\u2066\u2067\u2068", "\u2069"
+_DIRECTION_MARKS = "\u200e\u200f\u061c"
+_CLOSER_OF = dict.fromkeys(_LRE + _RLE + _LRO + _RLO, _PDF) | dict.fromkeys(_ISOLATES, _PDI)
+_PAIRED = "".join(_CLOSER_OF) + _PDF + _PDI
+
+SIGNS = (
+    Sign(_PAIRED + BOM),
+    Sign(_DIRECTION_MARKS, before=(ARABIC + HARAKAT,), after=(ARABIC + HARAKAT + _DIRECTION_MARKS,)),
+)
+
+_CONTROL = re.compile(f"[{_PAIRED}{BOM}]")
+_IN_WORD = re.compile(f"(?<=[{ARABIC}{HARAKAT}])[{_DIRECTION_MARKS}]++(?=[{ARABIC}{HARAKAT}])")
+_ARABIC = re.compile(f"(?![\u05d0-\u05f2])[{RIGHT_TO_LEFT}]")
+# Persian and Urdu keyboards have long offered a direction mark in place of the non-joiner.
+_NOT_ARABIC = re.compile("[پچژکگیےہں]")
+_LATIN_FIRST = re.compile(r"[\W\d_]*+[A-Za-z]")
+_EMBEDDED = re.compile(f"{_LRE}([^{_PAIRED}]*){_PDF}")
+
+
+def _finding(cell: str, start: int, end: int, why: str) -> Finding:
+    evidence = f"U+{ord(cell[start]):04X} {name(cell[start])} {why}."
+    return Finding(RULE, start, end, evidence, "", cell[start:end], {})
+
+
+def _unwrap(cell: str, start: int, end: int) -> Finding:
+    """pdftotext also embeds each number and stop, with the spaces and punctuation round it as drawn."""
+    inner = cell[start + 1 : end]
+    controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
+    inner = _EMBEDDED.sub(lambda embedded: reorder.island(embedded[1]), inner)
+    return Finding(RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, {})
+
+
+def find(cell: str) -> list[Finding]:
+    if not _ARABIC.search(cell):
+        return []
+    found = [
+        _finding(cell, *marks.span(), "stands inside a word")
+        for marks in (() if _NOT_ARABIC.search(cell) else _IN_WORD.finditer(cell))
+    ]
+    first, last = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" ")) - 1
+    # Without its embedding, a line that starts with a Latin word would be drawn left to right.
+    needed = cell[first] == _RLE and _LATIN_FIRST.match(cell) is not None and _LRE not in cell
+    unclosed: list[int] = []
+    for control in _CONTROL.finditer(cell):
+        at = control.start()
+        if control[0] == BOM:
+            found.append(_finding(cell, at, at + 1, "is not at the start of the text"))
+        elif control[0] in _CLOSER_OF:
+            unclosed.append(at)
+        elif not unclosed or _CLOSER_OF[cell[unclosed[-1]]] != control[0]:
+            found.append(_finding(cell, at, at + 1, "closes nothing"))
+        elif (unclosed.pop(), at) == (first, last) and cell[first] == _RLE and not needed and not found:
+            return [_unwrap(cell, first, last)]
+    found += [_finding(cell, at, at + 1, "is never closed") for at in unclosed if at != first or not needed]
+    return sorted(found, key=lambda finding: finding.start)

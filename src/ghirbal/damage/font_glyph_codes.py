@@ -1,0 +1,26 @@
+"""`font-glyph-codes`: Qur'an page fonts number a page's words through Presentation Forms-A."""
+
+import re
+
+from ghirbal.damage.finding import Finding
+
+_CODE = "[\ufb50-\ufd3d]"
+_RUN = re.compile(f"{_CODE}(?: ?{_CODE})+")
+# The fonts skip the code points that were unassigned when they were made.
+_NEXT = {0xFBB1: 0xFBD3}
+
+
+def _is_glyph_run(run: str, cell: str) -> bool:
+    codes = list(map(ord, run.replace(" ", "")))
+    steps = [_NEXT.get(code, code + 1) == after for code, after in zip(codes, codes[1:], strict=False)]
+    # A doubled Persian letter makes one such step, but no word makes two.
+    return 2 * sum(steps) > len(steps) and (sum(steps) > 1 or run == cell.strip())
+
+
+def find(cell: str) -> list[Finding]:
+    evidence = "The code points run in sequence, as a Qur'an page font numbers its words."
+    return [
+        Finding("font-glyph-codes", *run.span(), evidence, None, run[0].replace(" ", ""), {})
+        for run in _RUN.finditer(cell)
+        if _is_glyph_run(run[0], cell)
+    ]

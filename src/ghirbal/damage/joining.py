@@ -1,0 +1,49 @@
+"""How the letters of a line say that they join, as one byte a letter.
+
+    i  initial form     f  final form of a letter that could join the next    r  of one that cannot
+    m  medial form      s  isolated form of a letter that could               o  of one that cannot
+    -  tatweel          p  plain letter that could                            q  one that cannot
+    h  hamza, or a letter that has no forms       A  the ALLAH ligature
+
+Marks are left out and everything else is a space.
+"""
+
+from ghirbal.damage import characters
+from ghirbal.damage.alphabet import SILENT
+from ghirbal.damage.characters import ALLAH, FINAL, HARAKAT, INITIAL, LETTERS_OF, MEDIAL, POSITION_OF, TATWEEL
+from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
+
+_JOIN_NEXT = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == INITIAL}
+_JOIN_PREVIOUS = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == FINAL}
+
+#: What a reshaper makes of ordinary Arabic.
+EXPECTED = "".join(map(chr, range(0xFE80, 0xFEFD))) + ASCII + COMMON_PUNCTUATION + HARAKAT + TATWEEL + ALLAH
+
+
+def shape_of(char: str) -> str:
+    if char == TATWEEL:
+        return "-"
+    if char in SILENT or char in characters.MARK_FORMS:
+        return ""
+    if char == ALLAH:
+        return "A"
+    letters = LETTERS_OF.get(char, char).rstrip(characters.MARKS)
+    if letters not in characters.LETTERS and char not in LETTERS_OF:
+        return " "
+    if letters[0] not in _JOIN_PREVIOUS:
+        return "h"
+    position = POSITION_OF.get(char)
+    if position in (INITIAL, MEDIAL):
+        return position[0]
+    return ("qp" if position is None else "rf" if position == FINAL else "os")[letters[-1] in _JOIN_NEXT]
+
+
+shapes = Translation(shape_of, EXPECTED).ascii
+
+_LINKS = bytes.maketrans(b"r-sopqhA", b"fm      ")
+
+
+def directions(shape: bytes) -> tuple[int, int]:
+    """How many ends of joined letter groups are right when read forwards, and how many backwards."""
+    links = b" %b " % shape.translate(_LINKS)
+    return links.count(b" i") + links.count(b"f "), links.count(b" f") + links.count(b"i ")

@@ -1,0 +1,55 @@
+"""Reversing text that holds vowel marks, which some tools keep after their letter and others do not."""
+
+import re
+
+from ghirbal.damage import tables
+from ghirbal.damage.alphabet import NUMBER_OF
+from ghirbal.damage.characters import LETTERS_OF, MARKS, RIGHT_TO_LEFT, one_of
+
+_MARK = f"[{one_of(MARKS)}]"
+_MARKS_THEN_LETTER = re.compile(f"({_MARK}{_MARK}*.?)")
+_MARKED = re.compile(f"({_MARK}{_MARK}*)")
+# Measured on lines whose marks fit both ways: the usual tools keep marks after their letter.
+_PRIOR = 5 * tables.NAT
+_SAMPLE = 300
+
+
+def _number(char: str) -> int:
+    return NUMBER_OF.get(LETTERS_OF.get(char, char)[:1], 0)
+
+
+def mark_contexts(text: str) -> list[int]:
+    """The trigram index of each first mark between its letter and the next one."""
+    parts = _MARKED.split(text)
+    return [
+        _number(parts[i - 1][-1:]) << 12 | (ord(parts[i][0]) & 63) << 6 | _number(parts[i + 1][:1])
+        for i in range(1, len(parts), 2)
+    ]
+
+
+def after_letters(backwards: str) -> str:
+    """Move each run of marks behind the letter that it stands before."""
+    parts = _MARKS_THEN_LETTER.split(backwards)
+    parts[1::2] = [part[::-1] for part in parts[1::2]]
+    return "".join(parts)
+
+
+_ENDS_WORD = re.compile(f"{_MARK}(?![{RIGHT_TO_LEFT}])")
+_BEGINS_WORD = re.compile(f"{_MARK}(?<![{RIGHT_TO_LEFT}].)")
+
+
+def were_kept_after_letters(visual: str) -> bool:
+    """Whether the tool that reversed the text kept each mark after its letter. False where it has none."""
+    if not (first := _MARKED.search(visual)):
+        return False
+    start = max(first.start() - 2, 0)
+    sample = visual[start : start + _SAMPLE]
+    edges = len(_ENDS_WORD.findall(sample)) - len(_BEGINS_WORD.findall(sample))
+    if edges > 1:
+        return True
+    costs = tables.numbers("marks")
+    as_is, moved = (
+        sum(costs[index] for index in mark_contexts(text))
+        for text in (sample[::-1], after_letters(sample[::-1]))
+    )
+    return moved - _PRIOR <= as_is

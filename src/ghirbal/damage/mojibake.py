@@ -1,0 +1,159 @@
+"""`mojibake`: text decoded with the wrong code page.
+
+UTF-8 proves itself, because few other byte sequences are valid. Any bytes are valid Windows-1256, so
+that reading also has to give words of the lexicon.
+"""
+
+import codecs
+import re
+from functools import cache
+from typing import Any
+
+from ghirbal.damage import spelling
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.characters import one_of
+from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.signs import Sign, any_of
+
+RULE = "mojibake"
+
+
+def _page(codec: str) -> str:
+    """Each byte's character. Windows and browsers pass a byte that the page lacks as a C1 control."""
+    decoded = bytes(range(256)).decode(codec, "replace")
+    return "".join(chr(byte) if char == "\ufffd" else char for byte, char in enumerate(decoded))
+
+
+_PAGES = {name: _page(name) for name in ("Windows-1256", "Windows-1252", "Latin-1", "Windows-1251")}
+_ARABIC_PAGE = _PAGES["Windows-1256"]
+# What follows a word in clean text, and so is no sign even after the letters that lead a sequence.
+_PUNCTUATION = "،؛؟«»\xa0“”‘’–—…•"
+
+
+def _utf8_signs(page: str) -> tuple[Sign, ...]:
+    arabic, tail = page[0xD8:0xDC], page[0x80:0xC0]
+    lead = arabic + page[0xC2] + page[0xE2]
+    signs = (
+        Sign(page[0xEF], after=(page[0xAD:0xBC], tail)),  # a glyph form or the byte order mark
+        Sign(page[0xE2], after=(page[0x80], tail)),  # a quotation mark or a dash
+    )
+    if page != _ARABIC_PAGE:
+        twice = Sign(page[0xC3], after=(page[0x98:0x9A], page[0xC2:0xC6] + page[0xE2]))
+        return *signs, Sign(arabic, after=(tail, arabic, tail)), twice
+    odd = "".join(char for char in tail if char not in _PUNCTUATION)
+    return *signs, Sign(odd, (arabic,), (lead, tail)), Sign(odd, (arabic, tail, arabic))
+
+
+def _single_byte_sign(page: str) -> Sign:
+    letters = "".join(page[_ARABIC_PAGE.index(letter)] for letter in ARABIC)
+    if page != _PAGES["Windows-1251"]:
+        return Sign(letters, after=(letters, letters))
+    # Russian is made of these letters, but has no capital after a small one.
+    return Sign("".join(filter(str.islower, letters)), after=("".join(filter(str.isupper, letters)),))
+
+
+_UTF8_SIGNS = {name: _utf8_signs(page) for name, page in _PAGES.items()}
+_SINGLE_BYTE_SIGNS = {name: _single_byte_sign(_PAGES[name]) for name in ("Windows-1252", "Windows-1251")}
+SIGNS = (*(sign for signs in _UTF8_SIGNS.values() for sign in signs), *_SINGLE_BYTE_SIGNS.values())
+
+
+@cache
+def _encoding(name: str) -> Any:
+    return codecs.charmap_build(_PAGES[name])
+
+
+def _bytes(text: str, name: str) -> bytes:
+    return codecs.charmap_encode(text, "strict", _encoding(name))[0]
+
+
+@cache
+def _utf8_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """The signs of UTF-8 read through this page, and a stretch of such sequences."""
+    page = _PAGES[name]
+    tail = f"[{one_of(page[0x80:0xC0])}]"
+    sequence = (
+        f"(?:[{one_of(page[0xC2:0xC6] + page[0xCB] + page[0xD8:0xDC])}]{tail}"
+        f"|[{one_of(page[0xE2] + page[0xEF])}]{tail}{{2}}|{page[0xF0]}{tail}{{3}})"
+    )
+    # The last letter of a clean word and its comma can look like a sequence.
+    start = f"(?!(?<=[{ARABIC}]).[{_PUNCTUATION}])"
+    return any_of(*_UTF8_SIGNS[name]), re.compile(f"{start}{sequence}(?:[\x00-\x7f]*+{sequence})*+")
+
+
+@cache
+def _single_byte_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    high = f"[{one_of(_PAGES[name][0x80:])}]"
+    word = f"(?:{high}{{3,}}|(?<![A-Za-z]){high}++(?![A-Za-z]))"
+    return any_of(_SINGLE_BYTE_SIGNS[name]), re.compile(f"{word}(?:[\x00-\x7f]*+{word})*+")
+
+
+def _finding(cell: str, start: int, end: int, decoded: str, how: str, name: str) -> Finding:
+    characters = _bytes(cell[start:end], name).translate(None, bytes(range(128)))
+    return Finding(
+        RULE,
+        start,
+        end,
+        f"This is {how}.",
+        decoded,
+        codecs.charmap_decode(characters, "strict", _PAGES[name])[0],  # type: ignore[arg-type]
+        {how: len(characters)},
+    )
+
+
+def _utf8(cell: str, name: str, support: Support) -> list[Finding]:
+    sign, stretch = _utf8_patterns(name)
+    how = f"UTF-8 read as {name}"
+    signed = sign.search(cell) is not None
+    if not signed and how not in support:
+        return []
+    try:
+        return [_finding(cell, 0, len(cell), _bytes(cell, name).decode(), how, name)]
+    except UnicodeError:
+        found = []
+    for span in stretch.finditer(cell) if signed else ():
+        if sign.search(span[0]):
+            try:
+                found.append(_finding(cell, *span.span(), _bytes(span[0], name).decode(), how, name))
+            except UnicodeError:
+                continue
+    return found
+
+
+def _is_arabic(decoded: str, fewest_letters: int) -> bool:
+    keys = set(spell(decoded).split())
+    known = sum(len(key) for key in keys if len(key) > 1 and _is_word(key))
+    # Accented Latin letters that the two pages share count against it.
+    foreign = len(re.findall("[à-ü]", decoded))
+    return known >= fewest_letters and known * 2 > sum(map(len, keys)) + 3 * foreign
+
+
+def _is_word(key: bytes) -> bool:
+    return spelling.known_cost(key) is not None or spelling.known_cost(key[::-1]) is not None
+
+
+def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
+    sign, stretch = _single_byte_patterns(name)
+    how = f"Windows-1256 read as {name}"
+    if how not in support and not sign.search(cell):
+        return []
+    found = []
+    for span in stretch.finditer(cell):
+        decoded = _bytes(span[0], name).decode("cp1256")
+        if decoded != span[0] and _is_arabic(decoded, 2 if how in support else 4):
+            found.append(_finding(cell, *span.span(), decoded, how, name))
+    return found
+
+
+def _covered(found: list[Finding]) -> int:
+    return sum(len(finding.characters) for finding in found)
+
+
+def find(cell: str, support: Support) -> list[Finding]:
+    # The Latin pages agree on most bytes, so take the reading that explains the most.
+    best: list[Finding] = []
+    for name in _PAGES:
+        found = _utf8(cell, name, support)
+        if found and found[0].end - found[0].start == len(cell):
+            return found if found[0].repair != cell else []
+        best = max(best, found, key=_covered)
+    return best or _single_byte(cell, "Windows-1252", support) or _single_byte(cell, "Windows-1251", support)

@@ -1,0 +1,72 @@
+"""What the spelling of a word says: how likely it is, and whether it is likelier backwards."""
+
+import re
+from functools import lru_cache
+
+from ghirbal.damage import tables
+from ghirbal.damage.alphabet import spell, trigrams
+from ghirbal.damage.tables import NAT
+
+#: An alef and then a lam-alef with hamza, swapped. No word of 67 MB of published text is spelt so.
+IMPOSSIBLE_TRIGRAMS = tuple(spell(f"ا{alef}ل") for alef in "أإآ")
+_IMPOSSIBLE = re.compile(b"|".join(map(re.escape, IMPOSSIBLE_TRIGRAMS)))
+
+#: A word's reading is its odds of being reversed shifted left by this, plus one if it shows a swap.
+#: So one sum over a line serves two rules.
+ODDS_SHIFT = 24
+SWAP_MASK = (1 << ODDS_SHIFT) - 1
+_REMEMBERED_WORDS = 400_000
+LONGEST_WORD = 24
+
+_PREFIXES = tuple(map(spell, ("و", "ف", "ب", "ل", "ك", "س", "ال", "وال", "بال", "وب", "ول", "لل")))
+_SUFFIXES = tuple(map(spell, ("ه", "ها", "هم", "هما", "نا", "ني", "ك", "ي", "ة", "ا", "ات", "ين", "ون")))
+# About one word in twelve is not in the lexicon, and one in fifty takes a given affix.
+_UNKNOWN = round(2.5 * NAT)
+_AFFIX = 4 * NAT
+
+
+def shows_swap(key: bytes) -> bool:
+    return key in tables.words("swap_triggers") or _IMPOSSIBLE.search(key) is not None
+
+
+class _Readings(dict[bytes, int]):
+    def __missing__(self, key: bytes) -> int:
+        table = tables.numbers("reversal_odds")
+        odds, index = 0, key[0] & 63
+        for byte in key[1:]:
+            index = (index << 6 | byte & 63) & 0x3FFFF
+            odds += table[index]
+        odds += table[index << 6 & 0x3FFFF]
+        reading = odds << ODDS_SHIFT | shows_swap(key)
+        if len(self) > _REMEMBERED_WORDS:
+            self.clear()
+        if len(key) <= LONGEST_WORD:
+            self[key] = reading
+        return reading
+
+
+read = _Readings().__getitem__
+
+
+def reversal_odds(text: str) -> int:
+    """Positive where the letters read better backwards."""
+    return sum(map(read, spell(text).split())) >> ODDS_SHIFT
+
+
+def known_cost(key: bytes) -> int | None:
+    """The cost of a word that the lexicon has, as it is or without one affix."""
+    lexicon = tables.words("lexicon")
+    if key in lexicon:
+        return lexicon[key] * NAT // 2
+    stems = [key[len(prefix) :] for prefix in _PREFIXES if key.startswith(prefix)]
+    stems += [key[: -len(suffix)] for suffix in _SUFFIXES if key.endswith(suffix)]
+    costs = [lexicon[stem] for stem in stems if len(stem) > 2 and stem in lexicon]
+    return min(costs) * NAT // 2 + _AFFIX if costs else None
+
+
+@lru_cache(maxsize=1 << 16)
+def cost(key: bytes) -> int:
+    """-log P(word): the lower, the likelier."""
+    spelt = _UNKNOWN + sum(map(tables.numbers("spelling").__getitem__, trigrams(b"\0" + key)))
+    known = known_cost(key)
+    return spelt if known is None else min(known, spelt)

@@ -1,0 +1,105 @@
+"""`word-gap`: spaces that PDF extraction lost, where the forms still show them.
+
+A letter that could join the next one and does not has a gap after it. Once a line has shown that it
+lost spaces, the lexicon also places those after letters that never join.
+"""
+
+import re
+
+from ghirbal.damage import joining, spelling
+from ghirbal.damage.alphabet import spell
+from ghirbal.damage.characters import ALLAH, LETTERS_OF, MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
+from ghirbal.damage.finding import Note, Support
+from ghirbal.damage.tables import NAT
+
+RULE = "word-gap"
+
+_GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
+_MARK = f"[{one_of([*MARKS, *MARK_FORMS])}]"
+RUN = re.compile(f"[{RIGHT_TO_LEFT}]+")
+_LETTER = re.compile(f".{_MARK}*")
+_SPACE_BEFORE_MARK = re.compile(f"(?<=[{RIGHT_TO_LEFT}]) ({_MARK}+)")
+_AFTER_PUNCTUATION = re.compile(f"(?<=[{RIGHT_TO_LEFT}»)][.،؛:؟!])(?=[{RIGHT_TO_LEFT}])")
+_AFTER_MARK = re.compile(f"(?<={_MARK}) (?=[.،؛:])")
+_FOLD = str.maketrans({**LETTERS_OF, ALLAH: "الله"})
+_PERSIAN = re.compile("[\ufb56-\ufb59\ufb7a-\ufb7d\ufb8a\ufb8b\ufb8e-\ufb95\ufbfc-\ufbffپچژکگی]")
+_URDU = re.compile("[\ufb66-\ufb69\ufb88\ufb89\ufb8c\ufb8d\ufb9e\ufb9f\ufba6-\ufbafٹڈڑںہے]")
+
+# Counting words one by one makes two of them look rarer than they are side by side.
+_CUT = -1 * NAT
+# Extractors mostly lose the space before a joined glyph, which leans over it.
+_CUT_BEFORE_UNJOINED = 4 * NAT
+_MOST_PIECES = 8
+
+
+def _cut_cost(left: str, right: str) -> int | None:
+    """What a gap between two shapes costs, or None where they join."""
+    if left in "im-" or right in "mfrh-":
+        return None
+    return _CUT if right in "isA" or left == "A" else _CUT_BEFORE_UNJOINED
+
+
+def _is_gap(left: str, right: str) -> bool:
+    return (left in "fs" and right in "isopqA") or (left in "pA" and right in "isoA")
+
+
+def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
+    """The likeliest words in a run of letters, with their cost."""
+    pieces: list[str] = []
+    costs: list[int | None] = []  # of a cut before each piece; None where it must be made
+    left = ""
+    for letter in _LETTER.findall(run):
+        right = joining.shape_of(letter[0]) or "-"
+        if not left or _is_gap(left, right):
+            pieces.append(letter)
+            costs.append(None)
+        elif guess and (cut := _cut_cost(left, right)) is not None:
+            pieces.append(letter)
+            costs.append(cut)
+        else:
+            pieces[-1] += letter
+        left = right
+    if not guess:
+        return 0, pieces
+
+    keys = [spell(piece.translate(_FOLD)).replace(b" ", b"") for piece in pieces]
+    best = [(0, 0)]  # for each number of pieces: the lowest cost, and where its last word starts
+    for end in range(1, len(pieces) + 1):
+        options, key = [], b""
+        for start in range(end - 1, max(end - _MOST_PIECES, 0) - 1, -1):
+            key = keys[start] + key
+            # A lone letter is nearly always a prefix.
+            word = spelling.cost(key[: spelling.LONGEST_WORD]) if len(key) > 1 else 20 * NAT
+            options.append((best[start][0] + word + (costs[start] or 0), start))
+            if costs[start] is None:
+                break
+        best.append(min(options))
+    words, end = [], len(pieces)
+    while end:
+        words.append("".join(pieces[best[end][1] : end]))
+        end = best[end][1]
+    return best[-1][0], words[::-1]
+
+
+def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
+    """A shaped cell in logical order, with its gaps put back."""
+    shown = len(_GAP.findall(shape))
+    if not shown and RULE not in support:
+        return cell, []
+    if _PERSIAN.search(cell) or _URDU.search(cell):
+        # The lexicon is Arabic, so only what the forms show. In Persian that is a lost non-joiner,
+        # unless the line has lost most of its spaces.
+        joiner = " " if _URDU.search(cell) or shown > max(cell.count(" "), 2) else ZWNJ
+        spaced = RUN.sub(lambda run: joiner.join(split(run[0], guess=False)[1]), cell)
+    else:
+        # The same extractors put the space before a word's last mark, and none after punctuation.
+        spaced = _AFTER_MARK.sub("", _SPACE_BEFORE_MARK.sub(r"\1 ", cell))
+        spaced = _AFTER_PUNCTUATION.sub(" ", spaced)
+        spaced = RUN.sub(lambda run: " ".join(split(run[0])[1]), spaced)
+        # A mark is drawn over the whole lam-alef. Such books write tanwin on the lam.
+        if not re.search("[ا\ufe8d\ufe8e]\u064b", spaced):
+            spaced = re.sub("[\ufefb\ufefc]\u064b", "ل\u064bا", spaced)
+    if spaced == cell:
+        return cell, []
+    evidence = f"{shown} letters in their word-final shape have another letter straight after them."
+    return spaced, [(RULE, evidence, {"gaps_shown": shown})]

@@ -1,0 +1,86 @@
+"""`word-order`: the words of a line in reverse order, each spelt correctly.
+
+Words fall into classes by the company that they keep, and a table gives the odds that two classes
+stand the wrong way round. Class 0 is the edge of the line.
+"""
+
+import re
+
+from ghirbal.damage import tables
+from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.tables import NAT
+
+RULE = "word-order"
+
+CLASSES = 128
+#: Longer words are classed by their ends. Ten letters of six bits fit the screen's 64-bit keys.
+LONGEST_KEY = 10
+
+# What the screen tests too. A line that ends as a sentence does is in order. Otherwise its odds are
+# summed from its two edges and then from the left, and it is dropped once they fall below GIVE_UP.
+ENDINGS = ".!?؟:،,؛;"
+STOPS = ".!?؟"
+FEWEST_WORDS = 4
+GIVE_UP = -5 * NAT
+# A stop after the first word and none after the last: half of reversed lines, 1 in 200 of the others.
+STOP_FIRST = 5 * NAT
+PROVEN = 17 * NAT
+#: Enough where the line is known to be damaged.
+LIKELY = 9 * NAT
+
+_STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
+_SPACES = re.compile("( +)")
+_LATIN = re.compile("[A-Za-z]")
+
+
+def ends(key: bytes) -> int:
+    """The trigram index of a word's first two letters and its last."""
+    return (key[0] & 63) << 12 | (key + b"@")[1] % 64 << 6 | key[-1] & 63
+
+
+def odds(cell: str, keys: list[bytes]) -> int:
+    """The odds that the words are in reverse order."""
+    if len(keys) < FEWEST_WORDS or cell.rstrip(" ")[-1] in ENDINGS:
+        return GIVE_UP
+    known, by_ends = tables.words("word_classes").get, tables.numbers("classes_by_ends")
+    pairs = tables.numbers("class_pair_odds")
+    left = known(keys[0]) or by_ends[ends(keys[0])]
+    total = pairs[left] + pairs[(known(keys[-1]) or by_ends[ends(keys[-1])]) * CLASSES]
+    if _STOP_FIRST.match(cell):
+        total += STOP_FIRST
+    for key in keys[1:]:
+        if total < GIVE_UP:
+            break
+        right = known(key) or by_ends[ends(key)]
+        total += pairs[left * CLASSES + right]
+        left = right
+    return total
+
+
+def _turn(cell: str) -> str:
+    """Reverse the words. Neighbouring Latin words were read left to right, so they stay in order."""
+    groups: list[str] = []
+    parts = _SPACES.split(cell)
+    for at in range(0, len(parts), 2):
+        if at and _LATIN.match(parts[at]) and _LATIN.match(parts[at - 2]):
+            groups.append(groups.pop() + parts[at - 1] + parts[at])
+        else:
+            groups += [parts[at - 1], parts[at]] if at else [parts[at]]
+    if groups[0][:1] in STOPS:
+        groups[0] = groups[0][1:] + groups[0][:1]
+    return "".join(reversed(groups))
+
+
+def find(cell: str, keys: list[bytes], support: Support, *, damaged: bool) -> list[Finding]:
+    total = odds(cell, keys)
+    if total < (2 * NAT if RULE in support else LIKELY if damaged else PROVEN):
+        return []
+    # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
+    if len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100 or total < len(keys) * NAT * 0.6:
+        return []
+    start, end = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" "))
+    turned = _turn(cell[start:end])
+    if turned == cell[start:end]:
+        return []
+    evidence = f"The words read better in reverse order, with log odds of {total // NAT}."
+    return [Finding(RULE, start, end, evidence, turned, "", {"words": len(keys)})]
