@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.damage import Finding
 from ghirbal.errors import GhirbalError, suggestion
-from ghirbal.filter import arrays
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
 
@@ -49,7 +49,7 @@ class Sifted:
     @property
     def decisions(self) -> pa.Array:
         """The name of every input row's decision."""
-        return decision_names(self.assessment.decisions)
+        return decision_column(self.assessment)
 
     @property
     def signals(self) -> dict[str, np.ndarray]:
@@ -114,16 +114,21 @@ def sift(
 
     texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
     repaired = table.set_column(place, table.field(place), texts)
-    dropped = arrays.take_rows(table, ~result.keep)
-    if DECISION_COLUMN in dropped.column_names:  # Rows that an earlier run dropped.
-        dropped = dropped.drop_columns(DECISION_COLUMN)
-    dropped = dropped.append_column(DECISION_COLUMN, decision_names(result.decisions[~result.keep]))
+    dropped = arrays.take_rows(
+        arrays.with_column(table, DECISION_COLUMN, decision_column(result)), ~result.keep
+    )
     return Sifted(arrays.take_rows(repaired, result.keep), dropped, repaired.column(place), result)
 
 
-def decision_names(decisions: np.ndarray) -> pa.Array:
-    """Indices into `DECISIONS` as an array of strings."""
-    return arrays.from_strings([DECISIONS[index] for index in decisions.tolist()])
+def decision_column(assessment: Assessment) -> pa.Array:
+    """The name of each row's decision."""
+    return arrays.from_strings([DECISIONS[index] for index in assessment.decisions.tolist()])
+
+
+def tags(assessment: Assessment) -> dict[str, pa.Array]:
+    """The columns that `clean --tag` adds: the decision, then each signal."""
+    signals = {f"ghirbal_{name}": arrays.from_numpy(values) for name, values in assessment.signals.items()}
+    return {DECISION_COLUMN: decision_column(assessment)} | signals
 
 
 def _settings(preset: str | Settings | None, config: str | Path | None, overrides: Overrides) -> Settings:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ghirbal import damage
+from ghirbal import arrays, damage
+from ghirbal.arrays import Utf8
 from ghirbal.errors import GhirbalError
-from ghirbal.filter import arrays, kernel, policy
-from ghirbal.filter.arrays import Utf8
+from ghirbal.filter import kernel, policy
 from ghirbal.filter.settings import SCORE_COLUMN, Settings
 from ghirbal.filter.signals import derive
 

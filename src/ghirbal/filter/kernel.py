@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ghirbal.arrays import Utf8
 from ghirbal.filter import alphabet, catalog, mojibake
 from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER
-from ghirbal.filter.arrays import Utf8
 from ghirbal.filter.compiled import at, entry, stage, u64
 from ghirbal.filter.decode import Decoder, block_end, decode, decoder, u16
 from ghirbal.filter.lexicon import (

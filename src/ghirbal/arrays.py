@@ -1,4 +1,4 @@
-"""Arrow arrays as raw buffers, and the few edits that the filter makes to them.
+"""Arrow arrays as raw buffers, and the few edits that ghirbal makes to them.
 
 `pa.array` and `to_numpy` import pandas where it is installed, and `pyarrow.compute` is slow to import too.
 Together they cost as much as filtering 100 MB, so the common paths here go through buffers instead.
@@ -53,32 +53,52 @@ def utf8(texts: pa.Array | pa.ChunkedArray) -> Utf8:
     if edges[0] < 0 or edges[-1] > (data.size if data else 0) or (stops < starts).any():
         raise GhirbalError("The text array is corrupt: its offsets point outside its data. Read it again.")
     if texts.null_count:
-        stops = np.where(_valid(texts), stops, starts)
+        stops = np.where(present(texts), stops, starts)
     raw = np.frombuffer(data or b"", np.uint8)
     raw.flags.writeable = False  # Numba would compile a second kernel for a writable buffer.
     return Utf8(raw, starts, stops)
 
 
-def encode(texts: Sequence[str]) -> Utf8:
+def encode(texts: Sequence[str | None]) -> Utf8:
     """Python strings in the same form. A lone surrogate becomes invalid UTF-8."""
-    rows = [text.encode("utf-8", "surrogatepass") for text in texts]
+    rows = [(text or "").encode("utf-8", "surrogatepass") for text in texts]
     edges = np.array([0, *map(len, rows)], np.int64).cumsum()
     return Utf8(np.frombuffer(b"".join(rows), np.uint8), edges[:-1], edges[1:])
 
 
-def from_strings(texts: Sequence[str], kind: pa.DataType | None = None) -> pa.Array:
+def from_strings(texts: Sequence[str | None], kind: pa.DataType | None = None) -> pa.Array:
     """`pa.array(texts, kind)` for `string` (the default) or `large_string`."""
     data, _, stops = encode(texts)
     large = kind == pa.large_string() or len(data) >= 1 << 31
     offsets = np.concatenate([[0], stops]).astype(np.int64 if large else np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    valid = from_numpy(np.array([text is not None for text in texts])).buffers()[1] if None in texts else None
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(texts), buffers)
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
-    """`pa.array(values)` for numbers and booleans."""
+    """`pa.array(values)` for numbers and booleans. NaN becomes null."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+    missing = np.isnan(values)
+    valid = pa.py_buffer(np.packbits(~missing, bitorder="little")) if missing.any() else None
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, pa.py_buffer(data)])
+
+
+def present(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Which rows are not null."""
+    if isinstance(array, pa.ChunkedArray):
+        return np.concatenate([np.empty(0, bool), *map(present, array.chunks)])
+    if array.null_count in (0, len(array)):
+        return np.full(len(array), array.null_count == 0)
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def with_column(table: pa.Table, name: str, column: pa.Array | pa.ChunkedArray) -> pa.Table:
+    """`table` with one more column, or with a new one in place of that name's. Its metadata stays."""
+    if name in table.column_names:
+        return table.set_column(table.column_names.index(name), name, column)
+    return table.append_column(name, column)
 
 
 def scores(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -96,7 +116,7 @@ def scores(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
     if column.type != pa.float64():
         column = column.cast(pa.float64(), safe=False)
     values = _values(column.buffers()[1], np.float64, column.offset, len(column))
-    return np.where(_valid(column), values, np.nan) if column.null_count else values
+    return np.where(present(column), values, np.nan) if column.null_count else values
 
 
 def replace(texts: pa.Array | pa.ChunkedArray, changes: Mapping[int, str]) -> pa.Array | pa.ChunkedArray:
@@ -184,8 +204,3 @@ def _plain(texts: pa.Array) -> pa.Array:
 
 def _values(buffer: pa.Buffer, dtype: type, offset: int, count: int) -> np.ndarray:
     return np.frombuffer(buffer, dtype, count, offset * np.dtype(dtype).itemsize)
-
-
-def _valid(array: pa.Array) -> np.ndarray:
-    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
-    return bits[array.offset : array.offset + len(array)].view(bool)
