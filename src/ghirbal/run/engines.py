@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -14,7 +15,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from ghirbal.errors import GhirbalError, suggestion
+from ghirbal.errors import GhirbalError, require, suggestion
 from ghirbal.run.folder import Receipt
 from ghirbal.run.plan import Shard
 from ghirbal.run.shard import Advance, Task
@@ -43,6 +44,8 @@ class Schedule:
             )
         if self.world_size is not None and self.rank not in range(self.world_size):
             raise GhirbalError(f"--rank counts from 0, so it must be under --world-size {self.world_size}.")
+        if self.engine == "ray":
+            require("ray", "ray")  # Before --overwrite has cleared anything.
 
     @property
     def ranked(self) -> bool:
@@ -70,12 +73,17 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
     calls = zip(shards, threads, strict=True)
     if workers == 1:
         yield from (task(shard, spare, advance) for shard, spare in calls)
-    elif sys.platform == "linux" and not multiprocessing.current_process().daemon:
+    elif _may_fork(task):
         yield from _run_forked(task, calls, advance, workers)
     else:
         # Spawned workers would run the user's script again. The kernels and Arrow release the GIL.
         with ThreadPoolExecutor(workers) as pool:
             yield from _completed(partial(pool.submit, task, advance=advance), calls, workers, int)
+
+
+def _may_fork(task: Task) -> bool:
+    private = task.folder and task.folder.location.private
+    return sys.platform == "linux" and not multiprocessing.current_process().daemon and not private
 
 
 def _run_forked(
@@ -135,7 +143,8 @@ def _start_worker(task: Task, done: Any, lifeline: tuple[int, int]) -> None:
         os.read(lifeline[0], 1)  # Returns when the parent closes its end, or is killed.
         os._exit(1)
 
-    _work_here = partial(task, advance=advance)
+    # A store's connections cannot cross a fork. Unpickled, its client makes new ones.
+    _work_here = partial(pickle.loads(pickle.dumps(task)), advance=advance)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.close(lifeline[1])
     threading.Thread(target=end_with_parent, daemon=True).start()

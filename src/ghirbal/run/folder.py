@@ -20,7 +20,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.formats.base import Span
 from ghirbal.run.inputs import MANIFEST, Source
 from ghirbal.run.plan import WHOLE, Shard, part_names
-from ghirbal.run.storage import Location
+from ghirbal.run.storage import Location, overlapped
 
 FORMAT = 1
 REPORTS = ("report.json", "report.html", "README.md")
@@ -92,8 +92,7 @@ class Folder:
             (self.location / name).publish(staged / "file")
 
     def remove(self, names: Iterable[str]) -> None:
-        for name in names:
-            (self.location / name).remove()
+        list(overlapped(lambda name: (self.location / name).remove(), names, local=self.location.local))
 
     def load(self, name: str) -> dict[str, Any] | None:
         """A manifest or a receipt. One that a power cut left short counts as absent."""

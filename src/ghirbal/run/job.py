@@ -6,8 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ghirbal.formats.base import Batch, Block, Columns
+from ghirbal.formats.base import Batch, Block, Columns, Unreadable
 from ghirbal.run.tally import Tally
+
+# Rows of one file, with its name and columns.
+Piece = tuple[str, Columns, Block | Unreadable]
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,10 @@ class Job(Protocol):
     def check(self, columns: Mapping[str, Columns]) -> None:
         """Refuse, before the first row, files whose columns will not do."""
 
-    def prepare(self, heads: Iterator[tuple[str, Columns, Block]]) -> None:
-        """Called once before workers start, with the first rows of a few files.
+    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+        """Called once before workers start, who inherit what it loads. It may refuse the input.
 
-        Workers inherit what this loads. It may refuse the input.
+        The first glance is cheap. The next is a sample of the whole input, and is read only if asked for.
         """
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome: ...

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats.base import Columns, Span
 from ghirbal.run.inputs import Source
+from ghirbal.run.storage import overlapped
 
 # About half a second's work. Smaller parts would cost more in files than they gain in balance.
 SMALLEST_PART = 16 << 20
@@ -18,8 +18,6 @@ SMALLEST_PART = 16 << 20
 _ENOUGH_SHARDS = 256
 # ...up to a size whose output a worker can stage on its own disk, and redo in seconds.
 _LARGEST_PART = 512 << 20
-# Hides a store's latency while footers are read.
-_REMOTE_READS = 16
 # The span of a file that could not be opened when it was planned.
 WHOLE = Span(0, -1, 0)
 
@@ -54,11 +52,8 @@ def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Sha
         named = zip(spans, part_names(source.name, len(spans)), strict=True)
         return [Shard(source, columns, span, name, source.size // len(spans)) for span, name in named]
 
-    if all(source.location.local for source in sources):
-        shards = [shard for source in sources for shard in shards_of(source)]
-    else:
-        with ThreadPoolExecutor(_REMOTE_READS) as pool:
-            shards = [shard for found in pool.map(shards_of, sources) for shard in found]
+    local = all(source.location.local for source in sources)
+    shards = [shard for found in overlapped(shards_of, sources, local=local) for shard in found]
     for name, times in Counter(shard.name for shard in shards).items():
         if times > 1:
             raise GhirbalError(f"{name}: a part of a larger input would get this name too. Rename the file.")

@@ -9,21 +9,22 @@ from itertools import islice
 
 from ghirbal import __version__
 from ghirbal.errors import GhirbalError, UnreadableError
-from ghirbal.formats.base import Block, Columns, Unreadable
+from ghirbal.formats.base import Unreadable, Window, cut
 from ghirbal.run import folder as layout
 from ghirbal.run.engines import Schedule
 from ghirbal.run.folder import Claim, Folder, Receipt
 from ghirbal.run.inputs import Address, Inputs
-from ghirbal.run.job import Job
+from ghirbal.run.job import Job, Piece
 from ghirbal.run.plan import Shard, plan
 from ghirbal.run.progress import progress
+from ghirbal.run.sample import sample_of
 from ghirbal.run.shard import Task
-from ghirbal.run.storage import Location
+from ghirbal.run.storage import Location, overlapped
 from ghirbal.run.tally import Tally, merge
 
-# `Job.prepare` may see this many rows from the start of each of this many shards.
+# What `Job.prepare` may look at.
 _HEAD_ROWS = 100
-_HEADS = 16
+_SPREAD_ROWS = 1000
 
 
 @dataclass
@@ -77,7 +78,7 @@ def run(
     undone = {shard.name for shard in missing.values()}
     mine = [shard for shard in schedule.share(shards) if shard.name in undone]
     if mine:
-        job.prepare(_heads(shards))
+        job.prepare(_glances(inputs, shards))
     if claim:
         claim.take(shards)
     if claim and mine:
@@ -107,17 +108,18 @@ def run(
 
 def _receipts(folder: Folder, sizes: dict[str, int], shards: dict[str, Shard]) -> Iterator[Receipt]:
     """The receipts of these shards whose files are all there, at their full size."""
-    for key, shard in list(shards.items()):
-        name = layout.receipt_of(shard.name)
-        receipt = folder.load(name) if name in sizes else None
+    names = {key: name for key, shard in shards.items() if (name := layout.receipt_of(shard.name)) in sizes}
+    loaded = overlapped(folder.load, names.values(), local=folder.location.local)
+    for key, receipt in zip(names, loaded, strict=True):
         if receipt and receipt["key"] == key and all(sizes.get(f) == n for f, n in receipt["files"].items()):
             yield receipt
 
 
-def _heads(shards: Sequence[Shard]) -> Iterator[tuple[str, Columns, Block]]:
-    readable = [shard for shard in shards if shard.columns]
-    for shard in readable[:: len(readable) // _HEADS + 1]:
+def _glances(inputs: Inputs, shards: Sequence[Shard]) -> Iterator[list[Piece]]:
+    """The first rows of the input; then, for a job that wants a second look, rows spread over all of it."""
+    for shard in islice((shard for shard in shards if shard.columns), 1):
         with suppress(UnreadableError), shard.source.open() as reader:
-            for block in islice(reader.read(shard.span, media=False), 1):
-                if not isinstance(block, Unreadable):
-                    yield shard.source.name, shard.columns, block.slice(0, min(len(block), _HEAD_ROWS))
+            blocks = (block for block in reader.read(media=False) if not isinstance(block, Unreadable))
+            head = list(cut(blocks, [Window(0, _HEAD_ROWS)]))
+            yield [(shard.source.name, shard.columns, block) for block in head]
+    yield list(sample_of(inputs, _SPREAD_ROWS).pieces)

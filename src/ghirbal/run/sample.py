@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any
 
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats.base import Block, Columns, Unreadable, Window
 from ghirbal.run.inputs import Addresses, Inputs, Source, addresses_of, resolve
-from ghirbal.run.job import Job
+from ghirbal.run.job import Job, Piece
 from ghirbal.run.shard import count, until_fault
+from ghirbal.run.storage import overlapped
 from ghirbal.run.tally import Tally
 
 # Neighbouring rows are alike, so many small windows say more than a few large ones. Over a network each
 # window costs a request and at least a page.
 _WINDOWS = 100
-_REMOTE_WINDOWS = 10
+REMOTE_WINDOWS = 10
 _WINDOW_ROWS = 1000
 # JSON Lines up to this size are read through to count their rows, which takes a few seconds at most.
 _SCAN_BYTES = 1 << 30
 _REMOTE_SCAN_BYTES = 32 << 20
-
-Piece = tuple[str, Columns, Block | Unreadable]
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Sample:
     columns: dict[str, Columns] = field(default_factory=dict)
     files: int = 0
     skipped: list[str] = field(default_factory=list)
-    origin: dict[str, str] = field(default_factory=dict)  # such as the revision read
+    origin: dict[str, Any] = field(default_factory=dict)  # such as the revision read
     population: int = 0
     exact: bool = True  # whether `population` was counted
     windows: int = 0
@@ -68,25 +68,31 @@ def sample_for(inputs: Addresses, rows: int, encoding: str | None = None) -> Sam
     return sample_of(resolve(addresses, encoding), rows)
 
 
-def sample_of(inputs: Inputs, rows: int) -> Sample:
+def sample_of(inputs: Inputs, rows: int, remote_windows: int = REMOTE_WINDOWS) -> Sample:
     sources, sample = inputs.sources, Sample(files=len(inputs.sources), skipped=inputs.skipped)
     local = all(source.location.local for source in sources)
     line_bytes = sum(source.size for source in sources if not formats.is_parquet(source.name))
     scan = line_bytes <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
-    counts: list[tuple[int, bool]] = []
-    faults: list[Piece] = []
-    for source in sources:
+
+    def look(source: Source) -> tuple[Columns, tuple[int, bool], list[Piece]]:
         try:
             with source.open() as reader:
-                if columns := reader.columns():
-                    sample.columns[source.name] = columns
-                counts.append(reader.count(scan=scan))
+                return reader.columns(), reader.count(scan=scan), []
         except UnreadableError as error:
-            counts.append((0, True))
-            faults.append((source.name, {}, Unreadable("", str(error), 0)))
+            return {}, (0, True), [(source.name, {}, Unreadable("", str(error), 0))]
+
+    counts: list[tuple[int, bool]] = []
+    faults: list[Piece] = []
+    for source, (columns, counted, fault) in zip(
+        sources, overlapped(look, sources, local=local), strict=True
+    ):
+        if columns:
+            sample.columns[source.name] = columns
+        counts.append(counted)
+        faults += fault
     starts = [0, *accumulate(number for number, _ in counts)]
     sample.population, sample.exact = starts[-1], all(exact for _, exact in counts)
-    windows = spread(sample.population, rows, _WINDOWS if local else _REMOTE_WINDOWS)
+    windows = spread(sample.population, rows, _WINDOWS if local else remote_windows)
     sample.windows = len(windows)
 
     def pieces() -> Iterator[Piece]:

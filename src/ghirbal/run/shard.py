@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from ghirbal.errors import UnreadableError
 from ghirbal.formats.base import Block, Reader, Unreadable, Writer
@@ -20,9 +18,8 @@ from ghirbal.run.folder import Folder, Receipt
 from ghirbal.run.job import Job, Outcome
 from ghirbal.run.plan import WHOLE, Shard
 from ghirbal.run.tally import EXAMPLES, Tally, merge
+from ghirbal.run.threads import in_order
 
-A = TypeVar("A")
-B = TypeVar("B")
 Advance = Callable[[int], object]
 
 
@@ -63,7 +60,7 @@ class Task:
                     reader.columns()  # Raises what the plan met.
                 span = None if shard.span == WHOLE else shard.span
                 blocks = until_fault(reader.read(span, media=self.job.writes))
-                for result, size in _in_order(work, blocks, threads):
+                for result, size in in_order(work, blocks, threads):
                     count(tally, source.name, result, [shard.span.start, tally.get("rows", 0)])
                     if staged and isinstance(result, Outcome):
                         staged.write(reader, result)
@@ -103,22 +100,6 @@ def count(tally: Tally, name: str, result: Outcome | Unreadable, position: list[
             tally,
             {"rows": lost, "unreadable": lost, "unreadable_by_file": {name: lost}, "problems": problems},
         )
-
-
-def _in_order(work: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
-    """`map`, on spare cores where there are some. Reading and writing stay with the caller."""
-    if threads == 1:
-        yield from map(work, items)
-        return
-    pending: deque[Future[B]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            # Enough to keep the threads busy while the caller writes a row group.
-            if len(pending) > threads + 16:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
 
 
 class _Staged:

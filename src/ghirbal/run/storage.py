@@ -1,10 +1,10 @@
-"""Files on any fsspec store: reads that outlast a passing fault, and writes that appear whole or not at all."""
+"""Files on any fsspec store: reads that outlast a passing fault, and writes that appear whole or never."""
 
 from __future__ import annotations
 
-import io
+import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
@@ -13,12 +13,20 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from ghirbal.errors import GhirbalError
+from ghirbal.run.threads import in_order
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 # With waits of 0.5, 1, 2, 4 and 8 seconds, on top of what the store's own client tries.
 _ATTEMPTS = 6
-_FINAL = (FileNotFoundError, PermissionError, IsADirectoryError, ValueError, TypeError, GhirbalError)
+_ANSWERS = (FileNotFoundError, IsADirectoryError, NotADirectoryError, TypeError, GhirbalError)
+# The clients raise classes of their own for keys that are missing, and importing each client costs a second.
+_NO_CREDENTIALS = re.compile("Credential|Authentication|ProfileNotFound|SSO|Token")
+# Hides a store's latency. botocore keeps 10 connections, so many more would only queue.
+_REQUESTS = 16
+# These cannot rename, and need not: an upload appears only once it is complete.
+_OBJECT_STORES = frozenset({"s3", "gs", "abfs", "az", "oss", "oci", "hf"})
 # What stores call a file's version, best first.
 _STAMPS = (
     "ETag",
@@ -41,11 +49,13 @@ class Location:
     @classmethod
     def of(cls, address: str | Path) -> Location:
         try:
-            return cls(*fsspec.core.url_to_fs(str(address)))
+            place = cls(*fsspec.core.url_to_fs(str(address)))
         except (ImportError, ValueError) as error:
             raise GhirbalError(
                 f'{address}: cannot open this kind of address ({error}). For S3: pip install ".[s3]"'
             ) from error
+        place._forget()
+        return place
 
     def __truediv__(self, name: str) -> Location:
         return Location(self.fs, f"{self.path.rstrip('/')}/{name}")
@@ -56,6 +66,11 @@ class Location:
     @property
     def local(self) -> bool:
         return isinstance(self.fs, LocalFileSystem)
+
+    @property
+    def private(self) -> bool:
+        """Whether only this process can see it."""
+        return self.fs.protocol == "memory"
 
     def real(self) -> str:
         """The same for every way to spell one place."""
@@ -69,22 +84,23 @@ class Location:
 
         try:
             return tenacity.Retrying(
-                retry=tenacity.retry_if_exception(
-                    lambda e: isinstance(e, Exception) and not isinstance(e, _FINAL)
-                ),
+                retry=tenacity.retry_if_exception(_may_pass),
                 stop=tenacity.stop_after_attempt(_ATTEMPTS),
                 wait=tenacity.wait_exponential(0.5),
+                reraise=True,
             )(action)
-        except tenacity.RetryError as error:
-            cause = error.last_attempt.exception()
-            raise GhirbalError(
-                f"{self}: the store still fails after {_ATTEMPTS} tries ({cause}). Run the command again to go on."
-            ) from cause
+        except _ANSWERS:
+            raise
+        except Exception as error:
+            raise GhirbalError(f"{self}: {_failure(error)}") from error
 
     def files(self) -> dict[str, dict[str, Any]]:
         """Every file below this folder as it is now, by relative name."""
-        self.fs.invalidate_cache(self.path)
-        found = self.attempt(lambda: self.fs.find(self.path, detail=True))
+        self._forget()
+        try:
+            found = self.attempt(lambda: self.fs.find(self.path, detail=True))
+        except FileNotFoundError as error:  # A missing folder lists as empty. A missing bucket does not.
+            raise GhirbalError(f"{self}: cannot be listed ({error}). Check the bucket's name.") from error
         prefix = self.path.rstrip("/") + "/"
         return {
             path.removeprefix(prefix): info
@@ -96,22 +112,30 @@ class Location:
         return self.attempt(lambda: self.fs.cat_file(self.path))
 
     def open(self) -> BinaryIO:
-        return Path(self.path).open("rb") if self.local else cast(BinaryIO, _RemoteFile(self))
+        if self.local:
+            return Path(self.path).open("rb")
+        from ghirbal.hub.remote import RemoteFile
+
+        return cast(BinaryIO, RemoteFile(self._range, self.attempt(lambda: self.fs.size(self.path))))
 
     def publish(self, staged: Path) -> None:
         """Move a finished local file here."""
+        protocols = [self.fs.protocol] if isinstance(self.fs.protocol, str) else self.fs.protocol
         if self.local:
             Path(self.path).parent.mkdir(parents=True, exist_ok=True)
             staged.replace(self.path)
-        elif self.fs.async_impl or "hf" in self.fs.protocol:
-            # Object stores cannot rename, and need not: an upload appears only once it is complete.
+        elif _OBJECT_STORES.intersection(protocols):
             self.attempt(lambda: self.fs.put_file(str(staged), self.path))
         else:
             folder = self.path.rpartition("/")[0]
             partial = f"{folder}/.{uuid.uuid4().hex}.partial"
-            self.attempt(lambda: self.fs.makedirs(folder, exist_ok=True))
-            self.attempt(lambda: self.fs.put_file(str(staged), partial))
-            self.attempt(lambda: self.fs.mv(partial, self.path))
+
+            def upload_and_rename() -> None:
+                self.fs.makedirs(folder, exist_ok=True)
+                self.fs.put_file(str(staged), partial)
+                self.fs.mv(partial, self.path)
+
+            self.attempt(upload_and_rename)
 
     def remove(self) -> None:
         try:
@@ -119,47 +143,54 @@ class Location:
         except FileNotFoundError:
             return  # Another rank came first.
 
+    def _range(self, start: int, stop: int) -> bytes:
+        def fetch() -> bytes:
+            data = self.fs.cat_file(self.path, start=start, end=stop)
+            if len(data) != stop - start:
+                raise OSError(f"it sent {len(data):,} bytes where {stop - start:,} were asked for")
+            return data
+
+        try:
+            return self.attempt(fetch)
+        except OSError as error:  # A reader would take it for corrupt content.
+            raise GhirbalError(f"{self}: it went away while it was read. Run the command again.") from error
+
+    def _forget(self) -> None:
+        """Drop the listings that fsspec holds of this place: other processes write there."""
+        start = re.split(r"[*?\[]", self.path)[0].rstrip("/")
+        self.fs.invalidate_cache(self.path)
+        for folder in [folder for folder in self.fs.dircache if folder.startswith(start)]:
+            self.fs.dircache.pop(folder, None)
+
+
+def _refused(error: BaseException) -> bool:
+    return isinstance(error, PermissionError) or bool(_NO_CREDENTIALS.search(type(error).__name__))
+
+
+def _misspelt(error: BaseException) -> bool:
+    return isinstance(error, ValueError) or type(error).__name__ == "ParamValidationError"
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not (
+        isinstance(error, _ANSWERS) or _refused(error) or _misspelt(error)
+    )
+
+
+def _failure(error: Exception) -> str:
+    cause = str(error).partition(": Bucket name must")[0].replace("\n", " ") or type(error).__name__
+    if _refused(error):
+        return f"the store refused access ({cause}). Check the credentials, and what they allow."
+    if _misspelt(error):
+        return f"the store cannot be asked for this ({cause}). Check the address and the store's settings."
+    return f"the store still fails after {_ATTEMPTS} tries ({cause}). Run the command again to go on."
+
+
+def overlapped(request: Callable[[A], T], items: Iterable[A], *, local: bool) -> Iterator[T]:
+    """`map`, with several requests to a store under way at once."""
+    return in_order(request, items, 1 if local else _REQUESTS)
+
 
 def stamp_of(info: dict[str, Any]) -> str:
     """Changes when the listed file does."""
     return str(next((info[key] for key in _STAMPS if info.get(key)), ""))
-
-
-class _RemoteFile(io.RawIOBase):
-    """Fetches exactly the bytes asked for. The readers ask in large pieces, and a sample must not read ahead."""
-
-    def __init__(self, location: Location) -> None:
-        self._location, self._at = location, 0
-        self._file = location.attempt(lambda: location.fs.open(location.path, "rb", cache_type="none"))
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._file.seek(self._at)
-        self._file.seek(offset, whence)
-        self._at = self._file.tell()
-        return self._at
-
-    def tell(self) -> int:
-        return self._at
-
-    def read(self, size: int = -1) -> bytes:
-        def fetch() -> bytes:
-            self._file.seek(self._at)
-            data = self._file.read(size)
-            if 0 <= size < len(data):
-                raise OSError("the server ignored a range request")
-            return data
-
-        try:
-            data = self._location.attempt(fetch)
-        except OSError as error:  # A reader would take it for corrupt content.
-            raise GhirbalError(
-                f"{self._location}: the store refused a read ({error}). Check access."
-            ) from error
-        self._at += len(data)
-        return data
