@@ -1,0 +1,1 @@
+"""What damaged words cost under real tokenizers."""

@@ -1,0 +1,106 @@
+"""Tokenizers from the Hub or from disk, read as data: no torch, and no code from the repository."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ghirbal.errors import GhirbalError, UnreadableError, require
+
+# The four that Syamjith NK's audit of Arabic datasets measured.
+DEFAULTS = (
+    "aubmindlab/bert-base-arabertv02",
+    "google-bert/bert-base-multilingual-cased",
+    "FacebookAI/xlm-roberta-base",
+    "Qwen/Qwen2.5-0.5B",
+)
+# In order of preference. Many Arabic BERTs and T5s were published without a tokenizer.json.
+FILES = (
+    "tokenizer.json",
+    "spiece.model",
+    "sentencepiece.bpe.model",
+    "tokenizer.model",
+    "merges.txt",
+    "vocab.txt",
+)
+
+Fetch = Callable[[str], Path | None]
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    encode: Callable[[list[str]], list[list[int]]]
+    spell: Callable[[int], str]
+    unknown: int | None
+
+
+@cache
+def load(name: str) -> Tokenizer:
+    """A Hub name, a folder or a file. Raises `UnreadableError` with the cause."""
+    require("tokenizers", "tokens")
+    path = Path(name)
+    if path.is_file():
+        file, fetch = path, partial(_from_folder, path.parent)
+    else:
+        fetch = partial(_from_folder, path) if path.is_dir() else partial(_from_hub, name)
+        if (found := next(filter(None, map(fetch, FILES)), None)) is None:
+            raise UnreadableError(f"it has none of {', '.join(FILES)}")
+        file = found
+    try:
+        return _sentencepiece(file) if file.suffix == ".model" else _wrap(_build(file, fetch))
+    except GhirbalError:
+        raise
+    except Exception as error:  # `tokenizers` raises nothing narrower.
+        raise UnreadableError(f"{file.name} cannot be read as a tokenizer: {str(error)[:200]}") from error
+
+
+def _from_folder(folder: Path, file: str) -> Path | None:
+    return folder / file if (folder / file).is_file() else None
+
+
+def _from_hub(name: str, file: str) -> Path | None:
+    import httpx2
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, file))
+    except errors.RemoteEntryNotFoundError:
+        return None
+    except errors.GatedRepoError as error:
+        raise UnreadableError("it is gated; accept its terms on the Hub and run `hf auth login`") from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise UnreadableError("there is no such file, folder or Hub model") from error
+    except (OSError, httpx2.HTTPError) as error:
+        raise UnreadableError("it is not on disk, and the Hub did not serve it") from error
+
+
+def _build(file: Path, fetch: Fetch) -> Any:
+    tokenizers = require("tokenizers", "tokens")
+    if file.suffix != ".txt":
+        return tokenizers.Tokenizer.from_file(str(file))
+    if file.name == "merges.txt":
+        return tokenizers.ByteLevelBPETokenizer(str(fetch("vocab.json")), str(file))
+    described = fetch("tokenizer_config.json")
+    config = orjson.loads(described.read_bytes()) if described else {}
+    return tokenizers.BertWordPieceTokenizer(
+        str(file), lowercase=config.get("do_lower_case", True), strip_accents=config.get("strip_accents")
+    )
+
+
+def _wrap(tokenizer: Any) -> Tokenizer:
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    model = orjson.loads(tokenizer.to_str())["model"]
+    return Tokenizer(
+        encode=lambda words: [one.ids for one in tokenizer.encode_batch(words, add_special_tokens=False)],
+        spell=tokenizer.id_to_token,
+        unknown=tokenizer.token_to_id(model["unk_token"]) if model.get("unk_token") else model.get("unk_id"),
+    )
+
+
+def _sentencepiece(file: Path) -> Tokenizer:
+    processor = require("sentencepiece", "tokens").SentencePieceProcessor(model_file=str(file))
+    return Tokenizer(processor.encode, processor.id_to_piece, processor.unk_id())

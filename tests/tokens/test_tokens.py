@@ -1,0 +1,121 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import needs
+from support.translation import write_rows
+
+from ghirbal.cli.main import main
+from ghirbal.tokens import cost
+from ghirbal.tokens.words import PROBES
+
+MBERT, XLMR, GPT2 = (
+    "google-bert/bert-base-multilingual-cased",
+    "FacebookAI/xlm-roberta-base",
+    "openai-community/gpt2",
+)
+HOUSE, BOOK = PROBES[:2]
+
+
+@pytest.fixture
+def vocabulary(tmp_path):
+    """A BERT tokenizer published without tokenizer.json. It knows one damaged word."""
+    needs("tokenizers")
+    folder = tmp_path / "bert"
+    folder.mkdir()
+    words = ["[UNK]", "[CLS]", "[SEP]", HOUSE[1], BOOK[1], BOOK[0][:2], "##" + BOOK[0][2:]]
+    (folder / "vocab.txt").write_text("\n".join(words), encoding="utf-8")
+    return str(folder)
+
+
+def tokens(capsys, *arguments):
+    code = main(["tokens", *arguments, "--json", "-"])
+    out, err = capsys.readouterr()
+    return code, json.loads(out) if out else None, err
+
+
+def outcomes(row):
+    return row["words"], row["unknown"], row["identical"], row["changed"]
+
+
+def test_real_tokenizers_lose_ignore_or_change_every_probe_word(capsys):
+    needs("tokenizers")
+    code, report, _ = tokens(capsys, "--tokenizer", MBERT, XLMR, "--tokenizer", GPT2)
+    assert (code, next(iter(report.items()))) == (0, ("format", 1))
+    assert [(row["name"], *outcomes(row)) for row in report["tokenizers"]] == [
+        (MBERT, 8, 8, 0, 0),
+        (XLMR, 8, 0, 8, 0),
+        (GPT2, 8, 0, 0, 8),
+    ]
+    mbert, _, gpt2 = report["tokenizers"]
+    assert mbert["examples"][0]["damaged_tokens"] == ["[UNK]"]
+    assert gpt2["tokens_damaged"] > gpt2["tokens_repaired"]
+
+
+@pytest.mark.parametrize(
+    ("name", "files"), [(XLMR, ["sentencepiece.bpe.model"]), (GPT2, ["vocab.json", "merges.txt"])]
+)
+def test_older_file_layouts_give_the_same_row(tmp_path, name, files):
+    needs("tokenizers"), needs("sentencepiece")
+    for file in files:
+        shutil.copy(needs("huggingface_hub").hf_hub_download(name, file), tmp_path / file)
+    hub, older = cost.measure(names=[name, str(tmp_path)]).tokenizers
+    assert (older.examples, older.tokens_damaged) == (hub.examples, hub.tokens_damaged)
+
+
+def test_a_corpus_is_measured_on_its_own_damaged_words(tmp_path, vocabulary, capsys):
+    rows = [{"messages": [{"content": f"هذا {damaged} كبير"}]} for damaged, _ in (HOUSE, HOUSE, BOOK)]
+    corpus = write_rows(tmp_path / "chat.jsonl", [*rows, {"messages": [{"content": "نص سليم"}]}])
+    code, report, _ = tokens(capsys, corpus, "--tokenizer", vocabulary)
+    [row] = report["tokenizers"]
+    assert (code, report["rows"], outcomes(row)) == (0, 4, (3, 2, 0, 1))
+    assert (row["tokens_damaged"], row["tokens_repaired"]) == (4, 3)
+
+
+def test_a_clean_corpus_is_not_replaced_by_the_probes(tmp_path, vocabulary, capsys):
+    corpus = write_rows(tmp_path / "clean.jsonl", [{"text": "نص سليم"}])
+    assert main(["tokens", corpus, "--tokenizer", vocabulary]) == 0
+    assert "No damaged word" in capsys.readouterr().out
+
+
+def test_input_that_cannot_be_read_is_named(tmp_path, vocabulary, capsys):
+    corpus = tmp_path / "torn.jsonl"
+    corpus.write_text(json.dumps({"text": HOUSE[0]}) + '\n{"text": \n')
+    code, report, _ = tokens(capsys, str(corpus), "--tokenizer", vocabulary)
+    assert (code, report["tokenizers"][0]["words"], report["unreadable"]) == (2, 1, 1)
+
+
+def test_counts_do_not_depend_on_chunks(vocabulary, monkeypatch):
+    counted = cost.measure({HOUSE: 3, BOOK: 2}, [vocabulary])
+    monkeypatch.setattr(cost, "CHUNK", 2)
+    assert cost.measure([HOUSE, BOOK, HOUSE, BOOK, HOUSE], [vocabulary]) == counted
+
+
+def test_an_unknown_token_that_the_repair_shares_is_not_blamed_on_damage(vocabulary):
+    [row] = cost.measure([(BOOK[0] + "!", BOOK[1] + "!")], [vocabulary]).tokenizers
+    assert (row.unknown, row.changed) == (0, 1)
+
+
+def test_a_named_tokenizer_that_fails_is_an_error_but_the_rest_are_shown(tmp_path, vocabulary, capsys):
+    (tmp_path / "tokenizer.json").write_text("{")
+    code, report, _ = tokens(capsys, "--tokenizer", str(tmp_path), vocabulary)
+    assert (code, list(report["not_loaded"]), len(report["tokenizers"])) == (2, [str(tmp_path)], 1)
+    code, report, err = tokens(capsys, "--tokenizer", str(tmp_path / "absent"))
+    assert (code, report) == (2, None)
+    assert "no such file" in err
+
+
+def test_a_default_that_fails_is_named(tmp_path, vocabulary, capsys, monkeypatch):
+    monkeypatch.setattr(cost, "DEFAULTS", (vocabulary, str(tmp_path / "absent")))
+    assert main(["tokens"]) == 0
+    assert str(tmp_path / "absent") in capsys.readouterr().out
+
+
+def test_torch_is_never_imported(vocabulary):
+    script = "import sys; from ghirbal.cli.main import main; sys.exit(main() or 'torch' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "tokens", "--tokenizer", vocabulary], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
