@@ -31,22 +31,28 @@ class Scorer(Protocol):
     def threshold(self) -> float:
         """A score of this or more counts as translated."""
 
+    @property
+    def heavy(self) -> bool:
+        """Whether it is a neural model, which takes a GPU or every core for itself."""
+
     def score(self, texts: pa.Array) -> np.ndarray:
         """One float64 in 0..1 a text, or NaN where the scorer abstains. Thread-safe."""
 
 
 def load_scorer(spec: str | Path | None = None) -> Scorer:
-    """The built-in scorer (None or "builtin"), a trained folder or a Hub classifier, loaded once a process."""
-    name = BUILTIN if spec is None else str(spec)
-    folder = Path(name)
-    # A folder that was trained again since it was loaded must be read again.
-    stamp = (
-        tuple((str(file), file.stat().st_mtime_ns) for file in sorted(folder.resolve().iterdir()))
-        if name != BUILTIN and folder.is_dir()
-        else None
-    )
+    """The built-in scorer (None or "builtin"), a trained folder or a Hub classifier. Cached."""
+    name, stamp = portable(spec), None
+    if name != BUILTIN and Path(name).is_dir():
+        # A folder that was trained again since it was loaded must be read again.
+        stamp = tuple((file.name, file.stat().st_mtime_ns) for file in sorted(Path(name).iterdir()))
     with _loading:
         return _load(name, stamp)
+
+
+def portable(spec: str | Path | None) -> str:
+    """`spec` as it holds in a worker that starts in another folder."""
+    name = BUILTIN if spec is None else str(spec)
+    return str(Path(name).resolve()) if name != BUILTIN and Path(name).is_dir() else name
 
 
 @cache
@@ -55,7 +61,7 @@ def _load(name: str, stamp: tuple[tuple[str, int], ...] | None) -> Scorer:
         from ghirbal.mt.linear import LinearScorer
 
         return LinearScorer.builtin() if name == BUILTIN else LinearScorer.load(Path(name))
-    if stamp is None and (name.startswith((".", "~")) or name.count("/") != 1 or Path(name).parent.is_dir()):
+    if stamp is None and (name.startswith((".", "~", "/")) or name.count("/") != 1):
         raise GhirbalError(
             f"There is no scorer folder {name}. Give --scorer a folder from `ghirbal mt train`, "
             f"a Hub classifier as OWNER/NAME, or {BUILTIN}."

@@ -1,0 +1,146 @@
+"""A corpus read as the examples that `mt train`, `evaluate` and `backtranslate` take."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ghirbal.errors import GhirbalError, UnreadableError, suggestion
+from ghirbal.filter.settings import SCORE_COLUMN
+from ghirbal.formats.base import Block, Columns, Unreadable, path_of
+from ghirbal.jobs.columns import find, lookup
+from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described
+from ghirbal.run.inputs import Addresses, addresses_of, resolve
+from ghirbal.run.job import Piece
+from ghirbal.run.sample import sample_for
+
+SOURCES = "sources.json"
+_ORIGIN = ("source", "genre", *PUBLISHER_COLUMNS)
+_LABELLED = ("native", "translated", "pair", "system")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Input, and where its rows keep their parts. A column left as None is looked for by its usual name."""
+
+    inputs: Addresses
+    column: str | None = None
+    label_column: str | None = None
+    score_column: str | None = None
+    publisher_column: str | None = None
+    sample: int | None = None
+    encoding: str | None = None
+
+    def examples(self) -> Examples:
+        examples = Examples()
+        for name, row in self._rows(labelled=True):
+            examples.add(row, name)
+        return examples
+
+    def documents(self, skipped: Counter[str]) -> Iterator[Example]:
+        """Rows taken as native text, unless a label or a score says otherwise. The rest go to `skipped`."""
+        for name, row in self._rows(labelled=False):
+            found = described(row, name)
+            if not found.text.strip():
+                skipped["no text"] += 1
+            elif found.label and found.translated is not False:
+                skipped["not native by its label or score"] += 1
+            else:
+                yield found
+
+    def _rows(self, *, labelled: bool) -> Iterator[tuple[str, Row]]:
+        sources = _sources(self.inputs)
+        for name, columns, block in self._pieces():
+            if isinstance(block, Unreadable):
+                raise _unreadable(name, block)
+            roles = self._roles(name, columns, labelled)
+            batch = block.columns(
+                {steps: kind for wanted in roles.values() for steps, kind in wanted.items()}
+            )
+            if batch.unreadable:
+                raise _unreadable(name, batch.unreadable[0])
+            try:
+                values = {field.steps: field.values.to_pylist() for field in batch.fields}
+            except UnicodeDecodeError:
+                raise GhirbalError(
+                    f"{name} holds text that is not valid Unicode. Run `ghirbal clean` first."
+                ) from None
+            for cells in zip(*(values[steps] for wanted in roles.values() for steps in wanted), strict=True):
+                # NaN, the one value that differs from itself, is how a missing number is read.
+                row = {
+                    role: cell
+                    for role, cell in zip(roles, cells, strict=True)
+                    if cell is not None and cell == cell
+                }
+                yield name, sources.get(str(row.get("source")), {}) | row
+
+    def _pieces(self) -> Iterator[Piece]:
+        if self.sample is not None:
+            yield from sample_for(self.inputs, self.sample, self.encoding).pieces
+            return
+        for source in resolve(self.inputs, self.encoding).sources:
+            try:
+                with source.open() as reader:
+                    columns = reader.columns()
+                    blocks: Iterator[Block | Unreadable] = reader.read(media=False)
+                    yield from ((source.name, columns, block) for block in blocks)
+            except UnreadableError as error:
+                raise GhirbalError(f"{source.name}: {error}.") from error
+
+    def _roles(self, name: str, columns: Columns, labelled: bool) -> dict[str, Columns]:
+        """The one column behind each part of an example."""
+        usual = {role: role for role in ("text", *_ORIGIN, *(_LABELLED if labelled else ()))}
+        if not (self.label_column or self.score_column):
+            # In a corpus to backtranslate, a column named `label` is more often a topic or a sentiment.
+            usual |= {"score": SCORE_COLUMN} | ({"label": "label"} if labelled else {})
+        roles = {role: found for role, path in usual.items() if (found := _optional(columns, path))}
+        if not columns:
+            return roles
+        if self.column or not labelled:
+            roles["text"] = {find(columns, self.column or "text", "text", name): "text"}
+        if self.score_column:
+            roles["score"] = {find(columns, self.score_column, "number", name): "number"}
+        for role, named in (("label", self.label_column), ("publisher", self.publisher_column)):
+            if named:
+                roles[role] = _any_kind(columns, named, name, f"--{role}-column")
+        return roles
+
+
+def _optional(columns: Columns, path: str) -> Columns | None:
+    steps = lookup(columns, path) or (path,)
+    if any(len(other) > 1 and other[0] == steps[0] for other in columns):
+        return None
+    # JSON Lines have no schema, so a key that the first rows lack may turn up later.
+    kind = columns.get(steps, "null")
+    return {steps: ("number" if path == SCORE_COLUMN else "text") if kind == "null" else kind}
+
+
+def _any_kind(columns: Columns, path: str, file: str, option: str) -> Columns:
+    steps = lookup(columns, path)
+    if steps is None or None in steps:
+        single = [path_of(steps) for steps in columns if None not in steps]
+        raise GhirbalError(f"{file} has no column {path!r} for {option}. {suggestion(path, single[:30])}")
+    return {steps: "text" if columns[steps] == "null" else columns[steps]}
+
+
+def _unreadable(name: str, fault: Unreadable) -> GhirbalError:
+    advice = " `ghirbal repair` makes a copy with such lines set aside." if fault.line else ""
+    return GhirbalError(f"{', '.join(filter(None, (name, fault.place)))}: {fault.cause}.{advice}")
+
+
+def _sources(inputs: Addresses) -> dict[str, dict[str, Any]]:
+    """What a `sources.json` in or beside a local input says of each source."""
+    folders = {path if path.is_dir() else path.parent for path in map(Path, addresses_of(inputs))}
+    found = {}
+    for file in sorted(folder / SOURCES for folder in folders if (folder / SOURCES).is_file()):
+        try:
+            for entry in orjson.loads(file.read_bytes()):
+                found[str(entry["source"])] = {key: entry[key] for key in (*_ORIGIN, "train") if key in entry}
+        except (ValueError, LookupError, TypeError):
+            raise GhirbalError(
+                f'{file} must be a list like [{{"source": "a", "publisher": "b"}}]. Mend it or move it.'
+            ) from None
+    return found

@@ -1,0 +1,126 @@
+"""`mt score`: add a column of translation scores, and keep the rest as it is."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal import arrays
+from ghirbal.errors import GhirbalError
+from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN
+from ghirbal.formats.base import Block, Columns
+from ghirbal.jobs.columns import find
+from ghirbal.jobs.execute import Request, rules_version
+from ghirbal.mt.examples import PUBLISHED_THRESHOLD
+from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
+from ghirbal.report.results import Report
+from ghirbal.run.engines import Schedule
+from ghirbal.run.inputs import Address, Addresses
+from ghirbal.run.job import Outcome, Piece
+from ghirbal.run.tally import Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreReport(Report):
+    # Rows on which the scorer gave no opinion. Their score is null.
+    abstained: int
+
+
+@dataclass(frozen=True)
+class ScoreJob:
+    column: str
+    score_column: str
+    scorer: str
+    fingerprint: str
+    heavy: bool
+    writes = True
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "command": "mt score",
+            "column": self.column,
+            "score_column": self.score_column,
+            "scorer": self.fingerprint,
+            "rules": rules_version(),
+        }
+
+    def check(self, columns: Mapping[str, Columns]) -> None:
+        for name, found in columns.items():
+            find(found, self.column, "text", name)
+            if any(steps[0] == self.score_column for steps in found):
+                raise GhirbalError(
+                    f"{name} already has a column {self.score_column}, which would be lost. "
+                    "Name a new one with --score-column."
+                )
+
+    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+        self._scores(arrays.from_strings([""]))
+
+    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
+        batch = block.columns(
+            {find(columns, self.column, "text", name) if columns else (self.column,): "text"}
+        )
+        scores = self._scores(batch.fields[0].values)
+        tally = {
+            "kept": len(scores),
+            "flagged": int(np.count_nonzero(scores >= PUBLISHED_THRESHOLD)),
+            "abstained": int(np.count_nonzero(np.isnan(scores))),
+        }
+        added = {self.score_column: arrays.from_numpy(scores)}
+        return Outcome(batch, tally, {"kept": batch.select(np.ones(len(scores), bool), added=added)})
+
+    def _scores(self, texts: pa.Array) -> np.ndarray:
+        from ghirbal.filter.screen import examine
+
+        # As in `clean`, the scorer reads repaired text: a stored glyph form says nothing of translation.
+        repaired = {row: text for row, (text, _) in examine(texts).found.items()}
+        scorer = load_scorer(self.scorer)
+        return on_published_scale(scorer.score(arrays.replace(texts, repaired)), scorer.threshold)
+
+
+def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
+    """Scores with their odds scaled so that `threshold` falls where `clean` cuts a score column."""
+    if threshold == PUBLISHED_THRESHOLD:
+        return scores
+    line = np.clip(threshold, np.finfo(float).tiny, np.nextafter(1, 0))
+    odds = scores * PUBLISHED_THRESHOLD * (1 - line)
+    scaled = odds / (odds + (1 - scores) * (1 - PUBLISHED_THRESHOLD) * line)
+    # Rounding must not carry a score across the line.
+    below = np.minimum(scaled, np.nextafter(PUBLISHED_THRESHOLD, 0))
+    return np.where(scores >= threshold, np.maximum(scaled, PUBLISHED_THRESHOLD), below)
+
+
+def _report(job: ScoreJob, tally: Tally, common: dict[str, Any]) -> ScoreReport:
+    return ScoreReport(
+        command="mt score",
+        decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
+        settings={"column": job.column, "score_column": job.score_column, "scorer": Path(job.scorer).name},
+        flagged={"builtin" if job.scorer == BUILTIN else "scorer": tally.get("flagged", 0)},
+        abstained=tally.get("abstained", 0),
+        **common,
+    )
+
+
+def score(
+    inputs: Addresses,
+    output: Address | None = None,
+    *,
+    scorer: str | Path | None = None,
+    column: str | None = None,
+    score_column: str | None = None,
+    sample: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **schedule: Any,
+) -> ScoreReport:
+    """`ghirbal mt score`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
+    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    spec = portable(scorer)
+    model = load_scorer(spec)
+    job = ScoreJob(column or "text", score_column or SCORE_COLUMN, spec, model.fingerprint, model.heavy)
+    return request.execute(job, partial(_report, job))

@@ -1,0 +1,202 @@
+"""A transformer classifier as a scorer: a folder from `mt train`, or a model on the Hub."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal import arrays
+from ghirbal.errors import GhirbalError, require
+from ghirbal.mt.examples import PUBLISHED_THRESHOLD, label_meaning
+
+FORMAT = 1
+# The length at which the AraMix classifier was trained.
+MAX_TOKENS = 4096
+# Padded tokens in one forward pass. A GPU needs eight full-length documents to stay busy;
+# a CPU gains nothing past a couple of thousand tokens.
+TOKEN_BUDGET = {"cuda": 32_768, "cpu": 2_048}
+# No token is near this long, so cutting text here spares tokenising a book to read its first page.
+CHARACTERS_PER_TOKEN = 16
+# Texts tokenised together: enough to find batches of equal length, few enough to bound memory.
+WINDOW = 1024
+
+
+@dataclass
+class EncoderScorer:
+    name: str
+    model: Any
+    tokenizer: Any
+    max_tokens: int
+    translated_label: int
+    threshold: float = PUBLISHED_THRESHOLD
+    # Our own models never see line layout, which tells of the scraper and not of the writer.
+    flattens: bool = False
+    fingerprint: str = ""
+    heavy = True
+    # A tokenizer cannot be shared between threads, and torch already uses every core for one batch.
+    _lock: Lock = field(default_factory=Lock, repr=False)
+
+    @classmethod
+    def load(cls, name: str) -> EncoderScorer:
+        model, tokenizer, missing = load_pretrained(name)
+        if missing:
+            raise GhirbalError(
+                f"{name} is not a trained classifier: it has no weights for {missing[0]}. "
+                f"Fine-tune it first: ghirbal mt train INPUT -o DIR --encoder {name}"
+            )
+        ours = getattr(model.config, "ghirbal", None) or {"format": FORMAT}
+        if ours.get("format") != FORMAT:
+            raise GhirbalError(
+                f"{name} is a scorer of format {ours.get('format')}, and this ghirbal reads format {FORMAT}. "
+                "Upgrade ghirbal, or train the scorer again."
+            )
+        return cls(
+            name,
+            model.eval(),
+            tokenizer,
+            max_tokens=token_limit(model, tokenizer, ours.get("max_tokens", MAX_TOKENS)),
+            translated_label=translated_label(model.config.id2label, name),
+            threshold=ours.get("threshold", PUBLISHED_THRESHOLD),
+            flattens=ours.get("flattens", False),
+            fingerprint=_fingerprint(model, ours),
+        )
+
+    def save(self, folder: str | Path) -> None:
+        # Inside config.json, so that the threshold travels with the model when it is put on the Hub.
+        self.model.config.ghirbal = {
+            "format": FORMAT,
+            "threshold": self.threshold,
+            "max_tokens": self.max_tokens,
+            "flattens": self.flattens,
+        }
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def score(self, texts: pa.Array) -> np.ndarray:
+        torch = require("torch", "neural")
+        scores = np.full(len(texts), np.nan)
+        device = self.model.device.type
+        for start in range(0, len(texts), WINDOW):
+            window = _readable(texts.slice(start, WINDOW))
+            rows = start + np.array(list(window), np.int64)
+            with self._lock, torch.inference_mode(), autocast(device, "auto"):
+                encoded = self.encode(list(window.values()))
+                for batch in batches_by_length([len(ids) for ids in encoded], TOKEN_BUDGET[device]):
+                    # In float64: a threshold for 0.3% can lie closer to 1 than float32 resolves.
+                    logits = self.logits([encoded[index] for index in batch]).cpu().double()
+                    if not logits.isfinite().all():
+                        raise GhirbalError(f"{self.name} gave a score that is not a number. Train it again.")
+                    chances = logits.softmax(1) if logits.shape[1] > 1 else logits.sigmoid()
+                    scores[rows[batch]] = chances[:, self.translated_label].numpy()
+        return scores
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        heads = [text[: self.max_tokens * CHARACTERS_PER_TOKEN] for text in texts]
+        if self.flattens:
+            heads = [" ".join(head.split()) for head in heads]
+        return (
+            self.tokenizer(heads, truncation=True, max_length=self.max_tokens)["input_ids"] if heads else []
+        )
+
+    def logits(self, encoded: Sequence[Sequence[int]]) -> Any:
+        padded = self.tokenizer.pad({"input_ids": list(encoded)}, return_tensors="pt")
+        return self.model(**padded.to(self.model.device)).logits
+
+
+def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
+    """The model on the best device, its tokenizer, and the weights that its files lack.
+
+    Only safetensors are read, and no code from the model's repository is run.
+    """
+    torch, transformers = require("torch", "neural"), require("transformers", "neural")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **changes)
+        model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+            name,
+            config=config,
+            # SDPA is the default where a model has it. ModernBERT has given NaN under flash attention.
+            attn_implementation="sdpa" if config.model_type == "modernbert" else None,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=bool(changes),
+            output_loading_info=True,
+            trust_remote_code=False,
+            use_safetensors=True,
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError, RuntimeError, require("safetensors", "neural").SafetensorError) as error:
+        raise GhirbalError(
+            f"Cannot load the model {name}: {str(error).strip().splitlines()[0]}\n"
+            "It must be a folder or a Hub model with safetensors weights and no code of its own."
+        ) from error
+    if tokenizer.pad_token is None:
+        raise GhirbalError(f"The tokenizer of {name} has no padding token. Use an encoder, such as mmBERT.")
+    return (
+        model.to("cuda" if torch.cuda.is_available() else "cpu"),
+        tokenizer,
+        sorted(loading["missing_keys"]),
+    )
+
+
+def token_limit(model: Any, tokenizer: Any, wanted: int) -> int:
+    # RoBERTa and its kin keep two positions for padding.
+    positions = getattr(model.config, "max_position_embeddings", wanted + 2) - 2
+    return min(wanted, tokenizer.model_max_length, positions)
+
+
+def autocast(device: str, precision: str) -> Any:
+    """bf16 where it is asked for, and by default on a GPU that has it in hardware."""
+    torch = require("torch", "neural")
+    native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(
+        device, torch.bfloat16, enabled=precision == "bf16" or (precision == "auto" and native)
+    )
+
+
+def translated_label(labels: Mapping[int, str], name: str) -> int:
+    """Which output of a classifier means machine-translated. Its labels must say so."""
+    meanings = {index: label_meaning(label.lower().removeprefix("label_")) for index, label in labels.items()}
+    translated = [index for index, meaning in meanings.items() if meaning]
+    native = [index for index, meaning in meanings.items() if meaning is False]
+    if len(labels) == 1 and (translated or labels[0] == "LABEL_0"):
+        return 0
+    if len(translated) == 1 and (len(labels) == 2 or labels[translated[0]] != "LABEL_1"):
+        return translated[0]
+    if len(labels) == 2 and len(native) == 1:
+        return 1 - native[0]
+    raise GhirbalError(
+        f"Cannot tell which label of {name} means machine-translated: {', '.join(labels.values())[:200]}. "
+        'If one does, copy the model to a folder and name it "translated" under id2label in config.json.'
+    )
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in batches of up to `budget` padded tokens. Longest first, so a lack of memory shows early."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, budget // max(1, lengths[order[start]]))
+        yield order[start : start + size]
+        start += size
+
+
+def _readable(texts: pa.Array) -> dict[int, str]:
+    """The texts that are not null or blank, by row. Invalid UTF-8 is read as U+FFFD."""
+    stored = arrays.utf8(texts)
+    decoded = (stored.row(row).decode(errors="replace") for row in range(len(texts)))
+    return {row: text for row, text in enumerate(decoded) if text.strip()}
+
+
+def _fingerprint(model: Any, settings: Mapping[str, Any]) -> str:
+    state = sha256(repr((sorted(settings.items()), model.config.id2label)).encode())
+    for weights in model.parameters():
+        state.update(weights.detach().cpu().contiguous().numpy().data)
+    return state.hexdigest()[:16]

@@ -1,0 +1,56 @@
+"""A scorer measured on labelled examples."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal.errors import GhirbalError
+from ghirbal.mt.examples import Example, Examples
+from ghirbal.mt.metrics import FALSE_POSITIVES, measure
+from ghirbal.mt.scorer import Scorer
+
+# Told what is being done, how much of it is done, and how much there is (0 where that is not known).
+Progress = Callable[[str, int, int], None]
+# Texts scored between two reports of progress.
+STRIDE = 1024
+
+
+def silently(task: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+def evaluate(examples: Examples, scorer: Scorer, progress: Progress = silently) -> dict[str, Any]:
+    """The JSON report of `ghirbal mt evaluate`."""
+    if not any(example.translated is not None for example in examples.rows):
+        raise GhirbalError(f"There is nothing to evaluate on. {examples.advice()}")
+    figures = measure(
+        examples.rows, score_examples(scorer, examples.rows, "Scoring", progress), scorer.threshold
+    )
+    native = figures["overall"]["native"]
+    warnings = []
+    if 0 < native < 1 / FALSE_POSITIVES:
+        warnings.append(
+            f"{native} native documents are too few to place a threshold for {FALSE_POSITIVES:.1%}."
+        )
+    return {
+        "format": 1,
+        "scorer": scorer.name,
+        **figures,
+        "skipped": dict(examples.skipped),
+        "warnings": warnings,
+    }
+
+
+def score_examples(scorer: Scorer, examples: Sequence[Example], task: str, progress: Progress) -> np.ndarray:
+    scores = np.empty(len(examples))
+    for start in range(0, len(examples), STRIDE):
+        stretch = examples[start : start + STRIDE]
+        scores[start : start + STRIDE] = scorer.score(texts_of(stretch))
+        progress(task, start + len(stretch), len(examples))
+    return scores
+
+
+def texts_of(examples: Sequence[Example]) -> pa.Array:
+    return pa.array([example.text for example in examples], pa.large_string())

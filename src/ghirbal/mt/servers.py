@@ -1,0 +1,147 @@
+"""One translation from an OpenAI-compatible server: chat, or raw completion for Seed-X."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import httpx2
+import orjson
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_random_exponential,
+)
+
+from ghirbal.errors import GhirbalError
+
+KEY_VARIABLE = "GHIRBAL_API_KEY"
+LANGUAGES = {"ar": "Arabic", "en": "English"}
+# A token a character is what a tokenizer with little Arabic needs. vLLM's own default is 16 tokens in all.
+TOKENS_PER_CHARACTER = 1.25
+SPARE_TOKENS = 64
+# Long enough for a server to load a model or for a per-minute quota to renew.
+LONGEST_WAIT = 60
+# vLLM, llama.cpp and OpenAI each word an over-long prompt differently, under one status.
+TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|too long", re.IGNORECASE)
+THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+
+
+class Discard(Exception):
+    """The server answered, and the answer would teach a classifier something other than translation."""
+
+
+class Failure(Exception):
+    """No answer came. The document is tried again by the next run."""
+
+
+class _Passing(Failure):
+    def __init__(self, message: str, retry_after: str = "") -> None:
+        super().__init__(message)
+        self.wait = min(int(retry_after), LONGEST_WAIT) if retry_after.isdecimal() else None
+
+
+@dataclass(frozen=True)
+class System:
+    model: str
+    url: str
+    # Seed-X has no chat template.
+    raw: bool = False
+
+    @classmethod
+    def parse(cls, spec: str, server: str | None, raw: bool = False) -> "System":
+        """From `MODEL` and `server`, or from `MODEL@URL`."""
+        model, *rest = re.split(r"@(?=https?://)", spec, maxsplit=1)
+        url = (rest[0] if rest else server or "").rstrip("/")
+        if "@" in url or "?" in url or "://" in model:
+            raise GhirbalError(
+                f"A system is MODEL or MODEL@URL, with no key in the URL. Put a key in {KEY_VARIABLE}."
+            )
+        try:
+            parts = urlsplit(url)
+            usable = model and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise GhirbalError(
+                f"The system {model!r} needs a server's address, such as --server http://localhost:8000/v1."
+            )
+        return cls(model, url if parts.path else f"{url}/v1", raw or "seed-x" in model.lower())
+
+
+@dataclass(frozen=True)
+class Translator:
+    client: httpx2.AsyncClient
+    temperature: float
+    max_tokens: int | None
+    retries: int
+    key: str = field(default="", repr=False)
+
+    async def translate(self, system: System, text: str, source: str, target: str) -> str:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_Passing),
+            stop=stop_after_attempt(self.retries + 1),
+            wait=_wait,
+            reraise=True,
+        )
+        route, request = _request(system, text, source, target)
+        limit = self.max_tokens or int(TOKENS_PER_CHARACTER * len(text)) + SPARE_TOKENS
+        request |= {"model": system.model, "temperature": self.temperature, "max_tokens": limit}
+        body: bytes = await retrying(self._post, system, route, request)
+        try:
+            choice = orjson.loads(body)["choices"][0]
+            answer = THINKING.sub("", (choice["text"] if system.raw else choice["message"]["content"]) or "")
+        except (ValueError, LookupError, TypeError):
+            raise Failure(f"{system.url}/{route} did not answer in the OpenAI format") from None
+        # A cut-off answer is still a 200.
+        if choice.get("finish_reason") != "stop":
+            raise Discard("cut_off")
+        if not answer.strip():
+            raise Discard("empty")
+        return answer.strip()
+
+    async def _post(self, system: System, route: str, request: dict[str, object]) -> bytes:
+        url = f"{system.url}/{route}"
+        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        try:
+            response = await self.client.post(url, json=request, headers=headers)
+        except httpx2.RequestError as error:
+            raise _Passing(f"{url} did not answer ({type(error).__name__})") from None
+        if response.is_success:
+            return response.content
+        status, complaint = response.status_code, self._complaint(response)
+        said = f"{url} answered {status} for {system.model}: {complaint}"
+        if status == 429 or status >= 500:
+            raise _Passing(said, response.headers.get("Retry-After", ""))
+        if status in (401, 403):
+            raise GhirbalError(f"{said}\nPut the server's API key in {KEY_VARIABLE}.")
+        if status in (404, 405) or response.is_redirect:
+            raise GhirbalError(f"{said}\nCheck the model's name, and the address, which usually ends in /v1.")
+        if status == 413 or TOO_LONG.search(complaint):
+            raise Discard("too_long")
+        raise Failure(said)
+
+    def _complaint(self, response: httpx2.Response) -> str:
+        """The server's own words, less the key, which some servers repeat."""
+        try:
+            error = response.json()["error"]
+            words = str(error["message"] if isinstance(error, dict) else error)
+        except (ValueError, LookupError, TypeError):
+            words = response.text
+        return " ".join((words.replace(self.key, "[key]") if self.key else words).split())[:300]
+
+
+def _request(system: System, text: str, source: str, target: str) -> tuple[str, dict[str, object]]:
+    direction = f"from {LANGUAGES[source]} into {LANGUAGES[target]}"
+    if system.raw:
+        return "completions", {"prompt": f"Translate the following sentence {direction}:\n{text} <{target}>"}
+    # One user turn, since some chat templates refuse a system turn.
+    ask = f"Translate the following text {direction}. Keep its line breaks. Reply with the translation only."
+    return "chat/completions", {"messages": [{"role": "user", "content": f"{ask}\n\n{text}"}]}
+
+
+def _wait(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.wait if isinstance(error, _Passing) else None
+    return wait_random_exponential(max=LONGEST_WAIT)(state) if asked is None else asked

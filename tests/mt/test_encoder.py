@@ -1,0 +1,123 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import needs
+from support.translation import document, tiny_modernbert
+
+from ghirbal.errors import GhirbalError
+from ghirbal.mt.encoder import batches_by_length, translated_label
+from ghirbal.mt.scorer import load_scorer
+
+
+@pytest.fixture
+def classifier(tmp_path):
+    return tiny_modernbert(tmp_path, ["machine_translated", "human"])
+
+
+def edit_config(folder, **changes):
+    config = Path(folder, "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+
+
+def test_batched_scores_are_those_of_each_text_alone(classifier):
+    texts = [document(False, seed, words) for seed, words in enumerate([5, 300, 40, 90] * 10)]
+    pipeline = needs("transformers").pipeline("text-classification", classifier, top_k=None, device="cpu")
+    alone = [
+        next(label["score"] for label in labels if label["label"] == "machine_translated")
+        for labels in pipeline(texts, truncation=True, max_length=128)
+    ]
+    assert load_scorer(classifier).score(pa.array(texts)) == pytest.approx(alone, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())])
+def test_it_abstains_where_there_is_no_text(classifier, kind):
+    texts = pa.array(["sliced off", None, "في البيت", " \n", "", "\N{NO-BREAK SPACE}"]).cast(kind).slice(1)
+    assert np.isnan(load_scorer(classifier).score(texts)).tolist() == [True, False, True, True, True]
+
+
+def test_invalid_utf8_and_empty_arrays_are_scored(classifier):
+    scorer = load_scorer(classifier)
+    assert 0 < scorer.score(pa.array([b"\xd9 in"]).view(pa.string()))[0] < 1
+    assert np.isnan(scorer.score(pa.nulls(2))).all()
+    assert len(scorer.score(pa.array([], pa.string()))) == 0
+
+
+def test_a_scorer_is_loaded_once_until_its_folder_changes(classifier):
+    first = load_scorer(classifier)
+    assert load_scorer(classifier) is first
+    edit_config(classifier, ghirbal={"format": 1, "threshold": 0.7})
+    second = load_scorer(classifier)
+    assert (first.threshold, second.threshold) == (0.1, 0.7)
+    assert first.fingerprint != second.fingerprint
+
+
+def test_a_newer_format_is_refused(classifier):
+    edit_config(classifier, ghirbal={"format": 2})
+    with pytest.raises(GhirbalError, match="format 2"):
+        load_scorer(classifier)
+
+
+def test_an_encoder_without_a_trained_head_is_refused(tmp_path):
+    with pytest.raises(GhirbalError, match="not a trained classifier"):
+        load_scorer(tiny_modernbert(tmp_path))
+
+
+def test_pickled_weights_are_not_read(classifier):
+    weights = Path(classifier, "model.safetensors")
+    needs("torch").save(needs("safetensors.torch").load_file(weights), weights.with_name("pytorch_model.bin"))
+    weights.unlink()
+    with pytest.raises(GhirbalError, match="safetensors"):
+        load_scorer(classifier)
+
+
+def test_a_model_that_needs_its_own_code_is_refused(classifier):
+    edit_config(classifier, model_type="custom", auto_map={"AutoConfig": "custom.Config"})
+    Path(classifier, "custom.py").write_text("raise SystemExit('this ran')")
+    with pytest.raises(GhirbalError, match="no code of its own"):
+        load_scorer(classifier)
+
+
+def test_weights_cut_short_are_named(classifier):
+    weights = Path(classifier, "model.safetensors")
+    weights.write_bytes(weights.read_bytes()[:500])
+    with pytest.raises(GhirbalError, match="Cannot load"):
+        load_scorer(classifier)
+
+
+def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(GhirbalError, match="no scorer folder"):
+        load_scorer(tmp_path / "misspelt")
+
+
+@pytest.mark.parametrize(
+    ("labels", "index"),
+    [
+        (["LABEL_0", "LABEL_1"], 1),
+        (["LABEL_0"], 0),
+        (["MT", "HT"], 0),
+        (["synthetic", "Native"], 0),
+        (["not_translated", "translated"], 1),
+        (["native", "human-translated", "machine translated"], 2),
+        (["NEGATIVE", "POSITIVE"], None),
+        (["LABEL_0", "LABEL_1", "LABEL_2"], None),
+        (["native"], None),
+    ],
+)
+def test_the_translated_label_is_found_by_name_or_not_at_all(labels, index):
+    if index is None:
+        with pytest.raises(GhirbalError, match="id2label"):
+            translated_label(dict(enumerate(labels)), "model")
+    else:
+        assert translated_label(dict(enumerate(labels)), "model") == index
+
+
+@given(st.lists(st.integers(1, 50)), st.integers(1, 100))
+def test_batches_hold_every_text_once_within_the_budget(lengths, budget):
+    batches = list(batches_by_length(lengths, budget))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    assert all(len(batch) == 1 or len(batch) * max(lengths[n] for n in batch) <= budget for batch in batches)

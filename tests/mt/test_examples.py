@@ -1,0 +1,98 @@
+import json
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support.translation import write_rows
+
+from ghirbal.errors import GhirbalError
+from ghirbal.jobs.examples import Corpus
+
+
+@pytest.fixture(params=["jsonl", "parquet"])
+def corpus(request, tmp_path):
+    def write(rows, **options):
+        path = tmp_path / f"rows.{request.param}"
+        if request.param == "parquet":
+            pq.write_table(pa.Table.from_pylist(rows), path)
+        else:
+            write_rows(path, rows)
+        return Corpus(path, **options)
+
+    return write
+
+
+@pytest.mark.parametrize("labels", [("Native", "machine_translated"), (0, 1), (False, True)])
+def test_labels_may_be_names_numbers_or_booleans(corpus, labels):
+    rows = [{"text": "نص", "label": label} for label in (*labels, None)] + [
+        {"text": None, "label": labels[0]}
+    ]
+    examples = corpus(rows).examples()
+    assert [example.translated for example in examples.rows] == [False, True]
+    assert examples.skipped == {"no label or score": 1, "no text": 1}
+
+
+def test_a_score_is_a_soft_target_and_is_cut_where_the_card_cuts_it(corpus):
+    rows = [{"text": "نص", "mmbert_translated_score": score} for score in (0.09, 0.1, None)]
+    assert [(one.translated, one.target) for one in corpus(rows).examples().rows] == [
+        (False, 0.09),
+        (True, 0.1),
+    ]
+
+
+def test_a_score_outside_zero_to_one_is_refused(corpus):
+    with pytest.raises(GhirbalError, match="from 0 to 1"):
+        corpus([{"text": "نص", "stars": 4}], score_column="stars").examples()
+
+
+def test_a_native_text_counts_once_however_many_systems_translated_it(corpus):
+    rows = (
+        corpus([{"native": "أصل", "translated": f"ترجمة {name}", "system": name} for name in "ab"])
+        .examples()
+        .rows
+    )
+    assert [(one.translated, one.system) for one in rows] == [(False, ""), (True, "a"), (True, "b")]
+    assert len({one.pair for one in rows}) == 1
+
+
+def test_named_columns_may_be_nested_and_a_list_of_sources_is_no_publisher(corpus):
+    rows = [
+        {"body": "نص", "source": ["a", "b"], "meta": {"kind": "mt", "link": "https://www.news.example/1"}}
+    ]
+    named = {"column": "body", "label_column": "meta.kind"}
+    assert corpus(rows, **named).examples().rows[0].publisher == ""
+    assert corpus(rows, **named, publisher_column="meta.link").examples().rows[0].publisher == "news.example"
+    with pytest.raises(GhirbalError, match=r"Did you mean 'meta\.link'"):
+        corpus(rows, **named, publisher_column="meta.lnk").examples()
+
+
+def test_a_sources_file_joins_sources_into_publishers(corpus, tmp_path):
+    sources = [{"source": "a", "repo": "one/paper"}, {"source": "b", "repo": "one/paper", "train": False}]
+    (tmp_path / "sources.json").write_text(json.dumps(sources))
+    rows = corpus([{"text": "نص", "label": "native", "source": source} for source in "abc"]).examples().rows
+    assert [(one.publisher, one.trainable) for one in rows] == [
+        ("one/paper", True),
+        ("one/paper", False),
+        ("c", True),
+    ]
+
+
+def test_text_that_scores_as_translated_is_not_taken_for_native(corpus):
+    skipped = Counter()
+    rows = [
+        {"text": f"نص {score}", "label": "sport", "mmbert_translated_score": score} for score in (0.0, 0.9)
+    ]
+    assert [one.text for one in corpus(rows).documents(skipped)] == ["نص 0.0"]
+    assert skipped.total() == 1
+
+
+def test_a_sample_is_spread_over_the_input(corpus):
+    rows = corpus([{"text": "نص", "label": int(n >= 50)} for n in range(100)], sample=10).examples().rows
+    assert [one.translated for one in rows] == [False] * 5 + [True] * 5
+
+
+def test_a_broken_line_is_named(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"text": "a", "label": 0}\n{"text": \n')
+    with pytest.raises(GhirbalError, match=r"rows\.jsonl, line 2"):
+        Corpus(tmp_path).examples()
