@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 from support.labels import GOOD, HERITAGE, OTHER, shaped, visual
 
 from ghirbal.lint import lint
-from ghirbal.lint.check import apply, check
+from ghirbal.lint.check import apply, check, edits_of
 from ghirbal.lint.syntaxes import BY_SUFFIX, syntax_of
 
 # @ and ~ stand for two sentences.
 FILES = {
     "a.txt": "@\n\n  ~\n",
     "labels.txt": "page_01.png @\n17,~\nimg/2.jpg\t@\t~\n[00:12.30] @\n== ~\nTitle: @\n",
+    "a.log": "\x1b[31m@\x1b[0m\n~\0\n",
+    "nul.py": "# @\0\n",
     "a.json": '{"id": 7, "text": "@", "list": ["~", "@"], "html": "<b>~</b>", "two": "@\\n~"}',
     "a.jsonl": '{"text": "@", "year": 2020}\r\n{"text": "~"}\r\n',
     "a.py": 'def f():\n    """@\n\n    ~\n    """\n    return g("@", \'~\', 3)  # @\n',
@@ -79,7 +81,7 @@ def numbered(text, form):
         ("a.py", 'x = "@"\n', "\\u{:04x}"),
         ("a.rs", 'let x = "@";\n', "\\u{{{:04x}}}"),
         ("a.html", "<p>@</p>", "&#{};"),
-        ("a.xml", "<p>@</p>", "&#x{:X};"),
+        ("a.xml", "<p>@</p>", "&#x{:04X};"),
     ],
 )
 def test_escapes_stay_escapes(tmp_path, name, template, form):
@@ -152,6 +154,7 @@ def test_letters_are_unshaped_beside_a_placeholder(tmp_path):
 
 def test_a_program_may_name_the_characters_that_it_handles(tmp_path):
     escaped = 'FORMS = "[\\ufb50-\\ufdff\\ufe70-\\ufefc]"\nx = s.replace("\\ufefb", "\\u202b")\n'
+    escaped += f"TABLE = {''.join(map(chr, range(0xFE8D, 0xFEB0, 2)))!a}\n"
     assert fix(tmp_path, "a.py", escaped)[1].problems == []
     written_out = 'x = s.replace("\ufefb", "لا")\n'
     assert fix(tmp_path, "a.py", written_out)[0] == written_out
@@ -168,7 +171,7 @@ SOUP = st.lists(st.sampled_from(PIECES + list("\"'\\<>{}[]():,;=#|/*&- \t\r\n"))
 
 
 def fixed(name, text):
-    return apply(text, {edit for spot in check(text, syntax_of(name, text)) for edit in spot.edits})
+    return apply(text, edits_of(check(text, syntax_of(name, text))))
 
 
 @given(SOUP, st.sampled_from([*BY_SUFFIX, ".py", ".js", ".unheard-of"]))

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from ghirbal import damage
@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(
     rf"{TAG}|{CODE}|\{{[^{{}}\n]*\}}|%(?:\(\w+\)|[0-9]+\$)?[-+#0-9.]*[A-Za-z@]|%%|\$[A-Za-z_{{(]|\\.?|&#?\w+;",
     re.ASCII,
 )
-_ADDRESS = re.compile(rf"\S*://\S*|.{{1,255}}{MEDIA}")
+_ADDRESS = re.compile(rf"[a-z][a-z0-9+.-]*://\S+|.{{1,255}}{MEDIA}")
 # Three letters in a row, in any shape. Less than that, in a program, is a character table or a range.
 _WORD = re.compile("[\u0620-\u06d3\ufb50-\ufdfb\ufe70-\ufefc]{3}|[\x80-\u05ff\u2010-\u2122]{4}")
 
@@ -38,10 +38,17 @@ class Spot(NamedTuple):
     evidence: str
     found: str
     repair: str | None
-    # In the file's own offsets and spelling. Findings that share a stretch of text share its edits.
-    edits: tuple[Edit, ...]
-    # Why there are no edits.
+    # In the file's own offsets and spelling. Findings that share a stretch of text share its edit.
+    edit: Edit | None
+    # Why there is no edit.
     held: str | None
+
+    def hold(self, reason: str) -> "Spot":
+        return self._replace(edit=None, held=reason)
+
+
+def edits_of(spots: Iterable[Spot]) -> set[Edit]:
+    return {spot.edit for spot in spots if spot.edit}
 
 
 def check(text: str, syntax: Syntax) -> list[Spot]:
@@ -72,19 +79,16 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 def proven(text: str, syntax: Syntax, spots: Sequence[Spot]) -> list[Spot]:
     """The spots, less their edits where a real lexer would read the fixed file differently."""
-    if not syntax.outline or not any(spot.edits for spot in spots):
+    if not syntax.outline or not (everything := edits_of(spots)):
         return list(spots)
     before = syntax.outline(text)
     # Reordering is the likely cause, so the other fixes get a second chance without it.
-    moved = {edit for spot in spots if spot.rule in _REORDERING for edit in spot.edits}
-    everything = {edit for spot in spots for edit in spot.edits}
+    moved = edits_of(spot for spot in spots if spot.rule in _REORDERING)
     tries = (
         edits for edits in (everything, everything - moved) if syntax.outline(apply(text, edits)) == before
     )
     safe = next(tries, set())
-    return [
-        spot if safe.issuperset(spot.edits) else spot._replace(edits=(), held=_AMONG_SYNTAX) for spot in spots
-    ]
+    return [spot.hold(_AMONG_SYNTAX) if spot.edit and spot.edit not in safe else spot for spot in spots]
 
 
 def _covering(text: str, passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -105,60 +109,39 @@ def _nested(text: str, passage: Passage) -> Iterator[Spot]:
     if spots := proven(value, passage.inner, check(value, passage.inner)):
         spelled = Spelled(text[passage.start : passage.end], passage.escapes)
         for spot in spots:
-            yield _placed(spot._replace(edits=(), held=_KEY) if passage.key else spot, passage, spelled)
+            yield _placed(spot.hold(_KEY) if passage.key else spot, passage, spelled)
 
 
 def _placed(spot: Spot, passage: Passage, spelled: Spelled) -> Spot:
     """A spot in a passage's meaning, moved to the file."""
-
-    def span(start: int, end: int) -> tuple[int, int]:
-        first, last = spelled.span(start, end)
-        return passage.start + first, passage.start + last
-
-    start, end = span(spot.start, spot.end)
-    edits = tuple((*span(*edit[:2]), spelled.spell(*edit)) for edit in spot.edits)
-    return spot._replace(start=start, end=end, edits=edits)
-
-
-def _overlapping(edits: Sequence[Edit], start: int, end: int) -> Sequence[Edit]:
-    first = bisect_right(edits, start, key=lambda edit: max(edit[1], edit[0] + 1))
-    return edits[first : bisect_left(edits, max(end, start + 1), key=lambda edit: edit[0])]
+    start, end = (passage.start + offset for offset in spelled.span(spot.start, spot.end))
+    return spot._replace(start=start, end=end, edit=spot.edit and (start, end, spelled.spell(*spot.edit)))
 
 
 def _examine(text: str, passages: Sequence[Passage], values: Sequence[str], keys: set[str]) -> Iterator[Spot]:
-    document = "\n".join(values)
-    findings = damage.scan(document)
+    findings = damage.scan("\n".join(values))
     if not findings:
         return
-    edits = damage.edits(document)
     offsets = [0, *accumulate(len(value) + 1 for value in values)]
-    reordering = {
-        edit
-        for finding in findings
-        if finding.rule in _REORDERING and finding.repair is not None
-        for edit in _overlapping(edits, finding.start, finding.end)
-    }
-    judges: dict[int, _Judge] = {}
-    for finding in findings:
-        index = bisect_right(offsets, finding.start) - 1
-        passage, value, offset = passages[index], values[index], offsets[index]
-        if index not in judges:
-            judges = {index: _Judge(text, passage, value, value in keys)}
-        judge = judges[index]
-        start, end = finding.start - offset, min(finding.end - offset, len(value))
-        if judge.deliberate(finding.rule, start, end):
-            continue
-        shared = _overlapping(edits, finding.start, finding.end) if finding.repair is not None else ()
-        own = tuple((first - offset, last - offset, new) for first, last, new in shared)
-        objections = (
-            judge.objection(edit, whole in reordering) for edit, whole in zip(own, shared, strict=True)
-        )
-        held = next(filter(None, objections), None) if own else _UNPROVED
-        repair = finding.repair
-        spot = Spot(
-            start, end, finding.rule, finding.evidence, value[start:end], repair, () if held else own, held
-        )
-        yield _placed(spot, passage, judge.spelled)
+    reordered = {(finding.start, finding.end) for finding in findings if finding.rule in _REORDERING}
+    for index, own in groupby(findings, key=lambda finding: bisect_right(offsets, finding.start) - 1):
+        judge = _Judge(text, passages[index], values[index], values[index] in keys)
+        for finding in own:
+            start, end = finding.start - offsets[index], finding.end - offsets[index]
+            if judge.deliberate(finding.rule, start, end):
+                continue
+            edit = None if finding.repair is None else (start, end, finding.repair)
+            held = judge.objection(edit, (finding.start, finding.end) in reordered) if edit else _UNPROVED
+            details = finding.rule, finding.evidence, judge.value[start:end], finding.repair
+            yield _placed(
+                Spot(start, end, *details, None if held else edit, held), passages[index], judge.spelled
+            )
+
+
+def _lists_characters(value: str) -> bool:
+    """Whether a program's string is a table or a range. Eight real letters are in order 1 time in 40,000."""
+    forms = [char for char in value if "\ufb50" <= char <= "\ufefc"]
+    return not _WORD.search(value) or (len(forms) >= 8 and forms == sorted(set(forms)))
 
 
 class _Judge:
@@ -169,7 +152,7 @@ class _Judge:
         self.value = value
         self.spelled = Spelled(text[passage.start : passage.end], passage.escapes)
         self.key = key or bool(_ADDRESS.fullmatch(value))
-        self.characters = passage.literal and not _WORD.search(value)
+        self.characters = passage.literal and _lists_characters(value)
         self.reserved = re.compile(f"[{re.escape(passage.reserved)}\r\n\t]")
         self.breaks = [-1, *(match.start() for match in re.finditer("[\r\n]", value)), len(value)]
         self.busy_lines: dict[int, bool] = {}
@@ -187,7 +170,7 @@ class _Judge:
             return _KEY
         if self.characters:
             return _CHARACTER
-        if start < 0 or end > len(self.value) or (reorders and not self.passage.whole):
+        if reorders and not self.passage.whole:
             return _UNKNOWN_ENDS
         old = self.value[start:end]
         if any(pattern.findall(old) != pattern.findall(new) for pattern in (self.reserved, _PLACEHOLDER)):

@@ -38,7 +38,7 @@ _NODE = re.compile(
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _REFERENCES = {"id", "name", "key", "for", "class", "href", "src", "action", "resname", "xlink:href"}
 # Elements that stand inside a sentence. Any other one ends the passage.
-_INLINE = {"a", "b", "i", "u", "s", "em", "strong", "span", "font", "sub", "sup", "small", "mark", "code"}
+_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "small", "mark", "code"}
 _INLINE |= {"abbr", "bdi", "bdo", "q", "tspan", "xliff:g", "g", "x", "ph", "pc"}
 
 

@@ -65,7 +65,9 @@ def _binary(name: str, head: bytes) -> bool:
         return False
     # Unmarked UTF-16 is full of NUL too, but there every other byte is the high one of Latin or Arabic.
     wide = any(not half.translate(None, b"\x00\x06\x20\xfb\xfc\xfd\xfe") for half in (head[::2], head[1::2]))
-    return head.startswith(b"%PDF-") or (b"\0" in head and not wide)
+    # A PDF extractor or a fixed-width export leaves a few NUL in text that is otherwise sound.
+    sound = head.count(0) * 20 < len(head) and "\ufffd" not in head.decode(errors="replace")[:-1]
+    return head.startswith(b"%PDF-") or (0 in head and not wide and not sound)
 
 
 def read(path: str) -> bytes:

@@ -14,7 +14,7 @@ from ghirbal.damage import RULES
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.lint import baseline as baselines
 from ghirbal.lint import files
-from ghirbal.lint.check import Edit, Spot, apply, check, proven
+from ghirbal.lint.check import Spot, apply, check, edits_of, proven
 from ghirbal.lint.passages import Syntax
 from ghirbal.lint.results import Checked, LintReport, Problem
 from ghirbal.lint.syntaxes import syntax_of
@@ -113,7 +113,7 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
     stale = sum(count for key, count in task.accepted.items() if key.split(":")[0] in task.rules) - baselined
     piped = task.fix and task.target.path == "-"
     result = Checked(task.name, baselined=baselined, stale=stale, output=data if piped else None)
-    edits = {edit for spot in spots for edit in spot.edits}
+    edits = edits_of(spots)
     if edits and task.diff:
         result = result._replace(diff=_diff(task.name, source, apply(text, edits)))
     elif edits and task.fix:
@@ -126,7 +126,7 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
         except (UnreadableError, OSError) as failure:
             result = result._replace(error=f"not fixed: {_cause(failure)}")
         else:
-            count = sum(bool(spot.edits) for spot in spots)
+            count = sum(bool(spot.edit) for spot in spots)
             result = result._replace(fixed=count, output=source.encode(fixed) if piped else None)
             text = fixed
             spots = _wanted(task, text, syntax, source.encoding)[0]
@@ -145,21 +145,21 @@ def _wanted(task: _Task, text: str, syntax: Syntax, encoding: str) -> tuple[list
     starts = _line_starts(text) if _WAIVER in text else []
     waived = {bisect_right(starts, match.start()) for match in re.finditer(_WAIVER, text)}
     accepted = task.accepted.copy()
-    wanted = []
-    unwanted_edits: set[Edit] = set()
+    wanted, unwanted = [], []
     for spot in spots:
         if spot.rule not in task.rules or bisect_right(starts, spot.start) in waived:
-            unwanted_edits.update(spot.edits)
+            unwanted.append(spot)
         elif accepted and accepted[key := baselines.fingerprint(spot.rule, spot.found)] > 0:
             accepted[key] -= 1
-            unwanted_edits.update(spot.edits)
+            unwanted.append(spot)
         else:
             wanted.append(spot)
+    barred = edits_of(unwanted)
     for index, spot in enumerate(wanted):
-        if unwanted_edits.intersection(spot.edits):
-            wanted[index] = spot._replace(edits=(), held="its repair is one with that of an ignored finding")
-        elif not all(new.encode(encoding, "replace").decode(encoding) == new for _, _, new in spot.edits):
-            wanted[index] = spot._replace(edits=(), held=f"{encoding} cannot hold the repaired text")
+        if spot.edit in barred:
+            wanted[index] = spot.hold("its repair is one with that of an ignored finding")
+        elif spot.edit and spot.edit[2].encode(encoding, "replace").decode(encoding) != spot.edit[2]:
+            wanted[index] = spot.hold(f"{encoding} cannot hold the repaired text")
     return proven(text, syntax, wanted), task.accepted.total() - accepted.total()
 
 

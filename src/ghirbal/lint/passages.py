@@ -11,9 +11,10 @@ from ghirbal.lint.escapes import Escapes
 SUSPECT = re.compile(r"[^\x00-\x7f]|\\[uU][0-9a-fA-F{]|\\x\{|&#|&(?:rlm|lrm|[A-Z][a-z]{3,5});")
 LINE = re.compile(r"[^\r\n]+")
 MEDIA = r"\.(?i:png|jpe?g|gif|webp|svg|tiff?|bmp|wav|mp[34]|flac|ogg|pdf|txt|html?|json|csv|docx?|[ot]tf)"
-TAG = r"</?[A-Za-z0-9][^<>\r\n]*>|\{\\[^{}\r\n]*\}"
+# A tag of markup or of a subtitle, or a terminal's colour code.
+TAG = r"</?[A-Za-z0-9][^<>\r\n]*>|\{\\[^{}\r\n]*\}|\x1b\[[0-9;]*m"
 # A call, an attribute or a list of quoted strings.
-CODE = r"""[A-Za-z_]\(["']|=["']|["'][ \t]*[:,][ \t]*["'\[{0-9]|[\[{]["']"""
+CODE = r"""["'](?:(?<=[A-Za-z_]\(.)|(?<=[=\[{].)|[ \t]*[:,][ \t]*["'\[{0-9])"""
 
 
 class Passage(NamedTuple):
@@ -44,7 +45,7 @@ class Syntax(NamedTuple):
 
 _WORDY = r"(?:[^\x00-\x7f]|\\u[0-9a-fA-F]{4}|\\u\{[0-9a-fA-F]{1,5}\})"
 _RUN = re.compile(rf"{_WORDY}(?:[ 0-9A-Za-z]*+{_WORDY})*+")
-_OPENS_VALUE = re.compile(r"(?:[\r\n=\t|]|[\w\]]:) *\Z")
+_OPENS_VALUE = re.compile(r"(?:[\r\n=\t|]|[\w\]]:|\s#|\s//) *\Z")
 _ENDS_VALUE = re.compile(r" *(?:[\r\n\t|]|\Z)")
 # Further than anyone indents or pads a value.
 _NEAR = 200
@@ -72,15 +73,15 @@ def names_something(text: str, end: int) -> bool:
     return bool(_NAMES.match(text, end))
 
 
-_LEADING = re.compile(rf"(?:[ \t]|{TAG})*+")
-_TRAILING = re.compile(rf"(?:[ \t]|{TAG})++")
+_LEADING = re.compile(rf"(?:[ \t\0]|{TAG})*+")
+_TRAILING = re.compile(rf"(?:[ \t\0]|{TAG})++")
 
 
 def unwrapped(text: str, passage: Passage) -> Passage:
     """The passage without the tags and the indentation round it."""
     leading = _LEADING.match(text, passage.start, passage.end)
     start, end = leading.end() if leading else passage.start, passage.end
-    if start < end and text[end - 1] in " \t>}":
+    if start < end and text[end - 1] in " \t\0>}m":
         for wrapping in _TRAILING.finditer(text, start, end):
             if wrapping.end() == end:
                 end = wrapping.start()
@@ -100,12 +101,17 @@ _LABEL = re.compile(
 )
 _CELL = re.compile(r"[^\t|]+")
 _CODE = re.compile(CODE)
+# Most lines of prose: nothing to take off either end, and nothing to cut at.
+_PLAIN = re.compile(r"""[^\x00-\x7f][^"'\t|]*+(?<![ \0>}m])""")
 
 
 def prose(text: str, model: Passage, *, labelled: bool = False) -> Iterator[Passage]:
     """A passage for each line, and each cell of a line, within `model`. Lines of code are left to `loose`."""
     for line in LINE.finditer(text, model.start, model.end):
         start, end = line.span()
+        if _PLAIN.fullmatch(text, start, end):
+            yield Passage(start, end, *model[2:])
+            continue
         if not SUSPECT.search(text, start, end):
             continue
         start, end = unwrapped(text, Passage(start, end))[:2]
