@@ -114,7 +114,7 @@ class Location:
     def open(self) -> BinaryIO:
         if self.local:
             return Path(self.path).open("rb")
-        from ghirbal.hub.remote import RemoteFile
+        from ghirbal.run.ranges import RemoteFile
 
         return cast(BinaryIO, RemoteFile(self._range, self.attempt(lambda: self.fs.size(self.path))))
 

@@ -1,0 +1,57 @@
+"""A remote file, read by ranges."""
+
+import io
+from collections.abc import Callable
+from typing import NamedTuple
+
+# Reading ahead by a quarter of what a run has read wastes at most that much on a sample, and brings a
+# full read to the largest request within twenty.
+_AHEAD_SHARE = 4
+_LARGEST_AHEAD = 16 << 20
+_SMALLEST = 64 << 10
+# Parquet readers take turns between columns, each a run of its own.
+_MOST_RUNS, _MOST_BYTES = 256, 64 << 20
+
+
+class _Run(NamedTuple):
+    origin: int
+    start: int
+    data: bytes
+
+
+class RemoteFile(io.RawIOBase):
+    def __init__(self, fetch: Callable[[int, int], bytes], size: int) -> None:
+        self._fetch, self._size = fetch, size
+        self._position = 0
+        self._runs: list[_Run] = []
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int | None = -1) -> bytes:
+        start = self._position
+        stop = self._size if size is None or size < 0 else min(start + size, self._size)
+        if start >= stop:
+            return b""
+        reaching = [run for run in self._runs if run.start <= start <= run.start + len(run.data)]
+        found = max(reaching, key=lambda run: run.start + len(run.data), default=None)
+        run = found or _Run(start, start, b"")
+        if (end := run.start + len(run.data)) < stop:
+            ahead = min((end - run.origin) // _AHEAD_SHARE, _LARGEST_AHEAD)
+            fetched = self._fetch(end, min(max(stop + ahead, end + _SMALLEST), self._size))
+            run = _Run(run.origin, start, run.data[start - run.start :] + fetched)
+        self._runs = [*(other for other in self._runs if other is not found), run][-_MOST_RUNS:]
+        while len(self._runs) > 1 and sum(len(other.data) for other in self._runs) > _MOST_BYTES:
+            del self._runs[0]
+        self._position = stop
+        return run.data[start - run.start : stop - run.start]

@@ -1,0 +1,108 @@
+"""Whole runs on `hf://` addresses."""
+
+import json
+
+import pyarrow.parquet as pq
+import pytest
+from support.hub import TOKEN, Dataset, error, jsonl, parquet
+from support.labels import GOOD, shaped
+
+import ghirbal
+from ghirbal.hub.files import data_files
+from ghirbal.hub.layout import splits_of
+
+ROWS = [{"text": shaped(" ".join([GOOD] * 5))}] * 3
+CARD = {
+    "configs": [
+        {"config_name": "a", "data_files": [{"split": "train", "path": "a/train-*"}]},
+        {"config_name": "b", "data_files": "b/*.jsonl"},
+        {"config_name": "all", "data_files": [{"split": "train", "path": ["a/*", "b/*"]}]},
+    ]
+}
+FILES = {"README.md": b"#", "a/train-0.parquet": parquet(ROWS), "b/x y#1.jsonl": jsonl(ROWS)}
+
+
+def names(address):
+    return [source.name for source in data_files(address)[1].sources]
+
+
+@pytest.mark.parametrize(
+    ("paths", "card", "expected"),
+    [
+        ("x.jsonl dataset_infos.json .a/y.jsonl", {}, {"default/train": "x.jsonl"}),
+        ("x.parquet raw.jsonl", {}, {"default/train": "x.parquet"}),
+        ("data/hard-00000-of-00001.parquet", {}, {"default/hard": "data/hard-00000-of-00001.parquet"}),
+        ("dev/a.csv my_test.csv", {}, {"default/validation": "dev/a.csv", "default/test": "my_test.csv"}),
+        ("train.jsonl contest.jsonl", {}, {"default/train": "train.jsonl", "default/other": "contest.jsonl"}),
+        ("p/test.csv q.csv", {"configs": [{"config_name": 1, "data_dir": "p"}]}, {"1/test": "p/test.csv"}),
+        ("p/a.csv", {"configs": [{"data_files": {"x": "./p/**.csv"}}]}, {"default/x": "p/a.csv"}),
+        ("a.csv", {"configs": ["old", "style"]}, {"default/train": "a.csv"}),
+    ],
+)
+def test_files_are_given_to_splits_as_the_hub_does(paths, card, expected):
+    found = splits_of(dict.fromkeys(paths.split(), 1), card)
+    assert {str(split): " ".join(files) for split, files in found.items()} == expected
+
+
+def test_an_address_may_name_a_revision_a_folder_a_file_or_a_glob(hub):
+    hub.datasets["o/n"] = Dataset(files=FILES, card=CARD)
+    hub.renamed["o/old"] = "o/n"
+    assert names("hf://datasets/o/n") == names("hf://datasets/o/old/") == list(FILES)[1:]
+    assert names("hf://datasets/o/n@main/a") == ["train-0.parquet"]
+    assert names("hf://datasets/o/n/a/train-0.parquet") == ["train-0.parquet"]
+    assert names("hf://datasets/o/n/*/*.jsonl") == ["b/x y#1.jsonl"]
+    assert names("hf://datasets/o/n/**") == list(FILES)[1:]
+
+
+@pytest.mark.parametrize(
+    ("address", "said"),
+    [
+        ("o", "OWNER/NAME"),
+        ("../x", "OWNER/NAME"),
+        ("o/absent", "missing or private"),
+        ("o/n@nope", "no such branch"),
+        ("o/n/nope", "no data files"),
+        ("o/closed", "Accept its terms"),
+        ("o/table", "a.csv is not in a format"),
+        ("o/array", "a.json is not in a format"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(hub, address, said):
+    hub.datasets["o/n"] = Dataset(files=FILES)
+    hub.datasets["o/closed"] = Dataset(files=FILES, gated="closed")
+    hub.datasets["o/array"] = Dataset(files={"a.json": json.dumps(ROWS, indent=1).encode()})
+    hub.datasets["o/table"] = Dataset(files={"a.csv": b"x"})
+    with pytest.raises(ghirbal.GhirbalError, match=said):
+        ghirbal.audit(f"hf://datasets/{address}")
+
+
+def test_every_config_is_read_once_at_one_commit_despite_rate_limits(hub):
+    hub.datasets["o/n"] = Dataset(files=FILES, card=CARD, gated=True)
+    for service in ("api", "resolvers"):
+        hub.faults[service].append(error(429, ""))
+    report = ghirbal.audit("hf://datasets/o/n", jobs=2)
+    assert (report.rows, report.damaged_rows, report.complete) == (6, 6, True)
+    assert all("/resolve/" + "1" * 40 in request.path for request in hub.asked("resolvers"))
+    assert len(hub.asked("api")) == 3
+    assert not hub.asked("viewer")
+
+
+@pytest.mark.parametrize("job", ["clean", "repair_files"])
+def test_clean_and_repair_keep_the_repositorys_tree(hub, tmp_path, job):
+    hub.datasets["o/n"] = Dataset(files=FILES, card=CARD)
+    report = getattr(ghirbal, job)("hf://datasets/o/n", tmp_path / "out", jobs=1)
+    assert (report.rows, report.repaired) == (6, 6)
+    assert pq.read_table(tmp_path / "out/kept/a/train-0.parquet")["text"][0].as_py().startswith(GOOD)
+    assert json.loads((tmp_path / "out/kept/b/x y#1.jsonl").read_bytes().splitlines()[0])["text"].endswith(
+        GOOD
+    )
+    assert not any(TOKEN.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_another_format_is_read_from_the_hubs_copy_unless_that_is_partial(hub):
+    converted = {"default/train/0000.parquet": parquet(ROWS)}
+    hub.datasets["o/n"] = Dataset(files={"a.csv": b"x"}, converted=converted)
+    assert ghirbal.audit("hf://datasets/o/n", jobs=1).rows == 3
+    hub.datasets["o/n"].converted = {"default/partial-train/0000.parquet": parquet(ROWS)}
+    with pytest.raises(ghirbal.GhirbalError, match="not in a format"):
+        data_files("hf://datasets/o/n")
