@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # Reading ahead by a quarter of what a run has read wastes at most that much on a sample, and brings a
 # full read to the largest request within twenty.
@@ -55,3 +55,8 @@ class RemoteFile(io.RawIOBase):
             del self._runs[0]
         self._position = stop
         return run.data[start - run.start : stop - run.start]
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -13,6 +13,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from ghirbal.errors import GhirbalError
+from ghirbal.run.ranges import RemoteFile
 from ghirbal.run.threads import in_order
 
 A = TypeVar("A")
@@ -114,8 +115,6 @@ class Location:
     def open(self) -> BinaryIO:
         if self.local:
             return Path(self.path).open("rb")
-        from ghirbal.run.ranges import RemoteFile
-
         return cast(BinaryIO, RemoteFile(self._range, self.attempt(lambda: self.fs.size(self.path))))
 
     def publish(self, staged: Path) -> None:
