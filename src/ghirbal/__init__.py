@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ghirbal.jobs.audit import audit as audit
     from ghirbal.jobs.clean import clean as clean
     from ghirbal.jobs.repair import repair_files as repair_files
+    from ghirbal.jobs.survey import survey as survey
     from ghirbal.report.results import AuditReport as AuditReport
     from ghirbal.report.results import Report as Report
 
@@ -35,6 +36,7 @@ _HOMES = {
     "repair_files": "jobs.repair",
     "scan": "damage",
     "sift": "filter.api",
+    "survey": "jobs.survey",
 }
 __all__ = list(_HOMES)
 

@@ -53,4 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"ghirbal: {visible(str(error), keep_newlines=True)}", file=sys.stderr)
     except KeyboardInterrupt:
         print("ghirbal: interrupted. Run the same command again to go on.", file=sys.stderr)
+    except Exception:
+        # Python's own exit code would be 1, which means that damage was found.
+        import traceback
+
+        print(visible(traceback.format_exc(), keep_newlines=True), file=sys.stderr)
     return 2

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 # The way from a row to a value: a key for each struct, None for each list.
 Steps = tuple[str | None, ...]
-Kind = Literal["text", "number", "null", "other"]
+# "either" is JSON's: a column that may serve as text or as numbers.
+Kind = Literal["text", "number", "either", "null", "other"]
 Columns = dict[Steps, Kind]
 
 # Large enough that per-batch overhead is under 2%, small enough to stay in a server's last-level cache.

@@ -24,7 +24,7 @@ _HEAD_BYTES = 256 << 10
 _INFLATE_BYTES = 64 << 10
 # Parts need their first line's number, so splitting costs one more read. Under this, threads share a file.
 _SMALLEST_PART = 64 << 20
-_CORRUPT = (OSError, EOFError, zlib_ng.error, UnicodeError, pa.ArrowInvalid)
+_CORRUPT: tuple[type[Exception], ...] = (OSError, EOFError, zlib_ng.error, UnicodeError, pa.ArrowInvalid)
 
 
 class LinesReader:
@@ -82,11 +82,11 @@ class LinesReader:
             for at in range(span.start, span.stop, size):
                 yield self._file.read(min(size, span.stop - at))
             return
-        stream: Any = _KeptOpen(self._file)
-        if self._codec:
-            stream = (
-                gzip_ng.open(stream) if self._codec == "gzip" else pa.CompressedInputStream(stream, "zstd")
-            )
+        stream: Any = self._file
+        if self._codec == "gzip":
+            stream = gzip_ng.open(stream)
+        elif self._codec == "zstd":
+            stream = pa.CompressedInputStream(_KeptOpen(stream), "zstd")
         if self._encoding:
             stream = codecs.EncodedFile(stream, "utf-8", self._encoding)
         yield from iter(lambda: stream.read(_INFLATE_BYTES), b"")

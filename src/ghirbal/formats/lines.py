@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,6 +26,8 @@ from ghirbal.formats.values import TooDeepError, kind_of, leaves, text_fields
 Pieces = Sequence[bytes | memoryview]
 # Rows that a block's schema is guessed from. A wrong guess costs time only.
 _SCHEMA_ROWS = 32
+# Spreadsheets export numbers as strings.
+_NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,18 @@ class LinesBlock:
         return self.data[self.starts[index] : self.stops[index]]
 
     def kinds(self) -> Columns:
-        """Each path in these lines, with the kind of value that it holds. Text wins where rows differ."""
-        found: Columns = {}
+        """Each path in these lines, with the kind of value that it holds."""
+        seen: dict[Steps, set[Kind]] = defaultdict(set)
         for pairs in self._each(leaves, {}):
             for steps, value in pairs:
-                if found.get(steps, "null") == "null" or isinstance(value, str):
-                    found[steps] = kind_of(value)
-        return found
+                seen[steps].add(kind_of(value))
+                if isinstance(value, str) and _NUMBER.fullmatch(value):
+                    seen[steps].add("number")
+        order: tuple[Kind, ...] = ("text", "number", "other", "null")
+        return {
+            steps: "either" if {"text", "number"} <= kinds else min(kinds, key=order.index)
+            for steps, kinds in seen.items()
+        }
 
     def columns(self, wanted: Columns) -> Batch:
         if parsed := self._parse(_struct(wanted), "ignore"):
@@ -105,9 +113,11 @@ class LinesBlock:
             )
         except pa.ArrowException:
             return None
-        # Arrow counts objects, not lines: one may span two lines, and two may share one.
-        opens = np.frombuffer(self.data, np.uint8)[self.starts[1:]] == ord("{")
-        if table.num_rows != len(self) or not opens.all():
+        # Arrow counts objects, not lines. No object spans a break between "}" and "{", so if every break is
+        # such a one and the counts agree, each line is one object.
+        codes, ends = np.frombuffer(self.data, np.uint8), self.stops[:-1] - 2
+        closes = codes[ends - (codes[ends] == ord("\r"))] == ord("}")
+        if table.num_rows != len(self) or not (closes & (codes[self.starts[1:]] == ord("{"))).all():
             return None
         return TableBlock(table.combine_chunks().to_batches()[0])
 
@@ -183,8 +193,8 @@ def _value(row: Any, steps: Steps, kind: Kind) -> str | float | None:
         row = row.get(step) if isinstance(row, dict) else None
     if row is None or kind_of(row) == kind:
         return row
-    if kind == "number" and isinstance(row, str):  # as spreadsheets export them
-        return float(row) if row.strip() else None
+    if kind == "number" and isinstance(row, str) and (not row or _NUMBER.fullmatch(row)):
+        return float(row) if row else None
     raise ValueError(f"{path_of(steps)} is not {'text' if kind == 'text' else 'a number'}")
 
 

@@ -14,14 +14,13 @@ import pyarrow.parquet as pq
 
 from ghirbal.errors import UnreadableError
 from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Unreadable, Window, cut, parts_for
+from ghirbal.formats.parquet_writer import ParquetWriter
 from ghirbal.formats.tables import TableBlock, columns_of
 
-# What Arrow raises for damaged content. A failing store raises GhirbalError instead, and is never blamed on it.
+# What Arrow raises for damaged content. A failing store raises GhirbalError, which passes through.
 _CORRUPT = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError, OSError, UnicodeDecodeError)
 # Sizes in the footer are after dictionary encoding, so they say too little of rows that repeat.
 _BATCH_ROWS = 8192
-# The Hub's viewer takes row groups of up to 100-300 MB; two of these are held in memory at a time.
-_GROUP_BYTES = 64 << 20
 # Values longer than this are prose. Dictionaries and min/max statistics do nothing for it, and cost a third
 # of the time to write.
 _PROSE_BYTES = 128
@@ -162,42 +161,3 @@ def _ticks(array: pa.Array) -> np.ndarray:
     while pa.types.is_nested(array.type):
         array = array.field(0) if pa.types.is_struct(array.type) else array.values
     return array.drop_null().cast(pa.int64()).to_numpy()
-
-
-class ParquetWriter:
-    """Gathers tables into row groups, because each call of pyarrow's writer makes a group of its own."""
-
-    def __init__(self, file: BinaryIO, prose: set[str], paths: list[str], **options: Any) -> None:
-        self._file, self._prose, self._paths, self._options = file, prose, paths, options
-        self._writer: pq.ParquetWriter | None = None
-        self._tables: list[pa.Table] = []
-        self._held = 0
-
-    def write(self, chunk: pa.Table) -> None:
-        if self._writer is None:
-            short = [path for path in {*self._paths, *chunk.schema.names} if path not in self._prose]
-            self._writer = pq.ParquetWriter(
-                self._file,
-                chunk.schema,
-                use_dictionary=short,
-                write_statistics=short,
-                write_page_index=True,  # lets the Hub's viewer read single pages
-                **self._options,
-            )
-        if chunk.num_rows:
-            self._tables.append(chunk)
-            self._held += chunk.get_total_buffer_size()
-        if self._held >= _GROUP_BYTES:
-            self._flush()
-
-    def _flush(self) -> None:
-        tables, self._tables, self._held = self._tables, [], 0
-        if self._writer and tables:
-            self._writer.write_table(pa.concat_tables(tables))
-
-    def close(self) -> None:
-        if self._writer:
-            try:
-                self._flush()
-            finally:
-                self._writer.close()

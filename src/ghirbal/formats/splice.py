@@ -49,7 +49,8 @@ def _scalars(line: bytes) -> Iterator[tuple[Place, int, int]]:
 
 
 def _spliced(line: bytes, changes: Iterable[tuple[int, int, bytes]]) -> bytes:
-    pieces, at = [], 0
+    pieces: list[bytes] = []
+    at = 0
     for start, stop, new in sorted(changes):
         pieces += line[at:start], new
         at = stop

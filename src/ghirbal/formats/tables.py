@@ -12,7 +12,14 @@ import pyarrow as pa
 from ghirbal import arrays
 from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps
 
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+_LISTS = (
+    pa.ListType,
+    pa.MapType,
+    pa.LargeListType,
+    pa.FixedSizeListType,
+    pa.ListViewType,
+    pa.LargeListViewType,
+)
 
 
 def _kind(type_: pa.DataType) -> Kind:

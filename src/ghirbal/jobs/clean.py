@@ -13,15 +13,15 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
-from ghirbal.formats.base import Batch, Block, Columns
+from ghirbal.formats.base import Batch, Block, Columns, Unreadable
 from ghirbal.jobs import decisions, evidence
 from ghirbal.jobs.columns import find, lookup, names_of
 from ghirbal.jobs.execute import Request, rules_version
-from ghirbal.mt.scorer import load_scorer
+from ghirbal.mt.scorer import load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
-from ghirbal.run.job import Outcome
+from ghirbal.run.job import Outcome, Piece
 from ghirbal.run.tally import Tally
 
 if TYPE_CHECKING:
@@ -59,26 +59,32 @@ class CleanJob:
         for name, found in columns.items():
             if len(self._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
                 raise GhirbalError(
-                    f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a score. "
+                    f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a "
+                    "score. "
                     "Name one with --score-column, give a model with --scorer, or use --preset default."
                 )
 
-    def prepare(self, heads: Iterator[tuple[str, Columns, Block]]) -> None:
+    def prepare(self, glances: Iterator[list[Piece]]) -> None:
         from ghirbal.filter.assess import assess
 
         rows = short = 0
-        for name, columns, block in heads:
-            texts = block.columns(self._wanted(name, columns)).fields[0].values
-            judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
-            rows += len(judged)
-            short += np.count_nonzero(judged == DECISIONS.index("too_little_arabic"))
+        for glance in glances:
+            rows = short = 0
+            for name, columns, block in glance:
+                if not isinstance(block, Unreadable):
+                    texts = block.columns(self._wanted(name, columns)).fields[0].values
+                    judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
+                    rows += len(judged)
+                    short += int(np.sum(judged == DECISIONS.index("too_little_arabic")))
             if self.tag or short < _NEARLY_ALL * rows:
                 return
         if rows >= _ENOUGH_ROWS:
             raise GhirbalError(
                 f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
-                f"{self.column!r}, so clean would drop nearly everything. For sentences, labels or tweets, use "
-                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: --set min_words=3"
+                f"{self.column!r}, so clean would drop nearly everything. For sentences, labels or "
+                "tweets, use "
+                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: --set "
+                "min_words=3"
             )
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
@@ -93,7 +99,10 @@ class CleanJob:
         scores = arrays.scores(score.values)
         scored = scored or not np.isnan(scores).all() or (self.settings.needs_score and not self.scorer)
         judged = assess(
-            text.values, self.settings, scores if scored else None, self.scorer and load_scorer(self.scorer)
+            text.values,
+            self.settings,
+            scores if scored else None,
+            load_scorer(self.scorer) if self.scorer else None,
         )
 
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
@@ -101,9 +110,7 @@ class CleanJob:
         edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
         chunks = {"kept": batch.select(keep, edits, api.tags(judged) if self.tag else None)}
         if not keep.all():
-            chunks["dropped"] = batch.select(
-                ~keep, added={DECISION_COLUMN: api.decision_names(judged.decisions)}
-            )
+            chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: api.decision_column(judged)})
         originals = arrays.utf8(text.values)
         changes = [
             evidence.change(name, batch.rows[row], text, originals.row(row).decode(), findings)
@@ -112,8 +119,6 @@ class CleanJob:
         return Outcome(batch, self._tally(name, batch, judged, repairs, keep), chunks, changes)
 
     def _wanted(self, name: str, columns: Columns) -> Columns:
-        if not columns:  # No line at the start could be read.
-            return {(self.column,): "text"} | ({(self.score_column,): "number"} if self.score_column else {})
         wanted: Columns = {find(columns, self.column, "text", name): "text"}
         if self.score_column or lookup(columns, SCORE_COLUMN):
             wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
@@ -174,8 +179,7 @@ def clean(
     if scorer is not None:
         from ghirbal.filter.assess import with_scorer
 
-        # Workers may start in another folder.
-        spec = str(Path(scorer).resolve() if Path(scorer).is_dir() else scorer)
+        spec = portable(scorer)
         model = load_scorer(spec)
         loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
     job = CleanJob(loaded, judged, score_column, spec, fingerprint, heavy, tag)

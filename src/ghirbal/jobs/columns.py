@@ -1,37 +1,24 @@
 """Which columns a job reads, and which of them are keys rather than text."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.formats.base import Columns, Field, Kind, Steps, path_of
+from ghirbal.keys import is_key_name, is_key_value
 
 # Rows keyed by an identifier give a path a row. Real schemas have tens of text columns.
 MOST_COLUMNS = 2000
 
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
-# A column whose name ends in one of these holds values that something else refers to.
-_KEY_WORD = re.compile(
-    r"(?:[gu]?u?id|doc_?id|idx|identifier|key|slug|hash|sha|md|checksum|ur[il]|href|src|link|permalink|domain|host"
-    r"|e_?mail|path|file|file_?name|fname|file_?path|dir|directory|folder|image|img|audio|video|wav"
-    r"|(?:image|img|audio|video|user|dir|folder|host)_?name|معرف|المعرف|رابط|الرابط|ملف|الملف|مسار|المسار)s?"
-)
-_KEY_VALUE = re.compile(
-    r"[a-z][a-z0-9+.-]*://\S+|www\.\S+|[^\s@]+@[^\s@]+\.\w+"
-    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md|html?|xml|jsonl?|[ct]sv"
-    r"|parquet|wav|mp[34]|m4a|flac|ogg|opus|mkv|webm|srt|vtt|zip|gz)",
-    re.IGNORECASE,
-)
-_LONGEST_KEY = 2048  # what browsers take as an address
-
 
 def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
     """The column with one value a row that `path` names, in any letter case."""
+    if not columns:  # No line at the start of the file could be read, so the name is taken as it is.
+        return (path,)
     steps = lookup(columns, path)
     if steps is None:
-        alike = [path_of(steps) for steps, found in columns.items() if found == kind]
+        alike = [path_of(steps) for steps, found in columns.items() if found in (kind, "either")]
         option = "--column" if kind == "text" else "--score-column"
         raise GhirbalError(
             f"{file} has no column {path!r}. Name one with {option}. {suggestion(path, alike[:30])}"
@@ -41,7 +28,7 @@ def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
             f"{file}: {path} holds many values a row, and this job takes one. "
             "Join them into one column, or use `ghirbal repair`, which takes lists."
         )
-    if columns[steps] not in (kind, "null"):
+    if columns[steps] not in (kind, "either", "null"):
         raise GhirbalError(
             f"{file}: the column {path!r} does not hold {'text' if kind == 'text' else 'numbers'}."
         )
@@ -72,7 +59,7 @@ class Selection:
             for steps, kind in columns.items()
             if kind != "other"
         }
-        texts = [path for path, kind in paths.items() if kind == "text"]
+        texts = [path for path, kind in paths.items() if kind in ("text", "either")]
         if files and not any(kind != "number" for kind in paths.values()):
             raise GhirbalError(f"{next(iter(files))} has no text column, so there is nothing to check.")
         for name in self.names if files else ():
@@ -93,20 +80,12 @@ class Selection:
         """Whether this value is an identifier, an address or a file name that was not asked for."""
         if _named(self.names, steps):
             return False
-        return _is_key_name(steps) or (len(text) <= _LONGEST_KEY and bool(_KEY_VALUE.fullmatch(text)))
+        return is_key_name(next(step for step in steps[::-1] if step is not None)) or is_key_value(text)
 
 
 @lru_cache(maxsize=MOST_COLUMNS)
 def _named(names: tuple[str, ...], steps: Steps) -> bool:
     return any(_bare(name).lower() == _bare(path_of(steps)).lower() for name in names)
-
-
-@lru_cache(maxsize=MOST_COLUMNS)
-def _is_key_name(steps: Steps) -> bool:
-    words = [
-        word.lower() for word in _NAME_WORD.findall(next(step for step in steps[::-1] if step is not None))
-    ]
-    return any(_KEY_WORD.fullmatch("_".join(words[-last:])) for last in (1, 2))
 
 
 def _bare(path: str) -> str:

@@ -101,7 +101,8 @@ def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
             start = other.end
         if finding.end <= other.start < end < other.end:
             end = other.start
-    pieces, at = [], start
+    pieces: list[str] = []
+    at = start
     for other in sorted(findings, key=lambda one: (one.start, -one.end)):
         if other.repair is not None and at <= other.start and other.end <= end:
             pieces += text[at : other.start], other.repair

@@ -15,7 +15,7 @@ from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.report.results import Report
 from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
-from ghirbal.run.job import Outcome
+from ghirbal.run.job import Outcome, Piece
 from ghirbal.run.tally import Tally
 
 
@@ -32,7 +32,7 @@ class TextJob:
     def check(self, columns: Mapping[str, Columns]) -> None:
         self.selection.check(columns)
 
-    def prepare(self, heads: Iterator[tuple[str, Columns, Block]]) -> None:
+    def prepare(self, glances: Iterator[list[Piece]]) -> None:
         from ghirbal.filter.screen import examine
 
         examine(arrays.from_strings([""]))

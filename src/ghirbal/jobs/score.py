@@ -24,12 +24,6 @@ from ghirbal.run.job import Outcome, Piece
 from ghirbal.run.tally import Tally
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoreReport(Report):
-    # Rows on which the scorer gave no opinion. Their score is null.
-    abstained: int
-
-
 @dataclass(frozen=True)
 class ScoreJob:
     column: str
@@ -61,9 +55,7 @@ class ScoreJob:
         self._scores(arrays.from_strings([""]))
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        batch = block.columns(
-            {find(columns, self.column, "text", name) if columns else (self.column,): "text"}
-        )
+        batch = block.columns({find(columns, self.column, "text", name): "text"})
         scores = self._scores(batch.fields[0].values)
         tally = {
             "kept": len(scores),
@@ -94,8 +86,8 @@ def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
     return np.where(scores >= threshold, np.maximum(scaled, PUBLISHED_THRESHOLD), below)
 
 
-def _report(job: ScoreJob, tally: Tally, common: dict[str, Any]) -> ScoreReport:
-    return ScoreReport(
+def _report(job: ScoreJob, tally: Tally, common: dict[str, Any]) -> Report:
+    return Report(
         command="mt score",
         decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
         settings={"column": job.column, "score_column": job.score_column, "scorer": Path(job.scorer).name},
@@ -117,7 +109,7 @@ def score(
     overwrite: bool = False,
     progress: bool = False,
     **schedule: Any,
-) -> ScoreReport:
+) -> Report:
     """`ghirbal mt score`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
     request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
     spec = portable(scorer)

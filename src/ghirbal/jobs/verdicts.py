@@ -55,4 +55,5 @@ def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, 
     if not damaged:
         return f"No damage found in the {rows} read.{rest}"
     worst = max(columns, key=lambda path: columns[path]["damaged_fields"])
-    return f"Damage in {damaged:,} of {rows} ({percent(damaged, read)}). In {worst}: {columns[worst]['verdict']}{rest}"
+    found = f"Damage in {damaged:,} of {rows} ({percent(damaged, read)})."
+    return f"{found} Column {worst}: {columns[worst]['verdict']}{rest}"

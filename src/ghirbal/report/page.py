@@ -51,7 +51,8 @@ def _decisions(report: Report) -> h.Node:
 
 def _signals(report: Report) -> h.Node:
     about = (
-        "Every row, by each value that the filter measured. The dashed line is the threshold, and the coloured side "
+        "Every row, by each value that the filter measured. The dashed line is the threshold, and the "
+        "coloured side "
         "counts against a row. Heights are logarithmic, and the last bar holds all that is higher."
     )
     figures = h.div(".grid")[map(_histogram, report.signals.values())]
@@ -148,7 +149,7 @@ def _damage(report: Result) -> h.Node:
         ]
         for rule, rows in (report.rules | report.notices).items()
     ]
-    about = "Glyph forms look the same on screen as the letters that they stand for. The code points tell them apart."
+    about = "On screen, glyph forms look like the letters that they stand for. Code points tell them apart."
     return bool(cards) and html.section("The evidence", h.p(".soft")[about], cards)
 
 
@@ -188,7 +189,7 @@ def _characters(characters: Sequence[Mapping[str, Any]], most: int) -> h.Node:
 
 
 def _deliberate(report: AuditReport) -> h.Node:
-    about = "These share a Unicode block with the glyph forms, but people type them on purpose. They are not damage."
+    about = "These share a Unicode block with the glyph forms, but people type them on purpose."
     listed = _characters(report.deliberate, html.MOST_ROWS)
     return bool(report.deliberate) and html.section("Seen and passed", h.p(".soft")[about], listed)
 

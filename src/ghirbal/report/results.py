@@ -68,6 +68,7 @@ class Report(Result):
     repaired: int = 0
     repaired_fields: int = field(default=0, repr=False)
     spared_keys: dict[str, int] = field(default_factory=dict, repr=False)
+    abstained: int = field(default=0, repr=False)  # rows to which `mt score` gave a null
     tagged: bool = field(default=False, repr=False)
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     flagged: dict[str, int] = field(default_factory=dict, repr=False)

@@ -105,7 +105,8 @@ def _run(report: Result) -> Iterator[str]:
         yield f"Resumed: {report.resumed_shards:,} of {counted(report.shards, 'shard')} were already done."
     if report.waiting_shards:
         yield (
-            f"These figures are partial: {report.waiting_shards:,} of {counted(report.shards, 'shard')} are with "
+            f"These figures are partial: {report.waiting_shards:,} of {counted(report.shards, 'shard')} "
+            "are with "
             "other ranks. The last rank to finish writes the report."
         )
     elif report.output:

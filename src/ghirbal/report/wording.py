@@ -21,7 +21,8 @@ def headline(report: Result) -> str:
     if report.command == "repair":
         verb = "Would repair" if report.sample else "Repaired"
         return f"{verb} {counted(report.repaired_fields, 'field')} in {report.repaired:,} of {rows}."
-    return f"Scored {report.kept:,} of {rows}."
+    short = f" {report.abstained:,} were too short to judge, and have a null score." * bool(report.abstained)
+    return f"Scored {report.kept - report.abstained:,} of {rows}.{short}"
 
 
 def notes(report: Result) -> list[str]:
@@ -37,9 +38,7 @@ def notes(report: Result) -> list[str]:
             said.append(f"Revision read: {revision}.")
     if report.skipped:
         more = f" and {len(report.skipped) - _NAMED:,} more" if len(report.skipped) > _NAMED else ""
-        said.append(
-            f"Not read, as neither Parquet nor JSON Lines: {', '.join(report.skipped[:_NAMED])}{more}."
-        )
+        said.append(f"Not read (another format, or in no split): {', '.join(report.skipped[:_NAMED])}{more}.")
     if isinstance(report, Report):
         said += _of_decisions(report)
     return said
@@ -57,7 +56,8 @@ def _of_decisions(report: Report) -> list[str]:
             f"Every row was written, with its decision and signals as columns; {report.repaired:,} repaired."
         )
     said += [
-        f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or file names. "
+        f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or "
+        "file names. "
         "Name the column with --column to repair them."
         for path, fields in report.spared_keys.items()
     ]

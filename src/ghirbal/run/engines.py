@@ -78,7 +78,7 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
     else:
         # Spawned workers would run the user's script again. The kernels and Arrow release the GIL.
         with ThreadPoolExecutor(workers) as pool:
-            yield from _completed(partial(pool.submit, task, advance=advance), calls, workers, int)
+            yield from _completed(lambda *call: pool.submit(task, *call, advance), calls, workers, int)
 
 
 def _may_fork(task: Task) -> bool:
@@ -104,7 +104,7 @@ def _run_forked(
 
     pool = ProcessPoolExecutor(workers, context, _start_worker, (task, done, lifeline))
     try:
-        yield from _completed(partial(pool.submit, _work), calls, 2 * workers, report)
+        yield from _completed(lambda *call: pool.submit(_work, *call), calls, 2 * workers, report)
         pool.shutdown()
     except BrokenExecutor as error:
         raise GhirbalError(

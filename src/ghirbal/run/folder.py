@@ -137,7 +137,7 @@ class Claim:
         self._changed = sorted(({source.name for source in sources} | set(old_inputs)) - set(self._same))
 
     def known_spans(self) -> dict[str, list[Span]]:
-        if self._difference():
+        if self._old.get("job") != self._identity:
             return {}
         return {name: spans for name, spans in self._same.items() if spans != [WHOLE]}
 
@@ -150,7 +150,8 @@ class Claim:
             )
         if difference and ranked:
             raise GhirbalError(
-                f"{self.folder.location} holds output made {difference}, and ranks cannot clear a folder that "
+                f"{self.folder.location} holds output made {difference}, and ranks cannot clear a folder "
+                "that "
                 "they share. Delete it first, or choose another."
             )
 
@@ -170,7 +171,7 @@ class Claim:
                     f"{self.folder.location / name} was not written by ghirbal, and would be replaced. "
                     "Choose another folder."
                 )
-        everything = bool(self._difference())
+        everything = self._old.get("job") != self._identity
         stale = {name: old for name, old in old_inputs.items() if everything or old != inputs.get(name)}
         self.discard([*REPORTS, *_files_for(stale)] if self._old else [])
         self.folder.write(MANIFEST, json.dumps(manifest).encode())
@@ -206,7 +207,8 @@ class Claim:
         for source in self._sources:
             if source.location.real().startswith(inside):
                 raise GhirbalError(
-                    f"The input {source.location} is inside the output folder, and input is never written to. "
+                    f"The input {source.location} is inside the output folder, and input is never written "
+                    "to. "
                     "Choose another folder."
                 )
 

@@ -112,7 +112,7 @@ def _inside(windows: Sequence[Window], start: int, rows: int) -> list[Window]:
 
 
 def _read(
-    source: Source, windows: list[Window], rows: int, exact: bool, notes: list[str]
+    source: Source, windows: Sequence[Window], rows: int, exact: bool, notes: list[str]
 ) -> Iterator[Block | Unreadable]:
     with source.open() as reader:
         if not source.location.local and (formats.is_parquet(source.name) or not exact):

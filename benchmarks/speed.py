@@ -1,0 +1,134 @@
+"""Time ghirbal beside a plain copy and beside its peers, on any corpus: `python benchmarks/speed.py CORPUS`.
+
+Every figure is a whole process on one core, the best of `--repeats` runs that take turns.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import arabic_reshaper
+from bidi import get_display
+from common import build, ghirbal, shuffled, texts_of, timed
+
+# The peers manage about a megabyte a second, so they get a share of the input and are compared by rate.
+PEER_SHARE = 1 / 40
+
+
+def damaged(texts, megabytes):
+    """Shaped and reordered line by line, as the usual recipe leaves a file."""
+    some = (row["text"] for row in shuffled(texts, megabytes))
+    return [
+        "\n".join(get_display(arabic_reshaper.reshape(line)) for line in text.split("\n")) for text in some
+    ]
+
+
+def contests(texts, size, work, peer_python):
+    """For each contest, a way to get its entrants: (name, command, megabytes). The first is the yardstick."""
+    out, small = work / "out", size * PEER_SHARE
+
+    def data(name, megabytes, files=6, suffix=".parquet", rows=lambda: texts):
+        folder = work / name
+        return folder if folder.exists() else build(folder, rows(), megabytes, files, suffix)
+
+    def script(name, folder, python=sys.executable):
+        return [python, Path(__file__).with_name("peers.py"), name, folder, out]
+
+    def cleans(folder):
+        presets = ("default", "aramix")
+        return [
+            (f"clean, {name}", ghirbal("clean", folder, "-o", out, "--preset", name), size)
+            for name in presets
+        ]
+
+    def parquet():
+        folder = data("parquet", size)
+        return [("pyarrow read and write", script("parquet_copy", folder), size), *cleans(folder)]
+
+    def jsonl():
+        folder = data("jsonl", size, suffix=".jsonl")
+        return [("orjson parse and write", script("orjson_copy", folder), size), *cleans(folder)]
+
+    def datatrove():
+        peer = script("datatrove", data("small", small, 1), peer_python)
+        return [*cleans(data("parquet", size))[:1], ("datatrove, FineWeb-2 filters", peer, small)]
+
+    def audit():
+        folder = data("parquet", size)
+        return [
+            ("audit", ghirbal("audit", folder), size),
+            (
+                "arabic-lint scan_text",
+                script("arabic_lint", data("medium", 5 * small, 1), peer_python),
+                5 * small,
+            ),
+            ("pyarrow read", script("parquet_read", folder), size),
+        ]
+
+    def repair():
+        broken = damaged(texts, 2 * small)
+        folder = data("damaged", 10 * small, rows=lambda: broken)
+        peer = script("arafix", data("damaged-small", small / 2, 1, rows=lambda: broken), peer_python)
+        return [
+            ("repair", ghirbal("repair", folder, "-o", out), 10 * small),
+            ("ghirbal.repair(text)", script("ghirbal_repair", folder), 10 * small),
+            ("arafix fix", peer, small / 2),
+        ]
+
+    def library():
+        folder, medium = data("parquet", size), data("medium", 5 * small, 1)
+        return [
+            ("pyarrow read", script("parquet_read", folder), size),
+            ("ghirbal.sift(batch)", script("ghirbal_sift", folder), size),
+            ("ghirbal.judge(text)", script("ghirbal_judge", medium), 5 * small),
+            ("ghirbal.repair(text), clean text", script("ghirbal_repair", medium), 5 * small),
+        ]
+
+    def lint():
+        file = work / "small.txt"
+        file.write_text(texts[0][:1000], encoding="utf-8")
+        peer = [Path(peer_python).with_name("arabic-lint"), file]
+        return [("arabic-lint, one small file", peer, 0.002), ("lint", ghirbal("lint", file), 0.002)]
+
+    return {run.__name__: run for run in (parquet, jsonl, datatrove, audit, repair, library, lint)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", nargs="+", help="anything that `ghirbal clean` reads")
+    parser.add_argument("--column", default="text")
+    parser.add_argument(
+        "--megabytes", type=float, default=400, help="of text; the corpus is repeated to fill it"
+    )
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", help="parquet, jsonl, datatrove, audit, repair, library or lint")
+    parser.add_argument("--peer-python", default=sys.executable, help="where the `bench` extra is installed")
+    args = parser.parse_args()
+    texts = texts_of(args.corpus, args.column)
+    print("| Contest | Run | MB | Seconds | MB/s | Time per MB | Peak memory, MB |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        for job in ("clean", "audit"):  # The first compile is not what is measured.
+            timed(ghirbal(job, build(work / job, texts, 0.5, 1), "-o", work / f"{job}-out"))
+        for contest, prepare in contests(texts, args.megabytes, work, args.peer_python).items():
+            if args.only and contest not in args.only:
+                continue
+            entrants, best = prepare(), {}
+            for name, command, _ in entrants * args.repeats:
+                timing = timed(command)
+                best[name] = min(timing, best.get(name, timing))
+                shutil.rmtree(work / "out", ignore_errors=True)
+            yardstick = best[entrants[0][0]].seconds / entrants[0][2]
+            for name, _, megabytes in entrants:
+                seconds, peak = best[name]
+                figures = (
+                    f"{seconds:.2f} | {megabytes / seconds:.1f} | {seconds / megabytes / yardstick:.2f}x"
+                )
+                print(f"| {contest} | {name} | {megabytes:g} | {figures} | {peak:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

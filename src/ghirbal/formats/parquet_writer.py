@@ -1,0 +1,74 @@
+"""Tables into one Parquet file."""
+
+import base64
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+# The Hub's viewer takes row groups of up to 100-300 MB; two of these are held in memory at a time.
+_GROUP_BYTES = 64 << 20
+
+
+class ParquetWriter:
+    """Gathers tables into row groups, because each call of pyarrow's writer makes a group of its own."""
+
+    def __init__(self, file: BinaryIO, prose: set[str], paths: list[str], **options: Any) -> None:
+        self._file, self._prose, self._paths, self._options = file, prose, paths, options
+        self._writer: pq.ParquetWriter | None = None
+        self._tables: list[pa.Table] = []
+        self._held = 0
+
+    def write(self, chunk: pa.Table) -> None:
+        self._writer = self._writer or self._open(chunk.schema)
+        if chunk.num_rows:
+            same = chunk.schema == self._writer.schema
+            self._tables.append(chunk if same else chunk.cast(self._writer.schema))
+            self._held += chunk.get_total_buffer_size()
+        if self._held >= _GROUP_BYTES:
+            self._flush()
+
+    def close(self) -> None:
+        if self._writer:
+            try:
+                self._flush()
+            finally:
+                self._writer.close()
+
+    def _open(self, schema: pa.Schema) -> pq.ParquetWriter:
+        short = [path for path in {*self._paths, *schema.names} if path not in self._prose]
+        writable = pa.schema([_writable(field, nested=False) for field in schema], schema.metadata)
+        writer = pq.ParquetWriter(
+            self._file,
+            writable,
+            use_dictionary=short,
+            write_statistics=short,
+            write_page_index=True,  # lets the Hub's viewer read single pages
+            store_schema=writable == schema,
+            **self._options,
+        )
+        if writable != schema:
+            stored = {b"ARROW:schema": base64.b64encode(schema.serialize())}
+            writer.add_key_value_metadata((schema.metadata or {}) | stored)
+        return writer
+
+    def _flush(self) -> None:
+        tables, self._tables, self._held = self._tables, [], 0
+        if self._writer and tables:
+            self._writer.write_table(pa.concat_tables(tables))
+
+
+def _writable(field: pa.Field, *, nested: bool = True) -> pa.Field:
+    """pyarrow reads views inside a struct but cannot write them. In Parquet they are plain strings anyway."""
+    type_ = field.type
+    if nested and type_ in (pa.string_view(), pa.binary_view()):
+        type_ = pa.large_string() if type_ == pa.string_view() else pa.large_binary()
+    elif pa.types.is_struct(type_):
+        type_ = pa.struct(map(_writable, type_))
+    elif pa.types.is_map(type_):
+        type_ = pa.map_(_writable(type_.key_field), _writable(type_.item_field), type_.keys_sorted)
+    elif pa.types.is_large_list(type_):
+        type_ = pa.large_list(_writable(type_.value_field))
+    elif pa.types.is_list(type_) or pa.types.is_fixed_size_list(type_):
+        type_ = pa.list_(_writable(type_.value_field), getattr(type_, "list_size", -1))
+    return field.with_type(type_)

@@ -1,0 +1,166 @@
+"""Resuming, refusing and overwriting."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from support.files import PLAIN, cli, command, documents, read, snapshot, write
+
+import ghirbal
+from ghirbal import GhirbalError
+from ghirbal.run.storage import Location
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="signals and limits are POSIX")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    for name in ("a.parquet", "deep/b.jsonl", "deep/c.jsonl.gz"):
+        write(tmp_path / "in" / name, documents(10))
+    return tmp_path / "in"
+
+
+def clean(corpus, out="out", **options):
+    return ghirbal.clean(corpus, corpus.parent / out, **{"settings": PLAIN, "jobs": 1} | options)
+
+
+def test_a_second_run_does_no_work_and_changes_nothing(corpus, tmp_path):
+    first, before = clean(corpus), snapshot(tmp_path)
+    second = clean(corpus)
+    assert (second.resumed_shards, second, snapshot(tmp_path)) == (3, first, before)
+
+
+@pytest.mark.parametrize("harm", [os.remove, lambda path: os.truncate(path, 5)])
+def test_lost_or_shortened_output_is_made_again(corpus, tmp_path, harm):
+    clean(corpus)
+    before = snapshot(tmp_path)
+    harm(tmp_path / "out/kept/a.parquet")
+    harm(tmp_path / "out/.ghirbal/receipts/deep/b.jsonl.json")
+    assert (clean(corpus).resumed_shards, snapshot(tmp_path)) == (1, before)
+
+
+def test_stopped_before_any_one_file_is_published_a_run_ends_as_an_unbroken_one(
+    corpus, tmp_path, monkeypatch
+):
+    clean(corpus, "whole")
+    whole, publish = snapshot(tmp_path / "whole"), Location.publish
+    for stop in range(len(whole)):
+        allowed = iter(range(stop))
+
+        def stopping(self, staged, allowed=allowed):
+            if next(allowed, None) is None:
+                raise KeyboardInterrupt
+            publish(self, staged)
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Location, "publish", stopping)
+            clean(corpus, f"out{stop}")
+        assert "report.json" not in snapshot(tmp_path / f"out{stop}")
+        clean(corpus, f"out{stop}")
+        assert snapshot(tmp_path / f"out{stop}") == whole
+
+
+@posix
+@pytest.mark.parametrize(("name", "code"), [("SIGKILL", -9), ("SIGINT", 2)])
+def test_killed_with_its_workers_busy_and_run_again(tmp_path, name, code):
+    for index in range(24):
+        write(tmp_path / f"in/{index}.{'parquet' if index % 2 else 'jsonl'}", documents(1000))
+    arguments = ("clean", tmp_path / "in", "--jobs", 2, "-o")
+    assert cli(*arguments, tmp_path / "whole").returncode == 0
+    whole, out = snapshot(tmp_path / "whole"), tmp_path / "out"
+    process = subprocess.Popen(command(*arguments, out), stderr=subprocess.PIPE, text=True)
+    while not any(out.glob("kept/*")) and process.poll() is None:
+        time.sleep(0.002)
+    process.send_signal(getattr(signal, name))
+    # The workers share this pipe, so it ends only when they have gone too.
+    assert "Traceback" not in process.communicate(timeout=30)[1]
+    assert process.returncode == code
+    published = {name: data for name, data in snapshot(out).items() if ".ghirbal/tmp" not in name}
+    assert published.items() < whole.items()
+    assert cli(*arguments, out).returncode == 0
+    assert snapshot(out) == whole
+
+
+@posix
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.jsonl.zst"])
+def test_a_full_disk_leaves_nothing_half_written(tmp_path, name):
+    import resource
+
+    source = write(tmp_path / name, documents(20_000))
+    assert cli("clean", source, "-o", tmp_path / "whole").returncode == 0
+    arguments = ("clean", source, "-o", tmp_path / "out")
+    done = cli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)))
+    assert (done.returncode, list(snapshot(tmp_path / "out"))) == (2, [".ghirbal/run.json"])
+    assert "Make room" in done.stderr
+    assert "Traceback" not in done.stderr
+    cli(*arguments)
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        (lambda corpus: None, {"settings": PLAIN | {"min_words": 1}}, "min_words was 20, and is now 1"),
+        (lambda corpus: None, {"tag": True}, "tag was False"),
+        (lambda corpus: write(corpus / "a.parquet", documents(5)), {}, "a.parquet has changed"),
+        (lambda corpus: write(corpus / "d.parquet", documents(5)), {}, "d.parquet is new"),
+        (lambda corpus: (corpus / "a.parquet").unlink(), {}, "a.parquet is gone"),
+    ],
+)
+def test_other_output_is_refused_then_replaced_but_for_the_users_files(
+    corpus, tmp_path, change, options, cause
+):
+    clean(corpus)
+    mine = {"notes.txt": b"mine", "kept/mine.txt": b"mine"}
+    for name, data in mine.items():
+        (tmp_path / "out" / name).write_bytes(data)
+    change(corpus)
+    before = snapshot(tmp_path / "out")
+    with pytest.raises(GhirbalError, match=cause):
+        clean(corpus, **options)
+    assert snapshot(tmp_path / "out") == before
+    clean(corpus, overwrite=True, **options)
+    clean(corpus, "fresh", **options)
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "fresh") | mine
+
+
+@pytest.mark.parametrize("name", ["README.md", "kept/a.parquet"])
+def test_a_file_of_the_users_is_never_replaced(corpus, tmp_path, name):
+    (tmp_path / "out/kept").mkdir(parents=True)
+    (tmp_path / "out" / name).write_text("mine")
+    with pytest.raises(GhirbalError, match="not written by ghirbal"):
+        clean(corpus, overwrite=True)
+    assert snapshot(tmp_path / "out") == {name: b"mine"}
+
+
+def test_input_is_never_written_to(corpus, tmp_path):
+    clean(corpus)
+    (tmp_path / "link").symlink_to(tmp_path / "out")
+    before = snapshot(tmp_path / "out")
+    for source, out in [(corpus, corpus), (tmp_path / "link/kept", tmp_path / "out")]:
+        with pytest.raises(GhirbalError, match="inside the output folder"):
+            ghirbal.clean(source, out, overwrite=True)
+    assert snapshot(tmp_path / "out") == before
+
+
+def test_a_corrupt_file_is_set_aside_and_once_mended_costs_only_its_own_work(corpus, tmp_path):
+    (corpus / "a.parquet").write_bytes((corpus / "a.parquet").read_bytes()[:-20])
+    done = cli("clean", corpus, "-o", tmp_path / "out", "--set", "builtin_scorer=false")
+    assert done.returncode == 2
+    assert "a.parquet: not a whole Parquet file" in done.stderr
+    assert len(read(tmp_path / "out/kept")) == 12
+    assert list(clean(corpus).unreadable_files) == ["a.parquet"]
+    write(corpus / "a.parquet", documents(10))
+    assert clean(corpus).resumed_shards == 2
+    clean(corpus, "fresh")
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "fresh")
+
+
+def test_a_folder_from_a_newer_format_is_refused(corpus, tmp_path):
+    clean(corpus)
+    (tmp_path / "out/.ghirbal/run.json").write_text('{"format": 2}')
+    with pytest.raises(GhirbalError, match="newer ghirbal"):
+        clean(corpus, overwrite=True)
