@@ -1,7 +1,8 @@
 """One byte for each character: what the word stages see of a text.
 
 An Arabic letter is `1 vv bbbbb`: five bits of base letter and two of spelling variant, so that one mask folds
-the spelling of eight letters at once. Latin letters keep their ASCII codes, and the same mask folds their case.
+the spelling of eight letters at once. Latin letters keep their ASCII codes, and the same mask folds their
+case.
 """
 
 import unicodedata
@@ -19,7 +20,7 @@ DIGIT = 2
 # From here up, each run of one sign is a token.
 SIGNS = (".", "،", ",", "؛;", ":", "؟?", "!", "(", ")", '"“”«»„', "'‘’", "…", "%٪", "/", "—")
 FULL_STOP = 3
-ELLIPSIS = FULL_STOP + SIGNS.index("…")
+SENTENCE_ENDS = tuple(FULL_STOP + SIGNS.index(signs) for signs in (".", "؟?", "!"))
 
 # The first of each group is the folded spelling.
 _LETTERS = "اأإآ ب ت ث ج ح خ د ذ ر ز س ش ص ض ط ظ ع غ ف ق ك ل م ن هة وؤ يىئ ء".split()  # noqa: SIM905
@@ -31,8 +32,8 @@ _SAME = {
 }
 _LAM_ALEF = ARABIC | 30
 _OTHER_LETTER = ARABIC | 31
-# Letters of Persian, Urdu, Pashto, Kurdish, Sindhi or Uyghur that Arabic has no use for. The letters for p, ch,
-# v, zh and g are not among them: Arabic dialects and foreign names use those.
+# Letters of Persian, Urdu, Pashto, Kurdish, Sindhi or Uyghur that Arabic has no use for. The letters for p,
+# ch, v, zh and g are not among them: Arabic dialects and foreign names use those.
 FOREIGN = "ٹڈڑںےۓہۂټځڅډړږښګڼۍېڕڵۆێەٺٻٽٿڀڃڄڇڊڌڍڏڙڦڱڳڻۇۈۋ"
 FOREIGN_LETTER = _OTHER_LETTER | 0x60
 

@@ -65,7 +65,8 @@ class Sifted:
         return iter((self.kept, self.dropped))
 
     def __repr__(self) -> str:
-        return f"Sifted(kept={len(self.kept)}, dropped={len(self.dropped)}, repaired={len(self.assessment.repairs)})"
+        repaired = len(self.assessment.repairs)
+        return f"Sifted(kept={len(self.kept)}, dropped={len(self.dropped)}, repaired={repaired})"
 
 
 def judge(
@@ -77,11 +78,13 @@ def judge(
     config: str | Path | None = None,
     settings: Overrides = None,
 ) -> Verdict:
-    """Decide one document. `preset` is "default" unless given; `settings` changes thresholds, as `--set` does."""
+    """Decide one document. The preset is "default" unless given. `settings` does what `--set` does."""
     if not isinstance(text, str | None):
         raise TypeError(f"judge takes a str or None, not {type(text).__name__}. For many texts, use sift.")
     scores = None if score is None else np.array([float(score)])
-    result = assess(arrays.encode([text or ""]), _settings(preset, config, settings), scores, _scorer(scorer))
+    result = assess(
+        arrays.encode([text or ""]), _settings(preset, config, settings), scores, resolved(scorer)
+    )
     text, findings = result.repairs.get(0, (text, []))
     values = {name: column.item() for name, column in result.signals.items()}
     return Verdict(
@@ -110,7 +113,7 @@ def sift(
         score_column = SCORE_COLUMN
     scores = None if score_column is None else arrays.scores(table.column(_place(table, score_column)))
     place = _place(table, column)
-    result = assess(table.column(place), _settings(preset, config, settings), scores, _scorer(scorer))
+    result = assess(table.column(place), _settings(preset, config, settings), scores, resolved(scorer))
 
     texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
     repaired = table.set_column(place, table.field(place), texts)
@@ -139,7 +142,8 @@ def _settings(preset: str | Settings | None, config: str | Path | None, override
     return preset
 
 
-def _scorer(scorer: "str | Path | Scorer | None") -> "Scorer | None":
+def resolved(scorer: "str | Path | Scorer | None") -> "Scorer | None":
+    """A scorer, loaded if it was given by name or folder."""
     if not isinstance(scorer, str | Path):
         return scorer
     from ghirbal.mt.scorer import load_scorer

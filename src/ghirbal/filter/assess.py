@@ -1,6 +1,7 @@
 """Repair, measure and decide a batch of texts: the one path under `clean`, `sift`, `judge` and `explain`."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +11,9 @@ from ghirbal import arrays, damage
 from ghirbal.arrays import Utf8
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, policy
-from ghirbal.filter.settings import SCORE_COLUMN, Settings
-from ghirbal.filter.signals import derive
+from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN, Settings
+from ghirbal.filter.signals import card, extended
+from ghirbal.mt.linear import LinearScorer
 
 if TYPE_CHECKING:
     from ghirbal.mt.scorer import Scorer
@@ -43,8 +45,8 @@ def with_scorer(settings: Settings, scorer: "Scorer | None") -> Settings:
 def require_score(settings: Settings, available: bool) -> None:
     if settings.needs_score and not available:
         raise GhirbalError(
-            f"The {settings.preset} preset needs a translation score, and there is none. Give a score (the column "
-            f"{SCORE_COLUMN}, or --score-column) or a model (--scorer builtin), or use --preset default."
+            f"The {settings.preset} preset needs a translation score, and there is none. Give one (the "
+            f"column {SCORE_COLUMN}, or --score), or a model with --scorer, or use --preset default."
         )
 
 
@@ -53,8 +55,13 @@ def assess(
     settings: Settings,
     scores: np.ndarray | None = None,
     scorer: "Scorer | None" = None,
+    builtin: LinearScorer | None = None,
 ) -> Assessment:
-    """Judge every row. `scores` are float64, with NaN for null. Safe to call from several threads."""
+    """Judge every row. Safe to call from several threads.
+
+    `scores` are float64, with NaN for null. `builtin` stands in for the shipped model, as cross-validation
+    needs.
+    """
     require_score(settings, scores is not None or scorer is not None)
     settings = with_scorer(settings, scorer)
     rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
@@ -62,7 +69,8 @@ def assess(
     if scores is not None and len(scores) != size:
         raise GhirbalError(f"There are {len(scores)} scores for {size} texts. Give one score for each text.")
 
-    signals, repairs = _measure(rows, settings)
+    model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
+    signals, repairs = _measure(rows, settings, model)
     signals["score"] = np.full(size, np.nan) if scores is None else scores
     failed = policy.failures(signals, settings, scores is not None)
     decisions = policy.decide(failed, settings)
@@ -76,7 +84,7 @@ def assess(
         failed = policy.failures(signals, settings, scores is not None)
         decisions = policy.decide(failed, settings)
 
-    reached = (decisions == policy.DECISIONS.index("translated")) | policy.KEEPS[decisions]
+    reached = (decisions == DECISIONS.index("translated")) | policy.KEEPS[decisions]
     flagged = {
         source: failed[signal] & reached
         for signal, source in policy.SOURCES.items()
@@ -85,12 +93,15 @@ def assess(
     return Assessment(decisions, policy.KEEPS[decisions], signals, flagged, repairs, failed)
 
 
-def _measure(rows: Utf8, settings: Settings) -> tuple[dict[str, np.ndarray], Repairs]:
-    counts = kernel.count(rows)
+def _measure(
+    rows: Utf8, settings: Settings, model: LinearScorer | None
+) -> tuple[dict[str, np.ndarray], Repairs]:
+    count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
+    counts = count(rows, screen=settings.repairs)
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
-    again = {row: _lossy(rows, row) for row in np.flatnonzero(counts["undecodable"]).tolist()}
+    again = {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
     repairs: Repairs = {}
-    for row in range(len(rows.starts)) if settings.repairs else ():
+    for row in counts["suspect"].nonzero()[0].tolist():
         if row not in again:
             text = rows.row(row).decode()
             repaired, findings = damage.mend(text)
@@ -98,9 +109,16 @@ def _measure(rows: Utf8, settings: Settings) -> tuple[dict[str, np.ndarray], Rep
                 repairs[row], again[row] = (repaired, findings), repaired
     if again:
         changed = np.array(list(again))
-        for name, values in kernel.count(arrays.encode(list(again.values()))).items():
+        for name, values in count(arrays.encode(list(again.values()))).items():
             counts[name][changed] = values
-    return derive(counts, settings.extended), repairs
+
+    if not settings.extended:
+        return card(counts), repairs
+    if model is None:
+        return extended(counts, lean=np.zeros(len(rows.starts))), repairs
+    margins = model.margins(counts)
+    lean = np.fmax(margins / model.line, 0)
+    return extended(counts, lean) | {"builtin_score": model.from_margins(margins)}, repairs
 
 
 def _lossy(rows: Utf8, row: int) -> str:

@@ -17,7 +17,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import caching, types
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,14 +26,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 at: Any = np.uint64
 u64: Any = np.uint64
 
-_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 # Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
 _SOURCES = ("filter", "damage")
 
 
 def stage(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
 
 
 def entry(function: Function) -> Function:
@@ -43,7 +43,7 @@ def entry(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-@intrinsic
+@cast(Any, intrinsic)
 def load8(context: Any, array: Any, index: Any) -> Any:
     """The eight bytes at `array[index:]` as one little-endian integer. The caller leaves room for them."""
 
@@ -91,11 +91,12 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
         folder = _private_folder()
     if folder is None:
         return caching.NullCache()
-    numba.config.CACHE_DIR, before = str(folder), numba.config.CACHE_DIR
+    config: Any = numba.config
+    config.CACHE_DIR, before = str(folder), config.CACHE_DIR
     try:
         return _Cache(function)
     finally:
-        numba.config.CACHE_DIR = before
+        config.CACHE_DIR = before
 
 
 def _private_folder() -> Path | None:

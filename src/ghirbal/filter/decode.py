@@ -17,6 +17,7 @@ PADDING = 32
 # Stands for any character beyond U+FFFF. No valid text holds a surrogate.
 ASTRAL = 0xD800
 
+i8: Any = np.int8
 u8: Any = np.uint8
 u16: Any = np.uint16
 
@@ -36,7 +37,7 @@ def decoder() -> Decoder:
 
 @stage
 def block_end(data: np.ndarray, start: int, stop: int) -> int:
-    """Where the block that begins at `start` ends: after a line, else after a space, else between characters."""
+    """Where the block at `start` ends: after a line, else after a space, else between characters."""
     if stop - start <= BLOCK:
         return stop
     limit = start + BLOCK
@@ -52,7 +53,7 @@ def block_end(data: np.ndarray, start: int, stop: int) -> int:
 
 @stage
 def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[int, bool]:
-    """Fill `scratch.units` from one block. Returns the number of characters, and whether it was valid UTF-8."""
+    """Fill `scratch.units` from one block. Returns the number of characters, and whether all were valid."""
     padded, wide, units = scratch
     size = end - start
     # The copy has three zeros before it and more after, so no sequence, however broken, reads outside it.
@@ -80,7 +81,7 @@ def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[in
     count = 0
     for i in range(size):
         units[at(count)] = wide[at(i)]
-        count += np.int8(padded[at(i + 3)]) >= -0x40  # Continuation bytes are overwritten.
+        count += i8(padded[at(i + 3)]) >= -0x40  # Continuation bytes are overwritten.
     for i in range(PADDING):
         units[at(count + i)] = 0
     return count, faults == 0

@@ -6,105 +6,149 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.filter import alphabet, catalog, mojibake
-from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER
-from ghirbal.filter.compiled import at, entry, stage, u64
-from ghirbal.filter.decode import Decoder, block_end, decode, decoder, u16
-from ghirbal.filter.lexicon import (
-    ARABIC_ONLY,
-    ENDS_TERM,
-    FLAG_BITS,
-    LONGEST_TERM,
-    NUMBER_BITS,
-    OTHER_LANGUAGE,
-    STOPWORD,
-    Lexicon,
-    lexicon,
-    look_up,
-    term_key,
-    word_key,
-)
+from ghirbal.filter import alphabet, mojibake
+from ghirbal.filter import counters as c
+from ghirbal.filter.compiled import at, entry, stage
+from ghirbal.filter.decode import BLOCK, Decoder, block_end, decode, decoder, u16
+from ghirbal.filter.features import PER_TOKEN, WINDOW, Features, features, window_count, window_features
+from ghirbal.filter.lexicon import Lexicon, lexicon
 from ghirbal.filter.mojibake import count_mojibake
+from ghirbal.filter.repeats import Repeats, count_repeats, repeats
 from ghirbal.filter.tokens import Tokens, split, tokens
+from ghirbal.filter.words import Words, count_words, words
 
-COUNTS = (
-    *catalog.GROUPS,
-    "undecodable", "suspect", "characters", "mojibake", "marks", "mark_bits", "arabic_letters", "arabic_words",
-    "stopwords", "arabic_only", "foreign",
-)  # fmt: skip
-(
-    UNDECODABLE, SUSPECT, CHARACTERS, MOJIBAKE, MARKS, MARK_BITS, LETTERS, WORDS,
-    STOPWORDS, ONLY, FOREIGN,
-) = range(len(catalog.GROUPS), len(COUNTS))  # fmt: skip
-REPEATS = catalog.REPEATS
+Counts = dict[str, np.ndarray]
 
+_FATHATAN, _FATHA, _KASRA, _SUKUN = 0x064B, 0x064E, 0x0650, 0x0652
+_NO_WEIGHTS = np.frombuffer(b"", np.int8)
 _local = threading.local()
 
 
-def count(texts: Utf8) -> dict[str, np.ndarray]:
+class Windows(NamedTuple):
+    """The linear scorer's training rows. Window `w` has the features `hashed[edges[w]:edges[w + 1]]`."""
+
+    hashed: np.ndarray
+    edges: np.ndarray
+    rows: np.ndarray  # The document that each window is from.
+    tokens: np.ndarray
+
+
+def count(
+    texts: Utf8, *, repetition: bool = False, screen: bool = False, weights: np.ndarray | None = None
+) -> Counts:
+    """The `counters` of each row. Repetition, the damage screen and a linear model run only on request."""
+    table = np.zeros((len(texts.starts), len(c.COLUMNS)), np.int64)
+    model = _NO_WEIGHTS if weights is None else weights
+    _count(
+        *texts, repetition, screen, model, alphabet.codes(), mojibake.classes(), lexicon(), *_scratch(), table
+    )
+    return dict(zip(c.COLUMNS, table.T, strict=True))
+
+
+def windows(texts: Utf8) -> Windows:
+    """The features of each row's first block."""
+    # A token has at least one byte. What is not filled is never paged in.
+    sizes = np.minimum(texts.stops - texts.starts, BLOCK)
+    most = int((sizes // WINDOW + 1).sum())
+    hashed = np.empty(PER_TOKEN * int(sizes.sum()), np.int32)
+    made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
+    decoding, splitting, _, _, hashing = _scratch()
+    size = _windows(*texts, alphabet.codes(), decoding, splitting, hashing, made)
+    return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])
+
+
+def _scratch() -> tuple[Decoder, Tokens, Words, Repeats, Features]:
     if not hasattr(_local, "scratch"):
-        _local.scratch = decoder(), tokens(), np.zeros(len(lexicon().term_groups), np.uint8)
-    counts = np.zeros((len(texts.starts), len(COUNTS)), np.int64)
-    _pass(*texts, alphabet.codes(), mojibake.classes(), lexicon(), *_local.scratch, counts)
-    return dict(zip(COUNTS, counts.T, strict=True))
+        _local.scratch = decoder(), tokens(), words(), repeats(), features()
+    return _local.scratch
 
 
 @entry
-def _pass(data, starts, stops, codes, classes, words, decoding, splitting, seen, counts):
+def _count(
+    data: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    repetition: bool,
+    screen: bool,
+    weights: np.ndarray,
+    codes: np.ndarray,
+    mojibake_classes: np.ndarray,
+    known: Lexicon,
+    decoding: Decoder,
+    splitting: Tokens,
+    counting: Words,
+    repeating: Repeats,
+    hashing: Features,
+    table: np.ndarray,
+) -> None:
     for row in range(len(starts)):
-        found = counts[row]
-        for term in range(len(seen)):
-            seen[term] = 0
+        found = table[row]
+        for term in range(len(counting.term_uses)):
+            counting.term_uses[term] = 0
         start, stop = starts[row], stops[row]
         while start < stop:
             end = block_end(data, start, stop)
             size, valid = decode(data, start, end, decoding)
-            found[UNDECODABLE] |= not valid
-            found[CHARACTERS] += size
-            found[MOJIBAKE] += count_mojibake(decoding.units, size, classes)
+            found[c.UNDECODABLE] |= not valid
+            found[c.CHARACTERS] += size
+            found[c.MOJIBAKE] += count_mojibake(decoding.units, size, mojibake_classes)
             _count_marks(decoding.units, size, found)
             length = split(decoding.units, size, codes, splitting)
-            _count_words(splitting, length, words, seen, found)
+            count_words(splitting, length, known, counting, found)
+            if repetition:
+                count_repeats(splitting, length, counting, repeating, found)
+            if len(weights):
+                _weigh(splitting, length, weights, hashing, found)
+            if screen:
+                found[c.SUSPECT] = 1
             start = end
 
 
 @stage
-def _count_marks(units, size, found):
-    marks = bits = u16(0)
+def _count_marks(units: np.ndarray, size: int, found: np.ndarray) -> None:
+    marks = short_vowels = bits = u16(0)
     for i in range(size):
-        mark = u16(units[at(i)] - 0x064B)
+        unit = units[at(i)]
+        mark = u16(unit - _FATHATAN)
         marks = u16(marks + (mark < 8))
+        short_vowels = u16(short_vowels + ((unit == _FATHA) | (unit == _KASRA) | (unit == _SUKUN)))
         bits = u16(bits | np.uint32(mark < 8) << np.uint32(mark & 7))
-    found[MARKS] += marks
-    found[MARK_BITS] |= bits
+    found[c.MARKS] += marks
+    found[c.SHORT_VOWELS] += short_vowels
+    found[c.MARK_BITS] |= bits
 
 
 @stage
-def _count_words(split, length, words, seen, found):
-    arabic_words = letters = stopwords = only = foreign = recent = 0
-    for t in range(length):
-        head = split.heads[at(t)]
-        arabic = np.int64(head & u64(ARABIC)) >> 7
-        arabic_words += arabic
-        letters += arabic * np.int64(split.stops[at(t)] - split.starts[at(t)])
-        value = look_up(words.slots, word_key(head, split.tails[at(t)]))
-        stopwords += value & STOPWORD
-        only += value & ARABIC_ONLY
-        foreign += value & OTHER_LANGUAGE
-        recent = recent << NUMBER_BITS | value >> FLAG_BITS
-        if value & ENDS_TERM:
-            for size in range(LONGEST_TERM, 0, -1):
-                term = look_up(words.slots, term_key(recent & (1 << NUMBER_BITS * size) - 1))
-                if term:
-                    if seen[term] < REPEATS:
-                        seen[term] += 1
-                        found[words.term_groups[term]] += words.term_weights[term]
-                    break
-    strange = u16(0)
-    for i in range(split.stops[length - 1] if length else 0):
-        strange = u16(strange + (split.codes[at(i)] == FOREIGN_LETTER))
-    found[WORDS] += arabic_words
-    found[LETTERS] += letters
-    found[STOPWORDS] += stopwords
-    found[ONLY] += only // ARABIC_ONLY
-    found[FOREIGN] += foreign // OTHER_LANGUAGE + strange
+def _weigh(splitting: Tokens, length: int, weights: np.ndarray, hashing: Features, found: np.ndarray) -> None:
+    for window in range(window_count(length)):
+        distinct, seen = window_features(splitting, length, window, hashing)
+        total = 0
+        for i in range(distinct):
+            total += weights[hashing.hashed[at(i)]]
+        found[c.WEIGHT] += total
+        found[c.FEATURES] += distinct
+        found[c.FEATURE_TOKENS] += seen
+
+
+@entry
+def _windows(
+    data: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    codes: np.ndarray,
+    decoding: Decoder,
+    splitting: Tokens,
+    hashing: Features,
+    made: Windows,
+) -> int:
+    total = 0
+    for row in range(len(starts)):
+        size, _ = decode(data, starts[row], block_end(data, starts[row], stops[row]), decoding)
+        length = split(decoding.units, size, codes, splitting)
+        for window in range(window_count(length)):
+            distinct, made.tokens[total] = window_features(splitting, length, window, hashing)
+            for i in range(distinct):
+                made.hashed[made.edges[total] + i] = hashing.hashed[i]
+            made.rows[total], made.edges[total + 1] = row, made.edges[total] + distinct
+            total += distinct > 0
+    return total

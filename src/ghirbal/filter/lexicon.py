@@ -1,7 +1,7 @@
 """The word lists and catalog terms as one hash table that a kernel reads without a branch.
 
-A slot holds 48 bits of a key's hash and a 16-bit value. A key lives in one of two slots (cuckoo hashing), so a
-look-up is two loads. A word's value is its flags and its number; a term's key is its words' numbers.
+A slot holds 48 bits of a key's hash and a 16-bit value. A key lives in one of two slots (cuckoo hashing), so
+a look-up is two loads. A word's value is its flags and its number; a term's key is its words' numbers.
 """
 
 import re
@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.filter import catalog, wordlists
+from ghirbal.filter import wordlists
 from ghirbal.filter.alphabet import FOLD, SPACE, spell
 from ghirbal.filter.compiled import at, stage, u64
+from ghirbal.filter.terms import GROUPS, TERMS
 from ghirbal.filter.tokens import mix
 
-STOPWORD, ARABIC_ONLY, OTHER_LANGUAGE, ENDS_TERM = 1, 2, 4, 8
-FLAG_BITS = 4
-NUMBER_BITS = 12
+STOPWORD, CLAUSE_WORD, ARABIC_ONLY, OTHER_LANGUAGE, NAME, ENDS_TERM = 1, 2, 4, 8, 16, 32
+FLAG_BITS = 6
+NUMBER_BITS = 10
 LONGEST_TERM = 3
 PROCLITICS = ("و", "ب", "ل", "ال", "وال", "بال", "لل")
 
@@ -55,7 +56,7 @@ def terms() -> list[tuple[str, int, list[list[str]]]]:
     """Each catalog term: its group, its weight and the alternatives for each of its words."""
     return [
         (group, weight, [word.split("|") for word in term.split()])
-        for group, by_weight in catalog.TERMS.items()
+        for group, by_weight in TERMS.items()
         for weight, text in by_weight.items()
         for term in re.split("[,\n]", text.strip())
     ]
@@ -72,16 +73,19 @@ def lexicon() -> Lexicon:
     values: dict[int, int] = {}
     inflected = [stem for stem in stems if not stem.isascii()]
     # Bare stems come last, so that they win where a proclitic makes one word look like another.
-    for prefix, words in [*((prefix, inflected) for prefix in PROCLITICS), ("", stems)]:
-        entries = (number_of[word] << FLAG_BITS | ENDS_TERM * (number_of[word] in final) for word in words)
-        values.update(zip(_keys([prefix + word for word in words]), entries, strict=True))
+    for prefix, forms in [*((prefix, inflected) for prefix in PROCLITICS), ("", stems)]:
+        entries = (number_of[word] << FLAG_BITS | ENDS_TERM * (number_of[word] in final) for word in forms)
+        values.update(zip(_keys([prefix + word for word in forms]), entries, strict=True))
     for flag, text, prefixes in (
-        (STOPWORD, wordlists.STOPWORDS, ("", "و", "ف")),
+        (STOPWORD | CLAUSE_WORD, wordlists.STOPWORDS, ("", "و", "ف")),
         (ARABIC_ONLY, wordlists.ARABIC_ONLY, ("", "و", "ف")),
         (OTHER_LANGUAGE, wordlists.OTHER_LANGUAGES, ("",)),
+        (NAME, wordlists.NAMES, ("", "و")),
     ):
         for key in _keys([prefix + word for word in text.split() for prefix in prefixes]):
             values[key] = values.get(key, 0) | flag
+    for key in _keys(wordlists.PHRASE_WORDS.split()):
+        values[key] &= ~CLAUSE_WORD
 
     phrases: dict[int, int] = {}
     for value, (_, _, words) in enumerate(listed, start=1):
@@ -91,7 +95,7 @@ def lexicon() -> Lexicon:
     keys = mix.py_func(np.array(list(phrases), np.uint64), [1 << 62])  # type: ignore[attr-defined]
     values.update(zip(keys.tolist(), phrases.values(), strict=True))
 
-    groups = [0, *(catalog.GROUPS.index(group) for group, _, _ in listed)]
+    groups = [0, *(GROUPS.index(group) for group, _, _ in listed)]
     weights = [0, *(weight for _, weight, _ in listed)]
     return Lexicon(_place(values), np.array(groups, np.uint8), np.array(weights, np.uint8))
 

@@ -17,7 +17,8 @@ _CYRILLIC = 64
 # Only the leads of Latin, Cyrillic, Arabic, punctuation and emoji. With all of them, the French "é" before a
 # no-break space and a closing guillemet would be a valid sequence.
 _LEADS = {1: "ÂÃÄÅÐÑØÙÚÛ", 2: "âï", 3: "ð"}
-# Windows-1256 shown as 1252 is nothing but accented letters. Real words have up to three in a row (Icelandic).
+# Windows-1256 shown as 1252 is nothing but accented letters. Real words have up to three in a row
+# (Icelandic).
 _ACCENTED_RUN = 4
 
 

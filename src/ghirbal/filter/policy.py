@@ -35,11 +35,14 @@ _CHECKS = (
     ("other_language_share", "words of another language", "other_language", "other_language_share", False, 1),
     ("catalog_evidence", "catalog evidence", "catalog_mt", "catalog_threshold", False, 4),
     ("stopword_ratio", "stopwords per word", "garbled", "min_stopword_ratio", True, 0.5),
+    ("cadence", "stopwords and names per word", "garbled", "min_stopword_ratio", True, 0.5),
+    ("stuffing", "keyword stuffing", "garbled", "stuffing_threshold", False, 1.5),
     ("score", "translation score, given", "translated", "score_threshold", False, 1),
     ("builtin_score", "translation score, built-in", "translated", "builtin_threshold", False, 1),
     ("scorer_score", "translation score, --scorer", "translated", "scorer_threshold", False, 1),
     ("mark_ratio", "vowel marks per letter", "kept_classical", "rescue_mark_ratio", True, 0.2),
     ("mark_classes", "classes of vowel mark", "kept_classical", "rescue_mark_classes", True, 6),
+    ("classical_evidence", "classical evidence", "kept_classical", "rescue_evidence", True, 10),
 )
 # The name under which `Assessment.flagged` and the report list each source of scores.
 SOURCES = {"score": "score_column", "builtin_score": "builtin", "scorer_score": "scorer"}
@@ -48,11 +51,14 @@ SOURCES = {"score": "score_column", "builtin_score": "builtin", "scorer_score": 
 @lru_cache(maxsize=64)
 def _checks(settings: Settings) -> tuple[Check, ...]:
     thresholds = settings.as_dict()
-    thresholds["builtin_threshold"] = None
+    unused = {
+        "stopword_ratio" if settings.extended else "cadence",
+        "" if settings.uses_builtin else "builtin_score",
+    }
     return tuple(
         Check(signal, label, decision, key, thresholds[key], below, 0, max(high, 2 * thresholds[key]))
         for signal, label, decision, key, below, high in _CHECKS
-        if thresholds.get(key) is not None
+        if thresholds.get(key) is not None and signal not in unused
     )
 
 

@@ -45,7 +45,7 @@ class Settings:
     score_threshold: float = _key(0.1, "Drop at this value of the score column", card=True)
     rescue_mark_ratio: float = _key(0.02, "Rescue needs this many marks per letter", card=True)
     rescue_mark_classes: int = _key(3, "Rescue needs this many of the 6 classes of mark", card=True)
-    # The card has these rules, but gives no number. `catalog.py` scales its evidence so that 1 is the line.
+    # The card has these rules, but gives no number. `signals.py` scales its evidence so that 1 is the line.
     catalog_threshold: float = _key(1.0, "Drop at this much catalog evidence", card=True)
     scorer_threshold: float | None = _key(
         None, "Drop at this score from --scorer (default: its own)", card=True
@@ -57,7 +57,11 @@ class Settings:
     builtin_threshold: float = _key(0.1, "Drop at this score from the built-in scorer")
     # The card's ten characters in 2,000, about the length of an average web document.
     mojibake_share: float = _key(0.005, "Mojibake must also be this share of the characters", high=1)
-    other_language_share: float = _key(0.1, "Drop at this share of words from another language")
+    # In the reference corpus Arabic stays under 0.04 and the other languages over 0.12.
+    other_language_share: float = _key(0.08, "Drop at this share of words from another language")
+    # Set where 1 in 1,500 native documents of the reference corpus passes it, mostly lists and tables.
+    stuffing_threshold: float = _key(0.4, "Drop at this much evidence of keyword stuffing")
+    rescue_evidence: float = _key(1.0, "Rescue also needs this much vocalisation or native style")
 
     @property
     def repairs(self) -> bool:
@@ -133,7 +137,7 @@ def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
         yield name.strip(), value.strip()
 
 
-def _checked(place: str, name: str, value: Any) -> bool | int | float | None:
+def _checked(place: str, name: str, value: Any) -> Any:
     key = KEYS[name]
     if value is None and key.default is None:
         return None

@@ -1,6 +1,6 @@
-"""Second stage: characters to tokens. A token is an Arabic word, a Latin word, a number or a run of one sign."""
+"""Second stage: characters to tokens, which are Arabic words, Latin words, numbers and runs of one sign."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,6 +65,6 @@ def split(units: np.ndarray, size: int, alphabet: np.ndarray, scratch: Tokens) -
 
 
 @stage
-def mix(left: int, right: int) -> int:
+def mix(left: Any, right: Any) -> int:
     """Hash two 64-bit integers. The high bits are the good ones."""
     return (u64(left) ^ u64(left) >> u64(29)) * u64(0x9E3779B97F4A7C15) + u64(right) * u64(0xD6E8FEB86659FD93)

@@ -1,0 +1,44 @@
+"""Everything that ghirbal makes of one document, as plain data."""
+
+from typing import Any
+
+from ghirbal import damage
+from ghirbal.filter.api import judge, resolved
+from ghirbal.filter.assess import with_scorer
+from ghirbal.filter.policy import checks
+from ghirbal.filter.settings import MEANINGS, Settings
+
+
+def explain(
+    text: str, settings: Settings, score: float | None = None, scorer: str | None = None
+) -> dict[str, Any]:
+    """The findings and the repair, whether or not the preset repairs, and each value beside its threshold."""
+    model = resolved(scorer)
+    settings = with_scorer(settings, model)
+    verdict = judge(text, score, settings, scorer=model)
+    repaired, findings = damage.mend(text)
+    return {
+        "format": 1,
+        "decision": verdict.decision,
+        "meaning": MEANINGS[verdict.decision],
+        "keep": verdict.keep,
+        "text": text,
+        "repaired": repaired,
+        "judged_repaired": settings.repairs,
+        "findings": [finding._asdict() | {"counts": dict(finding.counts)} for finding in findings],
+        "signals": verdict.signals,
+        "checks": [
+            {
+                "signal": check.signal,
+                "label": check.label,
+                "decision": check.decision,
+                "value": verdict.signals.get(check.signal),
+                "setting": check.setting,
+                "threshold": check.threshold,
+                "drops_below": check.drops_below,
+                "failed": check.signal in verdict.failed,
+            }
+            for check in checks(settings)
+        ],
+        "settings": settings.as_dict(),
+    }

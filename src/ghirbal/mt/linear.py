@@ -1,0 +1,186 @@
+"""A hashed linear model of translated Arabic, which the filter's kernel evaluates in its one pass."""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from ghirbal import arrays
+from ghirbal.errors import GhirbalError, require
+from ghirbal.filter import kernel
+from ghirbal.filter.features import BITS
+
+FORMAT = 1
+BUILTIN = Path(__file__).parents[1] / "data" / "scorer"
+DESCRIPTION, WEIGHTS = "linear.json", "weights.int8"
+
+# `fit` puts its line at the AraMix card's, so a column of these scores needs no threshold of its own.
+THRESHOLD = 0.1
+# Two thirds of the 0.3% that the card allows, which leaves a margin for publishers unlike those at hand.
+FALSE_POSITIVES = 0.002
+MIN_WORDS = 20
+FOLDS = 5
+
+# The rest were chosen by cross-validation over repositories. Recall moves by a point or two when one is
+# doubled.
+_SHORT_TEXT = 40  # At this many tokens, chance makes half the spread of native scores.
+_SMALL_PUBLISHER = 10  # Publishers count about equally, except those with fewer documents than this.
+_RARITY = 0.3  # Rare features are scaled up by their frequency to this power.
+_PENALTY = 1.25e-7
+_TYPICAL_FEATURES = 400
+_STEEPNESS = 8  # Only spreads the scores between 0 and 1.
+
+
+@dataclass(frozen=True, eq=False)
+class LinearScorer:
+    """A text's margin is `scale` times its mean weight, plus `bias`: 0 for a typical native text."""
+
+    weights: np.ndarray = field(repr=False)
+    scale: float
+    bias: float
+    line: float  # The margin that scores `THRESHOLD`.
+    threshold: float = THRESHOLD
+    name: str = "linear"
+    heavy: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if self.weights.shape != (1 << BITS,) or self.weights.dtype != np.int8:
+            raise ValueError(f"expected {1 << BITS:,} one-byte weights, not {self.weights.size:,}")
+        if not all(map(math.isfinite, self._numbers().values())):
+            raise ValueError("a number is not finite")
+
+    @staticmethod
+    @cache
+    def builtin() -> "LinearScorer":
+        return replace(LinearScorer.load(BUILTIN), name="builtin")
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "LinearScorer":
+        try:
+            stored = json.loads(Path(folder, DESCRIPTION).read_bytes())
+            if stored["format"] != FORMAT:
+                raise ValueError(f"its format is {stored['format']!r}, and this version reads {FORMAT}")
+            weights = np.frombuffer(Path(folder, WEIGHTS).read_bytes(), np.int8)
+            numbers = {key: float(stored[key]) for key in ("scale", "bias", "line", "threshold")}
+            return cls(weights, **numbers, name=Path(folder).resolve().name)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            cause = f"{DESCRIPTION} has no {error}" if isinstance(error, KeyError) else error
+            raise GhirbalError(
+                f"{folder} is not a usable scorer: {cause}. Make one with `ghirbal mt train`."
+            ) from error
+
+    def save(self, folder: str | Path) -> None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, WEIGHTS).write_bytes(self.weights.tobytes())
+        Path(folder, DESCRIPTION).write_text(
+            json.dumps({"format": FORMAT} | self._numbers(), indent=2) + "\n"
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.weights.tobytes() + repr(self._numbers()).encode()).hexdigest()[:16]
+
+    def score(self, texts: pa.Array) -> np.ndarray:
+        return self.from_margins(self.margins(kernel.count(arrays.utf8(texts), weights=self.weights)))
+
+    def from_margins(self, margins: np.ndarray) -> np.ndarray:
+        odds = np.exp(np.minimum(_STEEPNESS * (margins - self.line), 50)) * THRESHOLD / (1 - THRESHOLD)
+        return odds / (1 + odds)
+
+    def margins(self, counts: kernel.Counts) -> np.ndarray:
+        """From a pass of the kernel with these weights. NaN where there is too little to judge."""
+        margins = self.scale * counts["weight"] / np.maximum(counts["features"], 1) + self.bias
+        # Short texts are drawn toward native, since they vary more by chance.
+        trust = np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + _SHORT_TEXT))
+        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * trust, np.nan)
+
+    def _numbers(self) -> dict[str, float]:
+        return {"scale": self.scale, "bias": self.bias, "line": self.line, "threshold": self.threshold}
+
+
+def fit(
+    texts: pa.Array, labels: np.ndarray, groups: np.ndarray, false_positives: float = FALSE_POSITIVES
+) -> LinearScorer:
+    """Learn from labels of 0 (native) to 1 (translated). `groups` names each text's publisher.
+
+    The line is placed by cross-validation, so that `false_positives` of unseen publishers' native texts pass
+    it.
+    """
+    rows = arrays.utf8(texts)
+    usable = kernel.count(rows)["arabic_words"] >= MIN_WORDS
+    rows, labels, groups = _some(rows, usable), np.asarray(labels, float)[usable], np.asarray(groups)[usable]
+    native = labels < 0.5
+    if min(native.sum(), (~native).sum()) < FOLDS:
+        raise GhirbalError(
+            f"Training needs at least {FOLDS} native and {FOLDS} translated texts of {MIN_WORDS} or more "
+            f"Arabic words, and there are {native.sum()} and {(~native).sum()}. Add texts, or join sentences."
+        )
+
+    fold = folds(groups, native)
+    if any(len(set(native[fold != held])) < 2 for held in range(FOLDS)):  # One publisher has all of one kind.
+        fold = folds(np.arange(len(groups)), native)
+    unseen = {
+        name: np.zeros(len(labels)) for name in ("weight", "features", "feature_tokens", "arabic_words")
+    }
+    for held in (fold == number for number in np.unique(fold[native])):
+        model = _regress(_some(rows, ~held), labels[~held], groups[~held])
+        counts = kernel.count(_some(rows, held), weights=model.weights)
+        counts["weight"] = model.scale * counts["weight"] + model.bias * counts["features"]
+        for name, values in unseen.items():
+            values[held] = counts[name]
+
+    model = _regress(rows, labels, groups)
+    typical = float(np.median(unseen["weight"][native] / unseen["features"][native]))
+    margins = replace(model, scale=1, bias=-typical).margins(unseen)[native]
+    # A few native texts cannot show where the rare ones lie, so the line stays at least midway between the
+    # kinds.
+    line = max(float(np.quantile(margins, 1 - false_positives, method="higher")), -typical)
+    return replace(model, bias=model.bias - typical, line=line)
+
+
+def folds(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """A fold for each row. Each kind's groups are dealt out largest first, and a group stays whole."""
+    names, group = np.unique(groups, return_inverse=True)
+    fold = np.zeros(len(names), int)
+    for kind in np.unique(kinds):
+        sizes = np.bincount(group[kinds == kind], minlength=len(names))
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        fold[order] = np.arange(len(order)) % FOLDS
+    return fold[group]
+
+
+def _some(rows: arrays.Utf8, mask: np.ndarray) -> arrays.Utf8:
+    return arrays.Utf8(rows.data, rows.starts[mask], rows.stops[mask])
+
+
+def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> LinearScorer:
+    """Ridge regression on windows, to -1 and 1. It beat a hinge loss here, and it takes soft labels."""
+    sparse, models = require("scipy.sparse", "train"), require("sklearn.linear_model", "train")
+    hashed, edges, row, tokens = kernel.windows(rows)
+    translated = labels >= 0.5
+    publisher = np.unique(groups, return_inverse=True)[1] * 2 + translated
+    shares = 1 / (np.bincount(publisher)[publisher] + _SMALL_PUBLISHER)
+    shares /= np.bincount(translated, shares)[translated.astype(int)]
+    shares = shares[row] * tokens / np.bincount(row, tokens)[row]
+
+    sizes = np.diff(edges)
+    values = np.repeat(1 / sizes.astype(np.float32), sizes)
+    means = sparse.csr_matrix((values, hashed, edges), shape=(len(sizes), 1 << BITS))
+    frequency = _TYPICAL_FEATURES * (means.T @ shares)
+    emphasis = (frequency + 0.003) ** -_RARITY
+    emphasis /= np.sqrt(np.average(emphasis**2, weights=frequency))
+    means.data *= emphasis.astype(np.float32)[hashed]
+
+    ridge = models.Ridge(_PENALTY, solver="lsqr", tol=1e-3).fit(
+        means, 2 * labels[row] - 1, sample_weight=shares
+    )
+    weights = ridge.coef_ * emphasis
+    scale = float(np.abs(weights).max()) / 127 or 1.0
+    stored = np.frombuffer(np.round(weights / scale).astype(np.int8).tobytes(), np.int8)
+    return LinearScorer(stored, scale, float(ridge.intercept_), line=0.0)
