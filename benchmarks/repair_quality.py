@@ -2,7 +2,8 @@
 
     python benchmarks/repair_quality.py CORPUS [--damage FOLDER] [--bidi FOLDER ...] [--show N]
 
-Lines come from the sources of CORPUS that the rules' tables were not built on, and are damaged with
+The shipped tables have seen the whole corpus, so this splits it in three by repository, builds tables on
+two parts and measures on the third, in turn. Lines are damaged with
 arabic_reshaper and python-bidi. Older versions of python-bidi reorder differently. To measure one, run
 `pip install --target FOLDER python-bidi==0.6.6` and pass `--bidi FOLDER`.
 """
@@ -15,14 +16,18 @@ import random
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from arabic_reshaper import ArabicReshaper
 from arabic_reshaper.arabic_reshaper import HARAKAT_RE
 
 from ghirbal import repair, scan
 from ghirbal.damage import tables
+from ghirbal.damage.build import build
 from ghirbal.damage.characters import ALLAH, FORMS
 from ghirbal.report.visible import visible
 
@@ -43,10 +48,18 @@ json.dump(drawn, sys.stdout)
 """
 
 
-def read_documents(corpus):
-    for path in sorted(corpus.glob("*.jsonl.gz")):
-        with gzip.open(path) as rows:
-            yield path.name, [json.loads(row)["text"] for row in rows]
+def folds(corpus):
+    """The sources in three parts. A repository stays whole, and so do the sets that share FLORES."""
+    groups = defaultdict(list)
+    for source in json.loads((corpus / "sources.json").read_text("utf-8")):
+        groups["flores" if "flores" in source["source"] else source["repo"]].append(source)
+    ranked = sorted(groups.values(), key=lambda group: -sum(source["bytes"] for source in group))
+    return [[corpus / f"{s['source']}.jsonl.gz" for group in ranked[n::3] for s in group] for n in range(3)]
+
+
+def lines_of(path):
+    with gzip.open(path) as rows:
+        return [line for row in rows for line in json.loads(row)["text"].split("\n") if line.strip()]
 
 
 def reorder(lines, folder):
@@ -61,10 +74,12 @@ def reorder(lines, folder):
 def measure(name, damaged, expected, show):
     pairs = [(bad, good) for bad, good in zip(damaged, expected, strict=True) if bad is not None]
     misses = [(got, good) for bad, good in pairs if (got := repair(bad)) != good]
-    print(f"{1 - len(misses) / len(pairs):8.2%}  of {len(pairs):6}  {name}", flush=True)
     for got, good in misses[:show]:
         start = max(len(os.path.commonprefix([got, good])) - 25, 0)
-        print(f"      got {visible(got[start : start + 90])}\n     want {visible(good[start : start + 90])}")
+        print(
+            f"{name}\n   got {visible(got[start : start + 90])}\n  want {visible(good[start : start + 90])}"
+        )
+    return {(name, "exact"): len(pairs) - len(misses), (name, "lines"): len(pairs)}
 
 
 def restored(lines, bidi_folders, show):
@@ -75,39 +90,62 @@ def restored(lines, bidi_folders, show):
         # Marks that the reshaper deletes are lost for good.
         expected = kept if harakat else [HARAKAT_RE.sub("", line) for line in kept]
         shaped = [reshape(line) for line in kept]
-        measure(f"shaped, {label}", shaped, expected, show)
+        yield measure(f"shaped, {label}", shaped, expected, show)
         for folder in bidi_folders:
             for module, drawn in reorder(shaped, folder).items():
                 tool = f"{module} {folder.name if folder else 'as installed'}"
-                measure(f"shaped and reordered, {label}, {tool}", drawn, expected, show)
+                yield measure(f"shaped and reordered, {label}, {tool}", drawn, expected, show)
     for folder in bidi_folders:
         for module, drawn in reorder(lines, folder).items():
-            measure(
+            yield measure(
                 f"reordered only, {module} {folder.name if folder else 'as installed'}", drawn, lines, show
             )
     for page in ("cp1256", "latin-1", "cp1252", "cp1251"):
         characters = [bytes([byte]).decode(page, "ignore") or chr(byte) for byte in range(256)]
         misread = ["".join(characters[byte] for byte in line.encode()) for line in lines]
-        measure(f"UTF-8 read as {page}", misread, lines, show)
+        yield measure(f"UTF-8 read as {page}", misread, lines, show)
     legacy = [line for line in lines if line.encode("cp1256", "replace").decode("cp1256") == line]
     for page in ("latin-1", "cp1251"):
         misread = [line.encode("cp1256").decode(page, "replace") for line in legacy]
-        measure(f"cp1256 read as {page}", misread, legacy, show)
+        yield measure(f"cp1256 read as {page}", misread, legacy, show)
 
 
-def false_alarms(sources, label, show):
-    """Lines that hold glyph forms or direction controls are true damage, and are counted apart."""
-    lines, changed = 0, Counter()
-    for name, documents in sources:
-        for line in (line for document in documents for line in document.split("\n") if line.strip()):
-            lines += 1
+def changed_lines(sources):
+    """Published lines that change, by rule. Those that hold no form or control are printed, to be read."""
+    changed = Counter()
+    for path in sources:
+        for line in lines_of(path):
+            changed["lines read"] += 1
             if (repaired := repair(line)) != line:
                 rules = "+".join(sorted({finding.rule for finding in scan(line)}))
                 changed[rules] += 1
-                if show and FORMS.isdisjoint(line) and rules != "control-residue":
+                if FORMS.isdisjoint(line) and rules != "control-residue":
                     start = max(len(os.path.commonprefix([line, repaired])) - 25, 0)
-                    print(f"    {name} {rules}: {visible(line[start : start + 90])}")
-    print(f"{changed.total()} of {lines} published lines change ({label}): {dict(changed)}", flush=True)
+                    print(f"{path.name}, {rules}: {visible(line[start : start + 90])}", flush=True)
+    return changed
+
+
+def measure_fold(sources, folder, args):
+    tables.use(folder)
+    lines = [
+        line
+        for path in sources
+        for line in lines_of(path)
+        if sum(ARABIC_WORD.search(word) is not None for word in line.split()) >= 3
+        and FORMS.isdisjoint(line)
+        and ALLAH not in line
+    ]
+    lines = random.Random(0).sample(lines, round(len(lines) * args.share))
+    counts = {
+        key: n for result in restored(lines, [None, *args.bidi], args.show) for key, n in result.items()
+    }
+    return counts, changed_lines(sources)
+
+
+def in_new_process(function, *args):
+    """The rules remember what their tables said, so each set of tables gets a process."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(function, *args).result()
 
 
 def known_answers(folder):
@@ -137,25 +175,24 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--damage", type=Path, help="the folder of cases.jsonl and wild.jsonl")
     parser.add_argument("--bidi", type=Path, action="append", default=[])
-    parser.add_argument("--lines", type=int, default=10_000, help="how many lines to damage")
-    parser.add_argument("--show", type=int, default=0, help="print N misses of each kind, and false alarms")
+    parser.add_argument("--share", type=float, default=0.1, help="the share of lines to damage")
+    parser.add_argument("--tables", type=Path, help="keep the three sets of tables here, and reuse them")
+    parser.add_argument("--show", type=int, default=0, help="print N misses of each kind")
     args = parser.parse_args()
 
-    built_on = (tables.FOLDER / "sources.txt").read_text("utf-8").split()
-    sources = list(read_documents(args.corpus))
-    held_out = [source for source in sources if source[0] not in built_on]
-    lines = [
-        line
-        for _, documents in held_out
-        for document in documents
-        for line in document.split("\n")
-        if sum(ARABIC_WORD.search(word) is not None for word in line.split()) >= 3
-        and FORMS.isdisjoint(line)
-        and ALLAH not in line
-    ]
-    restored(random.Random(0).sample(lines, min(args.lines, len(lines))), [None, *args.bidi], args.show)
-    false_alarms(held_out, "held-out sources", args.show)
-    false_alarms([source for source in sources if source[0] in built_on], "the tables' sources", args.show)
+    parts = folds(args.corpus)
+    counts, changed = Counter(), Counter()
+    with TemporaryDirectory() as scratch:
+        for number, part in enumerate(parts):
+            folder = (args.tables or Path(scratch)) / str(number)
+            if not folder.exists():
+                in_new_process(build, sorted(p for other in parts if other != part for p in other), folder)
+            more_counts, more_changed = in_new_process(measure_fold, part, folder, args)
+            counts.update(more_counts)
+            changed.update(more_changed)
+    for name in dict.fromkeys(name for name, _ in counts):
+        print(f"{counts[name, 'exact'] / counts[name, 'lines']:8.2%}  of {counts[name, 'lines']:6}  {name}")
+    print("Published lines changed:", dict(changed))
     if args.damage:
         known_answers(args.damage)
 

@@ -1,13 +1,12 @@
 """Rebuild the rules' tables: `python -m ghirbal.damage.build CORPUS`.
 
 CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only counts of letters,
-words and word classes come out. `sources.txt` lists what went in, so that the rest can measure it.
+words and word classes come out.
 """
 
 import argparse
 import gzip
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,21 +14,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.damage import layout, ligature_swap, tables, word_order
+from ghirbal.damage import ligature_swap, tables, word_order
 from ghirbal.damage.alphabet import TRIGRAMS, spell, trigrams
+from ghirbal.damage.build_layout import examples_of, layout_weights
 from ghirbal.damage.marks import mark_contexts
 
 Floats = NDArray[np.float64]
 
-# Whole repositories, a few of each genre, that benchmarks/repair_quality.py measures on.
-HELD_OUT = (
-    "ahdath-* algoz-* aoc-* b2b-water-* blog-choi crusher-* essays-snakecult godot-* ht-itscoop i2p-* "
-    "itscoop jawhara-* mmlu-* muqtabas-* openiti-* quran-uthmani reviews-books tashkeela travel-egypt "
-    "watheq-* wmt*"
-)
 LEXICON_WORDS = 70_000
 CLASSED_WORDS = 12_000
-TRIGGER_WORDS = 12_000
+TRIGGER_WORDS = 5_000
 
 
 def _quarter_nats(nats: Floats) -> bytes:
@@ -122,22 +116,21 @@ def swap_triggers(lexicon: list[bytes], counts: Counter[bytes]) -> bytes:
     seen: Counter[int] = Counter()
     for key, count in counts.items():
         seen.update(dict.fromkeys(trigrams(key), count))
-    # The screen stops at each anchor, so one that clean text is full of would slow it down.
-    rare = seen.total() / 3000
+    rare = seen.total() / 100_000
     triggers: dict[bytes, int] = {}
-    for key in lexicon:
-        for swapped in ligature_swap.misspellings(key):
+    for rank, key in enumerate(lexicon):
+        for swapped in ligature_swap.misspellings(key, beyond_lam_alef=rank < TRIGGER_WORDS):
             rates = [seen[index] for index in trigrams(swapped)]
-            if counts[swapped] * 500 < counts[key] or not counts[swapped]:
-                if min(rates) < rare:
-                    triggers[swapped] = rates.index(min(rates))
-        if len(triggers) >= TRIGGER_WORDS:
-            break
+            # The screen stops at each anchor, so only a common word may have one that clean text holds often.
+            worthwhile = min(rates) < max(2 * counts[key], rare)
+            if worthwhile and counts[swapped] * 500 < counts[key]:
+                triggers[swapped] = rates.index(min(rates))
     return tables.pack_words(triggers)
 
 
 def build(sources: list[Path], folder: Path) -> None:
     lines: list[str] = []
+    by_source: list[list[str]] = []
     counts: Counter[bytes] = Counter()
     weights: dict[bytes, float] = {}
     for source in sources:
@@ -145,6 +138,7 @@ def build(sources: list[Path], folder: Path) -> None:
             # Boilerplate counts once.
             own = dict.fromkeys(line for row in rows for line in json.loads(row)["text"].split("\n"))
         lines += own
+        by_source.append(list(own))
         own_counts = Counter(key for line in own for key in spell(line).split() if len(key) <= 16)
         counts += own_counts
         # Damped within each source, so that no publisher's pet words and no large source dominate.
@@ -153,33 +147,31 @@ def build(sources: list[Path], folder: Path) -> None:
     ranked = sorted(weights, key=lambda key: (-weights[key], key))
     total = counts.total()
     lexicon = ranked[:LEXICON_WORDS]
-    mixed = (line for line in lines if re.search("[A-Za-z0-9]", line))
     built = {
         "reversal_odds": reversal_odds(weights),
         "lexicon": tables.pack_words({k: round(-np.log(counts[k] / total) * 2) for k in lexicon}),
         "spelling": _next_symbol_costs(_count(i for key in ranked for i in trigrams(b"\0" + key))),
-        "layout": _next_symbol_costs(_count(i for t in mixed for i in trigrams(b"\0" + layout.outline(t)))),
         "marks": mark_costs(lines),
         "swap_triggers": swap_triggers(lexicon, counts),
         **word_classes(
             [keys for line in lines if len(keys := spell(line).split()) > 2],
-            [key for key in ranked if len(key) <= word_order.LONGEST_KEY][:CLASSED_WORDS],
+            ranked[:CLASSED_WORDS],
         ),
     }
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name, data in built.items():
         tables.write(folder, name, data)
-    (folder / "sources.txt").write_text("".join(f"{source.name}\n" for source in sources), "utf-8")
+    # The layout model reads the word classes that were just written.
+    tables.use(folder)
+    tables.write(folder, "layout", layout_weights(list(map(examples_of, by_source))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ghirbal.damage.build", description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("-o", "--output", type=Path, default=tables.FOLDER, help="default: the package's own")
-    parser.add_argument("--hold-out", default=HELD_OUT, metavar="GLOBS", help="sources to leave out")
     args = parser.parse_args()
-    held_out = {path for glob in args.hold_out.split() for path in args.corpus.glob(f"{glob}.jsonl.gz")}
-    sources = sorted(set(args.corpus.glob("*.jsonl.gz")) - held_out)
+    sources = sorted(args.corpus.glob("*.jsonl.gz"))
     if not sources:
         parser.error(f"{args.corpus} holds no *.jsonl.gz file to build from")
     build(sources, args.output)

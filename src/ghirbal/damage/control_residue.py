@@ -39,7 +39,7 @@ def _unwrap(cell: str, start: int, end: int) -> Finding:
     """pdftotext also embeds each number and stop, with the spaces and punctuation round it as drawn."""
     inner = cell[start + 1 : end]
     controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
-    inner = _EMBEDDED.sub(lambda embedded: reorder.island(embedded[1]), inner)
+    inner = _EMBEDDED.sub(lambda embedded: reorder.readings(embedded[1])[0], inner)
     return Finding(RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, {})
 
 

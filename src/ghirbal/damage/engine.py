@@ -19,10 +19,8 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import BOM
-from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.finding import Edit, Finding, Support, apply
 from ghirbal.damage.signs import anchors
-
-Edit = tuple[int, int, str]
 
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
 BREAKS = "\r\t\v\f"
@@ -48,29 +46,21 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
             return shaped.find(cell, support)
         if found := run_order.find(cell):
             return found
-    if not (keys := spell(cell).split()):
+    spelt = spell(cell)
+    if not (head := spelt.split(None, spelling.HEAD)[: spelling.HEAD]):
         return []
-    readings = list(map(spelling.read, keys))
-    total = sum(readings)
-    if support or total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT:
-        if found := visual_order.find(cell, keys, readings, support):
-            return found
-    if (support or total & spelling.SWAP_MASK) and (found := ligature_swap.find(cell, keys, support)):
+    total = sum(map(spelling.read, head))
+    backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT
+    if (backwards or support) and (found := visual_order.find(cell, spelt.split(), support)):
         return found
-    return word_order.find(cell, keys, support, damaged=damaged)
+    swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
+    if (swapped or support) and (found := ligature_swap.find(cell, spelt.split(), support)):
+        return found
+    return word_order.find(cell, spelt, support, damaged=damaged)
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
     return list(dict.fromkeys([(f.start, f.end, f.repair) for f in findings if f.repair is not None]))
-
-
-def _apply(text: str, changes: list[Edit]) -> str:
-    pieces, done = [], 0
-    for start, end, replacement in changes:
-        pieces += [text[done:start], replacement]
-        done = end
-    pieces.append(text[done:])
-    return "".join(pieces)
 
 
 def _examine(cell: str, support: Support) -> list[Finding]:
@@ -84,7 +74,7 @@ def _examine(cell: str, support: Support) -> list[Finding]:
         if len(layers) == _MOST_LAYERS:
             # The rules undo each other, so nothing is proven.
             return [finding._replace(repair=None) for finding in layers[0]]
-        text = _apply(text, _edits(found))
+        text = apply(text, _edits(found))
         damaged = damaged or found[0].rule in ("shaped", "visual-order")
         if support:
             support -= {finding.rule for finding in found}
@@ -141,7 +131,7 @@ def edits(text: str) -> list[Edit]:
 def mend(text: str) -> tuple[str, list[Finding]]:
     """`repair(text)` and `scan(text)` for the price of one."""
     found = scan(text)
-    return (_apply(text, _edits(found)) if found else text), found
+    return (apply(text, _edits(found)) if found else text), found
 
 
 def repair(text: str) -> str:

@@ -27,3 +27,16 @@ Note = tuple[str, str, Mapping[str, int]]
 
 #: The rules, and the keys of their counts, that hold for much of a document. A line in it needs less proof.
 Support = frozenset[str]
+
+#: The start and end of a span, and what replaces it.
+Edit = tuple[int, int, str]
+
+
+def apply(text: str, edits: list[Edit]) -> str:
+    """`text` after `edits`, which are in order and disjoint."""
+    pieces, done = [], 0
+    for start, end, replacement in edits:
+        pieces += (text[done:start], replacement)
+        done = end
+    pieces.append(text[done:])
+    return "".join(pieces)

@@ -38,6 +38,8 @@ def shape_of(char: str) -> str:
     return ("qp" if position is None else "rf" if position == FINAL else "os")[letters[-1] in _JOIN_NEXT]
 
 
+#: Each form replaced by its letters, and nothing else changed.
+fold = Translation(lambda char: LETTERS_OF.get(char, char), EXPECTED).text
 shapes = Translation(shape_of, EXPECTED).ascii
 
 _LINKS = bytes.maketrans(b"r-sopqhA", b"fm      ")

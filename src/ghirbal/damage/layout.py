@@ -1,38 +1,95 @@
-"""How likely a line's pattern of scripts, numbers and punctuation is, whatever its words.
+"""Which of several lines that are drawn alike is the one that somebody wrote.
 
-The bidi algorithm draws some different lines alike, and this picks the one that people write.
+The bidi algorithm draws `سعة 8 GB` and `سعة GB 8` the same. A linear model over the kinds of token, and
+the words at their borders, ranks the readings.
 """
 
 import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from ghirbal.damage import tables
-from ghirbal.damage.alphabet import trigrams
+from ghirbal.damage import joining, tables, word_order
+from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 
+#: A reading with a little context, in which a line feed is the line's edge, and a word on how it was made.
+Option = tuple[str, str]
+Chooser = Callable[[Sequence[Option]], int]
+#: Weights are stored as bytes, with this one for zero.
+ZERO = 128
+
 _TOKEN = re.compile(
-    rf"(\s*)(?:([{RIGHT_TO_LEFT}]+(?: +[{RIGHT_TO_LEFT}]+)*)|([0-9]{{4}})|([0-9]+)|(\d+)"
-    r"|([A-Z]{2,})|([A-Z][a-z]+)|([^\W\d_]+)|(\S))"
+    rf"( ?) *(?:([{RIGHT_TO_LEFT}]+)(?:[ {RIGHT_TO_LEFT}]* ([{RIGHT_TO_LEFT}]+))?"
+    r"|(\d+(?:[.,]\d+)*|[^\W\d_]" + f"[^\\W\\d_{RIGHT_TO_LEFT}]*|[^ ]))"
 )
-_FIRST_PUNCTUATION = 9
-_PUNCTUATION = {
-    char: number
-    for number, alike in enumerate(
-        (".", ",", "،؛", ":", "؟!?", "-–—", "({", ")}", "[", "]", "«“", "»”", '"', "'", "/", "%", "*_", "`",
-         "<", ">", "#@$", "=+", "|;"),
-        _FIRST_PUNCTUATION,
-    )
-    for char in alike
-}  # fmt: skip
+_UNIT = re.compile(
+    r"[kmgt](?:i?b(?:ps|its?)?|o|hz|w|wh|pa|v)|[kcmn]m|[km]?[gl]|hz|mah|ms|px|dpi|fps|rpm|psi|bar|hp|ppm|oz"
+    r"|lbs?|ft|bits?|bytes?|usd|eur|sar|aed|egp|[ap]m|mp|db|kva|tph"
+)
+_KINDS = (
+    ("year", r"(?:19|20)\d\d"),
+    ("digit", r"[0-9]"),
+    ("digits", r"[0-9]{2}"),
+    ("round", r"[0-9,]+0"),
+    ("number", r"[0-9,]+"),
+    ("decimal", r"[0-9.,]+"),
+    ("indic", r"\d.*"),
+    ("letter", r"[A-Za-z]"),
+    ("CAPS", r"[A-Z]+"),
+    ("Name", r"[A-Z]\w+"),
+    ("word", r"\w\w+"),
+)
+_KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS))
+_PAIR = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
-def outline(text: str) -> bytes:
-    """A symbol for each token: its kind in five bits, and in the sixth whether a space comes before it."""
-    return bytes(
-        [_PUNCTUATION.get(token[9], token.lastindex - 1) + 32 * bool(token[1])  # type: ignore[operator]
-         for token in _TOKEN.finditer(text.rstrip())]
-    )  # fmt: skip
+@lru_cache(maxsize=1 << 14)
+def _arabic(word: str) -> tuple[str, ...]:
+    key = spell(joining.fold(word)).replace(b" ", b"") or b"A"
+    return f"@{word_order.word_class(key)}", f"={key.decode()}"
 
 
-def cost(text: str) -> int:
-    """The lower, the likelier."""
-    return sum(map(tables.numbers("layout").__getitem__, trigrams(b"\0" + outline(text))))
+@lru_cache(maxsize=1 << 14)
+def _other(token: str) -> tuple[str, tuple[str, ...]]:
+    if _UNIT.fullmatch(token.lower()):
+        return "unit", (token.lower(),)
+    if kind := _KIND.fullmatch(token):
+        return kind.lastgroup or "", (token.lower(),) if token.isalpha() else ()
+    return ("edge" if token.isspace() else token), ()
+
+
+def features(option: Option) -> list[str]:
+    text, made = option
+    found = made.split()
+    first = second = third = ""  # the last three kinds
+    behind: tuple[str, ...] = ()
+    further: tuple[str, ...] = ()
+    for space, head, tail, other in _TOKEN.findall(text):
+        if head:
+            kind, start, end = "arabic", _arabic(head), _arabic(tail or head)
+        else:
+            kind, start = _other(other)
+            end = start
+        kind = f"_{kind}" if space else f"+{kind}"
+        found += [third + kind, second + third + kind, first + second + third + kind]
+        found += [third[1:] + kind[0] + word for word in start]
+        found += [word + kind for word in behind]
+        found += [f"{word}*{kind}" for word in further]
+        first, second, third, further, behind = second, third, kind, behind, end
+    if "(" in text or ")" in text:
+        rest = _PAIR.sub("", _PAIR.sub("", text))
+        found += ["unpaired"] * (rest.count("(") + rest.count(")"))
+    return found
+
+
+def choose(options: Sequence[Option]) -> int:
+    """The index of the likeliest option. The first wins a tie."""
+    weight = tables.words("layout").get
+    scores = [
+        sum(
+            weight(feature, ZERO) - ZERO
+            for feature in " ".join(features(option)).encode(errors="replace").split()
+        )
+        for option in options
+    ]
+    return scores.index(max(scores))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from ghirbal.damage import joining, spelling, word_gap
+from ghirbal.damage import joining, spelling, tables, word_gap
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
 from ghirbal.damage.characters import LETTERS, one_of
 from ghirbal.damage.finding import Finding, Note, Support
@@ -26,19 +26,36 @@ _LAM_ALEF = re.compile("ل[اأإآ]")
 _WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
 _MOST_PLACES = 5
 
-# How much likelier the word must become: to prove a swap, and to be mended once its family is proven.
-_PROOF = 4 * NAT
+#: Letters that make the rule look at a line wherever they stand: the article before a hamza, and the
+#: name of God, swapped. Otherwise one of its first words must be in the table of swapped spellings.
+SIGNS = ("األ", "اإل", "اآل", "هلل")
+# No word of 67 MB of published text starts so.
+_ARTICLE_BEFORE_HAMZA = re.compile(
+    b"[%b]{0,2}%b[%b]%b" % tuple(re.escape(spell(letters)) for letters in ("وفبك", "ا", "أإآ", "ل"))
+)
+# Two misspelt words prove a line, or one that is so common that its misspelling is no rare word.
+_PROVEN = 2
+_EVERYDAY = round(9.5 * NAT)
+# What a word must gain to count as misspelt when the table of swapped spellings lacks it.
+_UNLISTED = 8 * NAT
+# How much likelier a word must become, once its family is proven. Lam-alef is always a ligature;
+# the others depend on the font and on the place in the word.
 _GAIN = {LAM_ALEF: 0, ALLAH: 0, OTHER: 3 * NAT}
 
 
-def misspellings(key: bytes) -> Iterator[bytes]:
+def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:
     """What the commonest swaps make of a word."""
-    for pairs in (_FAMILIES[LAM_ALEF].split(), [_FAMILIES[ALLAH]], *([pair] for pair in _COMMON)):
+    others = [[pair] for pair in (_FAMILIES[ALLAH], *_COMMON) if beyond_lam_alef]
+    for pairs in (_FAMILIES[LAM_ALEF].split(), *others):
         swapped = key
         for pair in map(spell, pairs):
             swapped = swapped.replace(pair, pair[::-1])
         if swapped != key:
             yield swapped
+
+
+def shows_sign(cell: str) -> bool:
+    return any(map(cell.__contains__, SIGNS))
 
 
 def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]]:
@@ -68,21 +85,28 @@ def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]
 
 def _proven(cell: str, keys: list[bytes], support: Support) -> dict[str, int]:
     """The families that this line has swapped, each with the gain that a word then needs."""
-    proofs = dict.fromkeys(_FAMILIES, 0)
-    for key in set(filter(spelling.shows_swap, keys)):
-        if any(trigram in key for trigram in spelling.IMPOSSIBLE_TRIGRAMS):
-            proofs[LAM_ALEF] += 2
-        elif (found := _mend(key, dict.fromkeys(_FAMILIES, NAT)))[0] >= _PROOF:
-            family = _FAMILY_OF[key[slice(*found[1][0])]]
-            # Anyone may transpose two letters once, but not the three of this word.
-            proofs[family] += 2 if family == ALLAH else 1
-    proofs = {family: count + 2 * (family in support) for family, count in proofs.items()}
-    if proofs[LAM_ALEF] and not _LAM_ALEF.search(cell):
-        proofs[LAM_ALEF] += 1
-    gains = {family: _GAIN[family] for family, count in proofs.items() if count and sum(proofs.values()) > 1}
-    if LAM_ALEF in gains and len(_LAM_ALEF.findall(cell)) * 2 > proofs[LAM_ALEF]:
-        # Some lam-alefs are right, so a word that may be right probably is.
-        gains[LAM_ALEF] = _PROOF
+    proofs = {family: _PROVEN * (family in support) for family in _FAMILIES}
+    triggers = tables.words("swap_triggers")
+    some_are_right = _LAM_ALEF.search(cell) is not None
+    for key in set(keys):
+        if _ARTICLE_BEFORE_HAMZA.match(key):
+            proofs[LAM_ALEF] += _PROVEN
+            continue
+        gain, spans = (
+            _mend(key, dict.fromkeys(_FAMILIES, NAT)) if len(key) <= spelling.LONGEST_WORD else (0, [])
+        )
+        if gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
+            family = _FAMILY_OF[key[slice(*spans[0])]]
+            everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
+            alone_enough = family == ALLAH or (family == LAM_ALEF and not some_are_right)
+            proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
+    # A long line has room for two slips of the finger.
+    if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and some_are_right and not proofs[ALLAH]):
+        return {}
+    gains = {family: _GAIN[family] for family, proof in proofs.items() if proof}
+    if LAM_ALEF in gains and len(_LAM_ALEF.findall(cell)) * _PROVEN > proofs[LAM_ALEF]:
+        # Many lam-alefs are right, so a word that may be right probably is.
+        gains[LAM_ALEF] = _GAIN[OTHER]
     return gains
 
 

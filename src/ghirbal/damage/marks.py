@@ -27,7 +27,7 @@ def mark_contexts(text: str) -> list[int]:
     ]
 
 
-def after_letters(backwards: str) -> str:
+def _after_letters(backwards: str) -> str:
     """Move each run of marks behind the letter that it stands before."""
     parts = _MARKS_THEN_LETTER.split(backwards)
     parts[1::2] = [part[::-1] for part in parts[1::2]]
@@ -38,7 +38,7 @@ _ENDS_WORD = re.compile(f"{_MARK}(?![{RIGHT_TO_LEFT}])")
 _BEGINS_WORD = re.compile(f"{_MARK}(?<![{RIGHT_TO_LEFT}].)")
 
 
-def were_kept_after_letters(visual: str) -> bool:
+def _were_kept_after_letters(visual: str) -> bool:
     """Whether the tool that reversed the text kept each mark after its letter. False where it has none."""
     if not (first := _MARKED.search(visual)):
         return False
@@ -50,6 +50,15 @@ def were_kept_after_letters(visual: str) -> bool:
     costs = tables.numbers("marks")
     as_is, moved = (
         sum(costs[index] for index in mark_contexts(text))
-        for text in (sample[::-1], after_letters(sample[::-1]))
+        for text in (sample[::-1], _after_letters(sample[::-1]))
     )
     return moved - _PRIOR <= as_is
+
+
+def before_letters(visual: str) -> str:
+    """`visual` with each mark before its letter, so that reversing it character by character is right."""
+    return _after_letters(visual[::-1])[::-1] if _were_kept_after_letters(visual) else visual
+
+
+def remove(text: str) -> str:
+    return _MARKED.sub("", text)

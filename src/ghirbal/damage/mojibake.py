@@ -14,6 +14,7 @@ from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import one_of
 from ghirbal.damage.finding import Finding, Support
 from ghirbal.damage.signs import Sign, any_of
+from ghirbal.damage.tables import NAT
 
 RULE = "mojibake"
 
@@ -28,6 +29,10 @@ _PAGES = {name: _page(name) for name in ("Windows-1256", "Windows-1252", "Latin-
 _ARABIC_PAGE = _PAGES["Windows-1256"]
 # What follows a word in clean text, and so is no sign even after the letters that lead a sequence.
 _PUNCTUATION = "،؛؟«»\xa0“”‘’–—…•"
+_SHARED = re.compile("[à-ü]")
+# Arabic costs about 1.7 nats a letter. Russian, Greek and Hebrew read as Windows-1256 cost over 3.
+_COST_A_LETTER, _MARGIN = 2.9 * NAT, 5 * NAT
+_SAMPLE = 2000
 
 
 def _utf8_signs(page: str) -> tuple[Sign, ...]:
@@ -53,7 +58,7 @@ def _single_byte_sign(page: str) -> Sign:
 
 
 _UTF8_SIGNS = {name: _utf8_signs(page) for name, page in _PAGES.items()}
-_SINGLE_BYTE_SIGNS = {name: _single_byte_sign(_PAGES[name]) for name in ("Windows-1252", "Windows-1251")}
+_SINGLE_BYTE_SIGNS = {name: _single_byte_sign(page) for name, page in _PAGES.items() if page != _ARABIC_PAGE}
 SIGNS = (*(sign for signs in _UTF8_SIGNS.values() for sign in signs), *_SINGLE_BYTE_SIGNS.values())
 
 
@@ -83,7 +88,9 @@ def _utf8_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 @cache
 def _single_byte_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     high = f"[{one_of(_PAGES[name][0x80:])}]"
-    word = f"(?:{high}{{3,}}|(?<![A-Za-z]){high}++(?![A-Za-z]))"
+    comma = f"[{one_of(_PAGES[name][_ARABIC_PAGE.index(char)] for char in '،؛؟')}]"
+    # An accent inside a Latin word is correct text.
+    word = f"(?:{high}{{3,}}|(?<![A-Za-z]){high}++(?![A-Za-z])|{comma}|(?<![^ ]){high}{{1,2}}(?=[A-Z0-9]))"
     return any_of(_SINGLE_BYTE_SIGNS[name]), re.compile(f"{word}(?:[\x00-\x7f]*+{word})*+")
 
 
@@ -119,16 +126,14 @@ def _utf8(cell: str, name: str, support: Support) -> list[Finding]:
     return found
 
 
-def _is_arabic(decoded: str, fewest_letters: int) -> bool:
-    keys = set(spell(decoded).split())
-    known = sum(len(key) for key in keys if len(key) > 1 and _is_word(key))
-    # Accented Latin letters that the two pages share count against it.
-    foreign = len(re.findall("[à-ü]", decoded))
-    return known >= fewest_letters and known * 2 > sum(map(len, keys)) + 3 * foreign
-
-
-def _is_word(key: bytes) -> bool:
-    return spelling.known_cost(key) is not None or spelling.known_cost(key[::-1]) is not None
+def _is_arabic(decoded: str, supported: bool) -> bool:
+    """Whether the words, in either order, cost no more a letter than Arabic words do."""
+    keys = set(spell(decoded[:_SAMPLE]).split())
+    letters = sum(map(len, keys))
+    spent = min(sum(spelling.cost(key[::step][: spelling.LONGEST_WORD]) for key in keys) for step in (1, -1))
+    # The accented letters that the two pages share are no part of an Arabic word.
+    spent += 8 * NAT * len(_SHARED.findall(decoded, 0, _SAMPLE))
+    return letters > 0 and spent + (0 if supported else _MARGIN) <= _COST_A_LETTER * (letters + len(keys))
 
 
 def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
@@ -139,7 +144,7 @@ def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
     found = []
     for span in stretch.finditer(cell):
         decoded = _bytes(span[0], name).decode("cp1256")
-        if decoded != span[0] and _is_arabic(decoded, 2 if how in support else 4):
+        if decoded != span[0] and _is_arabic(decoded, how in support):
             found.append(_finding(cell, *span.span(), decoded, how, name))
     return found
 
@@ -154,6 +159,6 @@ def find(cell: str, support: Support) -> list[Finding]:
     for name in _PAGES:
         found = _utf8(cell, name, support)
         if found and found[0].end - found[0].start == len(cell):
-            return found if found[0].repair != cell else []
+            return found
         best = max(best, found, key=_covered)
-    return best or _single_byte(cell, "Windows-1252", support) or _single_byte(cell, "Windows-1251", support)
+    return best or max((_single_byte(cell, name, support) for name in _SINGLE_BYTE_SIGNS), key=_covered)

@@ -15,18 +15,20 @@ from ghirbal.damage import (
     visual_order,
     word_gap,
 )
-from ghirbal.damage.characters import ALLAH, FORMS, LETTERS_OF, RIGHT_TO_LEFT
+from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT
 from ghirbal.damage.codepage import Translation
 from ghirbal.damage.finding import Finding, Support
 
-_fold = Translation(lambda char: LETTERS_OF.get(char, char), joining.EXPECTED).text
 _only_forms = Translation(lambda char: char if char in FORMS else "", joining.EXPECTED).text
 
 _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
 _PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
-_ALLAH = re.compile(f"(?:(?<![{RIGHT_TO_LEFT}])ا)?{ALLAH}")
+# The marks of all four letters follow it: shadda, with its fatha or dagger alef, was on the second lam.
+_ALLAH = re.compile(
+    f"(?:ا(?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
+)
 
 
 def _is_shaped(shape: bytes) -> bool:
@@ -46,7 +48,7 @@ def find(cell: str, support: Support) -> list[Finding]:
 
     words = len(shape.split())
     final_first = shape.count(b" f") + shape.count(b" r") + shape.startswith((b"f", b"r"))
-    text, notes = visual_order.among_forms(cell, shape, support)
+    text, notes = visual_order.among_forms(cell, shape)
     if notes:
         shape = joining.shapes(text)
     else:
@@ -54,9 +56,9 @@ def find(cell: str, support: Support) -> list[Finding]:
     order = "visual" if notes else "logical"
     text, swaps = ligature_swap.among_forms(text, shape)
     text, gaps = word_gap.among_forms(text, shape, support)
-    text = _fold(text)
+    text = joining.fold(text)
     if ALLAH in text:
-        text = _ALLAH.sub("الله", text)
+        text = _ALLAH.sub("الل\\1ه", text)
         forms += ALLAH * cell.count(ALLAH)
 
     evidence = (

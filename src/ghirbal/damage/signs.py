@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ghirbal.damage.characters import one_of
 
-#: In a neighbour's class, this also stands for the start or the end of the cell.
+#: In a class that comes before the anchor, this also stands for the start of the cell.
 EDGE = "\n"
 
 
@@ -25,8 +25,7 @@ class Sign(NamedTuple):
             look = "(?<![^" if EDGE in chars else "(?<=["
             pattern += f"{look}{one_of(chars)}].{{{distance}}})"
         for distance, chars in enumerate(self.after):
-            look = f"(?!.{{{distance}}}[^" if EDGE in chars else f"(?=.{{{distance}}}["
-            pattern += f"{look}{one_of(chars)}])"
+            pattern += f"(?=.{{{distance}}}[{one_of(chars)}])"
         return pattern
 
 

@@ -1,17 +1,16 @@
 """What the spelling of a word says: how likely it is, and whether it is likelier backwards."""
 
-import re
 from functools import lru_cache
 
 from ghirbal.damage import tables
 from ghirbal.damage.alphabet import spell, trigrams
 from ghirbal.damage.tables import NAT
 
-#: An alef and then a lam-alef with hamza, swapped. No word of 67 MB of published text is spelt so.
-IMPOSSIBLE_TRIGRAMS = tuple(spell(f"ا{alef}ل") for alef in "أإآ")
-_IMPOSSIBLE = re.compile(b"|".join(map(re.escape, IMPOSSIBLE_TRIGRAMS)))
+#: The rules that need statistics look at a line only if its first words give them cause. That bounds what
+#: a clean line costs, here and in the screen. Ten reversed words give odds of about 50 nats.
+HEAD = 10
 
-#: A word's reading is its odds of being reversed shifted left by this, plus one if it shows a swap.
+#: A word's reading is its odds of being reversed shifted left by this, plus one if it is a swapped spelling.
 #: So one sum over a line serves two rules.
 ODDS_SHIFT = 24
 SWAP_MASK = (1 << ODDS_SHIFT) - 1
@@ -25,10 +24,6 @@ _UNKNOWN = round(2.5 * NAT)
 _AFFIX = 4 * NAT
 
 
-def shows_swap(key: bytes) -> bool:
-    return key in tables.words("swap_triggers") or _IMPOSSIBLE.search(key) is not None
-
-
 class _Readings(dict[bytes, int]):
     def __missing__(self, key: bytes) -> int:
         table = tables.numbers("reversal_odds")
@@ -37,7 +32,7 @@ class _Readings(dict[bytes, int]):
             index = (index << 6 | byte & 63) & 0x3FFFF
             odds += table[index]
         odds += table[index << 6 & 0x3FFFF]
-        reading = odds << ODDS_SHIFT | shows_swap(key)
+        reading = odds << ODDS_SHIFT | (key in tables.words("swap_triggers"))
         if len(self) > _REMEMBERED_WORDS:
             self.clear()
         if len(key) <= LONGEST_WORD:

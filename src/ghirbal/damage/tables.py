@@ -14,13 +14,23 @@ FORMAT = 1
 FOLDER = Path(__file__).with_name("data")
 NAT = 4
 
+_folder = FOLDER
+
+
+def use(folder: Path) -> None:
+    """Read the tables from another folder. Call it before any rule runs, because the rules remember words."""
+    global _folder
+    _folder = folder
+    numbers.cache_clear()
+    words.cache_clear()
+
 
 def write(folder: Path, name: str, data: bytes) -> None:
     (folder / f"{name}.bin").write_bytes(bytes([FORMAT]) + zlib.compress(data, 9))
 
 
 def _read(name: str) -> bytes:
-    path = FOLDER / f"{name}.bin"
+    path = _folder / f"{name}.bin"
     data = path.read_bytes()
     if data[0] != FORMAT:
         raise GhirbalError(f"{path} has format {data[0]}, not {FORMAT}. Reinstall ghirbal.")

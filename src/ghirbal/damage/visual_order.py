@@ -4,50 +4,30 @@ Forms show it by how they join. Plain letters show it by their statistics.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ghirbal.damage import joining, reorder, spelling
-from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
-from ghirbal.damage.finding import Finding, Note, Support
+from ghirbal.damage.fields import fields
+from ghirbal.damage.finding import Finding, Note, Support, apply
 from ghirbal.damage.spelling import ODDS_SHIFT
 from ghirbal.damage.tables import NAT
 
 RULE = "visual-order"
 
-#: No plain line is looked at unless its trigram odds reach this. The screen tests the same sum.
-SUSPECT = 4 * NAT
-_SURE = 24 * NAT
-_SURE_A_WORD = 3 * NAT
-_PROVEN = 11 * NAT
+#: No plain line is looked at unless the trigram odds of its first words reach this. The screen tests the same sum.
+SUSPECT = 5 * NAT
+# Trigram odds that need no second opinion. A reversed word gives about 5 nats.
+_SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
+# Trigram odds and the lexicon's together. See benchmarks/repair_quality.py for what this lets through.
+_PROVEN = 22 * NAT
 _MOST_FOR_A_WORD = 14 * NAT
 # A stretch of words that reads this much better forwards is correct text inside a reversed line.
 _FORWARD_STRETCH = 12 * NAT
+_FORWARD_WORD = -3 * NAT << ODDS_SHIFT
 
-_TOKEN = re.compile(r"\S+")
-_HAS_RTL = re.compile(f"[{RIGHT_TO_LEFT}]")
+_WORD = re.compile(f"[{RIGHT_TO_LEFT}]+")
 _JOINED_PLAIN = re.compile(rb"p[pq]")
-# A string in code or JSON, or the text between two tags.
-_FIELD = re.compile(
-    r"""(?:[=:,(\[{]|^\s*\w*)\s?[a-z]?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')|[\w"/]>([^<>]++)(?=</?\w)"""
-)
-
-
-def _restore(cell: str) -> str:
-    """Undo the order of a cell, field by field where all its Arabic lies in strings or between tags."""
-    if '"' in cell or "'" in cell or "</" in cell:
-        spans = [field.span(field.lastindex or 0) for field in _FIELD.finditer(cell)]
-        if spans and not _HAS_RTL.search(_FIELD.sub("", cell)):
-            return _restore_spans(cell, [span for span in spans if _HAS_RTL.search(cell, *span)])
-    return reorder.to_logical(cell)
-
-
-def _restore_spans(cell: str, spans: list[tuple[int, int]]) -> str:
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [cell[done:start], reorder.to_logical(cell[start:end])]
-        done = end
-    return "".join(pieces) + cell[done:]
 
 
 def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
@@ -65,8 +45,18 @@ def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
             total = best = 0
 
 
-def _reversed_spans(tokens: list[re.Match[str]], odds: list[int], enough: int) -> list[tuple[int, int]]:
-    return [(tokens[a].start(), tokens[b].end()) for a, b, total in _stretches(odds) if total >= enough]
+def _restore(cell: str, restore: Callable[[str], str]) -> str:
+    return apply(cell, [(start, end, restore(cell[start:end])) for start, end in fields(cell)])
+
+
+def _restore_stretches(field: str, odds_of: Callable[[str], int], enough: int) -> str:
+    """Reverse only the words that are reversed, in a field that may also hold correct ones."""
+    words = list(_WORD.finditer(field))
+    odds = [odds_of(word[0]) for word in words]
+    if sum(odds) > 0 and min(odds) >= 0:
+        return reorder.to_logical(field)
+    spans = [(words[a].start(), words[b].end()) for a, b, total in _stretches(odds) if total >= enough]
+    return apply(field, [(start, end, reorder.to_logical(field[start:end])) for start, end in spans])
 
 
 def _word_odds(keys: list[bytes]) -> int:
@@ -85,56 +75,56 @@ def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
         return _word_odds(keys) + odds >= NAT
     if odds < SUSPECT or odds < len(keys) * NAT // 2:
         return False
-    return _word_odds(keys) >= _PROVEN and any(
+    distinct = sum(map(spelling.read, set(keys))) >> ODDS_SHIFT
+    return distinct + _word_odds(keys) >= _PROVEN and any(
         len(key) > 2 and spelling.known_cost(key[::-1]) is not None for key in keys
     )
 
 
-def find(cell: str, keys: list[bytes], readings: list[int], support: Support) -> list[Finding]:
+def _reads_forwards_in_part(readings: list[int]) -> bool:
+    if min(readings) > _FORWARD_WORD:
+        return False
+    forward = [-(reading >> ODDS_SHIFT) for reading in readings]
+    return any(total >= _FORWARD_STRETCH and last > first for first, last, total in _stretches(forward))
+
+
+def find(cell: str, keys: list[bytes], support: Support) -> list[Finding]:
     """A reversed line of plain letters."""
+    readings = list(map(spelling.read, keys))
     odds = sum(readings) >> ODDS_SHIFT
     if not _is_proven(keys, odds, support):
         return []
-    forward = (
-        [-(reading >> ODDS_SHIFT) for reading in readings] if min(readings) < -4 * NAT << ODDS_SHIFT else []
-    )
-    if any(total >= _FORWARD_STRETCH and last > first for first, last, total in _stretches(forward)):
-        tokens = list(_TOKEN.finditer(cell))
-        spans = _reversed_spans(tokens, [spelling.reversal_odds(token[0]) for token in tokens], _SURE)
-        logical = _restore_spans(cell, spans)
+    if _reads_forwards_in_part(readings):
+        logical = _restore(cell, lambda field: _restore_stretches(field, spelling.reversal_odds, _SURE))
     else:
-        logical = _restore(cell)
+        logical = _restore(cell, reorder.to_logical)
     if logical == cell:
         return []
     evidence = f"The letters read better backwards, with log odds of {odds // NAT}."
-    return [Finding(RULE, 0, len(cell), evidence, logical, "", {"words": len(keys)})]
+    return [Finding(RULE, 0, len(cell), evidence, logical, "", {"reversed_words": len(keys)})]
 
 
-def _token_odds(token: str) -> int:
-    shape = joining.shapes(token)
+def _odds_by_joins(word: str) -> int:
+    shape = joining.shapes(word)
     forward, backward = joining.directions(shape)
     if forward != backward:
         return _FORWARD_STRETCH if backward > forward else -_FORWARD_STRETCH
-    if _JOINED_PLAIN.search(shape):
-        return 1 if spelling.reversal_odds(token) >= SUSPECT else -_FORWARD_STRETCH
-    return 1 if shape.strip() else 0
+    # Plain letters that would have joined were not shaped with the rest, so were not reversed with it.
+    if _JOINED_PLAIN.search(shape) and spelling.reversal_odds(word) <= 0:
+        return -_FORWARD_STRETCH
+    return 1
 
 
-def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
+def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     """A shaped cell in logical order, still shaped."""
     forward, backward = joining.directions(shape)
     if backward < 2 or (backward <= forward and backward < 4):
         return cell, []
-    if forward or _JOINED_PLAIN.search(shape):
-        tokens = list(_TOKEN.finditer(cell))
-        odds = [_token_odds(token[0]) for token in tokens]
-        whole = min(odds) >= 0 and backward > forward
-        logical = (
-            _restore(cell) if whole else _restore_spans(cell, _reversed_spans(tokens, odds, _FORWARD_STRETCH))
-        )
+    if forward or b"pp" in shape or b"pq" in shape:
+        logical = _restore(cell, lambda field: _restore_stretches(field, _odds_by_joins, _FORWARD_STRETCH))
     else:
-        logical = _restore(cell)
+        logical = _restore(cell, reorder.to_logical)
     if logical == cell:
         return cell, []
-    evidence = f"{backward} of {forward + backward} joins between forms fit only when read backwards."
+    evidence = f"{backward} of {forward + backward} ends of joined forms fit only when read backwards."
     return logical, [(RULE, evidence, {})]

@@ -8,20 +8,22 @@ import re
 
 from ghirbal.damage import tables
 from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
 
 RULE = "word-order"
 
 CLASSES = 128
-#: Longer words are classed by their ends. Ten letters of six bits fit the screen's 64-bit keys.
-LONGEST_KEY = 10
 
 # What the screen tests too. A line that ends as a sentence does is in order. Otherwise its odds are
 # summed from its two edges and then from the left, and it is dropped once they fall below GIVE_UP.
 ENDINGS = ".!?؟:،,؛;"
 STOPS = ".!?؟"
 FEWEST_WORDS = 4
+LONGEST_CELL = 4000
 GIVE_UP = -5 * NAT
+#: What the first words of a longer line must reach.
+PROMISING = 10 * NAT
 # A stop after the first word and none after the last: half of reversed lines, 1 in 200 of the others.
 STOP_FIRST = 5 * NAT
 PROVEN = 17 * NAT
@@ -38,20 +40,19 @@ def ends(key: bytes) -> int:
     return (key[0] & 63) << 12 | (key + b"@")[1] % 64 << 6 | key[-1] & 63
 
 
+def word_class(key: bytes) -> int:
+    return tables.words("word_classes").get(key) or tables.numbers("classes_by_ends")[ends(key)]
+
+
 def odds(cell: str, keys: list[bytes]) -> int:
-    """The odds that the words are in reverse order."""
-    if len(keys) < FEWEST_WORDS or cell.rstrip(" ")[-1] in ENDINGS:
-        return GIVE_UP
-    known, by_ends = tables.words("word_classes").get, tables.numbers("classes_by_ends")
+    """The odds that the words are in reverse order, or less than nothing where that was given up."""
     pairs = tables.numbers("class_pair_odds")
-    left = known(keys[0]) or by_ends[ends(keys[0])]
-    total = pairs[left] + pairs[(known(keys[-1]) or by_ends[ends(keys[-1])]) * CLASSES]
-    if _STOP_FIRST.match(cell):
-        total += STOP_FIRST
-    for key in keys[1:]:
-        if total < GIVE_UP:
-            break
-        right = known(key) or by_ends[ends(key)]
+    left = word_class(keys[0])
+    total = pairs[left] + pairs[word_class(keys[-1]) * CLASSES] + STOP_FIRST * bool(_STOP_FIRST.match(cell))
+    for done in range(1, len(keys)):
+        if total < (PROMISING if done == HEAD else GIVE_UP):
+            return GIVE_UP
+        right = word_class(keys[done])
         total += pairs[left * CLASSES + right]
         left = right
     return total
@@ -71,12 +72,18 @@ def _turn(cell: str) -> str:
     return "".join(reversed(groups))
 
 
-def find(cell: str, keys: list[bytes], support: Support, *, damaged: bool) -> list[Finding]:
+def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
+    if (
+        cell.rstrip(" ")[-1] in ENDINGS
+        or len(cell) > LONGEST_CELL
+        or len(keys := spelt.split()) < FEWEST_WORDS
+    ):
+        return []
     total = odds(cell, keys)
     if total < (2 * NAT if RULE in support else LIKELY if damaged else PROVEN):
         return []
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
-    if len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100 or total < len(keys) * NAT * 0.6:
+    if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:
         return []
     start, end = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" "))
     turned = _turn(cell[start:end])

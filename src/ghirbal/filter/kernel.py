@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.filter import alphabet, mojibake
+from ghirbal.filter import alphabet, mojibake, screen_tables
 from ghirbal.filter import counters as c
 from ghirbal.filter.compiled import at, entry, stage
 from ghirbal.filter.decode import BLOCK, Decoder, block_end, decode, decoder, u16
@@ -14,6 +14,7 @@ from ghirbal.filter.features import PER_TOKEN, WINDOW, Features, features, windo
 from ghirbal.filter.lexicon import Lexicon, lexicon
 from ghirbal.filter.mojibake import count_mojibake
 from ghirbal.filter.repeats import Repeats, count_repeats, repeats
+from ghirbal.filter.screen import scratch, suspect
 from ghirbal.filter.tokens import Tokens, split, tokens
 from ghirbal.filter.words import Words, count_words, words
 
@@ -39,9 +40,8 @@ def count(
     """The `counters` of each row. Repetition, the damage screen and a linear model run only on request."""
     table = np.zeros((len(texts.starts), len(c.COLUMNS)), np.int64)
     model = _NO_WEIGHTS if weights is None else weights
-    _count(
-        *texts, repetition, screen, model, alphabet.codes(), mojibake.classes(), lexicon(), *_scratch(), table
-    )
+    known = alphabet.codes(), mojibake.classes(), lexicon(), screen_tables.tables()
+    _count(*texts, repetition, screen, model, *known, *_scratch(), table)
     return dict(zip(c.COLUMNS, table.T, strict=True))
 
 
@@ -52,14 +52,14 @@ def windows(texts: Utf8) -> Windows:
     most = int((sizes // WINDOW + 1).sum())
     hashed = np.empty(PER_TOKEN * int(sizes.sum()), np.int32)
     made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
-    decoding, splitting, _, _, hashing = _scratch()
+    decoding, splitting, _, _, hashing, _ = _scratch()
     size = _windows(*texts, alphabet.codes(), decoding, splitting, hashing, made)
     return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])
 
 
-def _scratch() -> tuple[Decoder, Tokens, Words, Repeats, Features]:
+def _scratch() -> tuple[Decoder, Tokens, Words, Repeats, Features, np.ndarray]:
     if not hasattr(_local, "scratch"):
-        _local.scratch = decoder(), tokens(), words(), repeats(), features()
+        _local.scratch = decoder(), tokens(), words(), repeats(), features(), scratch()
     return _local.scratch
 
 
@@ -74,11 +74,13 @@ def _count(
     codes: np.ndarray,
     mojibake_classes: np.ndarray,
     known: Lexicon,
+    signs: screen_tables.Tables,
     decoding: Decoder,
     splitting: Tokens,
     counting: Words,
     repeating: Repeats,
     hashing: Features,
+    flags: np.ndarray,
     table: np.ndarray,
 ) -> None:
     for row in range(len(starts)):
@@ -99,8 +101,8 @@ def _count(
                 count_repeats(splitting, length, counting, repeating, found)
             if len(weights):
                 _weigh(splitting, length, weights, hashing, found)
-            if screen:
-                found[c.SUSPECT] = 1
+            if screen and not found[c.SUSPECT]:
+                found[c.SUSPECT] = suspect(decoding.units, size, end == stop, signs, flags)
             start = end
 
 

@@ -1,0 +1,24 @@
+"""The parts of a line that were reordered on their own, so that the syntax round them stays."""
+
+import re
+
+from ghirbal.damage.characters import RIGHT_TO_LEFT
+
+_HAS_RTL = re.compile(f"[{RIGHT_TO_LEFT}]")
+# A string in code or JSON, or the text between two tags.
+_FIELD = re.compile(
+    r"""(?:[=:,(\[{]|^\s*+\w*+)\s?[a-z]?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')"""
+    r"""|[\w"/]>([^<>]++)(?=</?\w)"""
+)
+# Text between terminal colour codes or control characters.
+_PRINTED = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]|([^\x00-\x1f]+)")
+_HINT = re.compile("[\"'<\x00-\x1f]")
+
+
+def fields(cell: str) -> list[tuple[int, int]]:
+    """The spans that hold the cell's Arabic: the whole cell, unless it all lies in strings or tags."""
+    for pattern in (_FIELD, _PRINTED) if _HINT.search(cell) else ():
+        if not _HAS_RTL.search(pattern.sub("", cell)):
+            spans = [field.span(field.lastindex) for field in pattern.finditer(cell) if field.lastindex]
+            return [span for span in spans if _HAS_RTL.search(cell, *span)]
+    return [(0, len(cell))]
