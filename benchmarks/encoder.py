@@ -63,7 +63,7 @@ def main():
     parser.add_argument("work", type=Path)
     args = parser.parse_args()
     rows, linear, encoder = chosen(args.corpus), args.work / "linear", args.work / "encoder"
-    train(Examples(rows), linear, held_out=HELD_OUT, overwrite=True)
+    train(Examples(rows), linear, held_out=HELD_OUT, cross_validate=False, overwrite=True)
     if not (encoder / RECORD).exists():
         train(Examples(rows), encoder, encoder=RECIPE, held_out=HELD_OUT)
     records = {folder: json.loads((folder / RECORD).read_bytes()) for folder in (linear, encoder)}

@@ -54,7 +54,7 @@ def scorer(request, tmp_path_factory):
 def test_training_learns_and_records_a_split_by_publisher(scorer):
     record = record_of(scorer)
     sides = [record["split"][side]["publishers"] for side in ("train", "calibration", "test")]
-    assert all(sides)
+    assert list(map(bool, sides)) == [True, record["kind"] == "encoder", True]
     assert sorted(name for side in sides for name in side) == sorted({row["source"] for row in labelled()})
     assert (record["format"], record["threshold"]) == (1, load_scorer(scorer).threshold)
     assert "too few" in record["warnings"][0]
@@ -78,6 +78,11 @@ def test_evaluate_breaks_figures_down_and_keeps_other_labels_apart(scorer, tmp_p
     out = capsys.readouterr().out
     assert "recall at 0.3%" in out
     assert "\x1b" not in out
+
+
+def test_evaluate_says_when_the_scorer_has_seen_the_publishers(scorer, capsys):
+    assert ghirbal("mt", "evaluate", scorer.parent / "rows.jsonl", "--scorer", scorer) == 0
+    assert "flatters" in capsys.readouterr().out
 
 
 def test_score_adds_one_column_that_clean_cuts_where_the_scorer_would(scorer, tmp_path):
@@ -131,11 +136,11 @@ def test_the_published_scale_keeps_every_verdict(scores, threshold):
 
 
 def test_the_threshold_keeps_to_the_rate_on_the_held_out_publishers(tmp_path):
-    rows = labelled(each=40)
+    rows = labelled(publishers=4, each=80)
     scorer = trained(tmp_path, rows, "--false-positives", 0.1)
     held_out = record_of(scorer)["split"]["calibration"]["publishers"]
     native = [row for row in rows if row["source"] in held_out and row["label"] == "native"]
-    assert flags(scorer, native).sum() == len(native) // 10
+    assert flags(scorer, native).sum() == len(native) // 10 == 4
 
 
 def test_a_score_column_teaches_the_linear_model(tmp_path):

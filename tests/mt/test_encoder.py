@@ -89,6 +89,14 @@ def test_weights_cut_short_are_named(classifier):
         load_scorer(classifier)
 
 
+def test_a_classifier_without_its_tokenizer_is_refused(tmp_path):
+    transformers = needs("transformers")
+    config = transformers.BertConfig(vocab_size=8, hidden_size=12, intermediate_size=4, num_hidden_layers=1)
+    transformers.BertForSequenceClassification(config).save_pretrained(tmp_path)
+    with pytest.raises(GhirbalError, match="no tokenizer files"):
+        load_scorer(tmp_path)
+
+
 def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
     with pytest.raises(GhirbalError, match="no scorer folder"):
         load_scorer(tmp_path / "misspelt")

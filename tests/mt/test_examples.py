@@ -36,8 +36,8 @@ def test_labels_may_be_names_numbers_or_booleans(corpus, labels):
 def test_a_score_is_a_soft_target_and_is_cut_where_the_card_cuts_it(corpus):
     rows = [{"text": "نص", "mmbert_translated_score": score} for score in (0.09, 0.1, None)]
     assert [(one.translated, one.target) for one in corpus(rows).examples().rows] == [
-        (False, 0.09),
-        (True, 0.1),
+        (False, pytest.approx(0.47, abs=0.01)),
+        (True, 0.5),
     ]
 
 

@@ -190,10 +190,11 @@ def _evaluate_options(parser: argparse.ArgumentParser) -> None:
 def _evaluate(args: argparse.Namespace) -> int:
     from ghirbal.mt.evaluate import evaluate
     from ghirbal.mt.scorer import load_scorer
+    from ghirbal.mt.train import trained_on
 
-    scorer = load_scorer(args.scorer)
+    scorer, seen = load_scorer(args.scorer), trained_on(args.scorer) if args.scorer else ()
     with _progress() as progress:
-        report = evaluate(_corpus(args).examples(), scorer, progress)
+        report = evaluate(_corpus(args).examples(), scorer, seen, progress)
     output.emit(args, tables.evaluation(report), report)
     return 0
 

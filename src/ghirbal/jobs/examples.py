@@ -19,6 +19,8 @@ from ghirbal.run.sample import sample_for
 
 SOURCES = "sources.json"
 _ORIGIN = ("source", "genre", *PUBLISHER_COLUMNS)
+# Kinds of column that leave the choice between text and numbers to the reader.
+_OPEN = ("null", "either")
 _LABELLED = ("native", "translated", "pair", "system")
 
 
@@ -115,7 +117,7 @@ def _optional(columns: Columns, path: str) -> Columns | None:
         return None
     # JSON Lines have no schema, so a key that the first rows lack may turn up later.
     kind = columns.get(steps, "null")
-    return {steps: ("number" if path == SCORE_COLUMN else "text") if kind == "null" else kind}
+    return {steps: ("number" if path == SCORE_COLUMN else "text") if kind in _OPEN else kind}
 
 
 def _any_kind(columns: Columns, path: str, file: str, option: str) -> Columns:
@@ -123,7 +125,7 @@ def _any_kind(columns: Columns, path: str, file: str, option: str) -> Columns:
     if steps is None or None in steps:
         single = [path_of(steps) for steps in columns if None not in steps]
         raise GhirbalError(f"{file} has no column {path!r} for {option}. {suggestion(path, single[:30])}")
-    return {steps: "text" if columns[steps] == "null" else columns[steps]}
+    return {steps: "text" if columns[steps] in _OPEN else columns[steps]}
 
 
 def _unreadable(name: str, fault: Unreadable) -> GhirbalError:

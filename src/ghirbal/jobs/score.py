@@ -15,7 +15,7 @@ from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN
 from ghirbal.formats.base import Block, Columns
 from ghirbal.jobs.columns import find
 from ghirbal.jobs.execute import Request, rules_version
-from ghirbal.mt.examples import PUBLISHED_THRESHOLD
+from ghirbal.mt.examples import PUBLISHED_THRESHOLD, moved
 from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.engines import Schedule
@@ -79,8 +79,7 @@ def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
     if threshold == PUBLISHED_THRESHOLD:
         return scores
     line = np.clip(threshold, np.finfo(float).tiny, np.nextafter(1, 0))
-    odds = scores * PUBLISHED_THRESHOLD * (1 - line)
-    scaled = odds / (odds + (1 - scores) * (1 - PUBLISHED_THRESHOLD) * line)
+    scaled = moved(scores, line, PUBLISHED_THRESHOLD)
     # Rounding must not carry a score across the line.
     below = np.minimum(scaled, np.nextafter(PUBLISHED_THRESHOLD, 0))
     return np.where(scores >= threshold, np.maximum(scaled, PUBLISHED_THRESHOLD), below)

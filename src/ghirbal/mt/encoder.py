@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -26,6 +27,14 @@ TOKEN_BUDGET = {"cuda": 32_768, "cpu": 2_048}
 CHARACTERS_PER_TOKEN = 16
 # Texts tokenised together: enough to find batches of equal length, few enough to bound memory.
 WINDOW = 1024
+
+
+@contextmanager
+def enough_memory(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except require("torch", "neural").cuda.OutOfMemoryError as error:
+        raise GhirbalError(f"The GPU ran out of memory. {advice}") from error
 
 
 @dataclass
@@ -79,6 +88,7 @@ class EncoderScorer:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
+    @enough_memory("Free it, or score on the CPU with CUDA_VISIBLE_DEVICES set to nothing.")
     def score(self, texts: pa.Array) -> np.ndarray:
         torch = require("torch", "neural")
         scores = np.full(len(texts), np.nan)
@@ -132,11 +142,15 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
             use_safetensors=True,
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError, RuntimeError, require("safetensors", "neural").SafetensorError) as error:
+    except Exception as error:  # The Hub client, safetensors and tokenizers share no narrower class.
+        cause = str(error).strip().partition("\n")[0]
         raise GhirbalError(
-            f"Cannot load the model {name}: {str(error).strip().splitlines()[0]}\n"
+            f"Cannot load the model {name}: {cause}\n"
             "It must be a folder or a Hub model with safetensors weights and no code of its own."
         ) from error
+    # Where its files are missing, transformers makes up an empty tokenizer, and every word is unknown.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise GhirbalError(f"{name} has no tokenizer files. Copy tokenizer.json from its base model.")
     if tokenizer.pad_token is None:
         raise GhirbalError(f"The tokenizer of {name} has no padding token. Use an encoder, such as mmBERT.")
     return (

@@ -1,6 +1,6 @@
 """A scorer measured on labelled examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,10 @@ def silently(task: str, done: int, total: int) -> None:
     """The `Progress` of a caller that shows none."""
 
 
-def evaluate(examples: Examples, scorer: Scorer, progress: Progress = silently) -> dict[str, Any]:
-    """The JSON report of `ghirbal mt evaluate`."""
+def evaluate(
+    examples: Examples, scorer: Scorer, seen: Collection[str] = (), progress: Progress = silently
+) -> dict[str, Any]:
+    """The JSON report of `ghirbal mt evaluate`. `seen` are the publishers that the scorer learned from."""
     if not any(example.translated is not None for example in examples.rows):
         raise GhirbalError(f"There is nothing to evaluate on. {examples.advice()}")
     figures = measure(
@@ -30,6 +32,8 @@ def evaluate(examples: Examples, scorer: Scorer, progress: Progress = silently) 
     )
     native = figures["overall"]["native"]
     warnings = []
+    if known := {example.publisher for example in examples.rows}.intersection(seen):
+        warnings.append(f"The scorer was trained on {len(known):,} of these publishers, so this flatters it.")
     if 0 < native < 1 / FALSE_POSITIVES:
         warnings.append(
             f"{native} native documents are too few to place a threshold for {FALSE_POSITIVES:.1%}."

@@ -29,7 +29,7 @@ class Example(NamedTuple):
     label: str
     # None for a label that is neither native nor machine-translated, such as `human-translated`.
     translated: bool | None
-    # What training aims at: 0 or 1, or the teacher's score.
+    # What training aims at: 0 or 1, or the teacher's score with its line moved to a half.
     target: float
     publisher: str = ""
     pair: str = ""
@@ -91,8 +91,8 @@ def described(row: Row, place: str) -> Example:
                 f"{place} holds the score {str(score)[:40]!r}, not a number from 0 to 1. "
                 "Name the right column with --score-column."
             )
-        target = float(score)
-        translated = target >= PUBLISHED_THRESHOLD
+        translated = bool(score >= PUBLISHED_THRESHOLD)
+        target = moved(float(score), PUBLISHED_THRESHOLD, 0.5)
         label = "mt" if translated else "native"
     text = row.get("text")
     return Example(
@@ -104,6 +104,12 @@ def described(row: Row, place: str) -> Example:
         trainable=row.get("train") is not False,
         **{name: str(row.get(name, "")) for name in ("pair", "source", "system", "genre")},
     )
+
+
+def moved(score: Any, line: float, to: float) -> Any:
+    """A score, or an array of them, with its odds scaled so that `line` becomes `to`."""
+    odds = score * to * (1 - line)
+    return odds / (odds + (1 - score) * (1 - to) * line)
 
 
 def digest(text: str) -> str:

@@ -49,7 +49,9 @@ def finetune(
         recipe.model, id2label=LABELS, label2id={label: index for index, label in LABELS.items()}
     )
     limit = token_limit(model, tokenizer, recipe.max_tokens)
-    scorer = EncoderScorer(recipe.model, model, tokenizer, limit, translated_label=1, flattens=True)
+    scorer = EncoderScorer(
+        recipe.model, model, tokenizer, limit, translated_label=1, threshold=0.5, flattens=True
+    )
     device = model.device.type
     model.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
     learned = [weights for weights in model.parameters() if weights.requires_grad]

@@ -20,13 +20,16 @@ class Split:
     calibration: list[Example]
     test: list[Example]
     by_publisher: bool
+    # For each training example, a number that it shares with all that pairs and publishers link it to.
+    groups: list[int]
 
 
-def split(examples: Sequence[Example], held_out: float, seed: int) -> Split:
+def split(examples: Sequence[Example], held_out: float, seed: int, folds: int | None = None) -> Split:
     """Set `held_out` of the native examples aside for the threshold, and as much of both kinds for a test.
 
     The result does not depend on the order of `examples`. The test side stays empty where too few
-    publishers are left for it.
+    publishers are left for it. With `folds`, calibration is left to cross-validation if each kind has a
+    group for every fold.
     """
     # A text that stood on two sides would be remembered, not judged.
     unique = {digest(example.text): example for example in sorted(examples, key=_order)}
@@ -46,10 +49,13 @@ def split(examples: Sequence[Example], held_out: float, seed: int) -> Split:
         )
     free = [group for group in free if group not in calibration]
     test = _take(free, sizes, sizes[free].sum(axis=0), wanted, (0, 1))
+    if folds and (np.count_nonzero(np.delete(sizes, list(test), axis=0), axis=0) >= folds).all():
+        calibration = set()
     sides: tuple[list[Example], ...] = ([], [], [])
     for row, group in zip(rows, groups.tolist(), strict=True):
         sides[1 if group in calibration else 2 if group in test else 0].append(row)
-    return Split(sides[0], sides[1], sides[2], by_publisher)
+    trained = groups[~np.isin(groups, [*calibration, *test])].tolist()
+    return Split(sides[0], sides[1], sides[2], by_publisher, trained)
 
 
 def _order(example: Example) -> tuple[str, ...]:

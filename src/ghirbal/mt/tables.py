@@ -20,6 +20,7 @@ def training(record: Fields, folder: str) -> str:
     sides = [
         (name, side["native"], side["translated"], len(side["publishers"]))
         for name, side in record["split"].items()
+        if side["native"]
     ]
     return _joined(
         visible(f"Wrote the {record['kind']} scorer to {folder}. Use it with --scorer."),

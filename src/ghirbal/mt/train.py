@@ -1,7 +1,7 @@
 """Train a scorer, set its threshold on publishers that it has not seen, test it on others, and save it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -13,16 +13,16 @@ import orjson
 
 from ghirbal import __version__
 from ghirbal.errors import GhirbalError
+from ghirbal.mt import linear
+from ghirbal.mt.encoder import enough_memory
 from ghirbal.mt.evaluate import Progress, score_examples, silently, texts_of
 from ghirbal.mt.examples import Example, Examples
 from ghirbal.mt.finetune import Recipe, finetune
 from ghirbal.mt.metrics import FALSE_POSITIVES, measure, threshold_for
-from ghirbal.mt.split import split
+from ghirbal.mt.split import Split, split
 
 RECORD = "training.json"
 HELD_OUT = 0.15
-# With too few native scores to place the threshold, it stays at least where the model itself is undecided.
-UNDECIDED = 0.5
 
 
 def train(
@@ -32,43 +32,37 @@ def train(
     encoder: Recipe | None = None,
     false_positives: float = FALSE_POSITIVES,
     held_out: float = HELD_OUT,
+    cross_validate: bool = True,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silently,
 ) -> dict[str, Any]:
-    """Write the linear model, or `encoder` fine-tuned, to the folder `output`. Returns its record."""
+    """Write the linear model, or `encoder` fine-tuned, to the folder `output`. Returns its record.
+
+    Without `cross_validate`, the linear model gets exactly the split that an encoder would.
+    """
     if not (0 < held_out < 0.5 and 0 < false_positives < 1):
         raise GhirbalError("--held-out must lie between 0 and 0.5, and --false-positives between 0 and 1.")
     earlier = replaceable(output, overwrite)
     usable = [example for example in examples.rows if example.trainable and example.translated is not None]
     if len({example.translated for example in usable}) < 2:
         raise GhirbalError(f"Training needs both native and translated text. {examples.advice()}")
-    sides = split(usable, held_out, seed)
+    # A threshold from one set of publishers moves tenfold with the draw. The linear model is quick enough
+    # to hold each out in turn, and then to learn from them all.
+    sides = split(usable, held_out, seed, linear.FOLDS if cross_validate and not encoder else None)
 
     folder = Path(output)
     folder.mkdir(parents=True, exist_ok=True)
     # Made before the long work, so that a folder that cannot be written to is found at once.
     with TemporaryDirectory(dir=folder, prefix=".") as staging:
-        scorer = _fit(sides.train, encoder, seed, progress)
-        native = [example for example in sides.calibration if not example.translated]
-        scores = score_examples(scorer, native, "Setting the threshold", progress)
-        threshold, warnings = threshold_for(scores, false_positives), []
-        if (judged := int((~np.isnan(scores)).sum())) < 1 / false_positives:
-            threshold = max(threshold, UNDECIDED)
-            warnings.append(
-                f"Only {judged} held-out native documents were scored, too few to place a threshold "
-                f"for {false_positives:.1%}. Expect more false positives than that."
-            )
-        if not sides.by_publisher:
-            warnings.append(
-                "The rows name no two publishers, so only pairs were kept together. The figures will flatter "
-                "the model on other publishers; name a column with --publisher-column."
-            )
-        if not sides.test:
-            warnings.append(
-                "No publisher was left for a test. Measure with `ghirbal mt evaluate` on other text."
-            )
-        scorer = replace(scorer, threshold=threshold)
+        scorer = _fit(sides, encoder, false_positives, seed, progress)
+        native = [example for example in sides.calibration or sides.train if not example.translated]
+        enough = len(native) >= 1 / false_positives
+        if sides.calibration:
+            scores = score_examples(scorer, native, "Setting the threshold", progress)
+            # A few native scores say nothing of the rare high ones, so the model's own line is the floor.
+            floor = 0 if enough else scorer.threshold
+            scorer = replace(scorer, threshold=max(threshold_for(scores, false_positives), floor))
         scorer.save(Path(staging))
         tested = score_examples(scorer, sides.test, "Testing", progress)
         record = {
@@ -77,12 +71,12 @@ def train(
             "kind": "encoder" if encoder else "linear",
             "recipe": asdict(encoder) | {"max_tokens": scorer.max_tokens} if encoder else None,
             "seed": seed,
-            "threshold": threshold,
+            "threshold": scorer.threshold,
             "false_positives": false_positives,
             "split": {name: _describe(getattr(sides, name)) for name in ("train", "calibration", "test")},
             "skipped": _skipped(examples, len(usable) - len(sides.train + sides.calibration + sides.test)),
-            "test": measure(sides.test, tested, threshold) if sides.test else None,
-            "warnings": warnings,
+            "test": measure(sides.test, tested, scorer.threshold) if sides.test else None,
+            "warnings": list(_warnings(sides, None if enough else len(native))),
             "files": sorted(file.name for file in Path(staging).iterdir()),
         }
         Path(staging, RECORD).write_bytes(orjson.dumps(record, option=orjson.OPT_INDENT_2))
@@ -110,19 +104,32 @@ def replaceable(output: str | Path, overwrite: bool) -> list[Path]:
     return [file for file in present if file.name in written]
 
 
-def _fit(examples: Sequence[Example], encoder: Recipe | None, seed: int, progress: Progress) -> Any:
-    if encoder:
-        return finetune(examples, encoder, seed, partial(progress, "Fine-tuning"))
-    from ghirbal.mt import linear
+def trained_on(scorer: str | Path) -> list[str]:
+    """The publishers that a scorer learned from, where it is a folder that says so."""
+    try:
+        return orjson.loads(Path(scorer, RECORD).read_bytes())["split"]["train"]["publishers"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
 
-    progress("Fitting", 0, 1)
-    scorer = linear.fit(
-        texts_of(examples),
-        np.array([example.target for example in examples]),
-        np.array([example.publisher for example in examples]),
-    )
-    progress("Fitting", 1, 1)
-    return scorer
+
+def _fit(sides: Split, encoder: Recipe | None, false_positives: float, seed: int, progress: Progress) -> Any:
+    if encoder:
+        with enough_memory("Lower --max-tokens, or add --freeze-embeddings."):
+            return finetune(sides.train, encoder, seed, partial(progress, "Fine-tuning"))
+    targets = np.array([example.target for example in sides.train])
+    return linear.fit(texts_of(sides.train), targets, np.array(sides.groups), false_positives)
+
+
+def _warnings(sides: Split, too_few: int | None) -> Iterator[str]:
+    if too_few:
+        yield f"{too_few} native documents are too few to place the threshold. Expect more false positives."
+    if not sides.by_publisher:
+        yield (
+            "The rows name no two publishers, so only pairs were kept together. The figures will flatter "
+            "the model on other publishers; name a column with --publisher-column."
+        )
+    if not sides.test:
+        yield "No publisher was left for a test. Measure with `ghirbal mt evaluate` on other text."
 
 
 def _describe(side: Sequence[Example]) -> dict[str, Any]:
