@@ -1,7 +1,6 @@
 """A result as a Hub dataset card."""
 
 import glob
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -16,11 +15,16 @@ from ghirbal.report.visible import visible
 _SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
 # All that could start a tag, link, table cell or emphasis. Underscores inside a word start nothing.
 _MARKUP = re.compile(r"[&<>\[\]`*|\\~$#@]|:(?=/)|(?<=www)\.|(?<!\w)_|_(?!\w)")
+# The endings by which `datasets` knows a folder's format.
+_KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson)(?:\.[a-z]+)?$")
+# Names that `datasets` passes over unless they are spelt out.
+_PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
 
 
 def render(report: Report, kept_files: Mapping[str, int]) -> str:
+    paths = _paths(kept_files)
     parts = [
-        f"---\n{_front_matter(kept_files)}---",
+        f"---\n{_front_matter(sum(kept_files.values()), paths)}---",
         f"# Arabic corpus, after `ghirbal {report.command}`",
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; `report.html` shows the evidence.",
     ]
@@ -42,33 +46,49 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
     settings = {key: value for key, value in report.settings.items() if value is not None}
     if settings:
         parts += ["## Settings", _table(("setting", "value"), settings.items())]
+    if len(paths) > 1 or not all(map(_KNOWN_ENDING.search, kept_files)):
+        calls = (
+            f'    load_dataset("{builder}", data_files=[{", ".join(patterns)}], split="train")'
+            for builder, patterns in paths.items()
+        )
+        parts += ["## Loading", "`datasets` must be told the format. In this folder:", "\n".join(calls)]
     parts.append("The rows keep the licence of their source. Add it above before you publish.")
     return "\n\n".join(parts) + "\n"
 
 
-def _front_matter(kept_files: Mapping[str, int]) -> str:
-    rows = sum(kept_files.values())
+def _front_matter(rows: int, paths: Mapping[str, list[str]]) -> str:
     power = min(len(str(rows)) - 4, len(_SIZES) - 2)
     size = "n<1K" if power < 0 else f"{_SIZES[power]}<n<{_SIZES[power + 1]}"
     lines = ["language:", "- ar", "tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
-    # `datasets` reads one format a config. Without configs it would take drops and reports for training data.
-    groups = [
-        [name for name in kept_files if formats.is_parquet(name) == parquet] for parquet in (True, False)
-    ]
-    for config, names in zip(
-        ("default", "jsonl"), [group for group in groups if group] or [[]], strict=False
-    ):
+    # Without configs `datasets` would take drops and reports for training data. It reads one format at a
+    # time, so of two formats neither is the default: a part must not pass for the whole.
+    for builder, patterns in paths.items():
+        config = "default" if len(paths) == 1 else builder
         lines += [f"- config_name: {config}", "  data_files:", "  - split: train", "    path:"]
-        # JSON strings are YAML strings.
-        lines += [f"    - {json.dumps(path)}" for path in _patterns(sorted(names), kept_files)]
+        lines += [f"    - {pattern}" for pattern in patterns]
     return "\n".join(lines) + "\n"
 
 
-def _patterns(names: Sequence[str], rows: Mapping[str, int]) -> list[str]:
-    """A glob for each ending, unless it would match a file with no rows, on which `datasets` fails."""
-    if all(rows[name] for name in names):
-        return sorted({f"kept/**/*{formats.suffix_of(name)}" for name in names}) or ["kept/**"]
-    return [glob.escape(name) for name in [name for name in names if rows[name]] or names]
+def _paths(kept_files: Mapping[str, int]) -> dict[str, list[str]]:
+    """For each of the builders in `datasets`, quoted patterns that match its files in order."""
+    # It fails on a file with no rows.
+    names = sorted(name for name, rows in kept_files.items() if rows) or sorted(kept_files)
+    empty_endings = {formats.suffix_of(name) for name in kept_files.keys() - names}
+    paths = {}
+    for builder in ("parquet", "json"):
+        group = [name for name in names if formats.is_parquet(name) == (builder == "parquet")]
+        endings = {formats.suffix_of(name) for name in group}
+        if len(endings) == 1 and not endings & empty_endings and not any(map(_PASSED_OVER.search, group)):
+            paths[builder] = [_quoted(f"kept/**/*{endings.pop()}")]
+        elif group:
+            paths[builder] = [_quoted(glob.escape(name)) for name in group]
+    return paths or {"json": [_quoted("kept/**")]}
+
+
+def _quoted(text: str) -> str:
+    """A string in both YAML and Python, and markup in neither Markdown nor HTML."""
+    escaped = re.sub(r"[^A-Za-z0-9 _=./*\[\]-]", lambda found: f"\\U{ord(found[0]):08x}", text)
+    return f'"{escaped}"'
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

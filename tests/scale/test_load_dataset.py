@@ -1,0 +1,77 @@
+import re
+
+import pytest
+from support.files import SCORE, SHORT, documents, read, write
+
+import ghirbal
+from ghirbal.run import plan
+
+NOTHING_KEPT = [{"id": 1, "text": SHORT, SCORE: 0.0}]
+
+
+def clean(folder, names, empty=()):
+    """Returns the kept rows of each file, in the order of their names."""
+    for index, name in enumerate(sorted([*names, *empty])):
+        rows = NOTHING_KEPT if name in empty else documents(10 * index + 10)[-10:]
+        # The format goes by an ending that the test's own writer knows.
+        plain = name.lower().replace("gzip", "gz").replace("zstd", "zst").replace(".pq", ".parquet")
+        made = write(folder / "plain" / plain, rows)
+        (folder / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "in" / name).write_bytes(made.read_bytes())
+    ghirbal.clean(folder / "in", folder / "out", jobs=1)
+    ghirbal.clean(folder / "plain", folder / "expected", jobs=1)
+    return read(folder / "expected/kept")
+
+
+def by_id(rows):
+    return sorted(rows, key=lambda row: row["id"])
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+@pytest.mark.parametrize(
+    ("names", "empty"),
+    [
+        (["a.parquet", "b/c/d.parquet", "test/validation.parquet"], []),
+        (["a.jsonl.zst", "b.jsonl", "c/d.jsonl.gz", "e.ndjson", "f.json", "g.json.gz"], []),
+        (["a.jsonl.gzip", "b.jsonl.zstd"], []),
+        (["b.parquet"], ["a.parquet", "c.parquet"]),
+        (["b.jsonl"], ["a.jsonl", "c.jsonl.gz", "d.jsonl.zst"]),
+        (["b.jsonl"], ["a.parquet"]),
+        (["__a/b.parquet", "c.parquet"], []),
+        (["a.jsonl", "config.json"], []),
+        (["a.csv.txt.jsonl", "b.parquet.jsonl"], []),
+        (["a [1].parquet", 'b "#: x.parquet', "c*.parquet", "نص \N{GRINNING FACE}.parquet"], ["cc.parquet"]),
+    ],
+)
+def test_load_dataset_gives_the_kept_rows_in_order(datasets, tmp_path, names, empty, streaming):
+    kept = clean(tmp_path, names, empty)
+    loaded = datasets.load_dataset(str(tmp_path / "out"), streaming=streaming)
+    assert list(loaded) == ["train"]
+    assert list(loaded["train"]) == kept != []
+
+
+def test_parts_load_in_order(datasets, tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "SMALLEST_PART", 1000)
+    write(tmp_path / "in/a.parquet", documents(640), row_group_size=20)
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", jobs=1).shards > 10
+    assert list(datasets.load_dataset(str(tmp_path / "out"), split="train")) == read(tmp_path / "out/kept")
+
+
+@pytest.mark.parametrize(
+    "names", [["a.parquet", "b.jsonl", "c.jsonl.gz"], ["a.parquet", "b.pq"], ["a.jsonl", "b.JSONL"]]
+)
+def test_what_datasets_cannot_load_whole_is_refused_and_the_card_says_how(
+    datasets, tmp_path, monkeypatch, names
+):
+    kept = clean(tmp_path, names)
+    with pytest.raises((ValueError, FileNotFoundError), match=r"Config name is missing|supported extension"):
+        datasets.load_dataset(str(tmp_path / "out"))
+    monkeypatch.chdir(tmp_path / "out")
+    calls = re.findall(r"^ +(load_dataset\(.*\))$", (tmp_path / "out/README.md").read_text(), re.M)
+    assert by_id(row for call in calls for row in eval(call, vars(datasets))) == kept
+
+
+def test_where_nothing_was_kept_no_other_rows_are_loaded(datasets, tmp_path):
+    assert clean(tmp_path, [], ["a.parquet"]) == []
+    with pytest.raises(ValueError, match="no data"):
+        datasets.load_dataset(str(tmp_path / "out"))
