@@ -94,7 +94,7 @@ def test_binary_files_are_counted_in_a_folder_and_refused_by_name(ghirbal):
     write("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     assert ghirbal()[0] == 2
     write("fine.txt", GOOD)
-    assert ghirbal()[:2] == (0, "No findings in 1 file. 1 binary file skipped.\n")
+    assert ghirbal()[:2] == (0, "No findings in 1 file. 1 path skipped as not text.\n")
     assert ghirbal("a.png")[0] == ghirbal("missing.txt")[0] == ghirbal("--encoding", "nope")[0] == 2
 
 

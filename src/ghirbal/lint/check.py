@@ -7,8 +7,9 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from ghirbal import damage
+from ghirbal.keys import is_key_value
 from ghirbal.lint.escapes import Spelled
-from ghirbal.lint.passages import CODE, MEDIA, SUSPECT, TAG, UNKNOWN, Passage, Syntax, loose
+from ghirbal.lint.passages import CODE, SUSPECT, TAG, UNKNOWN, Passage, Syntax, loose
 
 Edit = tuple[int, int, str]
 
@@ -18,7 +19,6 @@ _PLACEHOLDER = re.compile(
     rf"{TAG}|{CODE}|\{{[^{{}}\n]*\}}|%(?:\(\w+\)|[0-9]+\$)?[-+#0-9.]*[A-Za-z@]|%%|\$[A-Za-z_{{(]|\\.?|&#?\w+;",
     re.ASCII,
 )
-_ADDRESS = re.compile(rf"[a-z][a-z0-9+.-]*://\S+|.{{1,255}}{MEDIA}")
 # Three letters in a row, in any shape. Less than that, in a program, is a character table or a range.
 _WORD = re.compile("[\u0620-\u06d3\ufb50-\ufdfb\ufe70-\ufefc]{3}|[\x80-\u05ff\u2010-\u2122]{4}")
 
@@ -151,7 +151,7 @@ class _Judge:
         self.passage = passage
         self.value = value
         self.spelled = Spelled(text[passage.start : passage.end], passage.escapes)
-        self.key = key or bool(_ADDRESS.fullmatch(value))
+        self.key = key or is_key_value(value)
         self.characters = passage.literal and _lists_characters(value)
         self.reserved = re.compile(f"[{re.escape(passage.reserved)}\r\n\t]")
         self.breaks = [-1, *(match.start() for match in re.finditer("[\r\n]", value)), len(value)]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ghirbal.keys import is_key_name
 from ghirbal.lint import code, escapes
 from ghirbal.lint.documents import MARKDOWN
 from ghirbal.lint.passages import LINE, SUSPECT, UNKNOWN, Passage, Syntax, prose, unwrapped
@@ -12,7 +13,6 @@ from ghirbal.lint.passages import LINE, SUSPECT, UNKNOWN, Passage, Syntax, prose
 _BODY = r'[^"\\\r\n]*+(?:\\.[^"\\\r\n]*+)*+'
 # A string that is never closed matches too, so that the search does not start again at each quote inside it.
 _STRING = re.compile(rf'"({_BODY})(?:(")(\s*:)?)?')
-_IDENTIFIER = re.compile(r"(?:^|_)(?:id|key|slug|url|uri|path|file|filename|file_name)$", re.IGNORECASE)
 
 
 def _json(text: str) -> Iterator[Passage]:
@@ -20,7 +20,7 @@ def _json(text: str) -> Iterator[Passage]:
     for string in _STRING.finditer(text):
         start, end = string.span(1)
         if SUSPECT.search(text, start, end):
-            key = bool(string[3] or (name and _IDENTIFIER.search(name[1])))
+            key = bool(string[3] or (name and is_key_name(name[1])))
             passage = Passage(start, end, escapes.JSON, key=key, whole=bool(string[2]))
             yield unwrapped(text, passage) if text[start] == "<" else passage
         name = string if string[3] else None

@@ -57,7 +57,7 @@ def summary(report: LintReport) -> str:
         (len(report.problems) - len(damage), "notice", ""),
         (report.total("baselined"), "finding", " in the baseline"),
         (report.total("stale"), "baseline record", " no longer found"),
-        (report.total("skipped"), "binary file", " skipped"),
+        (report.total("skipped"), "path", " skipped as not text"),
         (len(report.failed), "file", " could not be read or written"),
     ):
         if number:
