@@ -30,8 +30,8 @@ def report_of(*arguments):
 def audit(hub, dataset):
     hub.datasets["o/n"] = dataset
     report = report_of("audit", "hf://datasets/o/n", "--sample", 1000)
-    said = f"{report['damaged_rows']:,} of {report['rows']:,} rows damaged, {report['sample']['windows']} windows"
-    return f"{said}; {report['columns']['text']['verdict']}"
+    said = f"{report['damaged_rows']:,} of {report['rows']:,} rows damaged"
+    return f"{said}, {report['sample']['windows']} windows; {report['columns']['text']['verdict']}"
 
 
 def ocr(hub, folder):
@@ -55,7 +55,7 @@ def large(hub, folder):
         said = audit(hub, Dataset(files={"train.parquet": path}, viewer_error=(500, "UnexpectedError")))
         sent, size = sum(request.sent for request in hub.requests), path.stat().st_size
         print(
-            f"groups of {group_rows:,}: fetched {sent / 1e6:.1f} of {size / 1e6:.0f} MB ({sent / size:.1%}); {said}"
+            f"groups of {group_rows:,}: {sent / 1e6:.1f} of {size / 1e6:.0f} MB ({sent / size:.1%}); {said}"
         )
 
 
@@ -72,9 +72,7 @@ def survey(hub, folder):
     report = report_of("survey")
     wrong = [one["name"] for one in report["datasets"] if one["cause"] != expected[one["name"]]]
     refused = sum(request.status == 429 for request in hub.requests)
-    print(
-        f"{sum(cause is None for cause in expected.values())} readable; {report['coverage']}; {report['causes']}"
-    )
+    print(f"{list(expected.values()).count(None)} readable; {report['coverage']}; {report['causes']}")
     print(f"{len(wrong)} classed wrongly; {len(hub.requests):,} requests, {refused:,} of them answered 429")
 
 

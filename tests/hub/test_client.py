@@ -139,5 +139,5 @@ def test_columns_read_in_turns_take_few_requests_and_no_byte_twice():
         for column in (0, 32 << 20):
             file.seek(column + place)
             file.read(256 << 10)
-    assert len(fetched) < 40
-    assert sum(fetched) <= 72 << 20
+    assert len(fetched) < 60
+    assert sum(fetched) == 64 << 20

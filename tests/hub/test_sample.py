@@ -106,6 +106,29 @@ def test_the_files_stand_in_for_the_viewer(hub, fault, name, write):
     assert (report.rows, report.damaged_rows, routes(report)) == (400, 200, {TRAIN: "files"})
 
 
+@pytest.mark.parametrize("lines", [2000, 60_000])
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.txt", "{}\n"), ("a.csv", '7,"{}",x\r\n'), ("a.tsv", "7\t{}\n")]
+)
+def test_text_and_tables_are_sampled_by_lines(hub, name, line, lines):
+    content = "".join(line.format(row["text"]) for row in (CLEAN, DAMAGED)).encode() * (lines // 2)
+    report = audit(hub, Dataset(files={name: content}), 200)
+    assert (report.rows, report.rules, report.sample["windows"]) == (200, {"shaped": 100}, 10)
+    assert report.sample["population"] == pytest.approx(lines, rel=0.02)
+    assert sum(request.sent for request in hub.requests) < 1 << 20
+
+
+@pytest.mark.parametrize("encoding", ["cp1256", "utf-16-le"])
+def test_lines_in_another_encoding_are_not_called_clean(hub, encoding):
+    report = audit(hub, Dataset(files={"a.txt": f"{GOOD}\n".encode(encoding) * 9}))
+    assert (report.fields, report.exit_code) == (0, 2)
+
+
+def test_what_a_loading_script_starts_from_is_not_the_dataset(hub):
+    with pytest.raises(ghirbal.GhirbalError, match="not in a format"):
+        audit(hub, Dataset(files={"n.py": b"#", "urls.txt": b"addresses"}))
+
+
 def test_a_window_that_is_too_big_is_asked_for_in_pieces(hub):
     report = audit(hub, Dataset({TRAIN: [DAMAGED] * 2000}, longest_window=20), 500)
     assert (report.rows, routes(report)) == (500, {TRAIN: "viewer"})
@@ -114,15 +137,15 @@ def test_a_window_that_is_too_big_is_asked_for_in_pieces(hub):
 def test_a_large_file_is_sampled_without_being_downloaded(hub):
     noise = random.Random(0)
     rows = [
-        {"text": f"{shaped(GOOD) if n >= 20_000 else GOOD} {base64.b64encode(noise.randbytes(900)).decode()}"}
-        for n in range(40_000)
+        {"text": f"{shaped(GOOD) if n >= 10_000 else GOOD} {base64.b64encode(noise.randbytes(900)).decode()}"}
+        for n in range(20_000)
     ]
     content = parquet(
-        rows, row_group_size=2000, data_page_size=64 << 10, write_batch_size=16, use_dictionary=False
+        rows, row_group_size=1000, data_page_size=64 << 10, write_batch_size=16, use_dictionary=False
     )
     report = audit(hub, Dataset(files={"a.parquet": content}, viewer_error=(500, "UnexpectedError")), 100)
     assert (report.rows, report.damaged_rows) == (100, 50)
-    assert sum(request.sent for request in hub.requests) < len(content) / 10
+    assert sum(request.sent for request in hub.requests) < len(content) / 5
 
 
 @pytest.mark.parametrize(("each", "opened"), [(50, 10), (2, 100)])
@@ -140,14 +163,14 @@ def test_only_some_of_many_files_are_opened(hub, each, opened):
 
 
 def test_a_partial_copy_is_never_called_the_whole(hub):
-    report = audit(hub, Dataset({TRAIN: [CLEAN] * 50}, {"a.csv": b"x"}, partial=True))
+    report = audit(hub, Dataset({TRAIN: [CLEAN] * 50}, {"a.xlsx": b"x"}, partial=True))
     assert "only the first 50 rows" in report.sample["notes"][0]
     assert report.intervals["damaged_rows"][1] > 0
 
 
 def test_configs_that_the_viewer_lacks_are_read_from_files_or_named(hub):
     card = {"configs": [{"config_name": name, "data_files": f"{name}.*"} for name in ("default", "p", "f")]}
-    files = {"default.csv": b"x", "p.jsonl": jsonl([DAMAGED] * 5), "f.csv": b"x"}
+    files = {"default.xlsx": b"x", "p.jsonl": jsonl([DAMAGED] * 5), "f.xlsx": b"x"}
     report = audit(hub, Dataset({TRAIN: [CLEAN] * 5}, files, card=card, pending=["p"], failed=["f"]))
     assert routes(report) == {TRAIN: "viewer", ("p", "train"): "files", ("f", "train"): None}
     assert (report.rows, report.exit_code, list(report.unreadable_files)) == (10, 2, ["f/train"])
@@ -174,7 +197,7 @@ def test_a_renamed_dataset_is_followed_and_a_revision_is_read_from_files(hub):
 
 def test_a_rate_limit_is_not_a_verdict_on_the_dataset(hub):
     with pytest.raises(Later, match="rate limited"):
-        audit(hub, Dataset({TRAIN: [CLEAN]}, {"a.csv": b"x"}, rows_error=(429, "")))
+        audit(hub, Dataset({TRAIN: [CLEAN]}, {"a.xlsx": b"x"}, rows_error=(429, "")))
 
 
 def test_a_survey_reads_only_its_language_of_many(hub):

@@ -74,7 +74,7 @@ def test_a_hub_that_will_not_answer_makes_nothing_unreadable(hub, status):
 
 
 def test_a_dataset_that_becomes_ready_is_read_in_the_second_pass(hub):
-    hub.datasets["o/n"] = Dataset({TRAIN: ROWS}, {"a.csv": b"x"})
+    hub.datasets["o/n"] = Dataset({TRAIN: ROWS}, {"a.xlsx": b"x"})
     hub.faults["viewer"].append(error(500, "PreviousStepStillProcessingError"))
     assert run().datasets[0].status == "read"
 

@@ -73,7 +73,7 @@ class ParquetReader:
 
     def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
         """A row group is read from its start, so each window moves there, or behind the one already there."""
-        if self._size <= _SMALL_FILE:
+        if self._size <= _SMALL_FILE and len(self._groups) <= len(windows):
             return windows
         moved: list[Window] = []
         for window in windows:

@@ -15,6 +15,7 @@ from ghirbal.hub import errors, layout
 from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import Refused
 from ghirbal.hub.layout import Split
+from ghirbal.hub.plain import is_plain
 from ghirbal.hub.repository import CONVERTED, Address, Repository
 from ghirbal.run.inputs import Inputs, Source
 from ghirbal.run.ranges import RemoteFile
@@ -76,14 +77,19 @@ class DataFiles:
         except Refused:
             return None
 
-    def sources(self, split: Split) -> tuple[Repository, list[Source]]:
+    @property
+    def _scripted(self) -> bool:
+        return not self._path and f"{self.repository.name.partition('/')[2]}.py" in self.repository.sizes
+
+    def sources(self, split: Split, *, sampling: bool = False) -> tuple[Repository, list[Source]]:
+        """Text and tables will do for a sample, unless they are only what a loading script starts from."""
         repository, paths = self.repository, self.splits.get(split, [])
         other = [path for path in paths if not formats.suffix_of(path)]
         if not other and paths and _is_one_document(_source(repository, paths[0], "")):
             other = paths
         if (other or not paths) and self._converted and split in self._converted[1]:
             repository, paths = self._converted[0], self._converted[1][split]
-        elif other:
+        elif other and not (sampling and all(map(is_plain, paths)) and not self._scripted):
             message = f"{repository.name}: {other[0]} is not in a format that is read: {formats.SUPPORTED}."
             raise Refused(errors.UNSUPPORTED, message)
         elif not paths:

@@ -1,6 +1,5 @@
 """Sample every config and split of a dataset: from the viewer where it can, and else from the files."""
 
-import json
 import math
 import re
 from bisect import bisect_right
@@ -10,8 +9,7 @@ from itertools import accumulate, chain
 from typing import Literal, NamedTuple
 
 from ghirbal.formats.base import Columns, Unreadable
-from ghirbal.formats.lines import LinesBlock
-from ghirbal.hub import errors, viewer
+from ghirbal.hub import errors, plain, viewer
 from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import HubError, Later, Refused
 from ghirbal.hub.files import DataFiles
@@ -66,11 +64,16 @@ def _spread_files(sources: list[Source], count: int) -> list[Source]:
 
 
 def _sample_files(sources: list[Source], rows: int, windows: int) -> Sample:
+    def sample_all(some: list[Source]) -> Sample:
+        if plain.is_plain(some[0].name):
+            return plain.sample_lines(some, rows, windows)
+        return files_sample(Inputs(some), rows, windows)
+
     chosen = _spread_files(sources, windows)
-    sample = files_sample(Inputs(chosen), rows, windows)
+    sample = sample_all(chosen)
     if sample.population < rows and len(chosen) < len(sources):
         chosen = _spread_files(sources, min(2 * windows * rows // max(sample.population, 1), _MOST_FILES))
-        sample = files_sample(Inputs(chosen), rows, windows)
+        sample = sample_all(chosen)
     if len(chosen) < len(sources):
         whole, part = (sum(source.size for source in group) for group in (sources, chosen))
         sample.population, sample.exact = sample.population * whole // max(part, 1), False
@@ -154,7 +157,7 @@ class _Sampler:
 
     def _sources(self, split: Split) -> list[Source]:
         try:
-            self.from_files[split] = self.files.sources(split)
+            self.from_files[split] = self.files.sources(split, sampling=True)
         except Refused as error:
             raise self._reason(split, error) from None
         return self.from_files[split][1]
@@ -177,19 +180,15 @@ class _Sampler:
 
     def _has_files(self, split: Split) -> bool:
         try:
-            return bool(self.files.sources(split))
+            return bool(self.files.sources(split, sampling=True))
         except Refused:
             return False
 
     def _from_viewer(self, split: Split, rows: int, windows: int) -> tuple[Sample, Coverage]:
         head, name = self.heads[split], str(split)
         chosen = spread(head.total, rows, max(windows, math.ceil(rows / viewer.LONGEST)))
-        blocks = []
-        for window, found in zip(
-            chosen, viewer.windows(self.client, self.name, split, head, chosen), strict=True
-        ):
-            lines = "".join(f"{json.dumps(row)}\n" for row in found).encode()
-            blocks.append(LinesBlock.of(lines, window.start, len(lines), lambda pieces: pieces))
+        found = viewer.windows(self.client, self.name, split, head, chosen)
+        blocks = [plain.block_of(some, window.start) for window, some in zip(chosen, found, strict=True)]
         columns: Columns = {}
         for block in blocks:
             columns |= {steps: kind for steps, kind in block.kinds().items() if columns.get(steps) != "text"}

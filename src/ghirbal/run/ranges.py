@@ -4,9 +4,9 @@ import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-# Reading ahead by a quarter of what a run has read wastes at most that much on a sample, and brings a
-# full read to the largest request within twenty.
-_AHEAD_SHARE = 4
+# A sample's window is a page or two, and reads nothing ahead. Past that, a run reads ahead by a third of
+# what it has read, which brings a full read to the largest request within about twenty.
+_NO_AHEAD_WITHIN, _AHEAD_SHARE = 3 << 20, 3
 _LARGEST_AHEAD = 16 << 20
 _SMALLEST = 64 << 10
 # Parquet readers take turns between columns, each a run of its own.
@@ -47,8 +47,10 @@ class RemoteFile(io.RawIOBase):
         found = max(reaching, key=lambda run: run.start + len(run.data), default=None)
         run = found or _Run(start, start, b"")
         if (end := run.start + len(run.data)) < stop:
-            ahead = min((end - run.origin) // _AHEAD_SHARE, _LARGEST_AHEAD)
-            fetched = self._fetch(end, min(max(stop + ahead, end + _SMALLEST), self._size))
+            ahead = min(max(end - run.origin - _NO_AHEAD_WITHIN, 0) // _AHEAD_SHARE, _LARGEST_AHEAD)
+            # What lies past the start of another run is another column, and has been fetched.
+            limit = min((other.origin for other in self._runs if other.origin >= stop), default=self._size)
+            fetched = self._fetch(end, min(max(stop + ahead, end + _SMALLEST), limit))
             run = _Run(run.origin, start, run.data[start - run.start :] + fetched)
         self._runs = [*(other for other in self._runs if other is not found), run][-_MOST_RUNS:]
         while len(self._runs) > 1 and sum(len(other.data) for other in self._runs) > _MOST_BYTES:
