@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 from support import needs
-from support.files import ARTICLE, SHAPED, documents, write
+from support.files import ARTICLE, PLAIN, SHAPED, documents, write
 
 import ghirbal
 from ghirbal.cli.main import main
@@ -45,7 +45,7 @@ def browser():
 @pytest.fixture(scope="module")
 def pages(corpus, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
-    ghirbal.clean(corpus, out / "clean")
+    ghirbal.clean(corpus, out / "clean", settings=PLAIN)
     ghirbal.audit(corpus, output=out / "audit")
     return out
 

@@ -60,8 +60,7 @@ class CleanJob:
             if len(self._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
                 raise GhirbalError(
                     f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a "
-                    "score. "
-                    "Name one with --score-column, give a model with --scorer, or use --preset default."
+                    "score. Name one with --score-column, give a --scorer, or use --preset default."
                 )
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
@@ -82,9 +81,8 @@ class CleanJob:
             raise GhirbalError(
                 f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
                 f"{self.column!r}, so clean would drop nearly everything. For sentences, labels or "
-                "tweets, use "
-                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: --set "
-                "min_words=3"
+                "tweets, use `ghirbal repair`, which keeps every row. To filter them anyway, lower the "
+                "limit: --set min_words=3"
             )
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:

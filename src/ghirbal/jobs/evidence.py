@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,12 @@ def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
             pieces += text[at : other.start], other.repair
             at = other.end
     before, after = text[start:end], "".join(pieces) + text[at:end]
-    first, last = finding.start - start, min(finding.end - start, _EXCERPT)
+    # A finding may span a whole line whose fault is near its end.
+    same = len(commonprefix([before, after])) if finding.repair is not None else len(before)
+    fault = before.find(finding.characters[:1], finding.start - start) if finding.characters else same
+    skip = max(0, min(same, fault) - _CONTEXT) if finding.characters or finding.repair is not None else 0
+    before, after, start = before[skip:], after[skip:], start + skip
+    first, last = max(0, finding.start - start), min(finding.end - start, _EXCERPT)
     offenders = set(finding.characters)
     marks = [[place, place + 1] for place in range(first, last) if before[place] in offenders]
     shorten = partial(_shortened, cut_before=start > 0, cut_after=end < len(text))

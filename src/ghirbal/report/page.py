@@ -51,9 +51,8 @@ def _decisions(report: Report) -> h.Node:
 
 def _signals(report: Report) -> h.Node:
     about = (
-        "Every row, by each value that the filter measured. The dashed line is the threshold, and the "
-        "coloured side "
-        "counts against a row. Heights are logarithmic, and the last bar holds all that is higher."
+        "Every row, by each value that the filter measured. The dashed line is the threshold, and colour "
+        "marks the side that counts. Heights are logarithmic, and the last bar holds all that is higher."
     )
     figures = h.div(".grid")[map(_histogram, report.signals.values())]
     return bool(report.signals) and html.section("Signals", h.p(".soft")[about], figures)
@@ -62,26 +61,27 @@ def _signals(report: Report) -> h.Node:
 def _histogram(signal: Mapping[str, Any]) -> h.Node:
     bins, width, threshold = signal["bins"], signal["bin_width"], signal["threshold"]
     step, tallest, line = _WIDTH / len(bins), math.log1p(max(bins)), threshold / width
+    rescue = signal["decision"] in KEPT
     shapes: list[h.Node] = []
     for place, rows in enumerate(bins):
         if rows:
             height = _HEIGHT * math.log1p(rows) / tallest
             box = {"x": place * step, "y": _HEIGHT - height, "width": step * 0.85, "height": height}
             fails = (place + 0.5 < line) == signal["drops_below"]
+            side = {"good": not fails} if rescue else {"fails": fails}
             tip = h.title[f"from {place * width:.3g}: {counted(rows, 'row')}"]
-            shapes.append(
-                h.rect({key: f"{value:.1f}" for key, value in box.items()}, class_={"fails": fails})[tip]
-            )
+            shapes.append(h.rect({key: f"{value:.1f}" for key, value in box.items()}, class_=side)[tip])
     x, base = f"{line * step:.1f}", _HEIGHT + 12
     shapes += [
         h.line(x1=x, x2=x, y1=0, y2=_HEIGHT),
         h.text(x=0, y=base)["0"],
-        h.text(x=_WIDTH, y=base, text_anchor="end")[f"{(len(bins) - 1) * width:.4g}+"],
+        h.text(x=_WIDTH, y=base, text_anchor="end")[
+            f"{(len(bins) - 1) * width:,.{0 if width >= 1 else 2}f}+"
+        ],
     ]
-    side = f"under {threshold:g}" if signal["drops_below"] else f"{threshold:g} or more"
-    effect = "no classical rescue" if signal["decision"] in KEPT else f"counts towards {signal['decision']}"
+    when = f"under {threshold:g}" if signal["drops_below"] != rescue else f"{threshold:g} or more"
     return h.figure[
-        h.figcaption[signal["label"], h.small[f"{side}: {effect}"]],
+        h.figcaption[signal["label"], h.small[f"{when}: counts towards {signal['decision']}"]],
         h.svg(viewBox=f"0 0 {_WIDTH} {base + 2}", role="img", aria_label=f"{signal['label']}, by rows")[
             shapes
         ],
@@ -93,7 +93,7 @@ def _dropped(report: Report) -> h.Node:
 
     def document(example: dict[str, Any]) -> h.Node:
         why = "; ".join(
-            f"{one['label']} {'missing' if one['value'] is None else format(one['value'], '.3g')} "
+            f"{one['label']} {'missing' if one['value'] is None else format(one['value'], '.4g')} "
             f"(threshold {one['threshold']:g})"
             for one in example["why"]
         )

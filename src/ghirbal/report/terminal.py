@@ -106,8 +106,7 @@ def _run(report: Result) -> Iterator[str]:
     if report.waiting_shards:
         yield (
             f"These figures are partial: {report.waiting_shards:,} of {counted(report.shards, 'shard')} "
-            "are with "
-            "other ranks. The last rank to finish writes the report."
+            "are with other ranks. The last rank to finish writes the report."
         )
     elif report.output:
         yield f"Done in {report.seconds:.1f} s. Open {report.output.rstrip('/')}/report.html"

@@ -16,7 +16,7 @@ def headline(report: Result) -> str:
     rows = counted(report.rows, "sampled row" if report.sample else "row")
     if report.command == "clean":
         verb = "Would keep" if report.sample or report.tagged else "Kept"
-        repaired = f" {report.repaired:,} of them repaired." if report.repaired and not report.tagged else ""
+        repaired = f" Repaired: {report.repaired:,}." if report.repaired and not report.tagged else ""
         return f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)}).{repaired}"
     if report.command == "repair":
         verb = "Would repair" if report.sample else "Repaired"
@@ -57,8 +57,7 @@ def _of_decisions(report: Report) -> list[str]:
         )
     said += [
         f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or "
-        "file names. "
-        "Name the column with --column to repair them."
+        "file names. Name the column with --column to repair them."
         for path, fields in report.spared_keys.items()
     ]
     return said

@@ -151,8 +151,7 @@ class Claim:
         if difference and ranked:
             raise GhirbalError(
                 f"{self.folder.location} holds output made {difference}, and ranks cannot clear a folder "
-                "that "
-                "they share. Delete it first, or choose another."
+                "that they share. Delete it first, or choose another."
             )
 
     def take(self, shards: Sequence[Shard]) -> None:
@@ -208,8 +207,7 @@ class Claim:
             if source.location.real().startswith(inside):
                 raise GhirbalError(
                     f"The input {source.location} is inside the output folder, and input is never written "
-                    "to. "
-                    "Choose another folder."
+                    "to. Choose another folder."
                 )
 
 
