@@ -1,10 +1,11 @@
 """Arrow arrays as raw buffers, and the few edits that ghirbal makes to them.
 
-`pa.array` and `to_numpy` import pandas where it is installed, and `pyarrow.compute` is slow to import too.
-Together they cost as much as filtering 100 MB, so the common paths here go through buffers instead.
+`pa.array` and `to_numpy` import pandas where it is installed, which costs as much as filtering 100 MB, so
+these go through buffers instead.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -141,19 +142,20 @@ def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
     """The rows where `mask` is true, with the schema and its metadata as they were."""
     if isinstance(table, pa.RecordBatch):
         table = pa.Table.from_batches([table])
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    runs = list(zip(edges[::2], edges[1::2], strict=True))
-    return pa.Table.from_arrays([_take(column, runs) for column in table.columns], schema=table.schema)
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return pa.Table.from_arrays([_take(column, mask, edges) for column in table.columns], schema=table.schema)
 
 
-def _take(column: pa.ChunkedArray, runs: list[tuple[int, int]]) -> pa.ChunkedArray:
-    # Slices work for every type, where `filter` fails on string_view, however deeply it is nested.
-    taken = _joined([column.slice(start, stop - start) for start, stop in runs], column.type)
-    if _holds_dictionary(column.type) and len(taken):
-        return pa.chunked_array([_pruned(chunk) for chunk in _combined(taken)])
-    if taken.num_chunks > 1 and column.get_total_buffer_size() < _BYTES_PER_SLICE * taken.num_chunks:
-        return pa.chunked_array(_combined(taken))
-    return taken
+def _take(column: pa.ChunkedArray, mask: np.ndarray, edges: np.ndarray) -> pa.ChunkedArray:
+    runs, coded = edges.reshape(-1, 2), _holds_dictionary(column.type)
+    copy = coded or (len(runs) > 1 and column.get_total_buffer_size() < _BYTES_PER_SLICE * len(runs))
+    if copy and not coded:
+        with suppress(
+            pa.ArrowNotImplementedError
+        ):  # It has no kernel for string_view, however deeply nested.
+            return column.filter(from_numpy(mask))
+    taken = _joined([column.slice(start, stop - start) for start, stop in runs.tolist()], column.type)
+    return pa.chunked_array(list(map(_pruned, _combined(taken)))) if copy and len(taken) else taken
 
 
 def _combined(column: pa.ChunkedArray) -> list[pa.Array]:

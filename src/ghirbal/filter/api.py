@@ -125,7 +125,7 @@ def sift(
 
 def decision_column(assessment: Assessment) -> pa.Array:
     """The name of each row's decision."""
-    return arrays.from_strings([DECISIONS[index] for index in assessment.decisions.tolist()])
+    return arrays.from_strings(DECISIONS).take(arrays.from_numpy(assessment.decisions))
 
 
 def tags(assessment: Assessment) -> dict[str, pa.Array]:

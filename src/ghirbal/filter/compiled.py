@@ -15,25 +15,27 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import caching, types
+from numba.core import caching
 from numba.core.runtime.nrt import rtsys
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Index with `at(i)` in hot loops: Numba tests every signed index for a negative value.
 at: Any = np.uint64
+u8: Any = np.uint8
+u16: Any = np.uint16
+u32: Any = np.uint32
 u64: Any = np.uint64
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_STAGE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 # Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
 _SOURCES = ("filter", "damage")
 
 
 def stage(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
+    return cast(Function, numba.njit(**_STAGE_OPTIONS)(function))
 
 
 def entry(function: Function) -> Function:
@@ -41,19 +43,6 @@ def entry(function: Function) -> Function:
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = _disk_cache(function)
     return cast(Function, dispatcher)
-
-
-@cast(Any, intrinsic)
-def load8(context: Any, array: Any, index: Any) -> Any:
-    """The eight bytes at `array[index:]` as one little-endian integer. The caller leaves room for them."""
-
-    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = target.make_array(signature.args[0])(target, builder, args[0]).data
-        return builder.load(
-            builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(64).as_pointer()), align=1
-        )
-
-    return types.uint64(array, types.int64), generate
 
 
 @cache

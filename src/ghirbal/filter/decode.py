@@ -4,22 +4,21 @@ Arabic text changes between one-byte and two-byte characters at every space, so 
 length mispredicts once a word. These loops have no branch that depends on the text.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.filter.compiled import at, stage
+from ghirbal.filter.compiled import at, stage, u8, u16
+from ghirbal.filter.vectors import SPARE, select
 
 # Bytes in a block. Scratch memory is a small multiple of this, however long a document is.
 BLOCK = 1 << 15
 # Zero units that follow the last character, so that a stage may look ahead without a test.
 PADDING = 32
+# The size of a scratch array. A block has no more characters or tokens than bytes.
+ROOM = BLOCK + PADDING + SPARE
 # Stands for any character beyond U+FFFF. No valid text holds a surrogate.
 ASTRAL = 0xD800
-
-i8: Any = np.int8
-u8: Any = np.uint8
-u16: Any = np.uint16
 
 
 class Decoder(NamedTuple):
@@ -27,12 +26,12 @@ class Decoder(NamedTuple):
 
     padded: np.ndarray
     wide: np.ndarray
+    leads: np.ndarray
     units: np.ndarray
 
 
 def decoder() -> Decoder:
-    size = BLOCK + 2 * PADDING
-    return Decoder(np.zeros(size, np.uint8), np.zeros(size, np.uint16), np.zeros(size, np.uint16))
+    return Decoder(*(np.zeros(ROOM, kind) for kind in (u8, u16, u8, u16)))
 
 
 @stage
@@ -54,7 +53,7 @@ def block_end(data: np.ndarray, start: int, stop: int) -> int:
 @stage
 def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[int, bool]:
     """Fill `scratch.units` from one block. Returns the number of characters, and whether all were valid."""
-    padded, wide, units = scratch
+    padded, wide, leads, units = scratch
     size = end - start
     # The copy has three zeros before it and more after, so no sequence, however broken, reads outside it.
     for i in range(size):
@@ -77,11 +76,9 @@ def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[in
         unit = lead if lead < 0x80 else two
         unit = three if lead >= 0xE0 else unit
         wide[at(i)] = u16(ASTRAL) if lead >= 0xF0 else unit
+        leads[at(i)] = lead & 0xC0 != 0x80
 
-    count = 0
-    for i in range(size):
-        units[at(count)] = wide[at(i)]
-        count += i8(padded[at(i + 3)]) >= -0x40  # Continuation bytes are overwritten.
+    count = select(wide, leads, size, units)
     for i in range(PADDING):
         units[at(count + i)] = 0
     return count, faults == 0

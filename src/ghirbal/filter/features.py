@@ -2,21 +2,21 @@
 
 They are the word; its first two letters, last letter and length; the pair that it makes with the token
 before, where words over four letters are cut down to those same letters; and the ending before it with its
-own beginning. Vowel marks, Latin words (placeholders such as [PHONE] among them) and line breaks are not
-there to be seen. Changing any of this changes the meaning of stored weights: raise `mt.linear.FORMAT` and
-rebuild the model.
+own beginning. Vowel marks, line breaks and Latin words (placeholders such as [PHONE] among them) are unseen.
+Changing any of this changes the meaning of stored weights: raise `mt.linear.FORMAT` and rebuild the model.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SPACE
-from ghirbal.filter.compiled import at, load8, stage, u64
-from ghirbal.filter.tokens import Tokens, mix
+from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.filter.decode import ROOM
+from ghirbal.filter.tokens import Tokens
+from ghirbal.filter.vectors import select
 
-# Cross-validated recall is the same with 20 bits and 4 points lower with 17. At 18 the weights fit a core's
-# cache.
+# Cross-validated recall is the same with 20 bits and 4 points lower with 17. At 18 the weights fit in cache.
 BITS = 18
 PER_TOKEN = 4
 # Counting a feature once keeps a page's topic words from outvoting its style. Counting it once per window,
@@ -25,65 +25,85 @@ WINDOW = 512
 
 
 class Features(NamedTuple):
-    """Scratch memory for `window_features`."""
+    """Scratch memory. Feature `f` of the `t`th token that the scorer sees is `hashed[f, t]`."""
 
     hashed: np.ndarray
-    seen: np.ndarray  # A bit for each feature.
+    parts: np.ndarray
+    wanted: np.ndarray
+    last_use: np.ndarray
 
 
 def features() -> Features:
-    return Features(np.zeros(PER_TOKEN * (WINDOW + 1), np.uint32), np.zeros(1 << BITS - 6, np.uint64))
+    hashed, parts = np.zeros((2, PER_TOKEN, ROOM), u32)
+    return Features(hashed, parts, np.zeros(ROOM, u8), np.zeros(1 << BITS, u16))
 
 
 @stage
-def window_count(length: int) -> int:
-    """`length` tokens make this many windows, all of one size."""
-    return (length + WINDOW - 1) // WINDOW
+def hash_features(split: Tokens, length: int, scratch: Features) -> int:
+    """Fill `scratch.hashed`, and return the number of tokens in it."""
+    hashed, parts, wanted, _ = scratch
+    words, shapes, outlines, edges = hashed[0], hashed[1], hashed[2], hashed[3]
+    for t in range(length):
+        head, tail = split.heads[at(t)], split.tails[at(t)]
+        words[at(t)] = (head * u64(0x9E3779B97F4A7C15) + tail * u64(0xD6E8FEB86659FD93)) >> u64(32)
+        outlines[at(t)] = head
+    for t in range(length):
+        start, last, letters = outlines[at(t)], split.lasts[at(t)], split.sizes[at(t)]
+        first = u32(start & 0xFF)
+        beginning = u32(start & 0xFFFF)
+        ending = u32(last) if letters > 1 else first
+        ends = u32(beginning | u32(last & 0xFF00) << 8)
+        # A sign or a number is its code alone. Older systems put a space before a comma.
+        sign = u32(first | u32((split.befores[at(t)] == SPACE) & (first != DIGIT)) << 5)
+        arabic = first >= ARABIC
+        words[at(t)] = words[at(t)] if arabic else sign
+        shapes[at(t)] = u32(ends | u32(letters) << 24) if arabic else sign
+        outlines[at(t)] = (start if letters <= 4 else u32(ends | 1 << 24)) if arabic else sign
+        edges[at(t)] = u32(beginning | ending << 16) if arabic else u32(sign | sign << 16)
+        wanted[at(t)] = arabic | (first < LATIN)
+
+    count = 0
+    for kind in range(PER_TOKEN):
+        count = select(hashed[kind], wanted, length, parts[kind, 1:])
+    for t in range(count):
+        words[at(t)] = _index(parts[0, at(t + 1)], 0x9E3779B1)
+        shapes[at(t)] = _index(parts[1, at(t + 1)], 0x85EBCA6B)
+    for t in range(count):
+        outlines[at(t)] = _index(_stir(parts[2, at(t)], 0x27D4EB2F) + parts[2, at(t + 1)], 0xC2B2AE35)
+        edges[at(t)] = _index(parts[3, at(t)] & 0xFFFF0000 | parts[3, at(t + 1)] & 0xFFFF, 0x165667B1)
+    return count
 
 
 @stage
-def window_features(split: Tokens, length: int, window: int, scratch: Features) -> tuple[int, int]:
-    """Fill `scratch.hashed` with one window's distinct features. Returns their number, and that of tokens."""
-    hashed, seen = scratch
-    windows = window_count(length)
-    size = 0
-    last_outline = last_ending = u64(0)
-    for t in range(length * window // windows, length * (window + 1) // windows):
-        start, stop = np.int64(split.starts[at(t)]), np.int64(split.stops[at(t)])
-        head, letters = split.heads[at(t)], u64(stop - start)
-        first = head & u64(0xFF)
-        if first >= ARABIC:
-            word = mix(head, split.tails[at(t)])
-            beginning = head & u64(0xFFFF)
-            ending = load8(split.codes, stop - 2) & u64(0xFFFF) if letters > 1 else head
-            ends = beginning | ending >> u64(8) << u64(16) | u64(1 << 32)
-            outline = head if letters <= 4 else ends
-            shape = ends | letters << u64(40)
-        elif first >= LATIN:
-            continue
-        else:
-            # Older systems put a space before a comma.
-            spaced = (split.codes[at(start - 1)] == SPACE) & (first != DIGIT)
-            word = beginning = ending = outline = shape = first | u64(spaced) << u64(5)
-        hashed[at(size)] = _index(word, 1)
-        hashed[at(size + 1)] = _index(shape, 2)
-        hashed[at(size + 2)] = _index(outline ^ last_outline << u64(31), 3)
-        hashed[at(size + 3)] = _index(beginning | last_ending << u64(16), 4)
-        size += PER_TOKEN
-        last_outline, last_ending = outline, ending
-
-    for i in range(len(seen)):
-        seen[i] = 0
-    distinct = 0
-    for i in range(size):
-        index = u64(hashed[at(i)])
-        bits, bit = seen[index >> u64(6)], u64(1) << (index & u64(63))
-        seen[index >> u64(6)] = bits | bit
-        hashed[at(distinct)] = index
-        distinct += bits & bit == 0
-    return distinct, size // PER_TOKEN
+def window_count(tokens: int) -> int:
+    """That many tokens make this many windows, all of one size."""
+    return (tokens + WINDOW - 1) // WINDOW
 
 
 @stage
-def _index(key: int, kind: int) -> int:
-    return (key + u64(kind)) * (u64(0x9E3779B97F4A7C15) * u64(2 * kind + 1)) >> u64(64 - BITS)
+def window_span(tokens: int, window: int) -> tuple[int, int]:
+    return tokens * window // window_count(tokens), tokens * (window + 1) // window_count(tokens)
+
+
+@stage
+def note_uses(hashed: np.ndarray, start: int, stop: int, last_use: np.ndarray) -> None:
+    """A pass of stores and then one of loads is faster than a set, and needs no clearing."""
+    for t in range(start, stop):
+        last_use[hashed[at(t)]] = t
+
+
+@stage
+def is_last_use(hashed: np.ndarray, t: int, last_use: np.ndarray) -> int:
+    """1 or 0, after `note_uses`. As a comparison it would compile to a branch that mispredicts."""
+    return (last_use[hashed[at(t)]] ^ t) - 1 >> 16 & 1
+
+
+@stage
+def _stir(key: Any, odd: Any) -> Any:
+    product = u32(u32(key) * u32(odd))
+    return u32(product ^ product >> u32(15))
+
+
+@stage
+def _index(key: Any, odd: Any) -> Any:
+    return u32(_stir(key, odd) * u32(0x2C1B3C6D)) >> u32(32 - BITS)

@@ -8,9 +8,19 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.filter import alphabet, mojibake, screen_tables
 from ghirbal.filter import counters as c
-from ghirbal.filter.compiled import at, entry, stage
-from ghirbal.filter.decode import BLOCK, Decoder, block_end, decode, decoder, u16
-from ghirbal.filter.features import PER_TOKEN, WINDOW, Features, features, window_count, window_features
+from ghirbal.filter.compiled import at, entry, stage, u16
+from ghirbal.filter.decode import BLOCK, Decoder, block_end, decode, decoder
+from ghirbal.filter.features import (
+    PER_TOKEN,
+    WINDOW,
+    Features,
+    features,
+    hash_features,
+    is_last_use,
+    note_uses,
+    window_count,
+    window_span,
+)
 from ghirbal.filter.lexicon import Lexicon, lexicon
 from ghirbal.filter.mojibake import count_mojibake
 from ghirbal.filter.repeats import Repeats, count_repeats, repeats
@@ -34,14 +44,29 @@ class Windows(NamedTuple):
     tokens: np.ndarray
 
 
+class _Known(NamedTuple):
+    codes: np.ndarray
+    mojibake: np.ndarray
+    lexicon: Lexicon
+    damage: screen_tables.Tables
+
+
+class _Scratch(NamedTuple):
+    decoder: Decoder
+    tokens: Tokens
+    words: Words
+    repeats: Repeats
+    features: Features
+    screen: np.ndarray
+
+
 def count(
     texts: Utf8, *, repetition: bool = False, screen: bool = False, weights: np.ndarray | None = None
 ) -> Counts:
     """The `counters` of each row. Repetition, the damage screen and a linear model run only on request."""
     table = np.zeros((len(texts.starts), len(c.COLUMNS)), np.int64)
-    model = _NO_WEIGHTS if weights is None else weights
-    known = alphabet.codes(), mojibake.classes(), lexicon(), screen_tables.tables()
-    _count(*texts, repetition, screen, model, *known, *_scratch(), table)
+    known = _Known(alphabet.codes(), mojibake.classes(), lexicon(), screen_tables.tables())
+    _count(*texts, repetition, screen, _NO_WEIGHTS if weights is None else weights, known, _scratch(), table)
     return dict(zip(c.COLUMNS, table.T, strict=True))
 
 
@@ -52,14 +77,13 @@ def windows(texts: Utf8) -> Windows:
     most = int((sizes // WINDOW + 1).sum())
     hashed = np.empty(PER_TOKEN * int(sizes.sum()), np.int32)
     made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
-    decoding, splitting, _, _, hashing, _ = _scratch()
-    size = _windows(*texts, alphabet.codes(), decoding, splitting, hashing, made)
+    size = _windows(*texts, alphabet.codes(), _scratch(), made)
     return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])
 
 
-def _scratch() -> tuple[Decoder, Tokens, Words, Repeats, Features, np.ndarray]:
+def _scratch() -> _Scratch:
     if not hasattr(_local, "scratch"):
-        _local.scratch = decoder(), tokens(), words(), repeats(), features(), scratch()
+        _local.scratch = _Scratch(decoder(), tokens(), words(), repeats(), features(), scratch())
     return _local.scratch
 
 
@@ -71,38 +95,31 @@ def _count(
     repetition: bool,
     screen: bool,
     weights: np.ndarray,
-    codes: np.ndarray,
-    mojibake_classes: np.ndarray,
-    known: Lexicon,
-    signs: screen_tables.Tables,
-    decoding: Decoder,
-    splitting: Tokens,
-    counting: Words,
-    repeating: Repeats,
-    hashing: Features,
-    flags: np.ndarray,
+    known: _Known,
+    work: _Scratch,
     table: np.ndarray,
 ) -> None:
+    units, term_uses = work.decoder.units, work.words.term_uses
     for row in range(len(starts)):
         found = table[row]
-        for term in range(len(counting.term_uses)):
-            counting.term_uses[term] = 0
+        for term in range(len(term_uses)):
+            term_uses[term] = 0
         start, stop = starts[row], stops[row]
         while start < stop:
             end = block_end(data, start, stop)
-            size, valid = decode(data, start, end, decoding)
+            size, valid = decode(data, start, end, work.decoder)
             found[c.UNDECODABLE] |= not valid
             found[c.CHARACTERS] += size
-            found[c.MOJIBAKE] += count_mojibake(decoding.units, size, mojibake_classes)
-            _count_marks(decoding.units, size, found)
-            length = split(decoding.units, size, codes, splitting)
-            count_words(splitting, length, known, counting, found)
+            found[c.MOJIBAKE] += count_mojibake(units, size, known.mojibake)
+            _count_marks(units, size, found)
+            length = split(units, size, known.codes, work.tokens)
+            count_words(work.tokens, length, known.lexicon, work.words, found)
             if repetition:
-                count_repeats(splitting, length, counting, repeating, found)
+                count_repeats(work.tokens, length, work.words, work.repeats, found)
             if len(weights):
-                _weigh(splitting, length, weights, hashing, found)
+                _weigh(hash_features(work.tokens, length, work.features), weights, work.features, found)
             if screen and not found[c.SUSPECT]:
-                found[c.SUSPECT] = suspect(decoding.units, size, end == stop, signs, flags)
+                found[c.SUSPECT] = suspect(units, size, end == stop, known.damage, work.screen)
             start = end
 
 
@@ -121,36 +138,40 @@ def _count_marks(units: np.ndarray, size: int, found: np.ndarray) -> None:
 
 
 @stage
-def _weigh(splitting: Tokens, length: int, weights: np.ndarray, hashing: Features, found: np.ndarray) -> None:
+def _weigh(length: int, weights: np.ndarray, hashing: Features, found: np.ndarray) -> None:
+    total = distinct = 0
     for window in range(window_count(length)):
-        distinct, seen = window_features(splitting, length, window, hashing)
-        total = 0
-        for i in range(distinct):
-            total += weights[hashing.hashed[at(i)]]
-        found[c.WEIGHT] += total
-        found[c.FEATURES] += distinct
-        found[c.FEATURE_TOKENS] += seen
+        start, stop = window_span(length, window)
+        for kind in range(PER_TOKEN):
+            hashed = hashing.hashed[kind]
+            note_uses(hashed, start, stop, hashing.last_use)
+            for t in range(start, stop):
+                counts = is_last_use(hashed, t, hashing.last_use)
+                total += weights[hashed[at(t)]] & -counts
+                distinct += counts
+    found[c.WEIGHT] += total
+    found[c.FEATURES] += distinct
+    found[c.FEATURE_TOKENS] += length
 
 
 @entry
 def _windows(
-    data: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    codes: np.ndarray,
-    decoding: Decoder,
-    splitting: Tokens,
-    hashing: Features,
-    made: Windows,
+    data: np.ndarray, starts: np.ndarray, stops: np.ndarray, codes: np.ndarray, work: _Scratch, made: Windows
 ) -> int:
-    total = 0
+    total = filled = 0
     for row in range(len(starts)):
-        size, _ = decode(data, starts[row], block_end(data, starts[row], stops[row]), decoding)
-        length = split(decoding.units, size, codes, splitting)
+        size, _ = decode(data, starts[row], block_end(data, starts[row], stops[row]), work.decoder)
+        length = hash_features(
+            work.tokens, split(work.decoder.units, size, codes, work.tokens), work.features
+        )
         for window in range(window_count(length)):
-            distinct, made.tokens[total] = window_features(splitting, length, window, hashing)
-            for i in range(distinct):
-                made.hashed[made.edges[total] + i] = hashing.hashed[i]
-            made.rows[total], made.edges[total + 1] = row, made.edges[total] + distinct
-            total += distinct > 0
+            start, stop = window_span(length, window)
+            for kind in range(PER_TOKEN):
+                hashed = work.features.hashed[kind]
+                note_uses(hashed, start, stop, work.features.last_use)
+                for t in range(start, stop):
+                    made.hashed[filled] = hashed[t]
+                    filled += is_last_use(hashed, t, work.features.last_use)
+            made.rows[total], made.tokens[total], made.edges[total + 1] = row, stop - start, filled
+            total += 1
     return total

@@ -7,15 +7,14 @@ a look-up is two loads. A word's value is its flags and its number; a term's key
 import re
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ghirbal.filter import wordlists
 from ghirbal.filter.alphabet import FOLD, SPACE, spell
-from ghirbal.filter.compiled import at, stage, u64
+from ghirbal.filter.compiled import stage, u16, u64
 from ghirbal.filter.terms import GROUPS, TERMS
-from ghirbal.filter.tokens import mix
 
 STOPWORD, CLAUSE_WORD, ARABIC_ONLY, OTHER_LANGUAGE, NAME, ENDS_TERM = 1, 2, 4, 8, 16, 32
 FLAG_BITS = 6
@@ -34,7 +33,13 @@ class Lexicon(NamedTuple):
 
 
 @stage
-def word_key(head: int, tail: int) -> int:
+def mix(left: Any, right: Any) -> int:
+    """Hash two 64-bit integers. The high bits are the good ones."""
+    return (u64(left) ^ u64(left) >> u64(29)) * u64(0x9E3779B97F4A7C15) + u64(right) * u64(0xD6E8FEB86659FD93)
+
+
+@stage
+def word_key(head: Any, tail: Any) -> int:
     return mix(head & _FOLD_EIGHT, tail & _FOLD_EIGHT)
 
 
@@ -44,12 +49,17 @@ def term_key(numbers: int) -> int:
 
 
 @stage
-def look_up(slots: np.ndarray, key: int) -> int:
-    """The value stored for `key`, or 0."""
-    first = slots[at(key >> u64(64 - _SLOT_BITS))] ^ key & ~u64(0xFFFF)
-    second = slots[at(key >> u64(64 - 2 * _SLOT_BITS) & u64((1 << _SLOT_BITS) - 1))] ^ key & ~u64(0xFFFF)
-    found = min(first, second)
-    return np.int64(found) * (found <= u64(0xFFFF))
+def fetch(slots: np.ndarray, key: Any) -> tuple[int, int]:
+    """The two slots where `key` may live."""
+    second = key >> u64(64 - 2 * _SLOT_BITS) & u64((1 << _SLOT_BITS) - 1)
+    return slots[key >> u64(64 - _SLOT_BITS)], slots[second]
+
+
+@stage
+def value_in(first: Any, second: Any, key: Any) -> int:
+    """The value that either slot holds for `key`, or 0."""
+    found = min(first ^ key & ~u64(0xFFFF), second ^ key & ~u64(0xFFFF))
+    return u16(found) if found <= u64(0xFFFF) else u16(0)
 
 
 def terms() -> list[tuple[str, int, list[list[str]]]]:

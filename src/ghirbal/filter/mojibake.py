@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ghirbal.filter.compiled import at, stage
-from ghirbal.filter.decode import u16
+from ghirbal.filter.compiled import at, stage, u16
 
 # The low two bits say how many trail bytes a UTF-8 lead byte awaits, when it is shown as Windows-1252.
 _TRAIL = 4  # A UTF-8 trail byte, shown as Windows-1252 or Latin-1.

@@ -6,10 +6,10 @@ import numpy as np
 
 from ghirbal.filter import counters as c
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SENTENCE_ENDS
-from ghirbal.filter.compiled import at, stage, u64
-from ghirbal.filter.decode import BLOCK, u8, u16
+from ghirbal.filter.compiled import at, stage, u8, u16, u64
+from ghirbal.filter.decode import ROOM
 from ghirbal.filter.lexicon import CLAUSE_WORD, NAME, STOPWORD
-from ghirbal.filter.tokens import Tokens
+from ghirbal.filter.tokens import LOOK_BACK, Tokens
 from ghirbal.filter.words import Words
 
 # A word is a repeat if it stood within this many tokens. A fixed reach keeps a book from looking repetitive.
@@ -18,54 +18,59 @@ REACH = 80
 # rest, or repeats without end.
 REFRAIN = (4, 32)
 # Two words in reach share a slot about once in a hundred repeats, and that repeat is missed.
-_RECENT_BITS = 12
-_LOOK_BACK = 2
+_RECENT_BITS = 11
 
 
 class Repeats(NamedTuple):
     """Scratch memory for `count_repeats`."""
 
-    recent: np.ndarray  # Where a token with this hash last stood. Stale entries fail the test of their key.
-    firsts: np.ndarray  # Each token's first code, after `_LOOK_BACK` zeros.
+    recent: np.ndarray  # The last token with each hash.
+    differences: np.ndarray
+    gaps: np.ndarray
     ends: np.ndarray
     in_sentence: np.ndarray
     runs: np.ndarray
 
 
 def repeats() -> Repeats:
-    size = BLOCK + _LOOK_BACK
     return Repeats(
-        np.zeros(1 << _RECENT_BITS, np.uint16), *(np.zeros(size, kind) for kind in (u8, u8, u8, u16))
+        np.zeros(1 << _RECENT_BITS, u64), *(np.zeros(ROOM, kind) for kind in (u64, u16, u8, u8, u16))
     )
 
 
 @stage
 def count_repeats(split: Tokens, length: int, words: Words, scratch: Repeats, found: np.ndarray) -> None:
-    recent, firsts, ends, in_sentence, runs = scratch
-    keys = words.keys
+    recent, differences, gaps, ends, in_sentence, runs = scratch
+    keys, firsts = words.keys, split.firsts
     for t in range(length):
-        firsts[at(t + _LOOK_BACK)] = split.heads[at(t)]
-    for t in range(length):
-        first, before = firsts[at(t + _LOOK_BACK)], firsts[at(t + _LOOK_BACK - 1)]
+        first, before = firsts[at(t + LOOK_BACK)], firsts[at(t + LOOK_BACK - 1)]
         sign = (first == SENTENCE_ENDS[0]) | (first == SENTENCE_ENDS[1]) | (first == SENTENCE_ENDS[2])
         # A stop after a digit or a Latin letter is more often part of a number or an address.
         ends[at(t)] = sign & ~_is_figure(before)
 
-    sentence = run = last_gap = u64(0)
-    for t in range(u64(length)):
-        slot = keys[t] >> u64(64 - _RECENT_BITS)
-        stood, recent[slot] = u64(recent[slot]), t
-        gap = t - stood
-        again = (keys[stood] == keys[t]) & (gap - u64(1) < u64(REACH))
-        gap *= u64(again)
+    # An entry holds a token's place, the number of its sentence and 32 bits of its key.
+    for i in range(len(recent)):
+        recent[i] = 0
+    sentence = u64(0)
+    for t in range(length):
+        slot = keys[at(t)] >> u64(64 - _RECENT_BITS)
+        sentence += ends[at(t)]
+        entry = keys[at(t)] >> u64(20) << u64(32) | sentence << u64(16) | u64(t)
+        differences[at(t)], recent[slot] = entry - recent[slot], entry
+    for t in range(length):
+        gap = u16(differences[at(t)])
+        again = (differences[at(t)] >> u64(32) == 0) & (gap <= REACH)
+        gaps[at(t + 1)], in_sentence[at(t)] = gap if again else u16(0), differences[at(t)] <= u64(REACH)
+    for t in range(length):
         # Two tokens in a row that last stood equally far back are a repeated pair.
-        run = (run + u64(1)) * u64(again & (gap == last_gap))
-        sentence = max(sentence, t * u64(ends[t]))
-        in_sentence[t], runs[t], last_gap = again & (stood >= sentence), run, gap
+        runs[at(t)] = u16(0xFFFF) if (gaps[at(t + 1)] == gaps[at(t)]) & (gaps[at(t)] != 0) else u16(0)
+    run = u16(0)
+    for t in range(length):
+        run = runs[at(t)] = u16(run + 1) & runs[at(t)]
 
     repeated = refrains = joiners = figures = u16(0)
     for t in range(length):
-        flags, first, pairs = words.values[at(t)], firsts[at(t + _LOOK_BACK)], runs[at(t)]
+        flags, first, pairs = words.values[at(t)], firsts[at(t + LOOK_BACK)], runs[at(t)]
         # The two words after a number are its units ("million dirhams"), which sound reports repeat.
         unit = (firsts[at(t)] == DIGIT) | (firsts[at(t + 1)] == DIGIT)
         counts = (first >= ARABIC) & (flags & NAME == 0) & ~unit

@@ -16,8 +16,9 @@ from ghirbal import arrays, damage
 from ghirbal.damage import ligature_swap, visual_order, word_order
 from ghirbal.damage.characters import ALLAH, DELIBERATE
 from ghirbal.damage.spelling import HEAD
-from ghirbal.filter.compiled import at, entry, load8, stage, u64
-from ghirbal.filter.decode import BLOCK, PADDING, Decoder, block_end, decode, decoder, u8, u16
+from ghirbal.filter.compiled import at, entry, stage, u8, u16, u64
+from ghirbal.filter.decode import BLOCK, PADDING, Decoder, block_end, decode, decoder
+from ghirbal.filter.vectors import load8
 from ghirbal.filter.screen_tables import (
     BREAK,
     ENDING,
@@ -123,9 +124,9 @@ def suspect(units: np.ndarray, size: int, last: bool, known: Tables, flags: np.n
                 words, odds = _head(units, start, i, known)
                 if odds >= visual_order.SUSPECT or (words < HEAD and i == size and not last):
                     return True
-                if _is_unfinished(units, start, i, words, known.roles):
-                    if _is_out_of_order(units, start, i, words, known):
-                        return True
+                unfinished = _is_unfinished(units, start, i, words, known.roles)
+                if unfinished and _is_out_of_order(units, start, i, words, known):
+                    return True
             start = i + 1
     return False
 
@@ -191,9 +192,8 @@ def _head(units: np.ndarray, start: int, stop: int, known: Tables) -> tuple[int,
         index = index << u64(6) | u64(code)
         value = np.int64(trigrams[index & u64(0x3FFFF)])
         total += value >> 1
-        if value & 1:
-            if look_up(known.triggers, _word(units, _word_start(units, start, i, codes), codes)[0]):
-                return words, _CERTAIN
+        if value & 1 and look_up(known.triggers, _word(units, _word_start(units, start, i, codes), codes)[0]):
+            return words, _CERTAIN
         if words == HEAD:
             break
     return words, total

@@ -1,70 +1,78 @@
 """Second stage: characters to tokens, which are Arabic words, Latin words, numbers and runs of one sign."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.filter.alphabet import ARABIC, LATIN, SKIPPED, SPACE
-from ghirbal.filter.compiled import at, load8, stage, u64
-from ghirbal.filter.decode import BLOCK, PADDING, u8
+from ghirbal.filter.alphabet import ARABIC, LATIN, SPACE
+from ghirbal.filter.compiled import at, stage, u8, u16, u64
+from ghirbal.filter.decode import ROOM
+from ghirbal.filter.vectors import load8, select
 
-# The first 0 to 8 bytes of a little-endian integer.
-_FIRST = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+# Zeros before `Tokens.firsts`, so that a stage may look back without a test.
+LOOK_BACK = 2
 
 
 class Tokens(NamedTuple):
-    """Scratch memory for `split`. Token `t` is `codes[starts[t]:stops[t]]`."""
+    """What `split` leaves for the later stages: the text's codes, then one item a token."""
 
     codes: np.ndarray
-    edges: np.ndarray
+    firsts: np.ndarray  # A token's first code, at `t + LOOK_BACK`.
+    befores: np.ndarray  # The code before it.
+    lasts: np.ndarray  # Its last two codes.
+    sizes: np.ndarray
+    heads: np.ndarray  # Its first eight codes as one integer,
+    tails: np.ndarray  # and its next eight.
+    # Only `split` uses the rest.
     starts: np.ndarray
     stops: np.ndarray
-    heads: np.ndarray  # A token's first eight codes as one integer,
-    tails: np.ndarray  # and its next eight.
+    unskipped: np.ndarray
+    opens: np.ndarray
+    closes: np.ndarray
+    places: np.ndarray
 
 
 def tokens() -> Tokens:
-    kinds = (np.uint8, np.uint8, np.uint16, np.uint16, np.uint64, np.uint64)
-    return Tokens(*(np.zeros(BLOCK + 2 * PADDING, kind) for kind in kinds))
+    kinds = (u8, u8, u8, u16, u16, u64, u64, u16, u16, u8, u8, u8, u16)
+    made = Tokens(*(np.zeros(ROOM, kind) for kind in kinds))
+    made.places[:] = np.arange(1, len(made.places) + 1)
+    return made
 
 
 @stage
 def split(units: np.ndarray, size: int, alphabet: np.ndarray, scratch: Tokens) -> int:
     """Fill `scratch` from `units[:size]`, and return the number of tokens."""
-    codes, edges, starts, stops, heads, tails = scratch
-    # Each loop stores at every step and moves on only where it should, in place of a branch.
-    codes[0] = SPACE
-    length = 1
+    codes, firsts, befores, lasts, sizes, heads, tails, starts, stops, unskipped, opens, closes, places = (
+        scratch
+    )
     for i in range(size):
-        code = alphabet[units[at(i)]]
-        codes[at(length)] = code
-        length += code != SKIPPED
-    codes[at(length)] = SPACE
+        unskipped[at(i)] = alphabet[units[at(i)]]
+    length = 1 + select(unskipped, unskipped, size, codes[1:])  # SKIPPED is 0.
+    codes[0] = codes[length] = SPACE
 
     for i in range(length):
-        left, right = codes[at(i)], codes[at(i + 1)]
-        left, right = min(left, u8(ARABIC)), min(right, u8(ARABIC))
-        left = u8(LATIN) if left & LATIN else left
-        right = u8(LATIN) if right & LATIN else right
-        edges[at(i)] = (left != right) & (right != SPACE) | ((left != right) & (left != SPACE)) << 1
-
-    count = closed = 0
-    for i in range(length):
-        edge = edges[at(i)]
-        starts[at(count)] = stops[at(closed)] = i + 1
-        count += edge & 1
-        closed += edge >> 1
+        left, right = _kind(codes[at(i)]), _kind(codes[at(i + 1)])
+        opens[at(i)], closes[at(i)] = (left != right) & (right != SPACE), (left != right) & (left != SPACE)
+    count = select(places, opens, length, starts)
+    select(places, closes, length, stops)
 
     for t in range(count):
         start = np.int64(starts[at(t)])
-        letters = stops[at(t)] - start
-        first = min(letters, 8)
-        heads[at(t)] = load8(codes, start) & _FIRST[at(first)]
-        tails[at(t)] = load8(codes, start + 8) & _FIRST[at(min(letters - first, 8))]
+        heads[at(t)], tails[at(t)] = load8(codes, start), load8(codes, start + 8)
+        lasts[at(t)] = load8(codes, stops[at(t)] - 2)
+        befores[at(t)], firsts[at(t + LOOK_BACK)] = codes[at(start - 1)], codes[at(start)]
+    for t in range(count):
+        letters = sizes[at(t)] = u16(stops[at(t)] - starts[at(t)])
+        heads[at(t)] &= _first_bytes(letters)
+        tails[at(t)] &= _first_bytes(max(letters, 8) - 8)
     return count
 
 
 @stage
-def mix(left: Any, right: Any) -> int:
-    """Hash two 64-bit integers. The high bits are the good ones."""
-    return (u64(left) ^ u64(left) >> u64(29)) * u64(0x9E3779B97F4A7C15) + u64(right) * u64(0xD6E8FEB86659FD93)
+def _kind(code: int) -> int:
+    return u8(ARABIC if code >= ARABIC else LATIN if code >= LATIN else code)
+
+
+@stage
+def _first_bytes(count: int) -> int:
+    return (u64(1) << u64(8 * count)) - u64(1) if count < 8 else ~u64(0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ghirbal.filter import counters as c
 from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER
-from ghirbal.filter.compiled import at, stage, u64
-from ghirbal.filter.decode import BLOCK, u16
+from ghirbal.filter.compiled import at, stage, u8, u16, u64
+from ghirbal.filter.decode import ROOM
 from ghirbal.filter.lexicon import (
     ARABIC_ONLY,
     ENDS_TERM,
@@ -18,13 +18,15 @@ from ghirbal.filter.lexicon import (
     OTHER_LANGUAGE,
     STOPWORD,
     Lexicon,
+    fetch,
     lexicon,
-    look_up,
     term_key,
+    value_in,
     word_key,
 )
 from ghirbal.filter.terms import REPEATS
-from ghirbal.filter.tokens import Tokens
+from ghirbal.filter.tokens import LOOK_BACK, Tokens
+from ghirbal.filter.vectors import select
 
 
 class Words(NamedTuple):
@@ -32,31 +34,36 @@ class Words(NamedTuple):
 
     keys: np.ndarray
     values: np.ndarray
+    firsts: np.ndarray
+    seconds: np.ndarray
+    ends_term: np.ndarray
     candidates: np.ndarray
     term_uses: np.ndarray  # Cleared by the caller for each document.
 
 
 def words() -> Words:
-    arrays = (np.zeros(BLOCK + 1, kind) for kind in (np.uint64, np.uint16, np.uint16))
+    arrays = (np.zeros(ROOM, kind) for kind in (u64, u16, u64, u64, u8, u16))
     return Words(*arrays, term_uses=np.zeros(len(lexicon().term_groups), np.uint8))  # type: ignore[misc]
 
 
 @stage
 def count_words(split: Tokens, length: int, known: Lexicon, scratch: Words, found: np.ndarray) -> None:
-    keys, values, candidates, term_uses = scratch
+    keys, values, firsts, seconds, ends_term, candidates, term_uses = scratch
     for t in range(length):
         keys[at(t)] = word_key(split.heads[at(t)], split.tails[at(t)])
-    waiting = 0
     for t in range(length):
-        value = look_up(known.slots, keys[at(t)])
-        values[at(t)], candidates[at(waiting)] = value, t
-        waiting += value & ENDS_TERM != 0
+        firsts[at(t)], seconds[at(t)] = fetch(known.slots, keys[at(t)])
+    # Apart, this loop is vectorised. Joined to the last, its tests become branches and take three times as
+    # long.
+    for t in range(length):
+        values[at(t)] = value_in(firsts[at(t)], seconds[at(t)], keys[at(t)])
 
     arabic_words = letters = stopwords = names = arabic_only = foreign = u16(0)
     for t in range(length):
-        flags, arabic = values[at(t)], split.heads[at(t)] & u64(ARABIC) != 0
+        flags, arabic = values[at(t)], split.firsts[at(t + LOOK_BACK)] >= ARABIC
+        ends_term[at(t)] = flags & ENDS_TERM
         arabic_words = u16(arabic_words + arabic)
-        letters = u16(letters + arabic * u16(split.stops[at(t)] - split.starts[at(t)]))
+        letters = u16(letters + arabic * split.sizes[at(t)])
         stopwords = u16(stopwords + (flags & STOPWORD != 0))
         names = u16(names + (flags & NAME != 0))
         arabic_only = u16(arabic_only + (flags & ARABIC_ONLY != 0))
@@ -70,12 +77,14 @@ def count_words(split: Tokens, length: int, known: Lexicon, scratch: Words, foun
     found[c.ARABIC_ONLY] += arabic_only
     found[c.FOREIGN] += foreign
 
-    for i in range(waiting):
-        last = np.int64(candidates[at(i)])
+    for i in range(select(split.places, ends_term, length, candidates)):
+        last = candidates[at(i)] - 1
         term = numbers = 0
         for back in range(LONGEST_TERM):  # The longest term that ends here wins.
             numbers |= (values[at(max(last - back, 0))] >> FLAG_BITS) * (back <= last) << NUMBER_BITS * back
-            longer = look_up(known.slots, term_key(numbers))
+            key = term_key(numbers)
+            first, second = fetch(known.slots, key)
+            longer = value_in(first, second, key)
             term = longer if longer else term
         counts = term_uses[at(term)] < REPEATS
         term_uses[at(term)] += counts

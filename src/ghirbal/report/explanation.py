@@ -1,4 +1,4 @@
-"""One document's explanation for the terminal. Every point is made in English, and Arabic comes last on a line."""
+"""One document's explanation for the terminal. Every point is in English, and Arabic ends its line."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -45,7 +45,7 @@ def _damage(fields: Mapping[str, Any]) -> Iterator[str]:
         yield "Repaired text" + (
             ":" if fields["judged_repaired"] else " (these settings judge it unrepaired):"
         )
-        yield from (f"  {visible(line)}" for line in _cut(fields["repaired"], _TEXT).split("\n"))
+        yield from (f"  {visible(line)}" for line in _cut(fields["repaired"].rstrip("\n"), _TEXT).split("\n"))
 
 
 def _checks(fields: Mapping[str, Any]) -> Iterator[str]:
@@ -62,7 +62,7 @@ def _checks(fields: Mapping[str, Any]) -> Iterator[str]:
         limit = f"{'>=' if check['drops_below'] else '<'} {check['threshold']:g}"
         value = _number(check["value"], check["threshold"])
         rows.append((check["decision"], check["label"], value, limit, result, check["setting"]))
-    yield f"Filter, {fields['settings']['preset']} preset. The first failure decides; --set moves a threshold."
+    yield f"Filter, {fields['settings']['preset']} preset. The first failure decides; --set moves a limit."
     yield table(rows, right=(2,), indent="  ")
 
 
