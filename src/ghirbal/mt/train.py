@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from ghirbal import __version__
-from ghirbal.errors import GhirbalError
+from ghirbal.errors import GhirbalError, require
 from ghirbal.mt import linear
 from ghirbal.mt.encoder import enough_memory
 from ghirbal.mt.evaluate import Progress, score_examples, silently, texts_of
@@ -43,6 +43,8 @@ def train(
     """
     if not (0 < held_out < 0.5 and 0 < false_positives < 1):
         raise GhirbalError("--held-out must lie between 0 and 0.5, and --false-positives between 0 and 1.")
+    if encoder:
+        require("torch", "neural")
     earlier = replaceable(output, overwrite)
     usable = [example for example in examples.rows if example.trainable and example.translated is not None]
     if len({example.translated for example in usable}) < 2:
