@@ -43,7 +43,7 @@ def read_rows(path):
 
 
 def tiny_modernbert(folder, labels=None):
-    """Randomly initialised: a bare encoder like mmBERT, or with `labels` a classifier."""
+    """Randomly initialised: a masked language model like mmBERT, or with `labels` a classifier."""
     torch, transformers, tokenizers = needs("torch"), needs("transformers"), needs("tokenizers")
     words = ["[PAD]", "[UNK]", ".", *COMMON, *NATIVE, *TRANSLATED]
     backend = tokenizers.Tokenizer(
@@ -66,7 +66,7 @@ def tiny_modernbert(folder, labels=None):
         **({"id2label": dict(enumerate(labels))} if labels else {}),
     )
     torch.manual_seed(0)
-    kind = transformers.ModernBertForSequenceClassification if labels else transformers.ModernBertModel
+    kind = transformers.ModernBertForSequenceClassification if labels else transformers.ModernBertForMaskedLM
     kind(config).save_pretrained(folder)
     return str(folder)
 
