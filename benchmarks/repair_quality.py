@@ -71,15 +71,23 @@ def reorder(lines, folder):
     return json.loads(done.stdout)
 
 
+def near_difference(one, other):
+    return max(next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), 0) - 25, 0)
+
+
 def measure(name, damaged, expected, show):
     pairs = [(bad, good) for bad, good in zip(damaged, expected, strict=True) if bad is not None]
     misses = [(got, good) for bad, good in pairs if (got := repair(bad)) != good]
     for got, good in misses[:show]:
-        start = max(len(os.path.commonprefix([got, good])) - 25, 0)
+        start = near_difference(got, good)
         print(
             f"{name}\n   got {visible(got[start : start + 90])}\n  want {visible(good[start : start + 90])}"
         )
-    return {(name, "exact"): len(pairs) - len(misses), (name, "lines"): len(pairs)}
+    # Both spellings of tanwin with alef are right, and two versions of python-bidi draw them alike.
+    wrong = sum(
+        got.replace("\u064bا", "ا\u064b") != good.replace("\u064bا", "ا\u064b") for got, good in misses
+    )
+    return {(name, "exact"): len(pairs) - len(misses), (name, "wrong"): wrong, (name, "lines"): len(pairs)}
 
 
 def restored(lines, bidi_folders, show):
@@ -120,7 +128,7 @@ def changed_lines(sources):
                 rules = "+".join(sorted({finding.rule for finding in scan(line)}))
                 changed[rules] += 1
                 if FORMS.isdisjoint(line) and rules != "control-residue":
-                    start = max(len(os.path.commonprefix([line, repaired])) - 25, 0)
+                    start = near_difference(line, repaired)
                     print(f"{path.name}, {rules}: {visible(line[start : start + 90])}", flush=True)
     return changed
 
@@ -190,8 +198,10 @@ def main():
             more_counts, more_changed = in_new_process(measure_fold, part, folder, args)
             counts.update(more_counts)
             changed.update(more_changed)
+    print("   exact  but for the side of tanwin")
     for name in dict.fromkeys(name for name, _ in counts):
-        print(f"{counts[name, 'exact'] / counts[name, 'lines']:8.2%}  of {counts[name, 'lines']:6}  {name}")
+        exact, wrong, lines = (counts[name, what] for what in ("exact", "wrong", "lines"))
+        print(f"{exact / lines:8.2%}  {1 - wrong / lines:8.2%}  of {lines:6}  {name}")
     print("Published lines changed:", dict(changed))
     if args.damage:
         known_answers(args.damage)

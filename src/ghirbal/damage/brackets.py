@@ -6,23 +6,26 @@ from ghirbal.damage.characters import RIGHT_TO_LEFT
 
 _OPENERS, _CLOSERS = "([{«", ")]}»"
 _BRACKET = re.compile(r"[()\[\]{}«»]")
+_PAIRING = re.compile(r"[()\[\]]")
 _MIRROR = str.maketrans("()[]{}«»<>‹›≤≥", ")(][}{»«><›‹≥≤")
 _LATIN_RUN = re.compile(r"[A-Za-z](?:.*[^\W_])?")
 # Inside a Latin run, every implementation leaves them alone.
 _LATIN_PAIR = re.compile(f"[(\\[](?:(?<=[A-Za-z0-9].)|(?<=[A-Za-z0-9] .))[^{RIGHT_TO_LEFT}()\\[\\]]*+[)\\]]")
+# Nothing but mirroring gives a pair that holds Arabic and stands free.
+_PLAIN_PAIR = re.compile(f"[(\\[«](?<!\\w.)[{RIGHT_TO_LEFT}][^()\\[\\]«»]*+(?<! )[)\\]»](?!\\w)")
 _ENOUGH = 2000
 
 
 def were_mirrored(visual: str) -> bool:
     """Whether the brackets pair up and face their contents, as they do once mirrored."""
-    if not _BRACKET.search(visual):
+    if not (first := _BRACKET.search(visual)) or _PLAIN_PAIR.match(visual, first.start()):
         return True
     text = f" {_LATIN_PAIR.sub('', visual[:_ENOUGH])} "
     facing = 0
     # Each kind's depth and its lowest and highest: mirrored brackets never close before they open.
     depths = {opener: [0] for opener in _OPENERS}
     for bracket in _BRACKET.finditer(text):
-        before, char, after = text[bracket.start() - 1 : bracket.end() + 1]
+        before, char, after = text[bracket.start() - 1], bracket[0], text[bracket.end()]
         step = 1 if char in _OPENERS else -1
         facing += step * ((before == " ") + after.isalnum() - (after == " ") - before.isalnum())
         depth = depths[char if step > 0 else char.translate(_MIRROR)]
@@ -42,3 +45,14 @@ def mirror_outside_latin(island: str) -> str:
         if run[0].count(opener) > run[0].count(closer):
             end = max(end, island.find(closer, end) + 1)
     return island[:start].translate(_MIRROR) + island[start:end] + island[end:].translate(_MIRROR)
+
+
+def unpaired(text: str, start: int, end: int) -> list[int]:
+    """The places of the round and square brackets that have no partner in `text[start:end]`."""
+    places: list[int] = []
+    for bracket in _PAIRING.finditer(text, start, end):
+        if places and text[places[-1]] + bracket[0] in ("()", "[]"):
+            places.pop()
+        else:
+            places.append(bracket.start())
+    return places

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ghirbal.damage import ligature_swap, tables, word_order
 from ghirbal.damage.alphabet import TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
-from ghirbal.damage.marks import mark_contexts
+from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
 
 Floats = NDArray[np.float64]
 
@@ -67,13 +67,20 @@ def reversal_odds(weights: dict[bytes, float]) -> bytes:
 
 
 def mark_costs(lines: list[str]) -> bytes:
-    """-log P(mark | its letter and the next), against the mark's overall rate."""
-    marked = _count(index for line in lines for index in mark_contexts(line)).reshape(64, 64, 64)
-    letters = np.frombuffer(b" ".join(map(spell, lines)), np.uint8).astype(np.int64)
+    """-log P(mark | its letter and the next), in lines with a few marks: only those are ever in doubt."""
+    contexts, spelt = [], []
+    for line in lines:
+        if 0 < len(found := mark_contexts(line)) <= len(line) / 10:
+            contexts += found
+            spelt.append(spell(line))
+    letters = np.frombuffer(b" %b " % b" ".join(spelt), np.uint8).astype(np.int64)
     letters = np.where(letters == 32, 0, letters & 63)
-    pairs = np.bincount(letters[:-1] * 64 + letters[1:], minlength=4096).reshape(64, 1, 64)
-    on_letter = (marked.sum(2, keepdims=True) + 0.1) / (pairs.sum(2, keepdims=True) + 1000)
-    return _quarter_nats(-np.log((marked + 20 * on_letter) / (pairs + 20)))
+    # The middle axis splits in two at FIRST_LETTER.
+    marked = _count(contexts).reshape(64, 2, FIRST_LETTER, 64)
+    places = (letters[1:-1] * 2 + (letters[:-2] == 0)) * 64 + letters[2:]
+    pairs = np.bincount(places, minlength=64 * 2 * 64).reshape(64, 2, 1, 64)
+    on_letter = (marked.sum(3, keepdims=True) + 0.1) / (pairs.sum(3, keepdims=True) + 1000)
+    return _quarter_nats(-np.log((marked + 100 * on_letter) / (pairs + 100)))
 
 
 def word_classes(lines: list[list[bytes]], frequent: list[bytes]) -> dict[str, bytes]:

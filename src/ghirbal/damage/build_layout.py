@@ -14,7 +14,7 @@ from ghirbal.damage.layout import Option
 #: The features of each option that the others do not share, and the index of the true one.
 Example = tuple[list[Counter[str]], int]
 
-_MIXED = re.compile("[A-Za-z].*[ء-ي]|[ء-ي].*[A-Za-z]")
+_LATIN, _ARABIC = re.compile("[A-Za-z]"), re.compile("[ء-ي]")
 _SENTENCE_END = re.compile(r"(?<=[.!؟]) +")
 _PASSES, _RATE, _DECAY = 4, 0.06, 0.01
 # Where training starts: how the reading was made says much, and small steps would not get there.
@@ -43,9 +43,9 @@ def _examples(line: str, visual: str) -> list[Example]:
 
 def _drawn(lines: list[str], chance: random.Random) -> Iterator[tuple[str, str]]:
     """Lines and their sentences, mostly as python-bidi draws them, and some as other tools do."""
-    for line in dict.fromkeys(part for line in lines for part in (line, *_SENTENCE_END.split(line))):
-        if len(line) < 1000 and line.isprintable() and _MIXED.search(line):
-            line, luck = marks.remove(line), chance.random()
+    for text in dict.fromkeys(part for whole in lines for part in (whole, *_SENTENCE_END.split(whole))):
+        if len(text) < 1000 and text.isprintable() and _LATIN.search(text) and _ARABIC.search(text):
+            line, luck = marks.remove(text), chance.random()
             if luck < 0.25 and "(" in line:
                 yield line, str(algorithm.get_display(line))
             else:

@@ -43,7 +43,7 @@ class Translation:
             return text.translate(self._table)
         if self._deleted:
             data = data.translate(None, self._deleted)
-        text = codecs.charmap_decode(data, "strict", self._decoding)[0]  # type: ignore[arg-type]
+        text = codecs.charmap_decode(data, "strict", self._decoding)[0]
         for char, result in self._expanded:
             if char in text:
                 text = text.replace(char, result)

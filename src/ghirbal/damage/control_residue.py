@@ -6,7 +6,7 @@ from ghirbal.damage import reorder
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, name
 from ghirbal.damage.finding import Finding
-from ghirbal.damage.signs import Sign
+from ghirbal.damage.signs import Sign, anchors
 
 RULE = "control-residue"
 
@@ -21,6 +21,7 @@ SIGNS = (
     Sign(_DIRECTION_MARKS, before=(ARABIC + HARAKAT,), after=(ARABIC + HARAKAT + _DIRECTION_MARKS,)),
 )
 
+_ANCHOR = anchors(*SIGNS)
 _CONTROL = re.compile(f"[{_PAIRED}{BOM}]")
 _IN_WORD = re.compile(f"(?<=[{ARABIC}{HARAKAT}])[{_DIRECTION_MARKS}]++(?=[{ARABIC}{HARAKAT}])")
 _ARABIC = re.compile(f"(?![\u05d0-\u05f2])[{RIGHT_TO_LEFT}]")
@@ -44,7 +45,7 @@ def _unwrap(cell: str, start: int, end: int) -> Finding:
 
 
 def find(cell: str) -> list[Finding]:
-    if not _ARABIC.search(cell):
+    if not (_ANCHOR.search(cell) and _ARABIC.search(cell)):
         return []
     found = [
         _finding(cell, *marks.span(), "stands inside a word")
@@ -64,5 +65,8 @@ def find(cell: str) -> list[Finding]:
             found.append(_finding(cell, at, at + 1, "closes nothing"))
         elif (unclosed.pop(), at) == (first, last) and cell[first] == _RLE and not needed and not found:
             return [_unwrap(cell, first, last)]
-    found += [_finding(cell, at, at + 1, "is never closed") for at in unclosed if at != first or not needed]
+    # Subtitles and translations open a line with RLE alone, to set its direction.
+    found += [
+        _finding(cell, at, at + 1, "is never closed") for at in unclosed if (at, cell[at]) != (first, _RLE)
+    ]
     return sorted(found, key=lambda finding: finding.start)

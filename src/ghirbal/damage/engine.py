@@ -5,9 +5,11 @@ repaired text is one in which nothing more can be found.
 """
 
 from collections import Counter
+from itertools import chain
 
 from ghirbal.damage import (
     control_residue,
+    font_glyph_codes,
     ligature_swap,
     mojibake,
     run_order,
@@ -25,10 +27,9 @@ from ghirbal.damage.signs import anchors
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
 BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
-SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, stray_form.SIGN, run_order.SIGN)
+SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN, stray_form.SIGN, run_order.SIGN)
 
-_MOJIBAKE = anchors(*mojibake.SIGNS)
-_CONTROL = anchors(*control_residue.SIGNS)
+_UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
 _RARE = anchors(*SIGNS)
 _ALONE: Support = frozenset()
 _MOST_LAYERS = 12
@@ -37,21 +38,24 @@ _WIDESPREAD = 0.4
 
 
 def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
-    if support or _RARE.search(cell):
-        if (support or _MOJIBAKE.search(cell)) and (found := mojibake.find(cell, support)):
+    """The findings of the first rule that has any. The order is that in which damage must come off."""
+    rare = _RARE.search(cell)
+    if support or (rare and _UNUSUAL.search(cell)):
+        found = mojibake.find(cell, support) or control_residue.find(cell) or font_glyph_codes.find(cell)
+        if found:
             return found
-        if _CONTROL.search(cell) and (found := control_residue.find(cell)):
-            return found
-        if stray_form.FORM.search(cell):
-            return shaped.find(cell, support)
-        if found := run_order.find(cell):
-            return found
+    if (forms := rare and stray_form.FORM.search(cell)) and (found := shaped.find(cell, support)):
+        return found
+
     spelt = spell(cell)
-    if not (head := spelt.split(None, spelling.HEAD)[: spelling.HEAD]):
-        return []
+    head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
     total = sum(map(spelling.read, head))
     backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT
-    if (backwards or support) and (found := visual_order.find(cell, spelt.split(), support)):
+    if (backwards or support) and (found := visual_order.find(cell, spelt, head, support)):
+        return found
+    if forms:  # Only now, because a lam-alef must be turned round before it is taken apart.
+        return stray_form.find(cell)
+    if rare and (found := run_order.find(cell)):
         return found
     swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
     if (swapped or support) and (found := ligature_swap.find(cell, spelt.split(), support)):
@@ -60,80 +64,89 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
-    return list(dict.fromkeys([(f.start, f.end, f.repair) for f in findings if f.repair is not None]))
+    return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _examine(cell: str, support: Support) -> list[Finding]:
-    """A cell's findings, with offsets in the cell."""
-    text, layers = cell, []
-    damaged = False
-    while found := _next_layer(text, support, damaged):
-        layers.append(found)
-        if found[0].repair is None:
+def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
+    first = found = _next_layer(cell, support, False)
+    text, deeper, damaged = cell, [], False
+    for _ in range(_MOST_LAYERS):
+        if not found or (repaired := found[0].repair) is None:
             break
-        if len(layers) == _MOST_LAYERS:
-            # The rules undo each other, so nothing is proven.
-            return [finding._replace(repair=None) for finding in layers[0]]
-        text = apply(text, _edits(found))
-        damaged = damaged or found[0].rule in ("shaped", "visual-order")
-        if support:
-            support -= {finding.rule for finding in found}
-    if len(layers) < 2:
-        return layers[0] if layers else []
+        rule, start, end = found[0][:3]
+        text = repaired if end - start == len(text) else apply(text, _edits(found))
+        if rule == "shaped" or rule == visual_order.RULE:
+            # The line's direction is settled now, whatever its neighbours do.
+            damaged, support = True, support and support - {visual_order.REVERSED}
+        if found := _next_layer(text, support, damaged):
+            deeper += found
+    else:
+        # The rules undo each other, so nothing is proven.
+        return cell, [finding._replace(repair=None) for finding in first]
+    if not deeper:
+        return text, first
     # Deeper layers have no place of their own in the text as it was given.
-    merged = [finding for layer in layers for finding in layer]
-    return [f._replace(start=0, end=len(cell), repair=f.repair if f.repair is None else text) for f in merged]
-
-
-def _widespread(found: list[list[Finding]]) -> Support:
-    seen = Counter(
-        tag
-        for findings in found
-        for tag in {tag for f in findings if f.repair is not None for tag in (f.rule, *f.counts)}
-    )
-    return frozenset(tag for tag, cells in seen.items() if _WIDESPREAD * len(found) <= cells < len(found))
-
-
-def scan(text: str) -> list[Finding]:
-    """What is damaged in `text`, in order of position."""
-    if text.isascii():
-        return []
-    offset = len(text) - len(text := text.removeprefix(BOM))
-    for char in BREAKS:
-        if char in text:
-            text = text.replace(char, "\n")
-    cells, offsets = [], []
-    for cell in text.split("\n"):
-        if not cell.isascii():
-            cells.append(cell)
-            offsets.append(offset)
-        offset += len(cell) + 1
-    found = [_examine(cell, _ALONE) for cell in cells]
-    if not any(found):
-        return []
-    if len(cells) > 1 and (support := _widespread(found)):
-        for at, cell in enumerate(cells):
-            shown = {tag for finding in found[at] for tag in (finding.rule, *finding.counts)}
-            if not support <= shown:
-                found[at] = _examine(cell, support - shown)
-    return [
-        Finding(f.rule, f.start + offset, f.end + offset, *f[3:]) if offset else f
-        for findings, offset in zip(found, offsets, strict=True)
-        for f in findings
+    return text, [
+        f._replace(start=0, end=len(cell), repair=None if f.repair is None else text) for f in first + deeper
     ]
 
 
-def edits(text: str) -> list[Edit]:
-    """The replacements that make `repair(text)`, as (start, end, new text): in order and disjoint."""
-    return _edits(scan(text))
+def _faults(findings: list[Finding]) -> set[str]:
+    return {name for f in findings if f.repair is not None for name in f.counts} - shaped.COUNTS
+
+
+def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> None:
+    """Look again at the cells that lack a fault which much of the document has."""
+    faults = [_faults(findings) for _, findings in mended]
+    seen = Counter(chain.from_iterable(faults))
+    support = frozenset(fault for fault, count in seen.items() if count >= _WIDESPREAD * len(cells))
+    for at, shown in enumerate(faults):
+        if not support <= shown and (again := _mend_cell(cells[at], support - shown))[0] != cells[at]:
+            mended[at] = again
 
 
 def mend(text: str) -> tuple[str, list[Finding]]:
     """`repair(text)` and `scan(text)` for the price of one."""
-    found = scan(text)
-    return (apply(text, _edits(found)) if found else text), found
+    if text.isascii():
+        return text, []
+    lines = text
+    for char in BREAKS:
+        if char in lines:
+            lines = lines.replace(char, "\n")
+    if "\n" not in lines and text[0] != BOM:
+        return _mend_cell(text, _ALONE)
+
+    cells, offsets = [], []
+    offset = int(text[0] == BOM)
+    for cell in lines[offset:].split("\n"):
+        if not cell.isascii():
+            cells.append(cell)
+            offsets.append(offset)
+        offset += len(cell) + 1
+    mended = [_mend_cell(cell, _ALONE) for cell in cells]
+    if not any(findings for _, findings in mended):
+        return text, []
+    _with_support(cells, mended)
+
+    changes, found = [], []
+    for cell, offset, (repaired, findings) in zip(cells, offsets, mended, strict=True):
+        if findings:
+            changes.append((offset, offset + len(cell), repaired))
+            for rule, start, end, evidence, new, characters, counts in findings:
+                found.append(Finding(rule, start + offset, end + offset, evidence, new, characters, counts))
+    return apply(text, changes), found
+
+
+def scan(text: str) -> list[Finding]:
+    """What is damaged in `text`, in order of position."""
+    return mend(text)[1]
 
 
 def repair(text: str) -> str:
     """`text` with its damage undone. The same string if it has none."""
     return mend(text)[0]
+
+
+def edits(text: str) -> list[Edit]:
+    """The replacements that make `repair(text)`, as (start, end, new text): in order and disjoint."""
+    return _edits(scan(text))

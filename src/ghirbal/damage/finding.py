@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 #: A finding without its place: the rule, the evidence and the counts.
 Note = tuple[str, str, Mapping[str, int]]
 
-#: The rules, and the keys of their counts, that hold for much of a document. A line in it needs less proof.
+#: The keys of counts that much of a document has. Its other lines need less proof of the same fault.
 Support = frozenset[str]
 
 #: The start and end of a span, and what replaces it.
@@ -34,7 +34,8 @@ Edit = tuple[int, int, str]
 
 def apply(text: str, edits: list[Edit]) -> str:
     """`text` after `edits`, which are in order and disjoint."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, replacement in edits:
         pieces += (text[done:start], replacement)
         done = end

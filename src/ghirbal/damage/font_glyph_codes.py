@@ -1,10 +1,16 @@
 """`font-glyph-codes`: Qur'an page fonts number a page's words through Presentation Forms-A."""
 
 import re
+from itertools import pairwise
 
+from ghirbal.damage.characters import FORMS, one_of
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.signs import Sign
 
-_CODE = "[\ufb50-\ufd3d]"
+_CODES = "".join(form for form in FORMS if form < "\ufd3e")
+SIGN = Sign(_CODES, after=(_CODES + " ",))
+
+_CODE = f"[{one_of(_CODES)}]"
 _RUN = re.compile(f"{_CODE}(?: ?{_CODE})+")
 # The fonts skip the code points that were unassigned when they were made.
 _NEXT = {0xFBB1: 0xFBD3}
@@ -12,7 +18,7 @@ _NEXT = {0xFBB1: 0xFBD3}
 
 def _is_glyph_run(run: str, cell: str) -> bool:
     codes = list(map(ord, run.replace(" ", "")))
-    steps = [_NEXT.get(code, code + 1) == after for code, after in zip(codes, codes[1:], strict=False)]
+    steps = [_NEXT.get(code, code + 1) == after for code, after in pairwise(codes)]
     # A doubled Persian letter makes one such step, but no word makes two.
     return 2 * sum(steps) > len(steps) and (sum(steps) > 1 or run == cell.strip())
 

@@ -42,10 +42,10 @@ def shape_of(char: str) -> str:
 fold = Translation(lambda char: LETTERS_OF.get(char, char), EXPECTED).text
 shapes = Translation(shape_of, EXPECTED).ascii
 
-_LINKS = bytes.maketrans(b"r-sopqhA", b"fm      ")
+_ENDS = bytes.maketrans(b"rsopqhA", b"f      ")
 
 
 def directions(shape: bytes) -> tuple[int, int]:
-    """How many ends of joined letter groups are right when read forwards, and how many backwards."""
-    links = b" %b " % shape.translate(_LINKS)
-    return links.count(b" i") + links.count(b"f "), links.count(b" f") + links.count(b"i ")
+    """How many words have forms that join from initial to final, and how many from final to initial."""
+    ends = b" %b " % shape.translate(_ENDS, b"m-")
+    return ends.count(b"if "), ends.count(b" fi")

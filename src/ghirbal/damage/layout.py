@@ -6,7 +6,8 @@ the words at their borders, ranks the readings.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import repeat
 
 from ghirbal.damage import joining, tables, word_order
 from ghirbal.damage.alphabet import spell
@@ -70,11 +71,15 @@ def features(option: Option) -> list[str]:
         else:
             kind, start = _other(other)
             end = start
-        kind = f"_{kind}" if space else f"+{kind}"
-        found += [third + kind, second + third + kind, first + second + third + kind]
-        found += [third[1:] + kind[0] + word for word in start]
-        found += [word + kind for word in behind]
-        found += [f"{word}*{kind}" for word in further]
+        kind = ("_" if space else "+") + kind
+        pair = third + kind
+        found += (pair, second + pair, first + second + pair)
+        for word in start:
+            found.append(third[1:] + kind[0] + word)
+        for word in behind:
+            found.append(word + kind)
+        for word in further:
+            found.append(f"{word}*{kind}")
         first, second, third, further, behind = second, third, kind, behind, end
     if "(" in text or ")" in text:
         rest = _PAIR.sub("", _PAIR.sub("", text))
@@ -82,14 +87,13 @@ def features(option: Option) -> list[str]:
     return found
 
 
+@cache
+def _weights() -> dict[str, int]:
+    return {feature.decode(): weight - ZERO for feature, weight in tables.words("layout").items()}
+
+
 def choose(options: Sequence[Option]) -> int:
     """The index of the likeliest option. The first wins a tie."""
-    weight = tables.words("layout").get
-    scores = [
-        sum(
-            weight(feature, ZERO) - ZERO
-            for feature in " ".join(features(option)).encode(errors="replace").split()
-        )
-        for option in options
-    ]
+    weight = _weights().get
+    scores = [sum(map(weight, features(option), repeat(0))) for option in options]
     return scores.index(max(scores))

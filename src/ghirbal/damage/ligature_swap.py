@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from ghirbal.damage import joining, spelling, tables, word_gap
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
@@ -25,6 +25,7 @@ _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
 _MOST_PLACES = 5
+_LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 
 #: Letters that make the rule look at a line wherever they stand: the article before a hamza, and the
 #: name of God, swapped. Otherwise one of its first words must be in the table of swapped spellings.
@@ -69,7 +70,7 @@ def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]
     best: tuple[int, list[tuple[int, int]]] = (0, [])
     for count in (1, 2, 3):
         for spans in combinations(places[:_MOST_PLACES], count):
-            if any(left[1] > right[0] for left, right in zip(spans, spans[1:], strict=False)):
+            if any(left[1] > right[0] for left, right in pairwise(spans)):
                 continue
             mended, gain = bytearray(key), spelling.cost(key)
             for start, end in spans:
@@ -98,7 +99,7 @@ def _proven(cell: str, keys: list[bytes], support: Support) -> dict[str, int]:
         if gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
             family = _FAMILY_OF[key[slice(*spans[0])]]
             everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
-            alone_enough = family == ALLAH or (family == LAM_ALEF and not some_are_right)
+            alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not some_are_right)
             proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
     # A long line has room for two slips of the finger.
     if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and some_are_right and not proofs[ALLAH]):
@@ -134,14 +135,14 @@ _PLAIN_PAIR_JOINED = re.compile(rb"[pq](?:(?<=[im].)[pq]|(?<=p)[pq][mfr])")
 
 def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     """A shaped cell in which the font gave some ligatures as two plain letters, backwards."""
-    if not _PLAIN_PAIR_JOINED.search(shape):
+    if not (b"p" in shape or b"q" in shape) or not _PLAIN_PAIR_JOINED.search(shape):
         return cell, []
     swaps = 0
 
     def mend(match: re.Match[str]) -> str:
         nonlocal swaps
         run = match[0]
-        for at in range(len(run) - 1):
+        for at in range(min(len(run), _LONGEST_RUN) - 1):
             if _FAMILY_OF.get(spell(run[at : at + 2])) is None:
                 continue
             before, after = joining.shapes(run[max(at - 3, 0) : at]), joining.shapes(run[at + 2 : at + 5])

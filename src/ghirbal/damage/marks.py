@@ -10,21 +10,28 @@ _MARK = f"[{one_of(MARKS)}]"
 _MARKS_THEN_LETTER = re.compile(f"({_MARK}{_MARK}*.?)")
 _MARKED = re.compile(f"({_MARK}{_MARK}*)")
 # Measured on lines whose marks fit both ways: the usual tools keep marks after their letter.
-_PRIOR = 5 * tables.NAT
-_SAMPLE = 300
+_PRIOR = 3 * tables.NAT
+_SAMPLE = 160
+FIRST_LETTER = 32
 
 
-def _number(char: str) -> int:
-    return NUMBER_OF.get(LETTERS_OF.get(char, char)[:1], 0)
+def _number(char: str, which: int) -> int:
+    return NUMBER_OF.get(LETTERS_OF.get(char, char)[which], 0) if char else 0
 
 
 def mark_contexts(text: str) -> list[int]:
-    """The trigram index of each first mark between its letter and the next one."""
+    """The table index of each run of marks: its letter, its first mark, and the next letter.
+
+    The middle number also says whether the letter is the first of its word.
+    """
     parts = _MARKED.split(text)
-    return [
-        _number(parts[i - 1][-1:]) << 12 | (ord(parts[i][0]) & 63) << 6 | _number(parts[i + 1][:1])
-        for i in range(1, len(parts), 2)
-    ]
+    contexts = []
+    for at in range(1, len(parts), 2):
+        before = parts[at - 1]
+        first = not _number(before[-2:-1], -1) if len(before) > 1 else at == 1
+        mark = min(ord(parts[at][0]) - 0x64B & 0xFF, 8) + FIRST_LETTER * first
+        contexts.append(_number(before[-1:], -1) << 12 | mark << 6 | _number(parts[at + 1][:1], 0))
+    return contexts
 
 
 def _after_letters(backwards: str) -> str:
@@ -42,10 +49,10 @@ def _were_kept_after_letters(visual: str) -> bool:
     """Whether the tool that reversed the text kept each mark after its letter. False where it has none."""
     if not (first := _MARKED.search(visual)):
         return False
-    start = max(first.start() - 2, 0)
-    sample = visual[start : start + _SAMPLE]
-    edges = len(_ENDS_WORD.findall(sample)) - len(_BEGINS_WORD.findall(sample))
-    if edges > 1:
+    start = max(first.start() - 3, 0)
+    sample = visual[start : start + _SAMPLE].rsplit(" ", len(visual) > start + _SAMPLE)[0]
+    # Drawn text ends its words with what began them, so a mark there was kept after a first letter.
+    if _ENDS_WORD.search(sample) and not _BEGINS_WORD.search(sample):
         return True
     costs = tables.numbers("marks")
     as_is, moved = (

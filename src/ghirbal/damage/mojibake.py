@@ -13,7 +13,7 @@ from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import one_of
 from ghirbal.damage.finding import Finding, Support
-from ghirbal.damage.signs import Sign, any_of
+from ghirbal.damage.signs import Sign, anchors, any_of
 from ghirbal.damage.tables import NAT
 
 RULE = "mojibake"
@@ -39,7 +39,7 @@ def _utf8_signs(page: str) -> tuple[Sign, ...]:
     arabic, tail = page[0xD8:0xDC], page[0x80:0xC0]
     lead = arabic + page[0xC2] + page[0xE2]
     signs = (
-        Sign(page[0xEF], after=(page[0xAD:0xBC], tail)),  # a glyph form or the byte order mark
+        Sign(page[0xEF], after=(page[0xAD:0xBC], tail, page[0xEF] + arabic)),  # glyph forms
         Sign(page[0xE2], after=(page[0x80], tail)),  # a quotation mark or a dash
     )
     if page != _ARABIC_PAGE:
@@ -60,6 +60,7 @@ def _single_byte_sign(page: str) -> Sign:
 _UTF8_SIGNS = {name: _utf8_signs(page) for name, page in _PAGES.items()}
 _SINGLE_BYTE_SIGNS = {name: _single_byte_sign(page) for name, page in _PAGES.items() if page != _ARABIC_PAGE}
 SIGNS = (*(sign for signs in _UTF8_SIGNS.values() for sign in signs), *_SINGLE_BYTE_SIGNS.values())
+_ANCHOR = anchors(*SIGNS)
 
 
 @cache
@@ -102,7 +103,7 @@ def _finding(cell: str, start: int, end: int, decoded: str, how: str, name: str)
         end,
         f"This is {how}.",
         decoded,
-        codecs.charmap_decode(characters, "strict", _PAGES[name])[0],  # type: ignore[arg-type]
+        codecs.charmap_decode(characters, "strict", _PAGES[name])[0],
         {how: len(characters)},
     )
 
@@ -154,6 +155,8 @@ def _covered(found: list[Finding]) -> int:
 
 
 def find(cell: str, support: Support) -> list[Finding]:
+    if not (support or _ANCHOR.search(cell)):
+        return []
     # The Latin pages agree on most bytes, so take the reading that explains the most.
     best: list[Finding] = []
     for name in _PAGES:

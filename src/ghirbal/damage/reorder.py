@@ -7,11 +7,13 @@ texts are drawn alike, `layout` chooses.
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from bidi import get_display
 
 from ghirbal.damage import brackets, layout, marks
 from ghirbal.damage.characters import RIGHT_TO_LEFT
+from ghirbal.damage.finding import apply
 from ghirbal.damage.layout import Chooser
 
 _ALEF = "ا"
@@ -30,7 +32,7 @@ _PLACEHOLDER = re.compile(r"(?<!\w)%[sdif]\b")
 _CONTEXT = 24
 _LONGEST_ISLAND = 300
 
-_GAP = re.compile(f"{_RTL}(?:[\\W\\d_]*+{_RTL})*+")
+_GAP = re.compile(f"{_RTL}(?:(?:[^\\w{RIGHT_TO_LEFT}]|[\\d_])*+{_RTL}++)*+")
 _GAP_START = re.compile(r"(?<![\w.,:/])\d|[(\[«\"]")
 _GAP_END = re.compile(r"[\W_]{0,4}[٠-٩۰-۹]+|[^\w(\[]{0,3}[)\]]")
 
@@ -103,12 +105,11 @@ def _gap_readings(visual: str, start: int, end: int, mirrored: bool, choose: Cho
         for first in starts[:5]
         for last in ends
     }
-    # Brackets straight after a Latin word take its direction, and so cut the Arabic in two.
-    if "(" in visual[:start] and (closer := visual.find(")", start, end)) > 0:
-        resume = _GAP.search(visual, closer)
-        assert resume is not None
-        apart = visual[:start] + turn(start, closer) + visual[closer : resume.start()]
-        options.setdefault(apart + turn(resume.start(), end) + visual[end:], "apart")
+    # A bracket whose partner lies among Latin words takes their direction, and so cuts the Arabic in two.
+    if cuts := brackets.unpaired(visual, start, end):
+        runs = [_GAP.search(visual, first, last) for first, last in pairwise([start, *cuts, end])]
+        apart = apply(visual, [(*run.span(), turn(*run.span())) for run in runs if run])
+        options.setdefault(apart, "apart" + visual[cuts[0]])
     return options
 
 
@@ -138,21 +139,23 @@ def _left_to_right(visual: str, mirrored: bool, choose: Chooser) -> str:
 
 def to_logical(visual: str, choose: Chooser = layout.choose) -> str:
     """The text that is drawn as `visual`, whichever common implementation drew it."""
-    if latin_is_backwards(visual):
-        return visual[::-1]
-    if margin := _MARGIN.match(visual):
+    if visual.startswith((" ", "#", "/")) and (margin := _MARGIN.match(visual)):
         return margin[0] + _to_logical(visual[margin.end() :], choose)
     return _to_logical(visual, choose)
 
 
 def _to_logical(visual: str, choose: Chooser) -> str:
-    mirrored = brackets.were_mirrored(visual)
+    if visual.endswith((".", ":", "!", "؟")) and _STOP_LAST.fullmatch(visual):
+        # No line starts with a stop: only the letters were reversed.
+        return _to_logical(visual[:-1], choose) + visual[-1]
     visual = marks.before_letters(visual)
+    if not _ISLAND.search(visual):
+        return visual[::-1]
+    mirrored = brackets.were_mirrored(visual)
+    if latin_is_backwards(visual):
+        return visual[::-1]
     latin_first, latin_last = _LATIN_FIRST.match(visual), _LATIN_FIRST.match(visual[::-1])
     if not (latin_first or latin_last):
-        if visual.endswith((".", ":", "!", "؟")) and _STOP_LAST.fullmatch(visual):
-            # No line starts with a stop: only the letters were reversed.
-            return _right_to_left(visual[:-1], mirrored, choose) + visual[-1]
         return _right_to_left(visual, mirrored, choose)
     # The Latin word at the left may have ended a right-to-left line or begun a left-to-right one.
     lines = _right_to_left(visual, mirrored, choose), _left_to_right(visual, mirrored, choose)

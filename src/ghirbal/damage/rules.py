@@ -37,8 +37,8 @@ _RECORDS = (
         "face outwards, runs swapped round a number, Latin words spelt backwards.",
         harm="Every word is spelt backwards, so a model learns a language that nobody writes.",
         example="رهنلا ةفض ىلع ةميدقلا ةنيدملا عقت",
-        leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells "
-        "and quoted strings keep their places.",
+        leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells, "
+        "quoted strings, tags and colour codes keep their places.",
     ),
     Rule(
         "word-order",
@@ -62,7 +62,7 @@ _RECORDS = (
         "the name of God.",
         harm="The commonest words of the language are misspelt throughout, some as other real words.",
         example="أعلنت اإلدارة عن األسعار الجديدة",
-        leaves_alone="A lone typing slip, and real words that look swapped.",
+        leaves_alone="Real words that look swapped, and a single odd word in a line whose ligatures are right.",
     ),
     Rule(
         "mojibake",
@@ -80,7 +80,8 @@ _RECORDS = (
         harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
         example="\u202bوصل الطلاب إلى المكتبة\u202c",
         leaves_alone="Marks that set a line's direction or hold punctuation in place, paired embeddings "
-        "and isolates, ZWNJ, ZWJ, and a byte order mark at the start.",
+        "and isolates, an RLE that opens a line, ZWNJ, ZWJ, a byte order mark at the start, and lines "
+        "without Arabic.",
     ),
     Rule(
         "font-glyph-codes",

@@ -17,7 +17,6 @@ _OUTWARDS = re.compile(
     r"(?<![^ ])(?:\)[^()\s](?:[^()]*[^()\s])?\(|\][^\[\]\s](?:[^\[\]]*[^\[\]\s])?\[)(?![^\s.،؛:؟!])"
 )
 _GUILLEMETS_OUTWARDS = re.compile(r"(?<![^ ])»([^«»\s](?:[^«»]*[^«»\s])?)«(?![^\s.،؛:؟!])")
-_FLIP = str.maketrans("()[]", ")(][")
 
 _RTL = f"[{RIGHT_TO_LEFT}]"
 _RUN = r"[A-Za-z0-9À-ÿ]+(?:[ .,:/-]?[A-Za-z0-9À-ÿ]+)*+"
@@ -63,10 +62,10 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     # comes after it, so the word touches the run that should follow it.
     if _GLUED.search(cell) and not _SPACED.search(cell):
         runs = _LEFT_TO_RIGHT_RUN.split(cell)
-        doubled = any(run.startswith("  ") for run in runs[2::2])
-        all_glued = b"fi" in shape and all(re.match(_RTL, run) for run in runs[2::2])
+        doubled = any(run[:2].isspace() and len(run) > 2 for run in runs[2::2])
+        all_glued = (b"fi" in shape or b"q" in shape) and all(re.match(_RTL, run) for run in runs[2::2])
         if doubled or all_glued:
-            logical = " ".join(filter(None, (run.strip(" ") for run in reversed(runs))))
+            logical = " ".join(filter(None, (run.strip() for run in reversed(runs))))
             logical = re.sub(r" (?=[.،؛:]$)", "", logical)
             return logical, [
                 (RULE, "Numbers or Latin words touch the Arabic run that should follow them.", {})

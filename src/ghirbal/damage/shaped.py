@@ -5,19 +5,23 @@ destroys that evidence, so those rules are asked first.
 """
 
 import re
+from itertools import compress, count
+from operator import ne
 
 from ghirbal.damage import (
-    font_glyph_codes,
     joining,
     ligature_swap,
     run_order,
-    stray_form,
     visual_order,
     word_gap,
 )
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT
 from ghirbal.damage.codepage import Translation
 from ghirbal.damage.finding import Finding, Support
+
+_WORDS, _FINAL_FIRST = "words", "words_beginning_with_final_form"
+#: Counts that describe a line, and are no fault in themselves.
+COUNTS = {_WORDS, _FINAL_FIRST}
 
 _only_forms = Translation(lambda char: char if char in FORMS else "", joining.EXPECTED).text
 
@@ -37,23 +41,24 @@ def _is_shaped(shape: bytes) -> bool:
     return _FORM.search(shape) is not None and not _PLAIN.search(shape)
 
 
+def _same_start(one: str, other: str) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
 def find(cell: str, support: Support) -> list[Finding]:
-    """Every finding that the forms of a cell give."""
-    forms = _only_forms(cell)
-    if notices := font_glyph_codes.find(cell):
-        return notices
+    """Every finding that the forms of a cell give. None if they are only strays."""
     shape = joining.shapes(cell)
     if not _is_shaped(shape):
-        return stray_form.find(cell)
+        return []
 
-    words = len(shape.split())
-    final_first = shape.count(b" f") + shape.count(b" r") + shape.startswith((b"f", b"r"))
-    text, notes = visual_order.among_forms(cell, shape)
+    forms, words = _only_forms(cell), len(shape.split())
+    final_first = (b" " + shape).replace(b"r", b"f").count(b" f")
+    text, notes = visual_order.among_forms(cell, shape, support)
+    order = "visual" if notes else "logical"
     if notes:
         shape = joining.shapes(text)
     else:
         text, notes = run_order.among_forms(text, shape)
-    order = "visual" if notes else "logical"
     text, swaps = ligature_swap.among_forms(text, shape)
     text, gaps = word_gap.among_forms(text, shape, support)
     text = joining.fold(text)
@@ -61,12 +66,15 @@ def find(cell: str, support: Support) -> list[Finding]:
         text = _ALLAH.sub("الل\\1ه", text)
         forms += ALLAH * cell.count(ALLAH)
 
+    start, end = 0, len(cell)
+    if len(forms) * 3 < end:
+        start = _same_start(cell, text)
+        same = _same_start(cell[start:][::-1], text[start:][::-1])
+        end, text = end - same, text[start : len(text) - same]
     evidence = (
         f"{len(forms)} glyph forms in {order} order: {final_first} of {words} words begin with a final form."
     )
-    counts = {"words": words, "words_beginning_with_final_form": final_first}
-    found = [Finding("shaped", 0, len(cell), evidence, text, forms, counts)]
-    found += [
-        Finding(rule, 0, len(cell), why, text, "", figures) for rule, why, figures in notes + swaps + gaps
-    ]
+    found = [Finding("shaped", start, end, evidence, text, forms, {_WORDS: words, _FINAL_FIRST: final_first})]
+    for rule, why, counts in notes + swaps + gaps:
+        found.append(Finding(rule, start, end, why, text, "", counts))
     return found

@@ -29,9 +29,9 @@ class _Readings(dict[bytes, int]):
         table = tables.numbers("reversal_odds")
         odds, index = 0, key[0] & 63
         for byte in key[1:]:
-            index = (index << 6 | byte & 63) & 0x3FFFF
+            index = (index & 0xFFF) << 6 | byte & 63
             odds += table[index]
-        odds += table[index << 6 & 0x3FFFF]
+        odds += table[(index & 0xFFF) << 6]
         reading = odds << ODDS_SHIFT | (key in tables.words("swap_triggers"))
         if len(self) > _REMEMBERED_WORDS:
             self.clear()

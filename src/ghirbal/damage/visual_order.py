@@ -5,8 +5,10 @@ Forms show it by how they join. Plain letters show it by their statistics.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from ghirbal.damage import joining, reorder, spelling
+from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.fields import fields
 from ghirbal.damage.finding import Finding, Note, Support, apply
@@ -14,12 +16,14 @@ from ghirbal.damage.spelling import ODDS_SHIFT
 from ghirbal.damage.tables import NAT
 
 RULE = "visual-order"
+REVERSED = "reversed_lines"
 
-#: No plain line is looked at unless the trigram odds of its first words reach this. The screen tests the same sum.
+#: No plain line is looked at unless the trigram odds of its first words reach this. The screen tests the
+#: same sum, and passes all but 1 in 1,000 clean documents.
 SUSPECT = 5 * NAT
 # Trigram odds that need no second opinion. A reversed word gives about 5 nats.
 _SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
-# Trigram odds and the lexicon's together. See benchmarks/repair_quality.py for what this lets through.
+# Trigram odds and the lexicon's together. No correct line of the corpus reaches it.
 _PROVEN = 22 * NAT
 _MOST_FOR_A_WORD = 14 * NAT
 # A stretch of words that reads this much better forwards is correct text inside a reversed line.
@@ -27,6 +31,8 @@ _FORWARD_STRETCH = 12 * NAT
 _FORWARD_WORD = -3 * NAT << ODDS_SHIFT
 
 _WORD = re.compile(f"[{RIGHT_TO_LEFT}]+")
+# Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
+_FORWARD_ENDING = re.compile(b"[%b](?![^ ])" % re.escape(spell("ةى")))
 _JOINED_PLAIN = re.compile(rb"p[pq]")
 
 
@@ -46,7 +52,9 @@ def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
 
 
 def _restore(cell: str, restore: Callable[[str], str]) -> str:
-    return apply(cell, [(start, end, restore(cell[start:end])) for start, end in fields(cell)])
+    if spans := fields(cell):
+        return apply(cell, [(start, end, restore(cell[start:end])) for start, end in spans])
+    return restore(cell)
 
 
 def _restore_stretches(field: str, odds_of: Callable[[str], int], enough: int) -> str:
@@ -68,10 +76,12 @@ def _word_odds(keys: list[bytes]) -> int:
     )
 
 
+def _is_sure(keys: list[bytes], odds: int) -> bool:
+    return odds >= _SURE and odds >= _SURE_A_WORD * len(keys) and len(set(keys[:8])) > 3
+
+
 def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
-    if odds >= _SURE and odds >= _SURE_A_WORD * len(keys) and len(set(keys[:8])) > 3:
-        return True
-    if RULE in support:
+    if REVERSED in support:
         return _word_odds(keys) + odds >= NAT
     if odds < SUSPECT or odds < len(keys) * NAT // 2:
         return False
@@ -88,20 +98,22 @@ def _reads_forwards_in_part(readings: list[int]) -> bool:
     return any(total >= _FORWARD_STRETCH and last > first for first, last, total in _stretches(forward))
 
 
-def find(cell: str, keys: list[bytes], support: Support) -> list[Finding]:
-    """A reversed line of plain letters."""
-    readings = list(map(spelling.read, keys))
-    odds = sum(readings) >> ODDS_SHIFT
-    if not _is_proven(keys, odds, support):
-        return []
-    if _reads_forwards_in_part(readings):
-        logical = _restore(cell, lambda field: _restore_stretches(field, spelling.reversal_odds, _SURE))
-    else:
-        logical = _restore(cell, reorder.to_logical)
-    if logical == cell:
+def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[Finding]:
+    """A reversed line of plain letters. `head` is the first words of `spelt`."""
+    odds = sum(map(spelling.read, head)) >> ODDS_SHIFT
+    restore: Callable[[str], str] = reorder.to_logical
+    if not _is_sure(head, odds) or _FORWARD_ENDING.search(spelt):
+        keys = spelt.split()
+        readings = list(map(spelling.read, keys))
+        odds = sum(readings) >> ODDS_SHIFT
+        if not (_is_sure(keys, odds) or _is_proven(keys, odds, support)):
+            return []
+        if _reads_forwards_in_part(readings):
+            restore = partial(_restore_stretches, odds_of=spelling.reversal_odds, enough=_SURE)
+    if (logical := _restore(cell, restore)) == cell:
         return []
     evidence = f"The letters read better backwards, with log odds of {odds // NAT}."
-    return [Finding(RULE, 0, len(cell), evidence, logical, "", {"reversed_words": len(keys)})]
+    return [Finding(RULE, 0, len(cell), evidence, logical, "", {REVERSED: 1})]
 
 
 def _odds_by_joins(word: str) -> int:
@@ -115,16 +127,16 @@ def _odds_by_joins(word: str) -> int:
     return 1
 
 
-def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
+def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
     """A shaped cell in logical order, still shaped."""
     forward, backward = joining.directions(shape)
-    if backward < 2 or (backward <= forward and backward < 4):
+    evidence = f"{backward} of {forward + backward} groups of forms join only when read backwards."
+    restore: Callable[[str], str] = reorder.to_logical
+    if not forward and not backward and REVERSED in support and not _JOINED_PLAIN.search(shape):
+        evidence = "No forms join in this line, and those of the lines round it join only backwards."
+    elif backward <= min(forward, 1):
         return cell, []
-    if forward or b"pp" in shape or b"pq" in shape:
-        logical = _restore(cell, lambda field: _restore_stretches(field, _odds_by_joins, _FORWARD_STRETCH))
-    else:
-        logical = _restore(cell, reorder.to_logical)
-    if logical == cell:
-        return cell, []
-    evidence = f"{backward} of {forward + backward} ends of joined forms fit only when read backwards."
-    return logical, [(RULE, evidence, {})]
+    elif forward or (b"p" in shape and _JOINED_PLAIN.search(shape)):
+        restore = partial(_restore_stretches, odds_of=_odds_by_joins, enough=_FORWARD_STRETCH)
+    logical = _restore(cell, restore)
+    return logical, [(RULE, evidence, {REVERSED: 1})] if logical != cell else []

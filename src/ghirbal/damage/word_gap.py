@@ -13,6 +13,7 @@ from ghirbal.damage.finding import Note, Support
 from ghirbal.damage.tables import NAT
 
 RULE = "word-gap"
+GAPS = "gaps_shown"
 
 _GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
 _MARK = f"[{one_of([*MARKS, *MARK_FORMS])}]"
@@ -26,10 +27,16 @@ _PERSIAN = re.compile("[\ufb56-\ufb59\ufb7a-\ufb7d\ufb8a\ufb8b\ufb8e-\ufb95\ufbf
 _URDU = re.compile("[\ufb66-\ufb69\ufb88\ufb89\ufb8c\ufb8d\ufb9e\ufb9f\ufba6-\ufbafٹڈڑںہے]")
 
 # Counting words one by one makes two of them look rarer than they are side by side.
-_CUT = -1 * NAT
+_CUT = -NAT // 2
 # Extractors mostly lose the space before a joined glyph, which leans over it.
 _CUT_BEFORE_UNJOINED = 4 * NAT
 _MOST_PIECES = 8
+# What splitting must gain where no form shows a gap.
+_PROVEN = 15 * NAT
+
+
+def _key(letters: str) -> bytes:
+    return spell(letters.translate(_FOLD)).replace(b" ", b"")
 
 
 def _cut_cost(left: str, right: str) -> int | None:
@@ -62,14 +69,15 @@ def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
     if not guess:
         return 0, pieces
 
-    keys = [spell(piece.translate(_FOLD)).replace(b" ", b"") for piece in pieces]
+    keys = list(map(_key, pieces))
     best = [(0, 0)]  # for each number of pieces: the lowest cost, and where its last word starts
     for end in range(1, len(pieces) + 1):
         options, key = [], b""
         for start in range(end - 1, max(end - _MOST_PIECES, 0) - 1, -1):
             key = keys[start] + key
-            # A lone letter is nearly always a prefix.
-            word = spelling.cost(key[: spelling.LONGEST_WORD]) if len(key) > 1 else 20 * NAT
+            # A lone letter is nearly always a prefix, and two with tanwin are an ending.
+            is_word = len(key) > 1 + ("\u064b" in pieces[end - 1])
+            word = spelling.cost(key[: spelling.LONGEST_WORD]) if is_word else 20 * NAT
             options.append((best[start][0] + word + (costs[start] or 0), start))
             if costs[start] is None:
                 break
@@ -81,10 +89,18 @@ def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
     return best[-1][0], words[::-1]
 
 
+def _reads_better_apart(cell: str, shape: bytes) -> bool:
+    """For a PDF's line in which no letter shows a gap, but no space comes before an initial form either."""
+    if b"q" not in shape or shape.count(b"i") < 5 or shape.count(b" i") > cell.count(".") + cell.count("،"):
+        return False
+    runs = [run for run in RUN.findall(cell) if len(run) <= spelling.LONGEST_WORD]
+    return sum(spelling.cost(_key(run)) - split(run)[0] for run in runs) >= _PROVEN
+
+
 def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
     """A shaped cell in logical order, with its gaps put back."""
     shown = len(_GAP.findall(shape))
-    if not shown and RULE not in support:
+    if not (shown or GAPS in support or _reads_better_apart(cell, shape)):
         return cell, []
     if _PERSIAN.search(cell) or _URDU.search(cell):
         # The lexicon is Arabic, so only what the forms show. In Persian that is a lost non-joiner,
@@ -102,4 +118,6 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[No
     if spaced == cell:
         return cell, []
     evidence = f"{shown} letters in their word-final shape have another letter straight after them."
-    return spaced, [(RULE, evidence, {"gaps_shown": shown})]
+    if not shown:
+        evidence = "The forms hold known words with no space between them."
+    return spaced, [(RULE, evidence, {GAPS: shown})]

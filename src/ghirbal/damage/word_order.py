@@ -12,6 +12,7 @@ from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
 
 RULE = "word-order"
+TURNED = "words_in_reverse_order"
 
 CLASSES = 128
 
@@ -26,6 +27,7 @@ GIVE_UP = -5 * NAT
 PROMISING = 10 * NAT
 # A stop after the first word and none after the last: half of reversed lines, 1 in 200 of the others.
 STOP_FIRST = 5 * NAT
+# No correct line of the corpus reaches this.
 PROVEN = 17 * NAT
 #: Enough where the line is known to be damaged.
 LIKELY = 9 * NAT
@@ -74,13 +76,13 @@ def _turn(cell: str) -> str:
 
 def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
     if (
-        cell.rstrip(" ")[-1] in ENDINGS
+        cell.rstrip(" ")[-1:] in ENDINGS
         or len(cell) > LONGEST_CELL
         or len(keys := spelt.split()) < FEWEST_WORDS
     ):
         return []
     total = odds(cell, keys)
-    if total < (2 * NAT if RULE in support else LIKELY if damaged else PROVEN):
+    if total < (2 * NAT if TURNED in support else LIKELY if damaged else PROVEN):
         return []
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
     if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:
@@ -90,4 +92,4 @@ def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Fi
     if turned == cell[start:end]:
         return []
     evidence = f"The words read better in reverse order, with log odds of {total // NAT}."
-    return [Finding(RULE, start, end, evidence, turned, "", {"words": len(keys)})]
+    return [Finding(RULE, start, end, evidence, turned, "", {TURNED: len(keys)})]

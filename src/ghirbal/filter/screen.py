@@ -6,7 +6,7 @@ a character sign, a line's trigram odds, a swapped spelling, or its word-order o
 
 import threading
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,6 @@ from ghirbal.damage.characters import ALLAH, DELIBERATE
 from ghirbal.damage.spelling import HEAD
 from ghirbal.filter.compiled import at, entry, stage, u8, u16, u64
 from ghirbal.filter.decode import BLOCK, PADDING, Decoder, block_end, decode, decoder
-from ghirbal.filter.vectors import load8
 from ghirbal.filter.screen_tables import (
     BREAK,
     ENDING,
@@ -31,6 +30,9 @@ from ghirbal.filter.screen_tables import (
     look_up,
     tables,
 )
+from ghirbal.filter.vectors import load8
+
+i64: Any = np.int64
 
 _SPACE, _LINE_FEED = 0x20, 0x0A
 _FIRST_FORM = 0xFB50
@@ -57,7 +59,8 @@ def examine(texts: pa.Array) -> Examined:
         _local.scratch = decoder(), scratch()
     rows = arrays.utf8(texts)
     verdicts, census = np.zeros(len(rows.starts), np.uint8), np.zeros((1 << 16) - _FIRST_FORM, np.int64)
-    _screen(*rows, tables(), *_local.scratch, verdicts, census)
+    decoding, flags = _local.scratch
+    _screen(*rows, tables(), decoding, flags, verdicts, census)
     deliberate = Counter({char: n for char in DELIBERATE if (n := int(census[ord(char) - _FIRST_FORM]))})
 
     found = {}
@@ -114,7 +117,7 @@ def suspect(units: np.ndarray, size: int, last: bool, known: Tables, flags: np.n
     for eighth in range(0, size + 1, 8):
         set_flags = load8(flags, eighth)
         while set_flags:
-            i = eighth + np.int64(trailing_zeros(set_flags) >> u64(3))
+            i = eighth + i64(trailing_zeros(set_flags) >> u64(3))  # type: ignore[call-arg]
             set_flags &= set_flags - u64(1)
             if i < size and known.roles[units[at(i)]] != BREAK:
                 if known.signs[REACH, units[at(i)]] and _shows_sign(units, i, known):
@@ -190,7 +193,7 @@ def _head(units: np.ndarray, start: int, stop: int, known: Tables) -> tuple[int,
             continue
         words += (code == 0) & (index & u64(LETTER) != 0)
         index = index << u64(6) | u64(code)
-        value = np.int64(trigrams[index & u64(0x3FFFF)])
+        value = i64(trigrams[index & u64(0x3FFFF)])
         total += value >> 1
         if value & 1 and look_up(known.triggers, _word(units, _word_start(units, start, i, codes), codes)[0]):
             return words, _CERTAIN
@@ -229,7 +232,7 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, words: int, known
     """`word_order.odds`, as far as the head of the cell."""
     codes, roles, pairs, classes = known.codes, known.roles, known.pairs, known.classes
     hashed, ends, _ = _word(units, _word_start(units, start, stop, codes), codes)
-    total = np.int64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * word_order.CLASSES])
+    total = i64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * word_order.CLASSES])
     space = start
     while space < stop and units[at(space)] != _SPACE:
         space += 1

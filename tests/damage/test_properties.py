@@ -1,0 +1,29 @@
+from hypothesis import given, settings
+from support.damaged import texts
+
+from ghirbal.damage import RULES, edits, mend, repair
+
+
+@settings(max_examples=1500)
+@given(texts)
+def test_repair_settles_and_changes_only_what_it_finds(text):
+    repaired, findings = mend(text)
+    assert repair(repaired) == repaired
+    assert all(f.rule in RULES and 0 <= f.start < f.end <= len(text) and f.evidence for f in findings)
+    if not any(finding.repair is not None for finding in findings):
+        assert repaired == text
+
+    rebuilt, done = "", 0
+    for start, end, replacement in edits(text):
+        assert done <= start
+        assert any((start, end, replacement) == (f.start, f.end, f.repair) for f in findings)
+        rebuilt, done = rebuilt + text[done:start] + replacement, end
+    assert rebuilt + text[done:] == repaired
+
+
+@given(texts)
+def test_lines_and_cells_keep_their_places(text):
+    def breaks(text):
+        return [char for char in text if char in "\n\r\t"]
+
+    assert breaks(repair(text)) == breaks(text)

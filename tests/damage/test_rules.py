@@ -1,0 +1,166 @@
+import re
+
+import pytest
+from bidi import algorithm, get_display
+from support.damaged import SENTENCES, misread, reshape, reverse_words, swap_lam_alef
+
+from ghirbal import repair, scan
+from ghirbal.damage import RULES
+
+LINE, OTHER = SENTENCES[1], "تحدث الضيوف عن مستقبل الطاقة الشمسية"
+
+
+def recipe(text):
+    return get_display(reshape(text))
+
+
+def marks_first(text):
+    """As python-bidi drew marks before version 0.7."""
+    return re.sub("(.)([\u064b-\u0652]+)", lambda cluster: cluster[0][::-1], get_display(text))
+
+
+def unmirrored(text):
+    return get_display(text).translate(str.maketrans("()«»", ")(»«"))
+
+
+TOOLS = {
+    "reshape": reshape,
+    "recipe": recipe,
+    "get_display": get_display,
+    "bidi.algorithm": lambda text: algorithm.get_display(reshape(text)),
+    "marks first": marks_first,
+    "unmirrored": unmirrored,
+    "1256": lambda text: misread(text, "utf-8", "cp1256"),
+    "1252": lambda text: misread(text, "utf-8", "cp1252"),
+    "Latin-1": lambda text: misread(text, "utf-8", "latin-1"),
+    "1251": lambda text: misread(text, "utf-8", "cp1251"),
+    "1252 twice": lambda text: misread(misread(text, "utf-8", "cp1252"), "utf-8", "cp1252"),
+    "1256 twice": lambda text: misread(misread(text, "utf-8", "cp1256"), "utf-8", "cp1256"),
+    "recipe then 1256": lambda text: misread(recipe(text), "utf-8", "cp1256"),
+}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("sentence", SENTENCES, ids=range(len(SENTENCES)))
+def test_damage_is_undone(tool, sentence):
+    assert repair(TOOLS[tool](sentence)) == sentence
+
+
+@pytest.mark.parametrize("page", ["cp1252", "latin-1", "cp1251"])
+def test_windows_1256_read_as_another_page(page):
+    assert repair(misread(SENTENCES[4], "cp1256", page)) == SENTENCES[4]
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_each_rule_finds_its_example(rule):
+    assert rule.name in {finding.rule for finding in scan(rule.example)}
+    assert (repair(rule.example) == rule.example) == rule.notice
+
+
+def test_the_articles_label_is_shaped_and_in_logical_order():
+    printed = "بدأت قراءة الصفحات الأولى على نغمات"
+    [finding] = scan(reshape(printed))
+    assert (finding.rule, finding.repair) == ("shaped", printed)
+    assert finding.counts == {"words": 6, "words_beginning_with_final_form": 0}
+    assert "logical order" in finding.evidence
+
+
+def test_shaping_and_order_are_reported_apart():
+    assert [finding.rule for finding in scan(get_display(LINE))] == ["visual-order"]
+    shaped, order = scan(recipe(LINE))
+    assert (shaped.rule, order.rule) == ("shaped", "visual-order")
+    assert shaped.counts["words_beginning_with_final_form"] == 4
+
+
+def test_offsets_are_those_of_the_text_as_given():
+    text = f"\ufeff{recipe(LINE)}\r\nid\tاشترى \ufe91يتا"
+    stray = scan(text)[-1]
+    assert (stray.rule, text[stray.start : stray.end], stray.characters) == ("stray-form", "\ufe91", "\ufe91")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '{{"title": "{}", "body": "{}", "year": 2020}}',
+        '<p class="a">{}</p><p>{}</p>',
+        "print('{}', '{}')",
+        "7\t{}\t{}\tnews",
+        "\x1b[31m{}\x1b[0m {}\x00",
+        "# {}\n    {}",
+    ],
+)
+@pytest.mark.parametrize("tool", [recipe, get_display])
+def test_syntax_round_reversed_text_keeps_its_place(frame, tool):
+    assert repair(frame.format(tool(SENTENCES[0]), tool(OTHER))) == frame.format(SENTENCES[0], OTHER)
+
+
+@pytest.mark.parametrize("first", [str, reshape])
+def test_correct_words_beside_a_reversed_run_stay(first):
+    assert repair(f"{first(LINE)}: {recipe(OTHER)}") == f"{LINE}: {OTHER}"
+
+
+def test_correct_words_after_a_reversed_run_of_plain_letters_stay():
+    assert repair(f"{get_display(f'{LINE} {LINE}')} - {OTHER}") == f"{LINE} {LINE} - {OTHER}"
+
+
+def test_a_short_line_is_reversed_only_in_a_reversed_document():
+    short = "عن حرب"
+    assert repair(short[::-1]) == short[::-1]
+    assert repair("\n".join(map(get_display, [LINE, OTHER, short]))) == f"{LINE}\n{OTHER}\n{short}"
+
+
+def test_a_swap_that_is_also_a_word_is_undone_only_among_proven_ones():
+    assert repair("وصل في الساعة الثالثة وهو عالم بذلك") == "وصل في الساعة الثالثة وهو عالم بذلك"
+    line = "قال الأمين العام إن السلام يحتاج ثلاثة أعوام"
+    assert repair(swap_lam_alef(line)) == line
+    assert repair("ذهب املعلم إىل املدرسة يف الصباح") == "ذهب المعلم إلى المدرسة في الصباح"
+
+
+def test_reversed_words_keep_their_stop_and_their_latin_phrase():
+    line = "أعلنت الشركة عن إطلاق خدمة Cloud Print في عدد من الدول العربية خلال الشهر المقبل."
+    assert repair(reverse_words(line).replace("Print Cloud", "Cloud Print")) == line
+
+
+def test_lost_spaces_and_non_joiners_come_back():
+    assert repair("".join(map(reshape, LINE.split()))) == LINE
+    persian = "کتاب\u200cها را به خانه می\u200cبرم"
+    assert repair(algorithm.get_display(reshape(persian))) == persian
+
+
+def test_pdftotext_wrappers_and_the_spaces_they_move():
+    assert repair("\u202bبلغ عدد الزوار\u202a 1250 \u202cزائرا في عام \u202a.2019\u202c\u202c") == (
+        "بلغ عدد الزوار 1250 زائرا في عام 2019."
+    )
+
+
+def test_the_name_of_god_gets_its_marks_back():
+    line = "قَالَ عَبْدُ اللَّهِ"
+    assert "\ufdf2" in reshape(line)
+    assert repair(reshape(line)) == line
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffنص يبدأ بعلامة الترتيب",
+        "الرقم \u2066+966 50\u2069 والعنوان \u202aC:\\temp\u202c هنا",
+        "\u202bWindows هو النظام\u202c",
+        "٢\u200f- تصدر الهيئة قرارا",
+        "1) البند الأول 2) البند الثاني (مؤقت)",
+        "هل وصل الخط؟ ضغط، حفظ، ثم «رابط»",
+        "لأ، لأ، لأ.",
+        "كسارة ثالثية",
+        "يصول بها قهرا على كل مفضال",
+        "ئۇيغۇر تىلى تۈركىي تىللار ئائىلىسىگە تەۋە",
+        "سنڌي ٻولي هڪ پراڻي ٻولي آهي",
+        "Мощность 5 кВт, ток 20 мА, сеть вКонтакте",
+        "Ïðèâåò, êàê äåëà ñåãîäíÿ",
+        "L'été «\xa0créée\xa0» à São João; hääyö; þúsund",
+        "שָׁלוֹם \u202bעולם",
+        "| الاسم | القيمة |\n|---|---|\n| `x[0]` | **نعم** |",
+    ],
+    ids=ascii,
+)
+def test_correct_text_has_no_findings(text):
+    assert scan(text) == []
+    assert repair(text) is text

@@ -1,0 +1,74 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.damaged import DAMAGES, SENTENCES, reshape, reverse_words, swap_lam_alef, texts
+
+from ghirbal import arrays
+from ghirbal.damage import RULES, engine, mend, tables
+from ghirbal.damage.alphabet import NUMBER_OF
+from ghirbal.filter import kernel, screen
+from ghirbal.filter.decode import BLOCK
+
+
+def flagged(rows):
+    return kernel.count(arrays.encode(rows), screen=True)["suspect"].astype(bool).tolist()
+
+
+def assert_misses_nothing(rows):
+    expected = {row: mended for row, text in enumerate(rows) if (mended := mend(text))[1]}
+    assert screen.examine(pa.array(rows, pa.string())).found == expected
+    assert all(suspect for row, suspect in enumerate(flagged(rows)) if row in expected)
+    return len(expected)
+
+
+@settings(max_examples=150)
+@given(st.lists(texts, max_size=8))
+def test_no_row_with_a_finding_is_missed(rows):
+    assert_misses_nothing([text.encode("utf-8", "replace").decode() for text in rows])
+
+
+def test_lines_on_either_side_of_each_threshold_are_not_missed():
+    """Shuffled words, some reversed or swapped, give odds of every size."""
+    chance = np.random.default_rng(0)
+    words = " ".join(SENTENCES).split()
+    rows = []
+    for _ in range(4000):
+        start, size = chance.integers(len(words)), chance.integers(1, 16)
+        line = words[start : start + size]
+        line = [word[::-1] if chance.random() < 0.1 else word for word in line]
+        rows.append([str, reverse_words, swap_lam_alef][chance.integers(3)](" ".join(line)))
+    assert 100 < assert_misses_nothing(rows) < len(rows)
+
+
+def test_every_swapped_spelling_is_flagged():
+    letter_of = {number: letter for letter, number in reversed(NUMBER_OF.items())}
+    assert all(flagged(["".join(letter_of[b & 63] for b in key) for key in tables.words("swap_triggers")]))
+
+
+@pytest.mark.parametrize("filler", ["\n", " ", "x"])
+def test_damage_is_seen_wherever_a_block_ends(filler):
+    damaged = [damage(SENTENCES[1]) for damage in DAMAGES]
+    rows = [filler * (BLOCK - back) + text for back in range(0, 120, 7) for text in damaged]
+    assert assert_misses_nothing(rows)
+
+
+def test_whatever_anchors_a_sign_or_ends_a_cell_is_looked_at():
+    special = "".join(sign.anchor for sign in engine.SIGNS) + engine.BREAKS + "\n"
+    assert [char for char in special if screen.is_ordinary.py_func(np.array([ord(char)], np.uint16))] == []
+
+
+def test_clean_rows_are_not_flagged():
+    long = " ".join(SENTENCES * 200)
+    assert not any(flagged([*SENTENCES, "\n".join(SENTENCES), long, "", "plain English (only)"]))
+
+
+def test_deliberate_characters_are_counted_and_invalid_rows_named():
+    rows = ["قال النبي \ufdfa ثم \ufdfa".encode(), b"\xd8", "توكلنا على \ufdf2".encode(), None]
+    rows.append(reshape(SENTENCES[2]).encode())
+    rows.append(RULES["font-glyph-codes"].example.encode())
+    examined = screen.examine(pa.array(rows, pa.binary()).view(pa.string()))
+    assert examined.deliberate == {"\ufdfa": 2, "\ufdf2": 1}
+    assert examined.undecodable == [1]
+    assert list(examined.found) == [4, 5]
