@@ -35,6 +35,12 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 
 
+def is_number(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return is_number(kind.value_type)
+    return pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+
+
 def utf8(texts: pa.Array | pa.ChunkedArray) -> Utf8:
     """The buffers of any kind of text array, without a copy for `string` and `large_string`."""
     if not is_text(texts.type):
@@ -104,9 +110,7 @@ def with_column(table: pa.Table, name: str, column: pa.Array | pa.ChunkedArray) 
 
 def scores(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """A column of numbers as float64, with NaN for null."""
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal, pa.types.is_null)
-    if not any(test(kind) for test in numeric):
+    if not (is_number(column.type) or pa.types.is_null(column.type)):
         raise GhirbalError(
             f"Scores must be numbers, but the column holds {column.type}. Name another column."
         )
@@ -142,6 +146,8 @@ def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
     """The rows where `mask` is true, with the schema and its metadata as they were."""
     if isinstance(table, pa.RecordBatch):
         table = pa.Table.from_batches([table])
+    if mask.all():
+        return table
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return pa.Table.from_arrays([_take(column, mask, edges) for column in table.columns], schema=table.schema)
 
@@ -150,9 +156,8 @@ def _take(column: pa.ChunkedArray, mask: np.ndarray, edges: np.ndarray) -> pa.Ch
     runs, coded = edges.reshape(-1, 2), _holds_dictionary(column.type)
     copy = coded or (len(runs) > 1 and column.get_total_buffer_size() < _BYTES_PER_SLICE * len(runs))
     if copy and not coded:
-        with suppress(
-            pa.ArrowNotImplementedError
-        ):  # It has no kernel for string_view, however deeply nested.
+        # `filter` has no kernel for string_view, however deeply nested.
+        with suppress(pa.ArrowNotImplementedError):
             return column.filter(from_numpy(mask))
     taken = _joined([column.slice(start, stop - start) for start, stop in runs.tolist()], column.type)
     return pa.chunked_array(list(map(_pruned, _combined(taken)))) if copy and len(taken) else taken
@@ -175,7 +180,8 @@ def _holds_dictionary(kind: pa.DataType) -> bool:
     if pa.types.is_union(kind) or pa.types.is_run_end_encoded(kind):
         return False  # Parquet stores neither.
     children = (kind.field(index).type for index in range(kind.num_fields))
-    return pa.types.is_dictionary(kind) or any(map(_holds_dictionary, children))
+    # An ordered dictionary is a scale, such as low < mid < high, and part of the column's type.
+    return not kind.ordered if pa.types.is_dictionary(kind) else any(map(_holds_dictionary, children))
 
 
 def _pruned(array: pa.Array) -> pa.Array:
@@ -190,7 +196,7 @@ def _pruned(array: pa.Array) -> pa.Array:
         viewed = kind.value_type == pa.string_view()
         values = (array.dictionary.cast(pa.large_string()) if viewed else array.dictionary).take(used)
         indices = pc.index_in(array.indices, used).cast(kind.index_type)
-        return pa.DictionaryArray.from_arrays(indices, values.cast(kind.value_type), ordered=kind.ordered)
+        return pa.DictionaryArray.from_arrays(indices, values.cast(kind.value_type))
     children = map(array.field, range(kind.num_fields)) if pa.types.is_struct(kind) else [array.values]
     buffers = array.buffers()[: kind.num_buffers]
     return pa.Array.from_buffers(kind, len(array), buffers, children=[_pruned(child) for child in children])

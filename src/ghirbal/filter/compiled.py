@@ -6,6 +6,7 @@ uses. Neither may allocate, which spares them reference counts and halves the ti
 
 import hashlib
 import os
+import pickle
 import sys
 import tempfile
 from collections.abc import Callable
@@ -52,6 +53,15 @@ def _source_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
+def _announce(how_often: str = "first run only") -> None:
+    print(f"ghirbal: compiling for this machine (a few seconds, {how_often})", file=sys.stderr)
+
+
+class _NoCache(caching.NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("on every run until NUMBA_CACHE_DIR names a folder that can be written to")
+
+
 class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -60,10 +70,13 @@ class _Cache(caching.FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # The base class first imports all that the compiler could need, SciPy included. Loading does not.
         rtsys.initialize(target_context)
-        loaded = self._load_overload(sig, target_context)
-        if loaded is None:
-            print("ghirbal: compiling for this machine (a few seconds, first run only)", file=sys.stderr)
-        return loaded
+        try:
+            if loaded := self._load_overload(sig, target_context):
+                return loaded
+        except (EOFError, pickle.UnpicklingError):  # Cut short, as by a power failure.
+            self.flush()
+        _announce()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:
@@ -79,7 +92,7 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     except RuntimeError:
         folder = _private_folder()
     if folder is None:
-        return caching.NullCache()
+        return _NoCache()
     config: Any = numba.config
     config.CACHE_DIR, before = str(folder), config.CACHE_DIR
     try:

@@ -17,53 +17,44 @@ REACH = 80
 # A repeated run of this many pairs may be a refrain or a chorus. Stuffing repeats a few words and varies the
 # rest, or repeats without end.
 REFRAIN = (4, 32)
-# Two words in reach share a slot about once in a hundred repeats, and that repeat is missed.
+# About one repeat in a hundred is missed, because another word in between took its slot.
 _RECENT_BITS = 11
 
 
 class Repeats(NamedTuple):
     """Scratch memory for `count_repeats`."""
 
-    recent: np.ndarray  # The last token with each hash.
-    differences: np.ndarray
-    gaps: np.ndarray
+    recent: np.ndarray  # The last token with each hash. The last item numbers the passes.
+    pair_keys: np.ndarray
+    distances: np.ndarray
     ends: np.ndarray
     in_sentence: np.ndarray
     runs: np.ndarray
 
 
 def repeats() -> Repeats:
-    return Repeats(
-        np.zeros(1 << _RECENT_BITS, u64), *(np.zeros(ROOM, kind) for kind in (u64, u16, u8, u8, u16))
-    )
+    recent = np.zeros((1 << _RECENT_BITS) + 1, u64)
+    return Repeats(recent, *(np.zeros(ROOM, kind) for kind in (u64, u64, u8, u8, u16)))
 
 
 @stage
 def count_repeats(split: Tokens, length: int, words: Words, scratch: Repeats, found: np.ndarray) -> None:
-    recent, differences, gaps, ends, in_sentence, runs = scratch
+    recent, pair_keys, distances, ends, in_sentence, runs = scratch
     keys, firsts = words.keys, split.firsts
     for t in range(length):
         first, before = firsts[at(t + LOOK_BACK)], firsts[at(t + LOOK_BACK - 1)]
         sign = (first == SENTENCE_ENDS[0]) | (first == SENTENCE_ENDS[1]) | (first == SENTENCE_ENDS[2])
         # A stop after a digit or a Latin letter is more often part of a number or an address.
         ends[at(t)] = sign & ~_is_figure(before)
+    for t in range(length):
+        pair_keys[at(t + 1)] = keys[at(t + 1)] - u64(3) * keys[at(t)]
 
-    # An entry holds a token's place, the number of its sentence and 32 bits of its key.
-    for i in range(len(recent)):
-        recent[i] = 0
-    sentence = u64(0)
+    _look_back(keys, length, ends, 1, recent, distances)
     for t in range(length):
-        slot = keys[at(t)] >> u64(64 - _RECENT_BITS)
-        sentence += ends[at(t)]
-        entry = keys[at(t)] >> u64(20) << u64(32) | sentence << u64(16) | u64(t)
-        differences[at(t)], recent[slot] = entry - recent[slot], entry
+        in_sentence[at(t)] = distances[at(t)] <= u64(REACH)
+    _look_back(pair_keys, length, ends, 0, recent, distances)
     for t in range(length):
-        gap = u16(differences[at(t)])
-        again = (differences[at(t)] >> u64(32) == 0) & (gap <= REACH)
-        gaps[at(t + 1)], in_sentence[at(t)] = gap if again else u16(0), differences[at(t)] <= u64(REACH)
-    for t in range(length):
-        # Two tokens in a row that last stood equally far back are a repeated pair.
-        runs[at(t)] = u16(0xFFFF) if (gaps[at(t + 1)] == gaps[at(t)]) & (gaps[at(t)] != 0) else u16(0)
+        runs[at(t)] = u16(0xFFFF) if distances[at(t)] <= u64(REACH) else u16(0)
     run = u16(0)
     for t in range(length):
         run = runs[at(t)] = u16(run + 1) & runs[at(t)]
@@ -83,6 +74,26 @@ def count_repeats(split: Tokens, length: int, words: Words, scratch: Repeats, fo
     found[c.REFRAINS] += refrains
     found[c.CLAUSE_WORDS] += joiners
     found[c.FIGURES] += figures
+
+
+@stage
+def _look_back(
+    keys: np.ndarray,
+    length: int,
+    ends: np.ndarray,
+    by_sentence: int,
+    recent: np.ndarray,
+    distances: np.ndarray,
+) -> None:
+    """How many tokens back each key last stood. Out of reach if it did not, or in another sentence."""
+    # An entry is 32 bits of the key, then a place. Each pass moves the key's bits, so nothing needs clearing.
+    recent[-1] += u64(1 << 32)
+    place, leap = recent[-1], u64(by_sentence * REACH)
+    for t in range(length):
+        slot = keys[at(t)] >> u64(64 - _RECENT_BITS)
+        place += u64(1) + leap * ends[at(t)]
+        entry = (keys[at(t)] >> u64(20) << u64(32)) + place
+        distances[at(t)], recent[slot] = entry - recent[slot], entry
 
 
 @stage

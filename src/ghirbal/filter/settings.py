@@ -59,8 +59,8 @@ class Settings:
     mojibake_share: float = _key(0.005, "Mojibake must also be this share of the characters", high=1)
     # In the reference corpus Arabic stays under 0.04 and the other languages over 0.12.
     other_language_share: float = _key(0.08, "Drop at this share of words from another language")
-    # Set where 1 in 1,500 native documents of the reference corpus passes it, mostly lists and tables.
-    stuffing_threshold: float = _key(0.4, "Drop at this much evidence of keyword stuffing")
+    # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
+    stuffing_threshold: float = _key(0.45, "Drop at this much evidence of keyword stuffing")
     rescue_evidence: float = _key(1.0, "Rescue also needs this much vocalisation or native style")
 
     @property

@@ -65,4 +65,4 @@ def _stuffing(counts: Counts, words: np.ndarray) -> np.ndarray:
     verse = np.maximum(1 - 20 * (counts["figures"] + counts["search"]) / words, 0)
     repeats = counts["repeats"] - verse * counts["refrains"]
     prose = 2 * counts["clause_words"] + counts["names"] / 2
-    return (repeats - prose) / words + 2 * counts["search"] / np.maximum(words, 80)
+    return (repeats - prose) / words + 3 * counts["search"] / np.maximum(words, 60)

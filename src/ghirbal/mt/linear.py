@@ -22,17 +22,17 @@ DESCRIPTION, WEIGHTS = "linear.json", "weights.int8"
 
 # `fit` puts its line at the AraMix card's, so a column of these scores needs no threshold of its own.
 THRESHOLD = 0.1
-# Two thirds of the 0.3% that the card allows, which leaves a margin for publishers unlike those at hand.
-FALSE_POSITIVES = 0.002
+# Under the card's 0.3%, to leave a margin for publishers unlike those at hand.
+FALSE_POSITIVES = 0.0025
 MIN_WORDS = 20
 FOLDS = 5
 
 # The rest were chosen by cross-validation over repositories. Recall moves by a point or two when one is
 # doubled.
-_SHORT_TEXT = 40  # At this many tokens, chance makes half the spread of native scores.
+_SHORT_TEXT = 80  # At this many tokens, chance makes half the spread of native scores.
 _SMALL_PUBLISHER = 10  # Publishers count about equally, except those with fewer documents than this.
-_RARITY = 0.3  # Rare features are scaled up by their frequency to this power.
-_PENALTY = 1.25e-7
+_RARITY = 0.35  # Rare features are scaled up by their frequency to this power.
+_PENALTY = 6e-8
 _TYPICAL_FEATURES = 400
 _STEEPNESS = 8  # Only spreads the scores between 0 and 1.
 

@@ -1,0 +1,92 @@
+"""The filter's counts and the card's decision, stated plainly. The kernel is held to this."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from ghirbal.filter import lexicon, terms, wordlists
+
+ARABIC = [*range(0x0600, 0x0700), *range(0x0750, 0x0780), *range(0x08A0, 0x0900)]
+LETTERS = "".join(chr(u) for u in ARABIC if unicodedata.category(chr(u)) == "Lo")
+MARKS_AND_TATWEEL = "".join(chr(u) for u in ARABIC if unicodedata.category(chr(u)) in ("Mn", "Lm"))
+IGNORED = re.compile(f"[{MARKS_AND_TATWEEL}\xad\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+TOKEN = re.compile(f"[{LETTERS}]+|[A-Za-z]+|[0-9٠-٩۰-۹.،,؛;:؟?!()\"“”«»„'‘’…%٪/—]")
+FOLD = str.maketrans("أإآٱةؤىئیک", "ااااهويييك")
+STOPWORDS = set(wordlists.STOPWORDS.translate(FOLD).split())
+CLASSES = ["\u064b\u064c\u064d", "\u064e", "\u064f", "\u0650", "\u0651", "\u0652"]
+
+
+def _shown(*encodings):
+    return "".join(bytes(range(0x80, 0xC0)).decode(encoding, "ignore") for encoding in encodings)
+
+
+TRAIL = f"[{_shown('latin-1', 'cp1252')}]"
+MISDECODED = re.compile(
+    f"\ufffd|[ÂÃÄÅÐÑØÙÚÛ]{TRAIL}|[âï]{TRAIL}{{2}}|ð{TRAIL}{{3}}"
+    f"|(?:[طظШЩ][{_shown('cp1256', 'cp1251')}]){{2,}}|[À-ÿ]{{4,}}|(?P<cyrillic>[А-я]+)"
+)
+
+
+def mojibake(text):
+    return sum(
+        len(match[0])
+        for match in MISDECODED.finditer(text)
+        if not match["cyrillic"] or ("Зб" in match[0] and re.search("[а-я][А-Я]", match[0]))
+    )
+
+
+TERMS = [
+    (group, weight, [{word.translate(FOLD) for word in options} for options in words])
+    for group, weight, words in lexicon.terms()
+]
+STEMS = {word for _, _, words in TERMS for options in words for word in options}
+FORMS = {prefix + stem: stem for prefix in (*lexicon.PROCLITICS, "") for stem in sorted(STEMS)}
+
+
+def term_points(tokens):
+    """At each word, the longest term that ends there counts, up to `REPEATS` times."""
+    stems, uses, points = [FORMS.get(token) for token in tokens], Counter(), dict.fromkeys(terms.GROUPS, 0)
+    for end in (place + 1 for place, stem in enumerate(stems) if stem):
+        matches = [
+            (-len(words), number)
+            for number, (_, _, words) in enumerate(TERMS)
+            if len(words) <= end and all(map(set.__contains__, words, stems[end - len(words) : end]))
+        ]
+        if matches:
+            uses[min(matches)[1]] += 1
+    for number, times in uses.items():
+        points[TERMS[number][0]] += TERMS[number][1] * min(times, terms.REPEATS)
+    return points
+
+
+def counts(text):
+    tokens = [token.translate(FOLD).lower() for token in TOKEN.findall(IGNORED.sub("", text))]
+    words = [token for token in tokens if unicodedata.category(token[0]) == "Lo"]
+    return term_points(tokens) | {
+        "characters": len(text),
+        "mojibake": mojibake(text),
+        "arabic_words": len(words),
+        "arabic_letters": sum(map(len, words)),
+        "stopwords": sum(word in STOPWORDS or (word[0] in "وف" and word[1:] in STOPWORDS) for word in words),
+        "marks": sum(map(text.count, "".join(CLASSES))),
+    }
+
+
+def card_decision(text, score, catalog):
+    found = counts(text)
+    classes = sum(any(mark in text for mark in marks) for marks in CLASSES)
+    if found["mojibake"] >= 10:
+        return "mojibake"
+    if found["arabic_words"] < 20:
+        return "too_little_arabic"
+    if catalog:
+        return "catalog_mt"
+    if found["stopwords"] / found["arabic_words"] < 0.035:
+        return "garbled"
+    if score is not None and score < 0.1:
+        return "kept"
+    return (
+        "kept_classical"
+        if found["marks"] / found["arabic_letters"] >= 0.02 and classes >= 3
+        else "translated"
+    )
