@@ -1,7 +1,7 @@
 """Measure how ghirbal scales, on any corpus: `python benchmarks/scale.py CORPUS`. Needs Linux and two cores.
 
-Times are the best of `--repeats` runs that take turns. They are of whole processes, but for Ray's contest, which
-times the call of `clean` on either engine: starting the cluster is left out, and starting its workers is not.
+Times are the best of `--repeats` runs that take turns, and are of whole processes. Only Ray's contest times
+the call of `clean`, on either engine: starting the cluster is left out, and starting its workers is not.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import Timing, build, ghirbal, texts_of, timed
 
-# FineWeb-2's filters manage half a megabyte a second, so they get a share of the input and are compared by rate.
+# FineWeb-2's filters are slow, so they get a share of the input and are compared by rate.
 PEER_SHARE = 1 / 40
 SMALL_FILE_MB = 0.05
 # Large inputs are made of links to this many files, which spares building them.
@@ -49,7 +49,7 @@ LocalPipelineExecutor(steps, logging_dir=f"{output}/logs").run()
 
 
 class Contests:
-    """Each contest gives its entrants: (name, a function that times one run, megabytes). The first is the yardstick."""
+    """Each gives its entrants: (name, a function that times one run, megabytes)., yardstick first."""
 
     names = ("files", "parquet", "jsonl", "ray", "volume", "small", "resume", "datatrove")
 

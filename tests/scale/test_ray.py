@@ -18,7 +18,8 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def cluster(cleaned):
+    """Comes after a local run, which compiles the kernels and says so on standard error."""
     needs("ray")
     with private_environment() as (environment, _), closing(Cluster(environment)) as started:
         started.add(num_cpus=1)
@@ -103,9 +104,14 @@ def test_a_heavy_job_stays_in_one_process_on_the_gpu(cluster, corpus, tmp_path):
 
 @pytest.mark.parametrize(
     ("fault", "message", "tries"),
-    [("die", "a.parquet: 4 workers were lost on this file", 4), ("raise", "(ZeroDivisionError: division", 1)],
+    [
+        ("die", "a.parquet: 4 workers were lost on this file", 4),
+        ("raise", "(ZeroDivisionError: division", 1),
+        ("start", "workers fail to start", 0),
+        ("build", "has another build of ghirbal", 0),
+    ],
 )
-def test_a_shard_that_always_fails_ends_the_job(cluster, corpus, tmp_path, fault, message, tries):
+def test_a_fault_that_lasts_ends_the_job(cluster, corpus, tmp_path, fault, message, tries):
     process = probe(
         cluster.environment, tmp_path, cluster.address, corpus=str(corpus / "a.parquet"), fault=fault
     )

@@ -28,6 +28,13 @@ class Probe:
         )
         self.folder, self.heavy, self.hold, self.fault = folder, heavy, hold, fault
 
+    def __setstate__(self, state):
+        vars(self).update(state)
+        if self.fault == "start":
+            os._exit(1)
+        if self.fault == "build":
+            self.identity = lambda: state["identity"]() | {"rules": "older"}
+
     def process(self, name, columns, block):
         note = {
             "file": name,

@@ -53,7 +53,7 @@ def forward(port, method, path, body=b"", headers=None):
 
 
 class Proxy(ThreadingHTTPServer):
-    """`fault(method, path)` may answer an HTTP status, "drop" (before the store hears), "lose" (after), or "cut"."""
+    """`fault(method, path)` may give an HTTP status, or "drop" the request, or "lose" or "cut" its answer."""
 
     request_queue_size = 64
 

@@ -56,8 +56,8 @@ class GhirbalRepair(PipelineStep):
 class GhirbalFilter(BaseFilter):
     """Decides as `ghirbal clean` does: kept documents leave repaired, and dropped ones as they came.
 
-    A drop's reason is its decision. Translation scores are read from the metadata, under `score_key`. With `tag`,
-    the decision of a kept document goes there too.
+    A drop's reason is its decision. Translation scores are read from the metadata, under `score_key`.
+    With `tag`, every document's decision is written there.
     """
 
     name = "ghirbal"

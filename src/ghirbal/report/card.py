@@ -26,7 +26,8 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
     parts = [
         f"---\n{_front_matter(sum(kept_files.values()), paths)}---",
         f"# Arabic corpus, after `ghirbal {report.command}`",
-        f"{_text(wording.headline(report))} Made with ghirbal {__version__}; `report.html` shows the evidence.",
+        f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
+        "`report.html` shows the evidence.",
     ]
     if report.command == "clean":
         rows = [

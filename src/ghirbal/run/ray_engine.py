@@ -1,6 +1,6 @@
 """Shards on a Ray cluster.
 
-Workers are actors and not tasks, because only an actor keeps its GPU, and so the model that it has loaded there.
+Workers are actors, because a task would not keep its GPU, and so the model that it has loaded there.
 """
 
 from __future__ import annotations
@@ -90,7 +90,7 @@ class _Pool:
     def run(self) -> Generator[tuple[Shard, Receipt]]:
         looked, started, begun = -float("inf"), monotonic(), False
         while self._waiting or any(shard for _, shard in self._calls.values()):
-            if monotonic() - looked >= _LOOK_SECONDS:
+            if not self._calls or monotonic() - looked >= _LOOK_SECONDS:
                 looked = monotonic()
                 self._grow()
             done, _ = self._ray.wait(list(self._calls), timeout=_LOOK_SECONDS)
@@ -122,7 +122,7 @@ class _Pool:
 
     def _grow(self) -> None:
         ((kind, amount),) = self._needs.items()
-        # Workers that --jobs asks for beyond the cluster's size stay pending, which is what autoscalers act on.
+        # Workers that --jobs asks for beyond the cluster's size stay pending, which autoscalers act on.
         if self._jobs:
             wanted = self._jobs // amount
         else:
@@ -170,12 +170,12 @@ class _Pool:
             self._losses[shard.name] += 1
             if self._losses[shard.name] >= _ATTEMPTS:
                 raise GhirbalError(
-                    f"{shard.source.location}: {_ATTEMPTS} workers were lost on this file, most likely for want "
-                    f"of memory ({_last_line(error)}). Run the same command again with fewer --jobs."
+                    f"{shard.source.location}: {_ATTEMPTS} workers were lost on this file, most likely for "
+                    f"want of memory ({_last_line(error)}). Run the command again with fewer --jobs."
                 ) from error
         else:
             self._failed_starts += 1
-            # One lost node takes many starting workers along, so the count is weighed against those left.
+            # One lost node may take many starting workers along, so go on while any other is at work.
             if self._failed_starts >= _ATTEMPTS and all(held is None for _, held in self._calls.values()):
                 raise GhirbalError(
                     f"Ray's workers fail to start ({_last_line(error)}). Install ghirbal on every node."

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
+from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
@@ -31,21 +32,24 @@ def session(address: str | None, cores: int | None) -> Iterator[None]:
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     with TemporaryDirectory(prefix="ghirbal-ray-") as home:
         try:
-            if address == "local":
-                _start(ray, cores, Path(home))
-            else:
-                _join(ray, address)
+            _connect(ray, address, cores, Path(home))
             yield
         finally:
             ray.shutdown()
 
 
-def _join(ray: ModuleType, address: str) -> None:
+def _connect(ray: ModuleType, address: str, cores: int | None, home: Path) -> None:
     try:
-        if address != "auto":
+        if address == "local":
+            _start(ray, cores, home)
+        else:
             _knock(address)
-        ray.init(address, **_QUIET)
+            ray.init(address, **_QUIET)
     except (OSError, ValueError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
+        if address == "local":
+            raise GhirbalError(
+                f"Ray cannot start here ({error}). One machine needs no --engine ray."
+            ) from error
         raise GhirbalError(
             f"{address}: cannot join this Ray cluster ({error}). Run ghirbal on one of its nodes with "
             "--address HOST:PORT of the head, or leave --address out to start Ray here."
@@ -74,7 +78,7 @@ def _start(ray: ModuleType, cores: int | None, home: Path) -> None:
     if not {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"} & os.environ.keys():
         environment["RAY_AUTH_TOKEN_PATH"] = str(_token_file(real_home))
     # Ray has read its settings on import. Under `uv run` it would pack up the working folder, corpus and all.
-    settings = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
+    settings: dict[str, Any] = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
     with (
         mock.patch.dict(os.environ, environment),
         mock.patch.multiple(ray._private.ray_constants, create=True, **settings),

@@ -98,8 +98,9 @@ class Location:
     def files(self) -> dict[str, dict[str, Any]]:
         """Every file below this folder as it is now, by relative name."""
         self._forget()
+        options = {"on_error": _unlisted} if self.local else {}
         try:
-            found = self.attempt(lambda: self.fs.find(self.path, detail=True))
+            found = self.attempt(lambda: self.fs.find(self.path, detail=True, **options))
         except FileNotFoundError as error:  # A missing folder lists as empty. A missing bucket does not.
             raise GhirbalError(f"{self}: cannot be listed ({error}). Check the bucket's name.") from error
         prefix = self.path.rstrip("/") + "/"
@@ -160,6 +161,12 @@ class Location:
         self.fs.invalidate_cache(self.path)
         for folder in [folder for folder in self.fs.dircache if folder.startswith(start)]:
             self.fs.dircache.pop(folder, None)
+
+
+def _unlisted(error: OSError) -> None:
+    """fsspec would pass over a folder that it may not list, and its files would go unread and unnamed."""
+    if isinstance(error, PermissionError) and not re.search(r"/(lost\+found|\.[^/]*)$", str(error.filename)):
+        raise GhirbalError(f"{error.filename}: cannot be listed. Give access, or name the other folders.")
 
 
 def _refused(error: BaseException) -> bool:
