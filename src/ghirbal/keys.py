@@ -3,16 +3,16 @@
 import re
 from functools import lru_cache
 
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
+_NAME_WORD = re.compile(r"(?i:md5)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
 # A column whose name ends in one of these holds values that something else refers to.
 _KEY_WORD = re.compile(
-    r"(?:[gu]?u?id|doc_?id|idx|identifier|key|slug|hash|sha|md|checksum|ur[il]|href|src|link|permalink|domain|host"
+    r"(?:[gu]?u?id|doc_?id|idx|identifier|key|slug|hash|sha|md5|checksum|ur[il]|href|link|permalink|domain|host"
     r"|e_?mail|path|file|file_?name|fname|file_?path|dir|directory|folder|image|img|audio|video|wav"
     r"|(?:image|img|audio|video|user|dir|folder|host)_?name|معرف|المعرف|رابط|الرابط|ملف|الملف|مسار|المسار)s?"
 )
 _KEY_VALUE = re.compile(
     r"[a-z][a-z0-9+.-]*://\S+|www\.\S+|[^\s@]+@[^\s@]+\.\w+"
-    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md|html?|xml|jsonl?|[ct]sv"
+    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md5|html?|xml|jsonl?|[ct]sv"
     r"|parquet|wav|mp[34]|m4a|flac|ogg|opus|mkv|webm|srt|vtt|zip|gz)",
     re.IGNORECASE,
 )

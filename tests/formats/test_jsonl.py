@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -116,9 +117,25 @@ def test_another_encoding_is_named_then_read(tmp_path, encoding):
     assert read(tmp_path / "out/kept") == [{"text": ARTICLE}]
 
 
-def test_a_json_array_is_named_as_one(tmp_path):
-    source = write(tmp_path / "in.json", json.dumps(documents(3), indent=1).encode())
-    assert "one JSON array" in ghirbal.audit(source).unreadable_files["in.json"]
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (json.dumps(documents(3), indent=1).encode(), "one JSON array"),
+        (json.dumps(documents(1)[0], indent=1).encode(), "not one to a line"),
+        (b'{"a": "x"}\r{"a": "y"}\r', "not one to a line"),
+        (gzip.compress(b"{}", mtime=0), "Rename it"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_not_json_lines_is_named_for_what_it_is(tmp_path, data, cause):
+    assert cause in ghirbal.audit(write(tmp_path / "in.json", data)).unreadable_files["in.json"]
+
+
+def test_rows_keyed_by_their_data_are_read_one_by_one(tmp_path, monkeypatch):
+    rows = [{"text": SHAPED, "counts": {f"{row}-{n}": 1 for n in range(50)}} for row in range(32)]
+    monkeypatch.delattr("pyarrow.json.read_json")
+    assert ghirbal.audit(write(tmp_path / "in.jsonl", rows)).damaged_rows == 32
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):

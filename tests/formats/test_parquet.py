@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 from decimal import Decimal
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import pytest
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read, write
 
 import ghirbal
+from ghirbal.run.inputs import resolve
 
 TEXTS = [ARTICLE, SHORT, SHAPED, None, ""]
 TEXT_TYPES = [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())]
@@ -109,11 +111,15 @@ def test_a_file_without_rows_keeps_its_schema(tmp_path):
 
 
 def test_batches_are_sized_by_bytes(tmp_path):
-    from ghirbal.run.inputs import resolve
-
     write(tmp_path / "in.parquet", [{"text": f"{n} {ARTICLE * 3000}"} for n in range(20)])
     with resolve(tmp_path).sources[0].open() as reader:
         assert [len(block) for block in reader.read()] == [3] * 6 + [2]
+
+
+def test_batches_of_rows_that_repeat_are_sized_by_their_decoded_bytes(tmp_path):
+    write(tmp_path / "in.parquet", pa.table({"text": [ARTICLE * 100] * 2000}))
+    with resolve(tmp_path).sources[0].open() as reader:
+        assert max(block.data.nbytes for block in reader.read()) < 5 << 20
 
 
 def test_a_corrupt_row_group_costs_its_own_rows_only(tmp_path):
@@ -165,3 +171,52 @@ def test_views_inside_a_struct_are_written_at_any_length(tmp_path):
     source, kept, _ = cleaned(tmp_path, table, write_batch_size=3000)
     assert pq.read_schema(kept).equals(pq.read_schema(source), check_metadata=True)
     assert pq.read_table(kept).to_pylist() == table.to_pylist()[::2]
+
+
+def test_row_groups_with_other_categories_are_not_merged_past_their_index_type(tmp_path):
+    schema = pa.schema([("text", pa.string()), ("site", pa.dictionary(pa.int8(), pa.string()))])
+    sites = [f"site {n}" for n in range(200)]
+    with pq.ParquetWriter(tmp_path / "in.parquet", schema) as writer:
+        for half in (sites[:100], sites[100:]):
+            writer.write_table(pa.table({"text": [ARTICLE] * 100, "site": half}, schema))
+    ghirbal.clean(tmp_path / "in.parquet", tmp_path / "out", settings=PLAIN)
+    assert [row["site"] for row in read(tmp_path / "out/kept")] == sites
+
+
+def test_an_ordered_dictionary_keeps_its_scale(tmp_path):
+    scale = ["low", SHAPED, "high"]
+    grades = pa.DictionaryArray.from_arrays([2] * 100 + [1, 0], scale, ordered=True)
+    source, kept, _ = cleaned(
+        tmp_path, pa.table({"text": [ARTICLE] * 100 + [SHORT, ARTICLE], "grade": grades})
+    )
+    assert ghirbal.repair_files(source, tmp_path / "repaired").spared_keys == {"grade": 1}
+    for path in (kept, tmp_path / "repaired/kept/in.parquet"):
+        assert pq.read_table(path)["grade"].chunk(0).dictionary.to_pylist() == scale
+
+
+def test_a_page_that_fails_its_checksum_is_unreadable(tmp_path):
+    options = {"write_page_checksum": True, "compression": "none", "write_statistics": False}
+    source = write(tmp_path / "in.parquet", [{"text": f"{ARTICLE} abc"}], **options)
+    source.write_bytes(source.read_bytes().replace(b"abc", b"abd"))
+    assert ghirbal.audit(source).unreadable == 1
+
+
+def test_columns_of_json_documents_are_repaired_inside(tmp_path):
+    def table(text):
+        documents = [
+            None,
+            json.dumps(text),
+            json.dumps({"n": 1.5, "a": ["x", text], "url": SHAPED}, indent=1),
+        ]
+        column = pa.array(documents, pa.json_())
+        return pa.table({"j": column, "list": pa.ListArray.from_arrays([0, 0, 0, 3], column)})
+
+    source = write(tmp_path / "in.parquet", table(SHAPED))
+    assert ghirbal.audit(source).columns["list[].a[]"]["damaged_rows"] == 1
+    ghirbal.repair_files(source, tmp_path / "out")
+    assert read(tmp_path / "out/kept") == table(ARTICLE).to_pylist()
+
+
+def test_a_binary_column_is_named_as_not_examined(tmp_path):
+    report = ghirbal.audit(write(tmp_path / "in.parquet", [{"id": "a", "body": SHAPED.encode()}]))
+    assert report.unexamined == ["the binary column body"]

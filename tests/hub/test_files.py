@@ -4,6 +4,7 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
+from support.files import ARTICLE
 from support.hub import TOKEN, Dataset, error, jsonl, parquet
 from support.labels import GOOD, shaped
 
@@ -11,7 +12,7 @@ import ghirbal
 from ghirbal.hub.files import data_files
 from ghirbal.hub.layout import splits_of
 
-ROWS = [{"text": shaped(" ".join([GOOD] * 5))}] * 3
+ROWS = [{"text": shaped(f"{GOOD} {ARTICLE} {GOOD}")}] * 3
 CARD = {
     "configs": [
         {"config_name": "a", "data_files": [{"split": "train", "path": "a/train-*"}]},

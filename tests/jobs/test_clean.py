@@ -126,7 +126,7 @@ def test_a_run_without_any_score_says_so(tmp_path, capsys):
 
 def test_a_report_is_not_written_over_the_input(tmp_path, capsys):
     source = write(tmp_path / "in.json", documents(5))
-    assert main(["audit", str(source), "--json", str(source)]) == 2
+    assert main(["audit", str(tmp_path), "--json", str(source)]) == 2
     assert "holds data" in capsys.readouterr().err
     assert read(tmp_path) == documents(5)
 

@@ -1,8 +1,9 @@
 import json
+import os
 
 import pyarrow as pa
 import pytest
-from support.files import ARTICLE, read, snapshot, write
+from support.files import ARTICLE, cli, read, snapshot, write
 from support.labels import GOOD, HERITAGE, shaped, visual
 
 import ghirbal
@@ -21,6 +22,7 @@ def chat(text, key):
         "origin": f"scans/{key}.png",
         "messages": [{"role": "user", "content": None}, {"role": "bot", "content": text}],
         "valid": text,
+        "src": text,
     }
 
 
@@ -30,6 +32,7 @@ def test_repair_mends_nested_text_and_reports_keys_without_touching_them(tmp_pat
     assert read(tmp_path / "out/kept") == [chat(GOOD, "a"), chat(GOOD, BAD)]
     assert [(one["row"], one["column"], one["original"]) for one in read(tmp_path / "out/changes")] == [
         (1, "messages[].content", BAD),
+        (1, "src", BAD),
         (1, "valid", BAD),
     ]
     assert (report.rows, report.repaired, report.dropped) == (2, 1, 0)
@@ -94,7 +97,15 @@ def test_font_glyph_codes_are_a_notice(tmp_path):
 )
 def test_what_was_not_read_is_never_called_clean(tmp_path, capsys, name, rows):
     assert main(["audit", str(write(tmp_path / name, rows))]) == 2
-    assert "could not be read" in capsys.readouterr().out
+    out, err = capsys.readouterr()
+    assert "could not be read" in out
+    assert err.startswith((f"{name}, line 2:", f"{name}, row 1:"))
+
+
+def test_arabic_is_printed_whatever_the_locale(tmp_path):
+    source = write(tmp_path / "in.jsonl", [{"text": BAD}])
+    done = cli("audit", source, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8")
+    assert (done.returncode, GOOD in done.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(

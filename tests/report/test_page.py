@@ -28,7 +28,7 @@ def corpus(tmp_path_factory):
     ]
     write(folder / NAME, rows + [{"text": ARTICLE}] * 20)
     write(folder / "plain.jsonl", documents(5))
-    write(folder / f"bad{NAME}", b"{\n")
+    write(folder / f"bad{NAME}", b"{x\n")
     return folder
 
 

@@ -150,7 +150,7 @@ def test_a_corrupt_file_is_set_aside_and_once_mended_costs_only_its_own_work(cor
     (corpus / "a.parquet").write_bytes((corpus / "a.parquet").read_bytes()[:-20])
     done = cli("clean", corpus, "-o", tmp_path / "out", "--set", "builtin_scorer=false")
     assert done.returncode == 2
-    assert "a.parquet: not a whole Parquet file" in done.stderr
+    assert "a.parquet: cannot be read as Parquet" in done.stderr
     assert len(read(tmp_path / "out/kept")) == 12
     assert list(clean(corpus).unreadable_files) == ["a.parquet"]
     write(corpus / "a.parquet", documents(10))
@@ -164,3 +164,32 @@ def test_a_folder_from_a_newer_format_is_refused(corpus, tmp_path):
     (tmp_path / "out/.ghirbal/run.json").write_text('{"format": 2}')
     with pytest.raises(GhirbalError, match="newer ghirbal"):
         clean(corpus, overwrite=True)
+
+
+def test_an_edited_card_outlasts_a_second_run(corpus, tmp_path):
+    clean(corpus)
+    (tmp_path / "out/README.md").write_text("with a licence")
+    clean(corpus)
+    assert (tmp_path / "out/README.md").read_text() == "with a licence"
+
+
+def test_an_audit_owns_no_card_and_no_rows(corpus, tmp_path):
+    ghirbal.audit(corpus, output=tmp_path / "out")
+    mine = {"README.md": b"mine", "kept/a.parquet": b"mine"}
+    (tmp_path / "out/kept").mkdir()
+    for name, data in mine.items():
+        (tmp_path / "out" / name).write_bytes(data)
+    ghirbal.audit(corpus, output=tmp_path / "out", columns="text", overwrite=True)
+    assert mine.items() < snapshot(tmp_path / "out").items()
+
+
+def test_a_bad_line_may_be_mended(tmp_path):
+    source = write(tmp_path / "a.jsonl", b'{"text": "a"}\n{\n')
+    assert clean(source).unreadable == 1
+    assert clean(write(source, documents(5))).complete
+
+
+def test_an_unfinished_folder_is_no_input(corpus, tmp_path):
+    clean(corpus, rank=0, world_size=2)
+    with pytest.raises(GhirbalError, match="has not finished"):
+        ghirbal.audit(tmp_path / "out")

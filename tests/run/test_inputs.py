@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from support.files import PLAIN, documents, write
 
@@ -35,7 +37,25 @@ def test_names_keep_the_tree(tree, inputs, names):
 
 
 def test_files_passed_over_are_named(tree):
-    assert ghirbal.audit("b").skipped == ["info.json", "table.csv"]
+    (tree / "b/part-00000").touch()
+    assert ghirbal.audit("b").skipped == ["info.json", "part-00000", "table.csv"]
+
+
+def test_a_last_json_shard_of_one_row_is_read(tree):
+    write(tree / "b/last.json", documents(1))
+    assert ghirbal.audit("b").rows == 11
+
+
+def test_a_file_without_the_named_column_is_named(tree):
+    write(tree / "a/other.jsonl", [{"content": "x"}])
+    assert ghirbal.audit("a", columns="text").unexamined == ["other.jsonl (it lacks the columns named)"]
+
+
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(tree, monkeypatch):
+    # Permissions do not bind root, who runs the tests in containers.
+    monkeypatch.setattr(os, "access", lambda path, mode: not path.endswith("deep"))
+    with pytest.raises(GhirbalError, match="deep: cannot be listed"):
+        resolve("a")
 
 
 @pytest.mark.parametrize(

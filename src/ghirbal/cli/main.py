@@ -1,6 +1,7 @@
 """The `ghirbal` entry point. Only the chosen command's module is imported."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -43,6 +44,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A Windows pipe or an old locale has no Arabic.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parse(sys.argv[1:] if argv is None else argv)
     try:
         return args.run(args)

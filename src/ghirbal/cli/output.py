@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ghirbal import formats
 from ghirbal.errors import GhirbalError
 
 if TYPE_CHECKING:
@@ -23,9 +24,16 @@ def check_targets(args: argparse.Namespace) -> None:
         in_output = getattr(args, "output", None) and path.parent == Path(args.output).resolve()
         if path.is_dir() or not (path.parent.is_dir() or in_output):
             raise GhirbalError(f"{target}: cannot write a report there. Name a file in a folder that exists.")
-        holds_rows = path.suffix.lower() in (".parquet", ".jsonl", ".gz", ".zst") and path.exists()
-        if holds_rows or any(path == Path(name).resolve() for name in getattr(args, "inputs", ())):
+        if path.is_file() and formats.suffix_of(path.name) and not _is_report(path):
             raise GhirbalError(f"{target} holds data, and the report would replace it. Name another file.")
+        if in_output and path.name == "README.md":
+            raise GhirbalError(f"{target} is the dataset card. Name another file.")
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(64)
+    return not start or start.split()[:2] == [b"{", b'"format":']
 
 
 def emit(

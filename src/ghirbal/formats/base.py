@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # The way from a row to a value: a key for each struct, None for each list.
 Steps = tuple[str | None, ...]
 # "either" is JSON's: a column that may serve as text or as numbers.
-Kind = Literal["text", "number", "either", "null", "other"]
+Kind = Literal["text", "number", "either", "bytes", "null", "other"]
 Columns = dict[Steps, Kind]
 
 # Large enough that per-batch overhead is under 2%, small enough to stay in a server's last-level cache.
@@ -41,12 +41,11 @@ class Window(NamedTuple):
 
 
 class Unreadable(NamedTuple):
-    """Input that could not be read. `line` holds its bytes where it is one line of a text file."""
+    """Input that could not be read."""
 
     place: str
     cause: str
     rows: int
-    line: bytes | None = None
 
 
 class Field(NamedTuple):
@@ -55,6 +54,8 @@ class Field(NamedTuple):
     steps: Steps
     values: pa.Array
     owners: np.ndarray
+    # For strings inside a column of JSON documents: the document that holds each.
+    documents: np.ndarray | None = None
 
 
 # New text by index into each field's values.
@@ -74,6 +75,7 @@ class Batch:
     fields: list[Field]
     select: Select
     unreadable: list[Unreadable] = field(default_factory=list)
+    set_aside: Any = None  # the unreadable lines as they came, ready for the writer
 
 
 class Block(Protocol):
@@ -119,9 +121,6 @@ class Reader(Protocol):
 
     def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[Block | Unreadable]:
         """The windows, which are sorted and disjoint, given what `count` answered."""
-
-    def verbatim(self, pieces: Sequence[bytes]) -> Any:
-        """Unreadable lines, ready for a writer."""
 
     def writer(self, file: BinaryIO) -> Writer: ...
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -24,7 +25,18 @@ _HEAD_BYTES = 256 << 10
 _INFLATE_BYTES = 64 << 10
 # Parts need their first line's number, so splitting costs one more read. Under this, threads share a file.
 _SMALLEST_PART = 64 << 20
-_CORRUPT: tuple[type[Exception], ...] = (OSError, EOFError, zlib_ng.error, UnicodeError, pa.ArrowInvalid)
+_CORRUPT: tuple[Any, ...] = (OSError, EOFError, zlib_ng.error, UnicodeError, pa.ArrowInvalid)
+# What a file most often is when none of its first lines is a row.
+_NOT_LINES = (
+    (
+        rb"\x1f\x8b|\x28\xb5\x2f\xfd|PAR1",
+        "it is compressed or Parquet, and its name does not say so. Rename it",
+    ),
+    (rb"\xff\xfe|\xfe\xff|.?\0", "it is not UTF-8 text. If it is UTF-16, pass --encoding utf-16"),
+    (rb"\[", "it is one JSON array, not an object a line. Convert it: jq -c '.[]' FILE"),
+    (rb"\{\s*\n|.*\}\r\{", "its objects are not one to a line. Convert it: jq -c . FILE"),
+    (rb"version https://git-lfs", "it is a Git LFS pointer. Run: git lfs pull"),
+)
 
 
 class LinesReader:
@@ -39,12 +51,11 @@ class LinesReader:
 
     def columns(self) -> Columns:
         head = next(self._blocks(Span(0, self._size, 0), _HEAD_BYTES))
-        start = bytes(head.data[:64]).removeprefix(codecs.BOM_UTF8).lstrip()
-        if b"\0" in start[:4] or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise UnreadableError("it is not UTF-8 text. If it is UTF-16, pass --encoding utf-16")
         columns = head.kinds()
-        if start.startswith(b"[") and not columns:
-            raise UnreadableError("it is one JSON array, not an object a line. Convert it: jq -c '.[]' FILE")
+        start = bytes(head.data[:_HEAD_BYTES]).removeprefix(codecs.BOM_UTF8).lstrip()
+        for pattern, cause in () if columns else _NOT_LINES:
+            if re.match(pattern, start):
+                raise UnreadableError(cause)
         return columns
 
     def split(self, part_bytes: int) -> list[Span]:
@@ -87,9 +98,10 @@ class LinesReader:
             stream = gzip_ng.open(stream)
         elif self._codec == "zstd":
             stream = pa.CompressedInputStream(_KeptOpen(stream), "zstd")
-        if self._encoding:
-            stream = codecs.EncodedFile(stream, "utf-8", self._encoding)
-        yield from iter(lambda: stream.read(_INFLATE_BYTES), b"")
+        # `read1` gives up what it has inflated before it meets a fault.
+        read = stream.read1 if self._codec == "gzip" else stream.read
+        pieces = iter(lambda: read(_INFLATE_BYTES), b"")
+        yield from map(str.encode, codecs.iterdecode(pieces, self._encoding)) if self._encoding else pieces
 
     def _blocks(self, span: Span, size: int) -> Iterator[LinesBlock]:
         held: list[bytes | memoryview] = []
@@ -98,7 +110,7 @@ class LinesReader:
         def block() -> LinesBlock:
             nonlocal row, told
             here = self._file.tell()
-            made = LinesBlock.of(b"".join(held), row, here - told, self.verbatim)
+            made = LinesBlock.of(b"".join(held), row, here - told, self._pack)
             row, told = row + made.lines, here
             return made
 
@@ -152,7 +164,7 @@ class LinesReader:
                 self._blocks(Span(start, stop, unknown_row), _HEAD_BYTES), [Window(0, window.rows)]
             )
 
-    def verbatim(self, pieces: Pieces) -> Pieces:
+    def _pack(self, pieces: Pieces) -> Pieces:
         # A gzip file may hold any number of members, so threads can compress blocks side by side. Some zstd
         # readers stop after one frame, so that codec is left to the writer.
         if self._codec == "gzip":

@@ -13,19 +13,20 @@ from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-import orjson
 import pyarrow as pa
 import pyarrow.json
 
 from ghirbal import arrays
 from ghirbal.formats import splice
 from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps, Unreadable, path_of
-from ghirbal.formats.tables import TableBlock
-from ghirbal.formats.values import TooDeepError, kind_of, leaves, text_fields
+from ghirbal.formats.tables import TableBlock, columns_of
+from ghirbal.formats.values import TooDeepError, kind_of, leaves, loads, text_fields
 
 Pieces = Sequence[bytes | memoryview]
 # Rows that a block's schema is guessed from. A wrong guess costs time only.
 _SCHEMA_ROWS = 32
+# Arrow gives every row a cell for every key, which is ruinous where rows use data as keys.
+_SCHEMA_COLUMNS = 100
 # Spreadsheets export numbers as strings.
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?")
 
@@ -93,9 +94,10 @@ class LinesBlock:
     def texts(self) -> Batch:
         try:
             guess = pa.infer_type(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
+            narrow = len(columns_of(guess)) <= _SCHEMA_COLUMNS
         except (pa.ArrowException, UnicodeError, RecursionError):
-            guess = pa.null()
-        if parsed := self._parse(guess, "error"):
+            narrow = False
+        if narrow and (parsed := self._parse(guess, "error")):
             return self._batch(parsed.texts().fields, {})
         failed: dict[int, str] = {}
         return self._batch(text_fields(self._each(leaves, failed)), failed)
@@ -140,10 +142,11 @@ class LinesBlock:
     def _batch(self, fields: list[Field], failed: dict[int, str]) -> Batch:
         sound = self._only(np.delete(np.arange(len(self)), list(failed))) if failed else self
         unreadable = [
-            Unreadable(f"line {row + 1}" if row >= 0 else "a line", cause, 1, bytes(self._line(index)))
-            for (index, cause), row in zip(failed.items(), self.rows[list(failed)], strict=True)
+            Unreadable(f"line {row + 1}" if row >= 0 else "a line", cause, 1)
+            for cause, row in zip(failed.values(), self.rows[list(failed)], strict=True)
         ]
-        return Batch(sound.rows, fields, sound._select, unreadable)
+        set_aside = self.pack([self._line(index) for index in failed]) if failed else None
+        return Batch(sound.rows, fields, sound._select, unreadable, set_aside)
 
     def _select(
         self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
@@ -151,7 +154,10 @@ class LinesBlock:
         chosen = np.flatnonzero(mask)
         if not len(chosen):
             return self.pack([])
-        changes = _by_row(edits)
+        changes: dict[int, splice.Strings] = defaultdict(dict)
+        for field, new in edits:
+            for row, strings in splice.addressed(field.steps, field.values, field.owners, new).items():
+                changes[row] |= strings
         lines: dict[int, bytes] = {
             row: splice.strings(bytes(self._line(row)), new) for row, new in changes.items() if mask[row]
         }
@@ -169,12 +175,7 @@ class LinesBlock:
 
 
 def _loads(line: memoryview) -> dict[str, Any]:
-    try:
-        row = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        # Python's own `json.dumps` writes NaN and lone surrogates, which orjson refuses.
-        row = json.loads(str(line, "utf-8-sig"), parse_int=float)
-    if not isinstance(row, dict):
+    if not isinstance(row := loads(line), dict):
         raise ValueError("not a JSON object")
     return row
 
@@ -202,18 +203,3 @@ def _array(values: list[Any], kind: Kind) -> pa.Array:
     if kind == "text":
         return arrays.from_strings(values)
     return arrays.from_numpy(np.array([math.nan if value is None else value for value in values], np.float64))
-
-
-def _by_row(edits: Edits) -> dict[int, splice.Strings]:
-    """The edits of each row, addressed as `splice.strings` takes them."""
-    rows: dict[int, splice.Strings] = defaultdict(dict)
-    for field, changes in edits:
-        if not changes:
-            continue
-        indices = np.fromiter(changes, np.int64, len(changes))
-        owners = field.owners[indices]
-        before = np.append(0, np.cumsum(arrays.present(field.values)))
-        ordinals = before[indices] - before[np.searchsorted(field.owners, owners)]
-        for owner, ordinal, text in zip(owners.tolist(), ordinals.tolist(), changes.values(), strict=True):
-            rows[owner][field.steps, ordinal] = text
-    return rows

@@ -19,8 +19,10 @@ from ghirbal.formats.tables import TableBlock, columns_of
 
 # What Arrow raises for damaged content. A failing store raises GhirbalError, which passes through.
 _CORRUPT = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError, OSError, UnicodeDecodeError)
-# Sizes in the footer are after dictionary encoding, so they say too little of rows that repeat.
-_BATCH_ROWS = 8192
+# Sizes in the footer are after dictionary encoding, and say little of rows that repeat. So a first small
+# batch tells how long rows are, and each batch sizes the next.
+_FIRST_ROWS = 64
+_BATCH_ROWS = 16_384
 # Values longer than this are prose. Dictionaries and min/max statistics do nothing for it, and cost a third
 # of the time to write.
 _PROSE_BYTES = 128
@@ -38,15 +40,20 @@ class ParquetReader:
             self._groups = [self._meta.row_group(index) for index in range(self._meta.num_row_groups)]
             names = self._parquet.schema_arrow.names
         except _CORRUPT as error:
-            raise UnreadableError(f"not a whole Parquet file ({error}). Copy or download it again") from error
+            raise UnreadableError(
+                f"cannot be read as Parquet ({error}). If cut short or a Git LFS pointer, fetch it again"
+            ) from error
         if repeated := [name for name, times in Counter(names).items() if times > 1]:
             raise UnreadableError(f"two columns are named {repeated[0]!r}. Rename one")
         self._first_rows = [0, *accumulate(group.num_rows for group in self._groups)]
+        self._row_bytes = BATCH_BYTES // _FIRST_ROWS
         self._int96 = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
 
     def _open(self, **options: Any) -> pq.ParquetFile:
         # A buffered stream holds a page at a time, where the default would hold a whole row group.
-        return pq.ParquetFile(self._file, buffer_size=256 << 10, pre_buffer=False, **options)
+        return pq.ParquetFile(
+            self._file, buffer_size=256 << 10, pre_buffer=False, page_checksum_verification=True, **options
+        )
 
     def columns(self) -> Columns:
         return columns_of(pa.struct(self._parquet.schema_arrow))
@@ -101,13 +108,19 @@ class ParquetReader:
 
     def _group(self, index: int, batch_rows: int, *, media: bool) -> Iterator[TableBlock | Unreadable]:
         group, row, stop = self._groups[index], self._first_rows[index], self._first_rows[index + 1]
-        batch_rows = max(1, min(batch_rows, BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)))
+        stored = group.total_byte_size // max(1, group.num_rows)
+
+        def next_rows() -> int:
+            return max(1, min(batch_rows, BATCH_BYTES // max(1, stored, self._row_bytes)))
+
         columns = None if media else [leaf.path for leaf in self._leaves if not _is_media(leaf)] or None
         cause = "it holds fewer rows than the footer says"
         try:
-            for data in self._parquet.iter_batches(batch_rows, [index], columns, use_threads=False):
+            for data in self._parquet.iter_batches(next_rows(), [index], columns, use_threads=False):
                 yield TableBlock(data, row, self._size * data.num_rows // max(1, self._meta.num_rows))
                 row += data.num_rows
+                self._row_bytes = data.get_total_buffer_size() // max(1, data.num_rows)
+                self._parquet.reader.set_batch_size(next_rows())
         except _CORRUPT as error:
             cause = str(error).strip()
         if row < stop:
@@ -126,9 +139,6 @@ class ParquetReader:
         except _CORRUPT:
             return "us"  # Reading the rows will meet the same fault, and name it.
         return "ns"
-
-    def verbatim(self, pieces: Sequence[bytes]) -> Any:
-        raise TypeError("Parquet has no lines")
 
     def writer(self, file: BinaryIO) -> ParquetWriter:
         codecs: Counter[str] = Counter()
@@ -151,7 +161,7 @@ class ParquetReader:
 
 def _is_media(leaf: pq.ColumnSchema) -> bool:
     """Images, audio and embeddings. A map is always read whole, since its values need their keys."""
-    if leaf.logical_type.type == "STRING" or ".key_value." in leaf.path or ".map." in leaf.path:
+    if leaf.logical_type.type in ("STRING", "JSON") or ".key_value." in leaf.path or ".map." in leaf.path:
         return False
     return leaf.physical_type == "BYTE_ARRAY" or leaf.max_repetition_level > 0
 

@@ -1,6 +1,8 @@
 """Tables into one Parquet file."""
 
 import base64
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -18,10 +20,14 @@ class ParquetWriter:
         self._writer: pq.ParquetWriter | None = None
         self._tables: list[pa.Table] = []
         self._held = 0
+        self._categories: dict[tuple[int, ...], set[object]] = defaultdict(set)
 
     def write(self, chunk: pa.Table) -> None:
         self._writer = self._writer or self._open(chunk.schema)
         if chunk.num_rows:
+            if self._overflows(chunk):
+                self._flush()
+                self._overflows(chunk)
             same = chunk.schema == self._writer.schema
             self._tables.append(chunk if same else chunk.cast(self._writer.schema))
             self._held += chunk.get_total_buffer_size()
@@ -52,10 +58,33 @@ class ParquetWriter:
             writer.add_key_value_metadata((schema.metadata or {}) | stored)
         return writer
 
+    def _overflows(self, chunk: pa.Table) -> bool:
+        """Note the chunk's categories. A row group with more than their index type counts cannot be read."""
+        full = False
+        for index, column in enumerate(chunk.columns):
+            for array in column.chunks if "dictionary" in str(column.type) else ():
+                for place, coded in _narrow_dictionaries(array, (index,)):
+                    self._categories[place].update(coded.dictionary.cast(pa.large_binary()).to_pylist())
+                    full |= len(self._categories[place]) >= 1 << (coded.type.index_type.bit_width - 1)
+        return full
+
     def _flush(self) -> None:
+        self._categories.clear()
         tables, self._tables, self._held = self._tables, [], 0
         if self._writer and tables:
             self._writer.write_table(pa.concat_tables(tables))
+
+
+def _narrow_dictionaries(
+    array: pa.Array, place: tuple[int, ...]
+) -> Iterator[tuple[tuple[int, ...], pa.Array]]:
+    if pa.types.is_dictionary(array.type):
+        if array.type.index_type.bit_width < 32:
+            yield place, array
+        return
+    for index in range(array.type.num_fields):
+        child = array.field(index) if pa.types.is_struct(array.type) else array.values
+        yield from _narrow_dictionaries(child, (*place, index))
 
 
 def _writable(field: pa.Field, *, nested: bool = True) -> pa.Field:

@@ -6,13 +6,16 @@ and escapes. So new values are spliced into the line's own bytes.
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+import numpy as np
 import orjson
+import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.formats.base import Steps
 
 # New text by path, and by which of the row's strings at that path it replaces.
@@ -62,6 +65,22 @@ def dumps(value: Any) -> bytes:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:  # A lone surrogate has no UTF-8, but it has an escape.
         return json.dumps(value).encode()
+
+
+def addressed(
+    steps: Steps, values: pa.Array, holders: np.ndarray, changes: Mapping[int, str]
+) -> dict[int, Strings]:
+    """Changes to `values`, by the line that holds each, as `strings` takes them."""
+    lines: dict[int, Strings] = defaultdict(dict)
+    if changes:
+        indices = np.fromiter(changes, np.int64, len(changes))
+        before = np.append(0, np.cumsum(arrays.present(values)))
+        ordinals = before[indices] - before[np.searchsorted(holders, holders[indices])]
+        for line, ordinal, text in zip(
+            holders[indices].tolist(), ordinals.tolist(), changes.values(), strict=True
+        ):
+            lines[line][steps, ordinal] = text
+    return lines
 
 
 def strings(line: bytes, new: Strings) -> bytes:

@@ -10,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.formats import splice
 from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps
+from ghirbal.formats.values import Leaves, leaves, loads, text_fields
 
 _LISTS = (
     pa.ListType,
@@ -23,13 +25,13 @@ _LISTS = (
 
 
 def _kind(type_: pa.DataType) -> Kind:
-    if pa.types.is_dictionary(type_):
-        return _kind(type_.value_type)
-    if type_ in (pa.string(), pa.large_string(), pa.string_view()):
+    if pa.types.is_null(type_):
+        return "null"
+    if arrays.is_text(type_) or isinstance(type_, pa.JsonType):
         return "text"
-    if pa.types.is_floating(type_) or pa.types.is_integer(type_) or pa.types.is_decimal(type_):
-        return "number"
-    return "null" if pa.types.is_null(type_) else "other"
+    if type_ in (pa.binary(), pa.large_binary(), pa.binary_view()):
+        return "bytes"
+    return "number" if arrays.is_number(type_) else "other"
 
 
 def _inner(type_: pa.DataType) -> list[tuple[str | None, pa.DataType]]:
@@ -61,22 +63,43 @@ def _texts(array: pa.Array, steps: Steps, owners: np.ndarray) -> Iterator[Field]
     elif pa.types.is_struct(array.type):
         for child, values in zip(array.type, array.flatten(), strict=True):
             yield from _texts(values, (*steps, child.name), owners)
+    elif isinstance(array.type, pa.JsonType):
+        documents = arrays.utf8(array.storage)
+        for inner in text_fields(_leaves_of(documents.row(index)) for index in range(len(array))):
+            yield Field((*steps, *inner.steps), inner.values, owners[inner.owners], inner.owners)
     else:
         yield Field(steps, array, owners)
 
 
-def _replaced(array: pa.Array, steps: Steps, values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """`array` with `values` at `steps`, and every offset and null as it was."""
+def _leaves_of(document: bytes) -> Leaves:
+    try:
+        return leaves(loads(document)) if document else []
+    except (ValueError, RecursionError):
+        return [((), "\ud800")]  # No Unicode, so that it is counted as a field that could not be examined.
+
+
+def _edited(
+    array: pa.Array, steps: Steps, field: Field, changes: Mapping[int, str]
+) -> pa.Array | pa.ChunkedArray:
+    """`array` with the changes to the field that lies at `steps`, and every offset and null as it was."""
+    if field.documents is not None and isinstance(array.type, pa.JsonType):
+        old = arrays.utf8(array.storage)
+        edits = splice.addressed(steps, field.values, field.documents, changes)
+        new = {index: splice.strings(old.row(index), strings).decode() for index, strings in edits.items()}
+        return array.type.wrap_array(_whole(arrays.replace(array.storage, new)))
     if not steps:
-        return pa.concat_arrays(values.chunks) if isinstance(values, pa.ChunkedArray) else values
+        return arrays.replace(array, changes)
     if steps[0] is None:
-        children = [_replaced(array.values, steps[1:], values)]
+        index, children = 0, [array.values]
     else:
-        children = [array.field(index) for index in range(array.type.num_fields)]
-        index = array.type.get_field_index(steps[0])
-        children[index] = _replaced(children[index], steps[1:], values)
+        index, children = array.type.get_field_index(steps[0]), list(map(array.field, range(len(array.type))))
+    children[index] = _whole(_edited(children[index], steps[1:], field, changes))
     own_buffers = array.buffers()[: array.type.num_buffers]
     return pa.Array.from_buffers(array.type, len(array), own_buffers, children=children)
+
+
+def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return pa.concat_arrays(array.chunks) if isinstance(array, pa.ChunkedArray) else array
 
 
 @dataclass(frozen=True)
@@ -120,10 +143,8 @@ class TableBlock:
         schema, columns = self.data.schema, self.data.columns
         for field, changes in edits:
             if changes:
-                index, values = schema.get_field_index(field.steps[0]), arrays.replace(field.values, changes)
-                columns[index] = (
-                    _replaced(columns[index], field.steps[1:], values) if field.steps[1:] else values
-                )
+                index = schema.get_field_index(field.steps[0])
+                columns[index] = _edited(columns[index], field.steps[1:], field, changes)
         table = pa.Table.from_arrays(columns, schema=schema)
         for name, column in (added or {}).items():
             table = arrays.with_column(table, name, column)

@@ -1,10 +1,12 @@
 """Strings in parsed JSON, whose rows need not share a shape."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import orjson
 
 from ghirbal import arrays
 from ghirbal.formats.base import Field, Kind, Steps
@@ -18,6 +20,14 @@ Leaves = list[tuple[Steps, Any]]
 class TooDeepError(ValueError):
     def __init__(self) -> None:
         super().__init__(f"nested more than {DEEPEST} levels deep")
+
+
+def loads(document: bytes | memoryview) -> Any:
+    try:
+        return orjson.loads(document)
+    except orjson.JSONDecodeError:
+        # Python's own `json.dumps` writes NaN and lone surrogates, which orjson refuses.
+        return json.loads(str(document, "utf-8-sig"), parse_int=float)
 
 
 def kind_of(value: Any) -> Kind:

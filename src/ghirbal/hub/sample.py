@@ -16,7 +16,8 @@ from ghirbal.hub.files import DataFiles
 from ghirbal.hub.layout import Split
 from ghirbal.hub.repository import Address, Repository
 from ghirbal.run.inputs import Inputs, Source
-from ghirbal.run.sample import REMOTE_WINDOWS, Piece, Sample, spread
+from ghirbal.run.job import Piece
+from ghirbal.run.sample import REMOTE_WINDOWS, Sample, spread
 from ghirbal.run.sample import sample_of as files_sample
 
 # Beyond a hundred requests to the viewer for one split, its files are the quicker way.

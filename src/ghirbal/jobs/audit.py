@@ -30,17 +30,11 @@ class AuditJob(TextJob):
         return {"command": "audit", "tokenizers": self.tokenizers} | super().identity()
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        from ghirbal.filter.screen import examine
-
         batch = block.texts()
-        gathered, undecodable = evidence.Evidence(name, batch), 0
+        gathered, damaged = evidence.Evidence(name, batch), []
         deliberate: Counter[str] = Counter()
-        damaged = []
-        for field in self.selection.choose(batch.fields, name):
-            examined = examine(field.values)
-            gathered.add(field, examined.found)
+        for field, examined in self.examined(name, columns, batch, gathered):
             deliberate += examined.deliberate
-            undecodable += len(examined.undecodable)
             if self.tokenizers:
                 texts = arrays.utf8(field.values)
                 damaged += [
@@ -49,7 +43,6 @@ class AuditJob(TextJob):
         tally, rows = gathered.tally(), len(batch.rows)
         tally |= {
             "deliberate": dict(deliberate),
-            "undecodable_fields": undecodable,
             "by_file": {name: {"rows": rows, "damaged_rows": tally["damaged_rows"]}},
             "windows": window_sums(rows, tally["rules"] | {"damaged_rows": tally["damaged_rows"]}),
             "tokens": token_costs.tally(damaged, self.tokenizers),

@@ -10,6 +10,7 @@ from ghirbal.keys import is_key_name, is_key_value
 
 # Rows keyed by an identifier give a path a row. Real schemas have tens of text columns.
 MOST_COLUMNS = 2000
+_MAY_BE_TEXT = ("text", "either", "null")
 
 
 def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
@@ -53,34 +54,57 @@ class Selection:
     names: tuple[str, ...]
 
     def check(self, files: Mapping[str, Columns]) -> None:
-        paths = {
-            path_of(steps): kind
-            for columns in files.values()
-            for steps, kind in columns.items()
-            if kind != "other"
-        }
-        texts = [path for path, kind in paths.items() if kind in ("text", "either")]
-        if files and not any(kind != "number" for kind in paths.values()):
+        kinds = {path_of(steps): kind for columns in files.values() for steps, kind in columns.items()}
+        texts = [path for path, kind in kinds.items() if kind in _MAY_BE_TEXT]
+        if files and not texts:
             raise GhirbalError(f"{next(iter(files))} has no text column, so there is nothing to check.")
         for name in self.names if files else ():
-            if not any(_covers(name, path) for path, kind in paths.items() if kind != "number"):
-                raise GhirbalError(f"The input has no text column {name!r}. {suggestion(name, texts[:30])}")
+            if not any(_covers(name, path) for path in texts):
+                raise GhirbalError(
+                    f"The input has no text column {name!r}, going by each file's schema or first lines. "
+                    f"{suggestion(name, texts[:30])}"
+                )
+        for file, columns in files.items():
+            chosen = [steps for steps, kind in columns.items() if kind == "text" and self._selects(steps)]
+            _refuse_too_many(len(chosen), file)
+
+    def passed_over(self, file: str, columns: Columns) -> list[str]:
+        """What a user could take for examined, and is not."""
+        if self.names:
+            found = not columns or any(
+                kind in _MAY_BE_TEXT and self._selects(s) for s, kind in columns.items()
+            )
+            return [] if found else [f"{file} (it lacks the columns named)"]
+        return [
+            f"the binary column {steps[0]}"
+            for steps, kind in columns.items()
+            if kind == "bytes" and not steps[1:]
+        ]
 
     def choose(self, fields: list[Field], file: str) -> list[Field]:
-        if self.names:
-            fields = [one for one in fields if any(_covers(name, path_of(one.steps)) for name in self.names)]
-        if len(fields) > MOST_COLUMNS:
-            raise GhirbalError(
-                f"{file} has over {MOST_COLUMNS} text columns, as when rows use data as keys. "
-                "Name the ones to read with --column."
-            )
+        fields = [field for field in fields if self._selects(field.steps)]
+        _refuse_too_many(len(fields), file)
         return fields
 
-    def spares(self, steps: Steps, text: str) -> bool:
+    def _selects(self, steps: Steps) -> bool:
+        return not self.names or any(_covers(name, path_of(steps)) for name in self.names)
+
+    def spares(self, field: Field, text: str) -> bool:
         """Whether this value is an identifier, an address or a file name that was not asked for."""
-        if _named(self.names, steps):
+        if _named(self.names, field.steps):
             return False
-        return is_key_name(next(step for step in steps[::-1] if step is not None)) or is_key_value(text)
+        # The categories of an ordered or Enum column are listed in its type too.
+        if getattr(field.values.type, "ordered", False):
+            return True
+        return is_key_name(next(step for step in field.steps[::-1] if step is not None)) or is_key_value(text)
+
+
+def _refuse_too_many(columns: int, file: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise GhirbalError(
+            f"{file} has over {MOST_COLUMNS} text columns, as when rows use data as keys. "
+            "Name the ones to read with --column."
+        )
 
 
 @lru_cache(maxsize=MOST_COLUMNS)

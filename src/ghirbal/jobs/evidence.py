@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.damage import RULES, Finding, characters
 from ghirbal.formats.base import Batch, Field, path_of
-from ghirbal.run.tally import Tally, candidates, draw, examples, merge
+from ghirbal.run.tally import EXAMPLES, Tally, candidates, draw, examples, merge
 
 # By index into a field's values: the repaired text, and the findings.
 Found = Mapping[int, tuple[str, list[Finding]]]
@@ -27,10 +26,28 @@ class Evidence:
     def __init__(self, file: str, batch: Batch) -> None:
         self._file, self._batch = file, batch
         self._columns: Tally = {}
+        self._unread: Tally = {}
         self._rows: dict[str, set[int]] = defaultdict(set)
 
-    def add(self, field: Field, found: Found, *, spared: Sequence[int] = ()) -> None:
-        """`spared` are the values whose repair is not applied, because they are keys."""
+    def pass_over(self, what: Sequence[str]) -> None:
+        merge(self._unread, {"unexamined": dict.fromkeys(what, 1)})
+
+    def add(self, field: Field, found: Found, *, undecodable: Sequence[int] = ()) -> None:
+        if len(undecodable):
+            cause = (
+                f"{path_of(field.steps)} is not valid Unicode, so it was not examined. Mend it at its source"
+            )
+            rows = self._batch.rows[field.owners[list(undecodable[:EXAMPLES])]].tolist()
+            problems = [
+                {
+                    "rank": [self._file, row],
+                    "file": self._file,
+                    "place": f"row {row}" * (row >= 0),
+                    "cause": cause,
+                }
+                for row in rows
+            ]
+            merge(self._unread, {"undecodable_fields": len(undecodable), "problems": problems})
         by_rule: dict[str, dict[int, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         for index, (_, findings) in found.items():
             for finding in findings:
@@ -40,7 +57,6 @@ class Evidence:
             "fields": len(field.values) - field.values.null_count,
             "damaged_fields": len(damaged),
             "damaged_rows": len(set(field.owners[damaged].tolist())),
-            "spared_fields": len(spared),
             "rules": {rule: self._rule(rule, field, found, hit) for rule, hit in by_rule.items()},
         }
         path = path_of(field.steps)
@@ -49,7 +65,7 @@ class Evidence:
     def tally(self) -> Tally:
         damaged = set().union(*(rows for rule, rows in self._rows.items() if not RULES[rule].notice))
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
-        return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns}
+        return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns} | self._unread
 
     def _rule(self, rule: str, field: Field, found: Found, hit: dict[int, list[Finding]]) -> Tally:
         indices = np.fromiter(hit, np.int64, len(hit))
@@ -110,7 +126,9 @@ def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
             at = other.end
     before, after = text[start:end], "".join(pieces) + text[at:end]
     # A finding may span a whole line whose fault is near its end.
-    same = len(commonprefix([before, after])) if finding.repair is not None else len(before)
+    same = next(
+        (at for at, pair in enumerate(zip(before, after, strict=False)) if len({*pair}) > 1), len(after)
+    )
     fault = before.find(finding.characters[:1], finding.start - start) if finding.characters else same
     skip = max(0, min(same, fault) - _CONTEXT) if finding.characters or finding.repair is not None else 0
     before, after, start = before[skip:], after[skip:], start + skip

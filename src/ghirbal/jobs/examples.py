@@ -129,7 +129,7 @@ def _any_kind(columns: Columns, path: str, file: str, option: str) -> Columns:
 
 
 def _unreadable(name: str, fault: Unreadable) -> GhirbalError:
-    advice = " `ghirbal repair` makes a copy with such lines set aside." if fault.line else ""
+    advice = " `ghirbal repair` makes a copy with such lines set aside." if fault.rows == 1 else ""
     return GhirbalError(f"{', '.join(filter(None, (name, fault.place)))}: {fault.cause}.{advice}")
 
 

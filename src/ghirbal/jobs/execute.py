@@ -69,7 +69,8 @@ class Request:
         report = build(done.tally, common)
         if done.folder and not done.waiting:
             for name, text in documents.of_folder(report, done.kept_files).items():
-                done.folder.write(name, text.encode())
+                if name not in done.standing:
+                    done.folder.write(name, text.encode())
         return report
 
 
@@ -94,5 +95,6 @@ def _coverage(tally: Tally) -> dict[str, Any]:
         "unreadable_by_file": dict(sorted(tally.get("unreadable_by_file", {}).items())),
         "unreadable_files": dict(sorted(tally.get("unreadable_files", {}).items())),
         "undecodable_fields": tally.get("undecodable_fields", 0),
+        "unexamined": sorted(tally.get("unexamined", {})),
         "problems": examples(tally.get("problems", [])),
     }

@@ -1,22 +1,29 @@
 """`repair`: mend the text columns and keep every row."""
 
+from __future__ import annotations
+
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ghirbal import arrays
 from ghirbal.filter.settings import DECISIONS
-from ghirbal.formats.base import Block, Columns
+from ghirbal.formats.base import Batch, Block, Columns, Field, path_of
 from ghirbal.jobs import evidence
 from ghirbal.jobs.columns import Selection, names_of
+from ghirbal.jobs.evidence import Evidence
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.report.results import Report
 from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Outcome, Piece
 from ghirbal.run.tally import Tally
+
+if TYPE_CHECKING:
+    from ghirbal.filter.screen import Examined
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,17 @@ class TextJob:
 
         examine(arrays.from_strings([""]))
 
+    def examined(
+        self, name: str, columns: Columns, batch: Batch, gathered: Evidence
+    ) -> Iterator[tuple[Field, Examined]]:
+        from ghirbal.filter.screen import examine
+
+        gathered.pass_over(self.selection.passed_over(name, columns))
+        for field in self.selection.choose(batch.fields, name):
+            examined = examine(field.values)
+            gathered.add(field, examined.found, undecodable=examined.undecodable)
+            yield field, examined
+
 
 class RepairJob(TextJob):
     writes = True
@@ -45,43 +63,37 @@ class RepairJob(TextJob):
         return {"command": "repair"} | super().identity()
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        from ghirbal.filter.screen import examine
-
         batch = block.texts()
-        gathered, edits, changes, undecodable = evidence.Evidence(name, batch), [], [], 0
-        for field in self.selection.choose(batch.fields, name):
-            examined, originals = examine(field.values), arrays.utf8(field.values)
-            new, spared = {}, []
+        gathered, edits, changes = Evidence(name, batch), [], []
+        spared: Counter[str] = Counter()
+        for field, examined in self.examined(name, columns, batch, gathered):
+            originals, new = arrays.utf8(field.values), {}
             for index, (repaired, findings) in examined.found.items():
                 original = originals.row(index).decode()
-                if repaired != original and self.selection.spares(field.steps, original):
-                    spared.append(index)
+                if repaired != original and self.selection.spares(field, original):
+                    spared[path_of(field.steps)] += 1
                 elif repaired != original:
                     new[index] = repaired
-                    changes.append(
-                        evidence.change(name, batch.rows[field.owners[index]], field, original, findings)
-                    )
-            gathered.add(field, examined.found, spared=spared)
+                    row = batch.rows[field.owners[index]]
+                    changes.append(evidence.change(name, row, field, original, findings))
             edits.append((field, new))
-            undecodable += len(examined.undecodable)
         changes.sort(key=lambda change: (change["row"] or 0, change["column"]))
         tally = gathered.tally() | {
             "kept": len(batch.rows),
             "repaired": len({owner for field, new in edits for owner in field.owners[list(new)].tolist()}),
             "repaired_fields": len(changes),
-            "undecodable_fields": undecodable,
+            "spared_keys": dict(spared),
         }
         return Outcome(batch, tally, {"kept": batch.select(np.ones(len(batch.rows), bool), edits)}, changes)
 
 
 def _report(tally: Tally, common: dict[str, Any]) -> Report:
-    columns = sorted(tally.get("columns", {}).items())
     return Report(
         command="repair",
         decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
         repaired=tally.get("repaired", 0),
         repaired_fields=tally.get("repaired_fields", 0),
-        spared_keys={path: column["spared_fields"] for path, column in columns if column["spared_fields"]},
+        spared_keys=dict(sorted(tally.get("spared_keys", {}).items())),
         **evidence.summary(tally),
         **common,
     )

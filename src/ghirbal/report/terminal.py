@@ -101,6 +101,8 @@ def _characters(characters: list[dict[str, Any]], most: int, indent: str) -> str
 
 
 def _run(report: Result) -> Iterator[str]:
+    if report.sample and isinstance(report, Report):
+        yield "This is a preview: nothing was written."
     if report.resumed_shards:
         yield f"Resumed: {report.resumed_shards:,} of {counted(report.shards, 'shard')} were already done."
     if report.waiting_shards:

@@ -36,9 +36,13 @@ def notes(report: Result) -> list[str]:
         ]
         if revision := sample.get("revision"):
             said.append(f"Revision read: {revision}.")
-    if report.skipped:
-        more = f" and {len(report.skipped) - _NAMED:,} more" if len(report.skipped) > _NAMED else ""
-        said.append(f"Not read (another format, or in no split): {', '.join(report.skipped[:_NAMED])}{more}.")
+    for what, names in (
+        ("Not read (another format, or in no split)", report.skipped),
+        ("Not examined", report.unexamined),
+    ):
+        if names:
+            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+            said.append(f"{what}: {', '.join(names[:_NAMED])}{more}.")
     if isinstance(report, Report):
         said += _of_decisions(report)
     return said
@@ -76,10 +80,6 @@ def problems(report: Result) -> list[str]:
         for file, rows in report.unreadable_by_file.items()
         if file not in unnamed
     ]
-    if report.undecodable_fields:
-        said.append(
-            f"{counted(report.undecodable_fields, 'field')} are not valid Unicode, and were not examined."
-        )
     return said
 
 

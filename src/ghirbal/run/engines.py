@@ -78,7 +78,9 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
     else:
         # Spawned workers would run the user's script again. The kernels and Arrow release the GIL.
         with ThreadPoolExecutor(workers) as pool:
-            yield from _completed(lambda *call: pool.submit(task, *call, advance), calls, workers, int)
+            yield from _completed(
+                lambda shard, spare: pool.submit(task, shard, spare, advance), calls, workers, int
+            )
 
 
 def _may_fork(task: Task) -> bool:
@@ -108,7 +110,7 @@ def _run_forked(
         pool.shutdown()
     except BrokenExecutor as error:
         raise GhirbalError(
-            "A worker was killed, most likely for want of memory. Run the same command again with fewer --jobs."
+            "A worker was killed, most likely for want of memory. Run it again with fewer --jobs."
         ) from error
     finally:
         for end in lifeline:

@@ -10,7 +10,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,9 +48,14 @@ def receipt_of(shard_name: str) -> str:
     return f".ghirbal/receipts/{shard_name}.json"
 
 
-def files_of(shard: Shard) -> list[str]:
-    copy = [corrupt_copy_of(shard.source.name)] if shard.name == shard.source.name else []
-    return [receipt_of(shard.name), *outputs_of(shard.name).values(), *copy]
+def files_of(shard_name: str, *, rows: bool) -> list[str]:
+    """All that a shard may write. The receipt is first, since it vouches for the rest."""
+    data = [*outputs_of(shard_name).values(), corrupt_copy_of(shard_name)]
+    return [receipt_of(shard_name), *data * rows]
+
+
+def reports_of(*, rows: bool) -> tuple[str, ...]:
+    return REPORTS if rows else REPORTS[:-1]  # Without rows there is no dataset card.
 
 
 def key_of(identity: dict[str, Any], shard: Shard) -> str:
@@ -114,8 +119,12 @@ class Folder:
         below = {
             f"{top}/{name}": info for top in tops for name, info in (self.location / top).files().items()
         }
-        reports = [name for name in REPORTS if Path(self.location.path, name).exists()]
-        return {name: info["size"] for name, info in below.items()} | dict.fromkeys(reports, 0)
+        reports = (Path(self.location.path, name) for name in REPORTS)
+        sizes = {name: info["size"] for name, info in below.items()}
+        for report in reports:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                sizes[report.name] = report.stat().st_size
+        return sizes
 
 
 class Claim:
@@ -163,19 +172,25 @@ class Claim:
         if manifest == self._old:
             return
         old_inputs = self._old.get("inputs", {})
-        ours = {*REPORTS, *_files_for(old_inputs)} if self._old else set()
-        for name in [*REPORTS, *_files_for(inputs)]:
+        ours = set(_owned(self._old, old_inputs))
+        for name in _owned(manifest, inputs):
             if name in self.sizes and name not in ours:
                 raise GhirbalError(
                     f"{self.folder.location / name} was not written by ghirbal, and would be replaced. "
                     "Choose another folder."
                 )
         everything = self._old.get("job") != self._identity
-        stale = {name: old for name, old in old_inputs.items() if everything or old != inputs.get(name)}
-        self.discard([*REPORTS, *_files_for(stale)] if self._old else [])
+        stale = [name for name, old in old_inputs.items() if everything or old != inputs.get(name)]
+        self._discard(_owned(self._old, stale))
         self.folder.write(MANIFEST, json.dumps(manifest).encode())
 
-    def discard(self, names: Iterable[str]) -> None:
+    def reopen(self, shards: Sequence[Shard]) -> None:
+        """Remove what an earlier try of these shards left, and the reports that counted it."""
+        rows = self._identity["writes_rows"]
+        left = (name for shard in shards for name in files_of(shard.name, rows=rows))
+        self._discard([*reports_of(rows=rows), *left])
+
+    def _discard(self, names: Iterable[str]) -> None:
         self.folder.remove([name for name in names if self.sizes.pop(name, None) is not None])
 
     def _difference(self) -> str | None:
@@ -191,12 +206,12 @@ class Claim:
                 now = any(source.name == name for source in self._sources)
                 state = "is new" if name not in self._old["inputs"] else "has changed" if now else "is gone"
                 return f"from other input ({name} {state})"
-        return None if self._same else "from other input"
+        return None
 
     def _failed(self, name: str) -> bool:
         spans = self._old["inputs"].get(name, {}).get("spans", [])
         receipts = (self.folder.load(receipt_of(part)) for part in part_names(name, len(spans)))
-        return any(receipt and receipt["tally"].get("unreadable_files") for receipt in receipts)
+        return any(receipt and "unreadable_by_file" in receipt["tally"] for receipt in receipts)
 
     def _refuse_overlap(self) -> None:
         location = self.folder.location
@@ -211,12 +226,16 @@ class Claim:
                 )
 
 
-def _files_for(inputs: dict[str, Any]) -> Iterator[str]:
-    """Every file that a job on these inputs may write. Receipts come first, since they vouch for the rest."""
-    parts = [part for name, entry in inputs.items() for part in part_names(name, len(entry["spans"]))]
-    yield from map(receipt_of, parts)
-    yield from (name for part in parts for name in outputs_of(part).values())
-    yield from map(corrupt_copy_of, inputs)
+def _owned(manifest: Manifest, names: Iterable[str]) -> list[str]:
+    """The reports of the job in `manifest`, and the files that it may write for these inputs."""
+    if not manifest:
+        return []
+    rows, owned = manifest["job"]["writes_rows"], []
+    for name in names:
+        # The parts of a file share one copy of it, under the name of the whole.
+        for part in dict.fromkeys([*part_names(name, len(manifest["inputs"][name]["spans"])), name]):
+            owned += files_of(part, rows=rows)
+    return [*reports_of(rows=rows), *owned]
 
 
 def _flat(identity: dict[str, Any]) -> dict[str, Any]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -25,8 +24,14 @@ Addresses = Address | Iterable[Address]
 
 MANIFEST = ".ghirbal/run.json"
 _WILDCARD = re.compile(r"[*?\[]")
-# Files that may hold rows. One that is passed over is named, so that nobody takes it for read.
-_OTHER_DATA = re.compile(r"\.(?:[ct]sv|txt|json|arrow|feather|xlsx?|xml|zip|tar|gz|bz2|xz|zst|lz4|7z)$", re.I)
+# Any other file that is passed over may hold rows. It is named, so that nobody takes it for read.
+_NOT_DATA = re.compile(
+    r"(?:^|/)(?:LICEN[CS]E|README|_SUCCESS|_(?:common_)?metadata)[^/]*$"
+    r"|\.(?:md|rst|html|py|ipynb|sh|toml|ya?ml|log|out|err|crc|png|jpe?g|gif|webp|tiff?|svg|wav|mp[34]|flac|ogg)$",
+    re.IGNORECASE,
+)
+# Hidden files, and the working folders of macOS, Spark and Delta Lake.
+_HIDDEN = re.compile(r"(?:^|/)(?:\.|(?:__MACOSX|_temporary|_delta_log)/)")
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def resolve(inputs: Addresses, encoding: str | None = None) -> Inputs:
     """Names are relative to the deepest folder that holds all the inputs, so the input's tree is kept."""
     if encoding:
         try:
-            codecs.lookup(encoding)
+            "".encode(encoding)
         except LookupError:
             raise GhirbalError(f"There is no encoding {encoding!r}. Try utf-16 or windows-1256.") from None
     found = [_find(address) for address in addresses_of(inputs)]
@@ -90,9 +95,12 @@ def _find(address: str) -> tuple[str, Inputs]:
     place = Location.of(address)
     if place.attempt(lambda: place.fs.isdir(place.path)):
         listing = place.files()
-        if (
-            MANIFEST in listing
-        ):  # Our own output stands for its kept rows, not for drops and change lists too.
+        # Our own output stands for its kept rows, not for drops and change lists too.
+        if MANIFEST in listing:
+            if "report.json" not in listing:
+                raise GhirbalError(
+                    f"{address}: the run that writes this folder has not finished. Run it again."
+                )
             place /= "kept"
             listing = place.files()
         root, inputs = place.path, choose(place, _without_outputs(listing))
@@ -105,7 +113,7 @@ def _find(address: str) -> tuple[str, Inputs]:
         root = posixpath.dirname(place.path[: wildcard.start()])
         inputs = choose(Location(place.fs, root), _matches(place, root))
     else:
-        raise GhirbalError(f"{address}: no such file or folder. Check the path.")
+        raise GhirbalError(f"{address}: no such file or folder. Check the path; a pipe cannot be read.")
     if not inputs.sources:
         others = f" (found {inputs.skipped[0]})" if inputs.skipped else ""
         raise GhirbalError(f"{address}: holds no file to read{others}. Give {formats.SUPPORTED}.")
@@ -129,20 +137,22 @@ def _without_outputs(listing: dict[str, dict[str, Any]]) -> dict[str, dict[str, 
 
 
 def choose(root: Location, listing: dict[str, dict[str, Any]]) -> Inputs:
-    """The data files in a listing. Hidden files, and the `_temporary` folders of Spark, are not data."""
+    """The data files in a listing."""
     inputs = Inputs()
+    listing = {name: info for name, info in listing.items() if not _HIDDEN.search(name)}
+    # A `.json` file holds rows if it starts as JSON Lines do, or if its one object has such a file's keys.
+    starts = {name: _first_rows(root / name) for name in listing if name.lower().endswith(".json")}
+    shapes = {keys for keys, more in starts.values() if keys and more}
     for name, info in listing.items():
-        if any(part.startswith((".", "__MACOSX", "_temporary", "_delta_log")) for part in name.split("/")):
-            continue
         place, suffix = root / name, formats.suffix_of(name).lower()
         if place.local and info.get("islink") and place.fs.isdir(place.path):
             if not f"{root.real()}/".startswith(f"{place.real()}/"):  # A link upwards would never end.
                 linked = choose(root, {f"{name}/{below}": it for below, it in place.files().items()})
                 inputs.sources += linked.sources
                 inputs.skipped += linked.skipped
-        elif suffix and (suffix != ".json" or _holds_lines(place)):
+        elif suffix and (suffix != ".json" or starts[name][0] in shapes):
             inputs.sources.append(_source(name, place, info))
-        elif _OTHER_DATA.search(name):
+        elif not _NOT_DATA.search(name):
             inputs.skipped.append(name)
     return inputs
 
@@ -153,11 +163,12 @@ def _source(name: str, place: Location, info: dict[str, Any]) -> Source:
     return Source(name, place, info["size"], stamp_of(info))
 
 
-def _holds_lines(place: Location) -> bool:
-    """Whether a `.json` file starts with an object on a line of its own and goes on, as metadata does not."""
-    with place.open() as file:
-        first, _, rest = file.read(1 << 20).lstrip().partition(b"\n")
-    try:
-        return isinstance(json.loads(first), dict) and bool(rest.strip())
-    except (ValueError, RecursionError):
-        return False
+def _first_rows(place: Location) -> tuple[frozenset[str] | None, bool]:
+    """The keys of an object that has one of the first two lines to itself, and whether there are two."""
+    with suppress(OSError), place.open() as file:
+        lines = file.read(1 << 20).strip().split(b"\n", 2)[:2]
+        for line in lines if not lines[0].startswith(b"[") else ():
+            with suppress(ValueError, RecursionError):
+                if isinstance(row := json.loads(line), dict):
+                    return frozenset(row), len(lines) > 1
+    return None, False

@@ -39,6 +39,9 @@ class Run:
     resumed: int = 0
     waiting: int = 0  # shards that other ranks have yet to finish
     kept_files: dict[str, int] = field(default_factory=dict)  # rows in each
+    standing: set[str] = field(
+        default_factory=set
+    )  # reports that still hold, and that a user may have edited
 
 
 def run(
@@ -52,7 +55,11 @@ def run(
 ) -> Run:
     if schedule.ranked and output is None:
         raise GhirbalError("Ranks meet in a folder that they share. Add -o DIR.")
-    identity = job.identity() | {"version": __version__, "encoding": inputs.sources[0].encoding}
+    identity = job.identity() | {
+        "version": __version__,
+        "encoding": inputs.sources[0].encoding,
+        "writes_rows": job.writes,
+    }
     folder = None if output is None else Folder(Location.of(str(output)))
     claim = folder and Claim(folder, identity, inputs.sources)
     if claim:
@@ -82,7 +89,7 @@ def run(
     if claim:
         claim.take(shards)
     if claim and mine:
-        claim.discard([*layout.REPORTS, *(name for shard in mine for name in layout.files_of(shard))])
+        claim.reopen(mine)
 
     try:
         with progress(sum(shard.share for shard in mine), show=show_progress and bool(mine)) as advance:
@@ -102,6 +109,7 @@ def run(
         raise GhirbalError(f"{len(missing)} shards have no receipt. Run the same command again to go on.")
     if folder and not missing:
         folder.sweep("shard")
+    result.standing = {name for name in layout.REPORTS if claim and claim.sizes.get(name)}
     result.waiting = len(missing)
     return result
 

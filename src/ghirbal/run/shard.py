@@ -114,8 +114,8 @@ class _Staged:
 
     def write(self, reader: Reader, outcome: Outcome) -> None:
         chunks = dict(outcome.chunks)
-        if lines := [fault.line for fault in outcome.batch.unreadable if fault.line]:
-            chunks["unreadable"] = reader.verbatim(lines)
+        if outcome.batch.set_aside:
+            chunks["unreadable"] = outcome.batch.set_aside
         for kind, chunk in chunks.items():
             if kind not in self._writers:
                 writer = reader.writer(self._open(self._names[kind]))

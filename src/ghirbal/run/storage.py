@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -98,11 +99,17 @@ class Location:
     def files(self) -> dict[str, dict[str, Any]]:
         """Every file below this folder as it is now, by relative name."""
         self._forget()
-        options = {"on_error": _unlisted} if self.local else {}
         try:
-            found = self.attempt(lambda: self.fs.find(self.path, detail=True, **options))
+            found = self.attempt(lambda: self.fs.find(self.path, detail=True, withdirs=self.local))
         except FileNotFoundError as error:  # A missing folder lists as empty. A missing bucket does not.
             raise GhirbalError(f"{self}: cannot be listed ({error}). Check the bucket's name.") from error
+        for folder in [
+            path
+            for path, info in found.items()
+            if self.local and info["type"] == "directory" and not info["islink"]
+        ]:
+            _check_listed(folder)
+            del found[folder]
         prefix = self.path.rstrip("/") + "/"
         return {
             path.removeprefix(prefix): info
@@ -163,10 +170,10 @@ class Location:
             self.fs.dircache.pop(folder, None)
 
 
-def _unlisted(error: OSError) -> None:
-    """fsspec would pass over a folder that it may not list, and its files would go unread and unnamed."""
-    if isinstance(error, PermissionError) and not re.search(r"/(lost\+found|\.[^/]*)$", str(error.filename)):
-        raise GhirbalError(f"{error.filename}: cannot be listed. Give access, or name the other folders.")
+def _check_listed(folder: str) -> None:
+    """fsspec passes over a folder that it may not list, and its files would go unread and unnamed."""
+    if not os.access(folder, os.R_OK | os.X_OK) and not re.search(r"/(lost\+found|\.[^/]*)$", folder):
+        raise GhirbalError(f"{folder}: cannot be listed. Give access, or name the other folders.")
 
 
 def _refused(error: BaseException) -> bool:
