@@ -15,7 +15,7 @@ import pyarrow as pa
 from ghirbal.errors import GhirbalError
 
 # A slice costs a writer about as much as copying this many bytes.
-_BYTES_PER_SLICE = 1 << 15
+_BYTES_PER_SLICE = 1 << 14
 
 
 class Utf8(NamedTuple):
@@ -154,7 +154,9 @@ def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
 
 def _take(column: pa.ChunkedArray, mask: np.ndarray, edges: np.ndarray) -> pa.ChunkedArray:
     runs, coded = edges.reshape(-1, 2), _holds_dictionary(column.type)
-    copy = coded or (len(runs) > 1 and column.get_total_buffer_size() < _BYTES_PER_SLICE * len(runs))
+    # Slices keep the whole batch in memory, which is a waste for the lesser part of it.
+    lesser = 0 < 2 * np.count_nonzero(mask) < len(mask)
+    copy = coded or lesser or column.get_total_buffer_size() < _BYTES_PER_SLICE * (len(runs) - 1)
     if copy and not coded:
         # `filter` has no kernel for string_view, however deeply nested.
         with suppress(pa.ArrowNotImplementedError):

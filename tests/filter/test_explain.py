@@ -49,6 +49,11 @@ def test_the_text_cannot_steer_the_terminal(capsys):
     assert not set(output) & set("\x1b\u202e")
 
 
+def test_a_file_name_gets_a_hint(capsys):
+    assert main(["explain", __file__]) == 0
+    assert "explain - < FILE" in capsys.readouterr().err
+
+
 def test_refusals(capsys, monkeypatch):
     assert main(["explain", NEWS, "--preset", "aramix"]) == 2
     assert "--score" in capsys.readouterr().err

@@ -166,7 +166,12 @@ def test_taking_rows_keeps_every_type_and_leaves_no_trace_of_the_others(mask):
     assert stored == set(taken["view"].to_pylist()) - {None}
 
 
-def test_an_ordered_dictionary_keeps_its_order():
+def test_a_few_rows_do_not_hold_their_whole_batch_in_memory():
+    table = pa.table({"text": [NEWS * 100] * 100})
+    assert arrays.take_rows(table, np.arange(100) == 7).get_total_buffer_size() < table.nbytes / 10
+
+
+def test_an_ordered_dictionary_keeps_its_whole_scale():
     column = pa.DictionaryArray.from_arrays([2, 1, 0], ["low", "mid", "high"], ordered=True)
     taken = arrays.take_rows(pa.table({"level": column}), np.array([True, False, True]))
-    assert taken["level"].chunk(0).dictionary.to_pylist() == ["low", "high"]
+    assert taken["level"].chunk(0).dictionary.to_pylist() == ["low", "mid", "high"]

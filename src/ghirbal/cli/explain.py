@@ -1,5 +1,6 @@
 import argparse
 import math
+import os
 import sys
 
 from ghirbal.cli import options, output
@@ -32,6 +33,10 @@ def run(args: argparse.Namespace) -> int:
 
     settings = load(args.preset, args.config, args.settings)
     output.check_targets(args)
+    if args.text != "-" and os.path.isfile(args.text):  # noqa: PTH113 (Path raises on a name that is too long)
+        print(
+            "ghirbal: TEXT is the document itself. For a file, run: ghirbal explain - < FILE", file=sys.stderr
+        )
     data = (
         sys.stdin.buffer.read(MAX_BYTES + 1)
         if args.text == "-"

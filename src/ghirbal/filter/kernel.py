@@ -11,6 +11,7 @@ from ghirbal.filter import counters as c
 from ghirbal.filter.compiled import at, entry, stage, u16
 from ghirbal.filter.decode import BLOCK, Decoder, block_end, decode, decoder
 from ghirbal.filter.features import (
+    BITS,
     PER_TOKEN,
     WINDOW,
     Features,
@@ -72,10 +73,9 @@ def count(
 
 def windows(texts: Utf8) -> Windows:
     """The features of each row's first block."""
-    # A token has at least one byte. What is not filled is never paged in.
-    sizes = np.minimum(texts.stops - texts.starts, BLOCK)
-    most = int((sizes // WINDOW + 1).sum())
-    hashed = np.empty(PER_TOKEN * int(sizes.sum()), np.int32)
+    counts = count(texts, weights=np.frombuffer(bytes(1 << BITS), np.int8))
+    most = int((counts["feature_tokens"] // WINDOW + 1).sum())
+    hashed = np.empty(int(np.minimum(counts["features"], PER_TOKEN * BLOCK).sum()) + 1, np.int32)
     made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
     size = _windows(*texts, alphabet.codes(), _scratch(), made)
     return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])

@@ -22,8 +22,8 @@ DESCRIPTION, WEIGHTS = "linear.json", "weights.int8"
 
 # `fit` puts its line at the AraMix card's, so a column of these scores needs no threshold of its own.
 THRESHOLD = 0.1
-# Under the card's 0.3%, to leave a margin for publishers unlike those at hand.
-FALSE_POSITIVES = 0.0025
+# Just under the 0.3% of the card, and counted over short texts too, which vary more.
+FALSE_POSITIVES = 0.0028
 MIN_WORDS = 20
 FOLDS = 5
 
