@@ -82,6 +82,13 @@ def test_invalid_utf8_is_found_exactly_and_never_borrows_from_the_next_row(rows)
     assert undecodable.tolist() == [row.decode(errors="ignore").encode() != row for row in rows]
 
 
+def test_every_start_of_a_sequence_is_validated_as_python_does():
+    pairs = [bytes([first, second]) for first in range(0x7F, 0x100) for second in range(0x7F, 0x100)]
+    rows = [pair + b"\x80" * trail for pair in pairs for trail in range(3)]
+    undecodable = kernel.count(arrays.utf8(raw(rows)))["undecodable"]
+    assert undecodable.tolist() == [row.decode(errors="ignore").encode() != row for row in rows]
+
+
 def test_invalid_utf8_is_judged_as_replacement_characters_and_left_as_it_is():
     rows = [DEMO["pasted-ligature"].encode() + b" \xff" * count for count in (9, 10)]
     sifted = ghirbal.sift({"text": raw(rows)}, settings={"mojibake_share": 0})

@@ -61,14 +61,6 @@ def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[in
     for i in range(8):
         padded[at(size + 3 + i)] = 0
 
-    faults = u8(0)
-    for i in range(size + 1):
-        byte, before = padded[at(i + 3)], padded[at(i + 2)]
-        awaited = (before >= 0xC0) | (padded[at(i + 1)] >= 0xE0) | (padded[at(i)] >= 0xF0)
-        overlong = (byte & 0xFE == 0xC0) | (before == 0xE0) & (byte < 0xA0) | (before == 0xF0) & (byte < 0x90)
-        no_character = (byte > 0xF4) | (before == 0xED) & (byte > 0x9F) | (before == 0xF4) & (byte > 0x8F)
-        faults = u8(faults | (awaited != (byte & 0xC0 == 0x80)) | overlong | no_character)
-
     for i in range(size):
         lead = u16(padded[at(i + 3)])
         two = u16((lead & 0x1F) << 6 | padded[at(i + 4)] & 0x3F)
@@ -81,4 +73,30 @@ def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[in
     count = select(wide, leads, size, units)
     for i in range(PADDING):
         units[at(count + i)] = 0
-    return count, faults == 0
+    return count, _is_plain(padded, size) or _is_valid(padded, size)
+
+
+@stage
+def _is_plain(padded: np.ndarray, size: int) -> bool:
+    """A quick test that passes valid text with no lead byte from the edges of UTF-8's ranges."""
+    faults = highest = u8(0)
+    lowest = u8(0xFF)
+    for i in range(size + 1):
+        byte = padded[at(i + 3)]
+        # Bit 7 of each: the byte is awaited as a continuation, and is one.
+        awaited = u8(max(padded[at(i + 2)], u8(0x40)) - 0x40) | u8(max(padded[at(i + 1)], u8(0x60)) - 0x60)
+        faults = u8(faults | awaited ^ byte & ~u8(byte + byte))
+        highest, lowest = max(highest, byte), min(lowest, u8(byte & 0xDE ^ 0xC0))
+    return faults < 0x80 and highest < 0xED and lowest != 0
+
+
+@stage
+def _is_valid(padded: np.ndarray, size: int) -> bool:
+    faults = u8(0)
+    for i in range(size + 1):
+        byte, before = padded[at(i + 3)], padded[at(i + 2)]
+        awaited = (before >= 0xC0) | (padded[at(i + 1)] >= 0xE0) | (padded[at(i)] >= 0xF0)
+        overlong = (byte & 0xFE == 0xC0) | (before == 0xE0) & (byte < 0xA0) | (before == 0xF0) & (byte < 0x90)
+        no_character = (byte > 0xF4) | (before == 0xED) & (byte > 0x9F) | (before == 0xF4) & (byte > 0x8F)
+        faults = u8(faults | (awaited != (byte & 0xC0 == 0x80)) | overlong | no_character)
+    return faults == 0
