@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -164,3 +165,17 @@ def test_the_name_of_god_gets_its_marks_back():
 def test_correct_text_has_no_findings(text):
     assert scan(text) == []
     assert repair(text) is text
+
+
+def test_damage_in_one_place_of_a_long_line_proves_nothing_about_the_rest():
+    rest = " ".join(["سافر الطالب سالم في جولة ثالثة إلى مدغشقروفا وتوكل على \ufdf2 في ذلك"] * 40)
+    rest = f"{OTHER} " * 20 + rest
+    assert repair(f"أعلنت اإلدارة عن األسعار {rest}") == f"أعلنت الإدارة عن الأسعار {rest}"
+    assert repair(f"{reshape('كتب')}{reshape('عن مصر')} {rest}") == f"كتب عن مصر {rest}"
+
+
+def test_invented_words_are_not_reversed():
+    chance = random.Random(0)
+    for size in (8, 40, 200) * 50:
+        words = ["".join(chance.choices("بتثجحخدذرزسشصضطظعغفقكمنهوي", k=5)) for _ in range(size)]
+        assert scan(" ".join(["هذا", *words, "التي", "كان."])) == []

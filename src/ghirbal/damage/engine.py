@@ -58,7 +58,7 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
     if rare and (found := run_order.find(cell)):
         return found
     swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
-    if (swapped or support) and (found := ligature_swap.find(cell, spelt.split(), support)):
+    if (swapped or support) and (found := ligature_swap.find(cell, support)):
         return found
     return word_order.find(cell, spelt, support, damaged=damaged)
 

@@ -24,6 +24,8 @@ _FAMILY_OF = {spell(pair)[::-1]: family for family, pairs in _FAMILIES.items() f
 _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
+# Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
+_PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 _MOST_PLACES = 5
 _LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 
@@ -63,7 +65,7 @@ def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]
     """The best swaps to undo in a word, as spans of its key, and what that gains beyond `gains`."""
     places = [
         (at, at + length)
-        for at in range(len(key) - 1)
+        for at in range(len(key) - 1 if len(key) <= spelling.LONGEST_WORD else 0)
         for length in (2, 3)
         if at + length <= len(key) and _FAMILY_OF.get(key[at : at + length]) in gains
     ]
@@ -84,39 +86,45 @@ def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]
     return best if best[0] else (0, [])
 
 
-def _proven(cell: str, keys: list[bytes], support: Support) -> dict[str, int]:
-    """The families that this line has swapped, each with the gain that a word then needs."""
+def _proven(passage: str, support: Support) -> dict[str, int]:
+    """The families that this passage has swapped, each with the gain that a word then needs."""
+    keys, triggers = set(spell(passage).split()), tables.words("swap_triggers")
     proofs = {family: _PROVEN * (family in support) for family in _FAMILIES}
-    triggers = tables.words("swap_triggers")
-    some_are_right = _LAM_ALEF.search(cell) is not None
-    for key in set(keys):
+    if not (any(proofs.values()) or shows_sign(passage) or triggers.keys() & keys):
+        return {}
+    right = len(_LAM_ALEF.findall(passage))
+    for key in keys:
+        gain, spans = _mend(key, dict.fromkeys(_FAMILIES, NAT))
         if _ARTICLE_BEFORE_HAMZA.match(key):
             proofs[LAM_ALEF] += _PROVEN
-            continue
-        gain, spans = (
-            _mend(key, dict.fromkeys(_FAMILIES, NAT)) if len(key) <= spelling.LONGEST_WORD else (0, [])
-        )
-        if gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
+        elif gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
             family = _FAMILY_OF[key[slice(*spans[0])]]
             everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
-            alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not some_are_right)
+            alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not right)
             proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
-    # A long line has room for two slips of the finger.
-    if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and some_are_right and not proofs[ALLAH]):
+    # A long passage has room for two slips of the finger.
+    if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and right > 0 and not proofs[ALLAH]):
         return {}
     gains = {family: _GAIN[family] for family, proof in proofs.items() if proof}
-    if LAM_ALEF in gains and len(_LAM_ALEF.findall(cell)) * _PROVEN > proofs[LAM_ALEF]:
+    if LAM_ALEF in gains and right * _PROVEN > proofs[LAM_ALEF]:
         # Many lam-alefs are right, so a word that may be right probably is.
         gains[LAM_ALEF] = _GAIN[OTHER]
     return gains
 
 
-def find(cell: str, keys: list[bytes], support: Support) -> list[Finding]:
-    gains = _proven(cell, keys, support)
+def find(cell: str, support: Support) -> list[Finding]:
     found = []
-    for word in _WORD.finditer(cell) if gains else ():
+    for passage in _PASSAGE.finditer(cell):
+        if gains := _proven(passage[0], support):
+            found += _findings(_WORD.finditer(cell, *passage.span()), gains)
+    return found
+
+
+def _findings(words: Iterator[re.Match[str]], gains: dict[str, int]) -> list[Finding]:
+    found = []
+    for word in words:
         key = spell(word[0])
-        if len(key) > spelling.LONGEST_WORD or not (spans := _mend(key, gains)[1]):
+        if not (spans := _mend(key, gains)[1]):
             continue
         chars = list(word[0])
         letters = [at for at, char in enumerate(chars) if char in NUMBER_OF]
@@ -142,6 +150,8 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     def mend(match: re.Match[str]) -> str:
         nonlocal swaps
         run = match[0]
+        if not _PLAIN_PAIR_JOINED.search(joining.shapes(run)):
+            return run
         for at in range(min(len(run), _LONGEST_RUN) - 1):
             if _FAMILY_OF.get(spell(run[at : at + 2])) is None:
                 continue

@@ -62,7 +62,7 @@ _RECORDS = (
         "the name of God.",
         harm="The commonest words of the language are misspelt throughout, some as other real words.",
         example="أعلنت اإلدارة عن األسعار الجديدة",
-        leaves_alone="Real words that look swapped, and a single odd word in a line whose ligatures are right.",
+        leaves_alone="Real words that look swapped, and one odd word among ligatures that are right.",
     ),
     Rule(
         "mojibake",

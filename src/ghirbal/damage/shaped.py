@@ -27,11 +27,12 @@ _only_forms = Translation(lambda char: char if char in FORMS else "", joining.EX
 
 _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
+_NEAR = 20
 _PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
 # The marks of all four letters follow it: shadda, with its fatha or dagger alef, was on the second lam.
 _ALLAH = re.compile(
-    f"(?:ا(?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
+    f"(?:[ا\ufe8d](?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
 )
 
 
@@ -39,6 +40,12 @@ def _is_shaped(shape: bytes) -> bool:
     if _TWO_FORMS.search(shape):
         return True
     return _FORM.search(shape) is not None and not _PLAIN.search(shape)
+
+
+def _expand_among_forms(allah: re.Match[str]) -> str:
+    """People type this ligature among plain letters, and a reshaper writes it among forms."""
+    near = allah.string[max(allah.start() - _NEAR, 0) : allah.end() + _NEAR]
+    return f"الل{allah[1] or ''}ه" if _only_forms(near) else allah[0]
 
 
 def _same_start(one: str, other: str) -> int:
@@ -61,10 +68,10 @@ def find(cell: str, support: Support) -> list[Finding]:
         text, notes = run_order.among_forms(text, shape)
     text, swaps = ligature_swap.among_forms(text, shape)
     text, gaps = word_gap.among_forms(text, shape, support)
-    text = joining.fold(text)
     if ALLAH in text:
-        text = _ALLAH.sub("الل\\1ه", text)
-        forms += ALLAH * cell.count(ALLAH)
+        text = _ALLAH.sub(_expand_among_forms, text)
+        forms += ALLAH * (cell.count(ALLAH) - text.count(ALLAH))
+    text = joining.fold(text)
 
     start, end = 0, len(cell)
     if len(forms) * 3 < end:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ghirbal.damage import joining, reorder, spelling
+from ghirbal.damage import joining, reorder, spelling, tables
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.fields import fields
@@ -26,6 +26,8 @@ _SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
 # Trigram odds and the lexicon's together. No correct line of the corpus reaches it.
 _PROVEN = 22 * NAT
 _MOST_FOR_A_WORD = 14 * NAT
+# The lexicon knows nine tenths of Arabic text, half of Pashto or Kurdish, and a little of anything.
+_LETTERS_A_KNOWN_ONE = 4
 # A stretch of words that reads this much better forwards is correct text inside a reversed line.
 _FORWARD_STRETCH = 12 * NAT
 _FORWARD_WORD = -3 * NAT << ODDS_SHIFT
@@ -77,7 +79,11 @@ def _word_odds(keys: list[bytes]) -> int:
 
 
 def _is_sure(keys: list[bytes], odds: int) -> bool:
-    return odds >= _SURE and odds >= _SURE_A_WORD * len(keys) and len(set(keys[:8])) > 3
+    """High odds, and common words among the reversed ones: codes and invented names have none."""
+    if odds < _SURE or odds < _SURE_A_WORD * len(keys):
+        return False
+    common = tables.words("word_classes").keys()
+    return len(common & b" ".join(keys)[::-1].split()) >= len(common & keys) + 2
 
 
 def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
@@ -85,10 +91,16 @@ def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
         return _word_odds(keys) + odds >= NAT
     if odds < SUSPECT or odds < len(keys) * NAT // 2:
         return False
-    distinct = sum(map(spelling.read, set(keys))) >> ODDS_SHIFT
-    return distinct + _word_odds(keys) >= _PROVEN and any(
-        len(key) > 2 and spelling.known_cost(key[::-1]) is not None for key in keys
+    distinct = set(keys)
+    if (sum(map(spelling.read, distinct)) >> ODDS_SHIFT) + _word_odds(keys) < _PROVEN:
+        return False
+    forward, backward = (
+        sum(len(key) for key in distinct if len(key) > 2 and spelling.known_cost(key[::step]) is not None)
+        for step in (1, -1)
     )
+    if len(distinct) < 5:  # Too few words for a share to mean much.
+        return backward > 0
+    return backward > forward and backward * _LETTERS_A_KNOWN_ONE >= sum(map(len, distinct))
 
 
 def _reads_forwards_in_part(readings: list[int]) -> bool:

@@ -31,6 +31,8 @@ _CUT = -NAT // 2
 # Extractors mostly lose the space before a joined glyph, which leans over it.
 _CUT_BEFORE_UNJOINED = 4 * NAT
 _MOST_PIECES = 8
+# A letter or a gap is typical of a line if it comes once in this many words. In real PDFs it is one in three.
+_WORDS_A_SIGN = 12
 # What splitting must gain where no form shows a gap.
 _PROVEN = 15 * NAT
 
@@ -52,6 +54,8 @@ def _is_gap(left: str, right: str) -> bool:
 
 def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
     """The likeliest words in a run of letters, with their cost."""
+    if not guess and not _GAP.search(joining.shapes(run)):
+        return 0, [run]
     pieces: list[str] = []
     costs: list[int | None] = []  # of a cut before each piece; None where it must be made
     left = ""
@@ -91,7 +95,9 @@ def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
 
 def _reads_better_apart(cell: str, shape: bytes) -> bool:
     """For a PDF's line in which no letter shows a gap, but no space comes before an initial form either."""
-    if b"q" not in shape or shape.count(b"i") < 5 or shape.count(b" i") > cell.count(".") + cell.count("،"):
+    if b"q" not in shape or shape.count(b"i") < max(5, len(shape) // 10):
+        return False
+    if shape.count(b" i") > cell.count(".") + cell.count("،"):
         return False
     runs = [run for run in RUN.findall(cell) if len(run) <= spelling.LONGEST_WORD]
     return sum(spelling.cost(_key(run)) - split(run)[0] for run in runs) >= _PROVEN
@@ -102,10 +108,12 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[No
     shown = len(_GAP.findall(shape))
     if not (shown or GAPS in support or _reads_better_apart(cell, shape)):
         return cell, []
-    if _PERSIAN.search(cell) or _URDU.search(cell):
-        # The lexicon is Arabic, so only what the forms show. In Persian that is a lost non-joiner,
-        # unless the line has lost most of its spaces.
-        joiner = " " if _URDU.search(cell) or shown > max(cell.count(" "), 2) else ZWNJ
+    words = len(shape.split())
+    urdu, persian = (len(letters.findall(cell)) * _WORDS_A_SIGN >= words for letters in (_URDU, _PERSIAN))
+    if urdu or persian or 0 < shown * _WORDS_A_SIGN < words:
+        # Only what the forms show: the lexicon is Arabic, and a few gaps say nothing of the other words.
+        # In Persian a gap is a lost non-joiner, unless the line has lost most of its spaces.
+        joiner = ZWNJ if persian and not urdu and shown <= max(words, 2) else " "
         spaced = RUN.sub(lambda run: joiner.join(split(run[0], guess=False)[1]), cell)
     else:
         # The same extractors put the space before a word's last mark, and none after punctuation.
