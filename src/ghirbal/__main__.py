@@ -1,4 +1,4 @@
-from ghirbal.cli.main import main
+from ghirbal.cli.main import script
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(script())

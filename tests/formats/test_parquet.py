@@ -113,13 +113,13 @@ def test_a_file_without_rows_keeps_its_schema(tmp_path):
 def test_batches_are_sized_by_bytes(tmp_path):
     write(tmp_path / "in.parquet", [{"text": f"{n} {ARTICLE * 3000}"} for n in range(20)])
     with resolve(tmp_path).sources[0].open() as reader:
-        assert [len(block) for block in reader.read()] == [3] * 6 + [2]
+        assert [len(block) for block in reader.read()] == [7, 7, 6]
 
 
 def test_batches_of_rows_that_repeat_are_sized_by_their_decoded_bytes(tmp_path):
     write(tmp_path / "in.parquet", pa.table({"text": [ARTICLE * 100] * 2000}))
     with resolve(tmp_path).sources[0].open() as reader:
-        assert max(block.data.nbytes for block in reader.read()) < 5 << 20
+        assert max(block.data.nbytes for block in reader.read()) < 9 << 20
 
 
 def test_a_corrupt_row_group_costs_its_own_rows_only(tmp_path):

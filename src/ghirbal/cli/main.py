@@ -1,6 +1,7 @@
 """The `ghirbal` entry point. Only the chosen command's module is imported."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -63,3 +64,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         print(visible(traceback.format_exc(), keep_newlines=True), file=sys.stderr)
     return 2
+
+
+def script() -> int:
+    """`main`, for a process of its own."""
+    # Importing Numba makes 100,000 objects that live to the end. Walking them again and again, and once more
+    # on the way out, took a third of a small run.
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()

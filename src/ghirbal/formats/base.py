@@ -17,7 +17,7 @@ Kind = Literal["text", "number", "either", "bytes", "null", "other"]
 Columns = dict[Steps, Kind]
 
 # Large enough that per-batch overhead is under 2%, small enough to stay in a server's last-level cache.
-BATCH_BYTES = 4 << 20
+BATCH_BYTES = 8 << 20
 
 
 def path_of(steps: Steps) -> str:

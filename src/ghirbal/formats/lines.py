@@ -166,7 +166,7 @@ class LinesBlock:
             for row, extra in zip(chosen.tolist(), extras, strict=True):
                 lines[row] = splice.keys(lines.get(row) or bytes(self._line(row)), extra)
         # Untouched neighbours leave as one piece, so that the common line costs no Python.
-        touched = np.isin(chosen, list(lines))
+        touched = np.bincount(np.fromiter(lines, np.intp), minlength=len(mask))[chosen] > 0
         starts, stops = self.starts[chosen], self.stops[chosen]
         firsts = np.flatnonzero(np.append(True, (starts[1:] != stops[:-1]) | touched[1:] | touched[:-1]))
         lasts = np.append(firsts[1:], len(chosen)) - 1

@@ -106,6 +106,8 @@ def change(
 
 
 def _census(text: str) -> dict[str, int]:
+    if len(text) < 10_000:  # Counting into an array of all code points pays only past this.
+        return Counter(text)
     codes = np.bincount(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
     return {chr(code): int(codes[code]) for code in np.flatnonzero(codes).tolist()}
 
