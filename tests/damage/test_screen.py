@@ -59,6 +59,15 @@ def test_whatever_anchors_a_sign_or_ends_a_cell_is_looked_at():
     assert [char for char in special if screen.is_ordinary.py_func(np.array([ord(char)], np.uint16))] == []
 
 
+def test_only_the_suspect_cells_are_named_however_many_there_are():
+    lines = [SENTENCES[0]] * 150
+    lines[2] = lines[70] = reshape(SENTENCES[0])
+    text = "\r\n".join(lines)
+    [cells] = kernel.count(arrays.encode([text]), screen=True)["suspect"].tolist()
+    assert cells == 1 << 4 | 1 << 140 % engine.CELL_BITS
+    assert mend(text, cells) == mend(text)
+
+
 def test_clean_rows_are_not_flagged():
     long = " ".join(SENTENCES * 200)
     assert not any(flagged([*SENTENCES, "\n".join(SENTENCES), long, "", "plain English (only)"]))

@@ -25,9 +25,11 @@ def _key(char: str) -> str:
     return "" if char in SILENT else " "
 
 
-EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + "\u0670\u0671\u200c\u200f"
+_OCCASIONAL = "\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202e\ufd3e\ufd3f\ufdfa\ufefb\ufef7•·×°٪’‘é"
+_QURANIC = "\u0653\u0654\u0657\u0670\u0671" + "".join(map(chr, range(0x6D6, 0x6EE)))
+_EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + _OCCASIONAL + _QURANIC
 #: The keys of a text's words, with a space for every other character.
-spell = Translation(_key, EXPECTED).ascii
+spell = Translation(_key, _EXPECTED).ascii
 
 
 def trigrams(key: bytes) -> list[int]:

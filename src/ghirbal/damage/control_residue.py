@@ -22,8 +22,11 @@ SIGNS = (
 )
 
 _ANCHOR = anchors(*SIGNS)
-_CONTROL = re.compile(f"[{_PAIRED}{BOM}]")
-_IN_WORD = re.compile(f"(?<=[{ARABIC}{HARAKAT}])[{_DIRECTION_MARKS}]++(?=[{ARABIC}{HARAKAT}])")
+# One control, or a whole override that is properly closed: some editors write hundreds a line.
+_CONTROL = re.compile(f"[{_PAIRED}{BOM}](?:(?<={_RLO})[^{_PAIRED}{BOM}]*+{_PDF})?")
+_IN_WORD = re.compile(
+    f"[{_DIRECTION_MARKS}](?<=[{ARABIC}{HARAKAT}].)[{_DIRECTION_MARKS}]*+(?=[{ARABIC}{HARAKAT}])"
+)
 _ARABIC = re.compile(f"(?![\u05d0-\u05f2])[{RIGHT_TO_LEFT}]")
 # Persian and Urdu keyboards have long offered a direction mark in place of the non-joiner.
 _NOT_ARABIC = re.compile("[پچژکگیےہں]")
@@ -59,6 +62,8 @@ def find(cell: str) -> list[Finding]:
         at = control.start()
         if control[0] == BOM:
             found.append(_finding(cell, at, at + 1, "is not at the start of the text"))
+        elif len(control[0]) > 1:
+            continue
         elif control[0] in _CLOSER_OF:
             unclosed.append(at)
         elif not unclosed or _CLOSER_OF[cell[unclosed[-1]]] != control[0]:

@@ -29,6 +29,8 @@ BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN, stray_form.SIGN, run_order.SIGN)
 
+ALL_CELLS, CELL_BITS = -1, 63
+
 _UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
 _RARE = anchors(*SIGNS)
 _ALONE: Support = frozenset()
@@ -49,7 +51,7 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
 
     spelt = spell(cell)
     head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
-    total = sum(map(spelling.read, head))
+    total = spelling.read_head(head, len(cell))
     backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT
     if (backwards or support) and (found := visual_order.find(cell, spelt, head, support)):
         return found
@@ -97,7 +99,7 @@ def _faults(findings: list[Finding]) -> set[str]:
 
 def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
-    faults = [_faults(findings) for _, findings in mended]
+    faults = [_faults(findings) if findings else set() for _, findings in mended]
     seen = Counter(chain.from_iterable(faults))
     support = frozenset(fault for fault, count in seen.items() if count >= _WIDESPREAD * len(cells))
     for at, shown in enumerate(faults):
@@ -105,8 +107,11 @@ def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> 
             mended[at] = again
 
 
-def mend(text: str) -> tuple[str, list[Finding]]:
-    """`repair(text)` and `scan(text)` for the price of one."""
+def mend(text: str, only: int = ALL_CELLS) -> tuple[str, list[Finding]]:
+    """`repair(text)` and `scan(text)` for the price of one.
+
+    `only` is for the screen, which has cleared cell `n` unless bit `n % CELL_BITS` is set.
+    """
     if text.isascii():
         return text, []
     lines = text
@@ -116,14 +121,14 @@ def mend(text: str) -> tuple[str, list[Finding]]:
     if "\n" not in lines and text[0] != BOM:
         return _mend_cell(text, _ALONE)
 
-    cells, offsets = [], []
+    cells, offsets, mended = [], [], []
     offset = int(text[0] == BOM)
-    for cell in lines[offset:].split("\n"):
+    for number, cell in enumerate(lines[offset:].split("\n")):
         if not cell.isascii():
             cells.append(cell)
             offsets.append(offset)
+            mended.append(_mend_cell(cell, _ALONE) if only >> number % CELL_BITS & 1 else (cell, []))
         offset += len(cell) + 1
-    mended = [_mend_cell(cell, _ALONE) for cell in cells]
     if not any(findings for _, findings in mended):
         return text, []
     _with_support(cells, mended)

@@ -29,9 +29,9 @@ _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 _MOST_PLACES = 5
 _LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 
-#: Letters that make the rule look at a line wherever they stand: the article before a hamza, and the
-#: name of God, swapped. Otherwise one of its first words must be in the table of swapped spellings.
-SIGNS = ("األ", "اإل", "اآل", "هلل")
+#: The commonest swaps, which make the rule look at a line wherever they stand. Otherwise one of its first
+#: words must be in the table of swapped spellings.
+SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " يف ")
 # No word of 67 MB of published text starts so.
 _ARTICLE_BEFORE_HAMZA = re.compile(
     b"[%b]{0,2}%b[%b]%b" % tuple(re.escape(spell(letters)) for letters in ("وفبك", "ا", "أإآ", "ل"))
@@ -90,10 +90,10 @@ def _proven(passage: str, support: Support) -> dict[str, int]:
     """The families that this passage has swapped, each with the gain that a word then needs."""
     keys, triggers = set(spell(passage).split()), tables.words("swap_triggers")
     proofs = {family: _PROVEN * (family in support) for family in _FAMILIES}
-    if not (any(proofs.values()) or shows_sign(passage) or triggers.keys() & keys):
-        return {}
     right = len(_LAM_ALEF.findall(passage))
-    for key in keys:
+    signs = [key for key in keys if key in triggers or _ARTICLE_BEFORE_HAMZA.match(key)]
+    # Words that the lexicon lacks may add to the proof, but cannot start it.
+    for key in {*signs, *(key for key in keys if key not in tables.words("lexicon"))} if signs else ():
         gain, spans = _mend(key, dict.fromkeys(_FAMILIES, NAT))
         if _ARTICLE_BEFORE_HAMZA.match(key):
             proofs[LAM_ALEF] += _PROVEN

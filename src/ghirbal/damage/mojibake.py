@@ -64,6 +64,11 @@ _ANCHOR = anchors(*SIGNS)
 
 
 @cache
+def _any_sign() -> re.Pattern[str]:
+    return any_of(*SIGNS)
+
+
+@cache
 def _encoding(name: str) -> Any:
     return codecs.charmap_build(_PAGES[name])
 
@@ -155,7 +160,7 @@ def _covered(found: list[Finding]) -> int:
 
 
 def find(cell: str, support: Support) -> list[Finding]:
-    if not (support or _ANCHOR.search(cell)):
+    if not (support or (_ANCHOR.search(cell) and _any_sign().search(cell))):
         return []
     # The Latin pages agree on most bytes, so take the reading that explains the most.
     best: list[Finding] = []

@@ -60,11 +60,9 @@ def find(cell: str, support: Support) -> list[Finding]:
 
     forms, words = _only_forms(cell), len(shape.split())
     final_first = (b" " + shape).replace(b"r", b"f").count(b" f")
-    text, notes = visual_order.among_forms(cell, shape, support)
+    text, shape, notes = visual_order.among_forms(cell, shape, support)
     order = "visual" if notes else "logical"
-    if notes:
-        shape = joining.shapes(text)
-    else:
+    if not notes:
         text, notes = run_order.among_forms(text, shape)
     text, swaps = ligature_swap.among_forms(text, shape)
     text, gaps = word_gap.among_forms(text, shape, support)

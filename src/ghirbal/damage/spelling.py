@@ -9,10 +9,15 @@ from ghirbal.damage.tables import NAT
 #: The rules that need statistics look at a line only if its first words give them cause. That bounds what
 #: a clean line costs, here and in the screen. Ten reversed words give odds of about 50 nats.
 HEAD = 10
+#: Reading also stops once the odds of reversal fall below this, as they do after three correct words,
+GIVE_UP = -10 * NAT
+#: but not in a cell so short that a swapped spelling may be its only sign of `ligature-swap`.
+SHORT_CELL = 64
 
 #: A word's reading is its odds of being reversed shifted left by this, plus one if it is a swapped spelling.
 #: So one sum over a line serves two rules.
 ODDS_SHIFT = 24
+_GIVE_UP_READING = GIVE_UP << ODDS_SHIFT
 SWAP_MASK = (1 << ODDS_SHIFT) - 1
 _REMEMBERED_WORDS = 400_000
 LONGEST_WORD = 24
@@ -41,6 +46,18 @@ class _Readings(dict[bytes, int]):
 
 
 read = _Readings().__getitem__
+
+
+def read_head(head: list[bytes], cell_length: int) -> int:
+    """The sum of the readings of a cell's first words."""
+    if cell_length <= SHORT_CELL:
+        return sum(map(read, head))
+    total = 0
+    for key in head:
+        total += read(key)
+        if total < _GIVE_UP_READING:
+            break
+    return total
 
 
 def reversal_odds(text: str) -> int:

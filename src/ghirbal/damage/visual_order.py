@@ -139,16 +139,18 @@ def _odds_by_joins(word: str) -> int:
     return 1
 
 
-def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
-    """A shaped cell in logical order, still shaped."""
+def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, list[Note]]:
+    """A shaped cell in logical order, still shaped, and the shapes of its words."""
     forward, backward = joining.directions(shape)
     evidence = f"{backward} of {forward + backward} groups of forms join only when read backwards."
     restore: Callable[[str], str] = reorder.to_logical
     if not forward and not backward and REVERSED in support and not _JOINED_PLAIN.search(shape):
         evidence = "No forms join in this line, and those of the lines round it join only backwards."
     elif backward <= min(forward, 1):
-        return cell, []
+        return cell, shape, []
     elif forward or (b"p" in shape and _JOINED_PLAIN.search(shape)):
         restore = partial(_restore_stretches, odds_of=_odds_by_joins, enough=_FORWARD_STRETCH)
-    logical = _restore(cell, restore)
-    return logical, [(RULE, evidence, {REVERSED: 1})] if logical != cell else []
+    if (logical := _restore(cell, restore)) == cell:
+        return cell, shape, []
+    shape = shape[::-1] if restore is reorder.to_logical else joining.shapes(logical)
+    return logical, shape, [(RULE, evidence, {REVERSED: 1})]

@@ -22,7 +22,7 @@ ENDINGS = ".!?؟:،,؛;"
 STOPS = ".!?؟"
 FEWEST_WORDS = 4
 LONGEST_CELL = 4000
-GIVE_UP = -5 * NAT
+GIVE_UP = 0
 #: What the first words of a longer line must reach.
 PROMISING = 10 * NAT
 # A stop after the first word and none after the last: half of reversed lines, 1 in 200 of the others.
@@ -47,7 +47,7 @@ def word_class(key: bytes) -> int:
 
 
 def odds(cell: str, keys: list[bytes]) -> int:
-    """The odds that the words are in reverse order, or less than nothing where that was given up."""
+    """The odds that the words are in reverse order, or GIVE_UP."""
     pairs = tables.numbers("class_pair_odds")
     left = word_class(keys[0])
     total = pairs[left] + pairs[word_class(keys[-1]) * CLASSES] + STOP_FIRST * bool(_STOP_FIRST.match(cell))

@@ -104,7 +104,7 @@ def _measure(
     for row in counts["suspect"].nonzero()[0].tolist():
         if row not in again:
             text = rows.row(row).decode()
-            repaired, findings = damage.mend(text)
+            repaired, findings = damage.mend(text, int(counts["suspect"][row]))
             if repaired != text:
                 repairs[row], again[row] = (repaired, findings), repaired
     if again:

@@ -25,7 +25,7 @@ from ghirbal.filter.features import (
 from ghirbal.filter.lexicon import Lexicon, lexicon
 from ghirbal.filter.mojibake import count_mojibake
 from ghirbal.filter.repeats import Repeats, count_repeats, repeats
-from ghirbal.filter.screen import scratch, suspect
+from ghirbal.filter.screen import Scratch, scratch, suspect
 from ghirbal.filter.tokens import Tokens, split, tokens
 from ghirbal.filter.words import Words, count_words, words
 
@@ -58,7 +58,7 @@ class _Scratch(NamedTuple):
     words: Words
     repeats: Repeats
     features: Features
-    screen: np.ndarray
+    screen: Scratch
 
 
 def count(
@@ -118,8 +118,9 @@ def _count(
                 count_repeats(work.tokens, length, work.words, work.repeats, found)
             if len(weights):
                 _weigh(hash_features(work.tokens, length, work.features), weights, work.features, found)
-            if screen and not found[c.SUSPECT]:
-                found[c.SUSPECT] = suspect(units, size, end == stop, known.damage, work.screen)
+            if screen:
+                first, last = start == starts[row], end == stop
+                found[c.SUSPECT] |= suspect(units, size, first, last, known.damage, work.screen)
             start = end
 
 

@@ -6,18 +6,18 @@ a character sign, a line's trigram odds, a swapped spelling, or its word-order o
 
 import threading
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ghirbal import arrays, damage
-from ghirbal.damage import ligature_swap, visual_order, word_order
+from ghirbal.damage import ligature_swap, spelling, visual_order, word_order
 from ghirbal.damage.characters import ALLAH, DELIBERATE
+from ghirbal.damage.engine import ALL_CELLS, CELL_BITS
 from ghirbal.damage.spelling import HEAD
-from ghirbal.filter.compiled import at, entry, stage, u8, u16, u64
-from ghirbal.filter.decode import BLOCK, PADDING, Decoder, block_end, decode, decoder
+from ghirbal.filter.compiled import at, entry, stage, u16, u64
+from ghirbal.filter.decode import ROOM, Decoder, block_end, decode, decoder
 from ghirbal.filter.screen_tables import (
     BREAK,
     ENDING,
@@ -27,18 +27,15 @@ from ghirbal.filter.screen_tables import (
     SILENT,
     STOP,
     Tables,
+    i64,
     look_up,
     tables,
 )
-from ghirbal.filter.vectors import load8
-
-i64: Any = np.int64
+from ghirbal.filter.vectors import select
 
 _SPACE, _LINE_FEED = 0x20, 0x0A
 _FIRST_FORM = 0xFB50
-_SUSPECT, _UNDECODABLE = 1, 2
-_CERTAIN = 1 << 30
-_SWAPS = np.array([list(map(ord, sign)) for sign in ligature_swap.SIGNS], np.uint16)
+_SWAPS = np.array([list(map(ord, sign.ljust(4, "\0"))) for sign in ligature_swap.SIGNS], np.uint16)
 _local = threading.local()
 
 
@@ -48,9 +45,15 @@ class Examined(NamedTuple):
     undecodable: list[int]
 
 
-def scratch() -> np.ndarray:
+class Scratch(NamedTuple):
     """Scratch memory for `suspect`. One thread uses it at a time."""
-    return np.zeros(BLOCK + PADDING, np.uint8)
+
+    flags: np.ndarray
+    flagged: np.ndarray
+
+
+def scratch() -> Scratch:
+    return Scratch(np.zeros(ROOM, np.uint8), np.zeros(ROOM, np.uint16))
 
 
 def examine(texts: pa.Array) -> Examined:
@@ -58,21 +61,22 @@ def examine(texts: pa.Array) -> Examined:
     if not hasattr(_local, "scratch"):
         _local.scratch = decoder(), scratch()
     rows = arrays.utf8(texts)
-    verdicts, census = np.zeros(len(rows.starts), np.uint8), np.zeros((1 << 16) - _FIRST_FORM, np.int64)
-    decoding, flags = _local.scratch
-    _screen(*rows, tables(), decoding, flags, verdicts, census)
+    cells, invalid = np.zeros(len(rows.starts), np.int64), np.zeros(len(rows.starts), bool)
+    census = np.zeros((1 << 16) - _FIRST_FORM, np.int64)
+    decoding, work = _local.scratch
+    _screen(*rows, tables(), decoding, work, cells, invalid, census)
     deliberate = Counter({char: n for char in DELIBERATE if (n := int(census[ord(char) - _FIRST_FORM]))})
 
     found = {}
-    suspects, data = np.flatnonzero(verdicts == _SUSPECT), rows.data.data
-    spans = zip(suspects.tolist(), rows.starts[suspects].tolist(), rows.stops[suspects].tolist(), strict=True)
-    for row, start, stop in spans:
+    suspects, data = np.flatnonzero((cells != 0) & ~invalid), rows.data.data
+    columns = (column[suspects].tolist() for column in (rows.starts, rows.stops, cells))
+    for row, start, stop, only in zip(suspects.tolist(), *columns, strict=True):
         text = str(data[start:stop], "utf-8")
-        if (mended := damage.mend(text))[1]:
+        if (mended := damage.mend(text, only))[1]:
             found[row] = mended
             if ALLAH in text:
                 deliberate[ALLAH] -= sum(finding.characters.count(ALLAH) for finding in mended[1])
-    return Examined(found, +deliberate, np.flatnonzero(verdicts & _UNDECODABLE).tolist())
+    return Examined(found, +deliberate, np.flatnonzero(invalid).tolist())
 
 
 @entry
@@ -82,8 +86,9 @@ def _screen(
     stops: np.ndarray,
     known: Tables,
     decoding: Decoder,
-    flags: np.ndarray,
-    verdicts: np.ndarray,
+    work: Scratch,
+    cells: np.ndarray,
+    invalid: np.ndarray,
     census: np.ndarray,
 ) -> None:
     units = decoding.units
@@ -93,10 +98,9 @@ def _screen(
             end = block_end(data, start, stop)
             size, valid = decode(data, start, end, decoding)
             if not valid:
-                verdicts[row] = _UNDECODABLE
+                invalid[row] = True
                 break
-            if not verdicts[row] and suspect(units, size, end == stop, known, flags):
-                verdicts[row] = _SUSPECT
+            cells[row] |= suspect(units, size, start == starts[row], end == stop, known, work)
             highest = u16(0)
             for i in range(size):
                 highest = max(highest, units[at(i)])
@@ -107,41 +111,30 @@ def _screen(
 
 
 @stage
-def suspect(units: np.ndarray, size: int, last: bool, known: Tables, flags: np.ndarray) -> bool:
-    """Whether a rule may find something in a block. `last` says that the document ends with it."""
+def suspect(units: np.ndarray, size: int, first: bool, last: bool, known: Tables, work: Scratch) -> int:
+    """The cells of a block in which a rule may find something, as `damage.mend` takes them. 0 for none.
+
+    `first` and `last` say whether the document begins and ends with this block.
+    """
     if not last and units[at(size - 1)] != _LINE_FEED and units[at(size - 1)] != _SPACE:
-        return True  # The block ends inside a word.
-    if _flag(units, size, flags):
-        return True
-    start = 0
-    for eighth in range(0, size + 1, 8):
-        set_flags = load8(flags, eighth)
-        while set_flags:
-            i = eighth + i64(trailing_zeros(set_flags) >> u64(3))  # type: ignore[call-arg]
-            set_flags &= set_flags - u64(1)
-            if i < size and known.roles[units[at(i)]] != BREAK:
-                if known.signs[REACH, units[at(i)]] and _shows_sign(units, i, known):
-                    return True
-                continue
-            if i > start:
-                words, odds = _head(units, start, i, known)
-                if odds >= visual_order.SUSPECT or (words < HEAD and i == size and not last):
-                    return True
-                unfinished = _is_unfinished(units, start, i, words, known.roles)
-                if unfinished and _is_out_of_order(units, start, i, words, known):
-                    return True
-            start = i + 1
-    return False
-
-
-@stage
-def _is_unfinished(units: np.ndarray, start: int, stop: int, words: int, roles: np.ndarray) -> bool:
-    """Whether `word-order` looks at the cell."""
-    if words < word_order.FEWEST_WORDS or stop - start > word_order.LONGEST_CELL:
-        return False
-    while units[at(stop - 1)] == _SPACE:
-        stop -= 1
-    return not roles[units[at(stop - 1)]] & ENDING
+        return ALL_CELLS  # The block ends inside a word.
+    _flag(units, size, work.flags)
+    count = select(known.places, work.flags, size, work.flagged)
+    work.flagged[count] = size  # The end of the block ends a cell.
+    cells = start = number = 0
+    signed = False
+    for flagged in range(count + 1):
+        i = i64(work.flagged[at(flagged)])
+        unit = units[at(i)]
+        if i < size and known.roles[unit] != BREAK:
+            # An ordinary character is flagged only where a sign of swapped ligatures starts.
+            if not signed and (is_ordinary(unit) or known.signs[REACH, unit]):
+                signed = is_ordinary(unit) or _shows_sign(units, i, known)
+            continue
+        if signed or (i > start and _reads_wrong(units, start, i, last or i < size, known)):
+            cells |= 1 << number % CELL_BITS
+        start, number, signed = i + 1, number + 1, False
+    return cells if first or not cells else ALL_CELLS
 
 
 @stage
@@ -149,24 +142,29 @@ def is_ordinary(unit: int) -> bool:
     """Most characters of most text. None of them ends a cell or anchors a sign."""
     return (
         (u16(unit - 0x20) < 0x5F) & (unit != 0x29) & (unit != 0x5D)
-        | (u16(unit - 0x621) < 0x672 - 0x621)
+        | (u16(unit - 0x61F) < 0x672 - 0x61F)
+        | (u16(unit - 0x6D6) < 0x6EE - 0x6D6)
         | (unit == 0x60C)
+        | (unit == 0x61B)
+        | (unit | 0x10 == 0xBB)  # Guillemets.
+        | (unit == 0xA0)
     )
 
 
 @stage
-def _flag(units: np.ndarray, size: int, flags: np.ndarray) -> bool:
-    """Flag what is not ordinary, and say whether a sign of swapped ligatures occurs. This vectorises."""
-    swapped = u8(0)
+def _flag(units: np.ndarray, size: int, flags: np.ndarray) -> None:
+    """Flag what is not ordinary, and the signs of swapped ligatures. This vectorises."""
     for i in range(size):
-        unit, second, third = units[at(i)], units[at(i + 1)], units[at(i + 2)]
-        flags[at(i)] = not is_ordinary(unit)
+        unit = units[at(i)]
+        # A closing bracket is a sign only before an Arabic letter.
+        closes = ((unit == 0x29) | (unit == 0x5D)) & (u16(units[at(i + 1)] - 0x621) > 0x64A - 0x621)
+        flag = not (is_ordinary(unit) | closes)
         for sign in range(len(_SWAPS)):
-            swapped |= (unit == _SWAPS[sign, 0]) & (second == _SWAPS[sign, 1]) & (third == _SWAPS[sign, 2])
-        swapped = u8(swapped)
-    for i in range(8):
-        flags[at(size + i)] = i == 0  # The end of the block ends a cell.
-    return swapped != 0
+            same = True
+            for place in range(_SWAPS.shape[1]):
+                same &= (_SWAPS[sign, place] == 0) | (units[at(i + place)] == _SWAPS[sign, place])
+            flag |= same
+        flags[at(i)] = flag
 
 
 @stage
@@ -179,27 +177,37 @@ def _shows_sign(units: np.ndarray, i: int, known: Tables) -> bool:
 
 
 @stage
-def _head(units: np.ndarray, start: int, stop: int, known: Tables) -> tuple[int, int]:
-    """The number of words at the head of the cell `units[start:stop]`, and their odds of being reversed.
+def _reads_wrong(units: np.ndarray, start: int, stop: int, complete: bool, known: Tables) -> bool:
+    """`spelling.read_head` of the cell `units[start:stop]`, and then its word order.
 
-    A swapped spelling among them counts as odds that no threshold stops.
+    A cell that is not `complete` goes on in the next block.
     """
     codes, trigrams = known.codes, known.trigrams
+    give_up = spelling.GIVE_UP if stop - start > spelling.SHORT_CELL else -(1 << 30)
     words = total = 0
-    index = u64(0)
-    for i in range(start, stop + 1):
+    index, i = u64(0), start
+    while i <= stop:
         code = codes[units[at(i)]]
+        i += 1
         if code == SILENT:
             continue
         words += (code == 0) & (index & u64(LETTER) != 0)
         index = index << u64(6) | u64(code)
         value = i64(trigrams[index & u64(0x3FFFF)])
         total += value >> 1
-        if value & 1 and look_up(known.triggers, _word(units, _word_start(units, start, i, codes), codes)[0]):
-            return words, _CERTAIN
-        if words == HEAD:
+        if value & 1:
+            hashed, _, _ = _word(units, _word_start(units, start, i - 1, codes), stop, codes)
+            if look_up(known.triggers, hashed):
+                return True
+        if (words == HEAD) | (code == 0) & (total < give_up):
             break
-    return words, total
+    if total >= visual_order.SUSPECT or (i > stop and not complete):
+        return True
+    if not words or stop - start > word_order.LONGEST_CELL:
+        return False
+    while units[at(stop - 1)] == _SPACE:
+        stop -= 1
+    return not known.roles[units[at(stop - 1)]] & ENDING and _is_out_of_order(units, start, stop, known)
 
 
 @stage
@@ -213,12 +221,12 @@ def _word_start(units: np.ndarray, start: int, stop: int, codes: np.ndarray) -> 
 
 
 @stage
-def _word(units: np.ndarray, i: int, codes: np.ndarray) -> tuple[int, int, int]:
-    """The next word from `i` on: its hash, `word_order.ends` of it, and where it ends. There is one."""
-    while not codes[units[at(i)]] & LETTER:
+def _word(units: np.ndarray, i: int, stop: int, codes: np.ndarray) -> tuple[int, int, int]:
+    """The next word from `i` on: its hash, `word_order.ends` of it, and its end. Zeros if there is none."""
+    while i < stop and not codes[units[at(i)]] & LETTER:
         i += 1
     hashed = first_two = last = u64(0)
-    while codes[units[at(i)]]:
+    while i < stop and codes[units[at(i)]]:
         if codes[units[at(i)]] != SILENT:
             last = u64(codes[units[at(i)]])
             hashed = (hashed + last) * MULTIPLIER
@@ -228,10 +236,10 @@ def _word(units: np.ndarray, i: int, codes: np.ndarray) -> tuple[int, int, int]:
 
 
 @stage
-def _is_out_of_order(units: np.ndarray, start: int, stop: int, words: int, known: Tables) -> bool:
+def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Tables) -> bool:
     """`word_order.odds`, as far as the head of the cell."""
     codes, roles, pairs, classes = known.codes, known.roles, known.pairs, known.classes
-    hashed, ends, _ = _word(units, _word_start(units, start, stop, codes), codes)
+    hashed, ends, _ = _word(units, _word_start(units, start, stop, codes), stop, codes)
     total = i64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * word_order.CLASSES])
     space = start
     while space < stop and units[at(space)] != _SPACE:
@@ -239,11 +247,13 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, words: int, known
     if (roles[units[at(start)]] | roles[units[at(max(space - 1, start))]]) & STOP:
         total += word_order.STOP_FIRST
     left = 0
-    for _ in range(words):
-        hashed, ends, start = _word(units, start, codes)
+    for words in range(HEAD):
+        hashed, ends, start = _word(units, start, stop, codes)
+        if not ends:
+            return words >= word_order.FEWEST_WORDS and total >= word_order.PROVEN
         right = look_up(classes, hashed) or known.classes_by_ends[ends]
         total += pairs[at(left * word_order.CLASSES + right)]
         left = right
         if total < word_order.GIVE_UP:
             return False
-    return total >= (word_order.PROMISING if words == HEAD else word_order.PROVEN)
+    return total >= word_order.PROMISING

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ghirbal.damage import alphabet, engine, word_order
 from ghirbal.damage import tables as stored
 from ghirbal.filter.compiled import stage, u64
+from ghirbal.filter.decode import ROOM
 
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40
@@ -17,11 +18,14 @@ ENDING, STOP, BREAK = 1, 2, 4
 #: How far a sign reaches on each side of its anchor.
 REACH = 3
 
+i64: Any = np.int64
+
 _SLOT_BITS = 15
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tables(NamedTuple):
+    places: np.ndarray  # 0, 1, 2 and so on, for `select` to pick from.
     codes: np.ndarray
     roles: np.ndarray
     signs: np.ndarray  # By place and unit: a bit for each sign that has the unit there.
@@ -39,7 +43,7 @@ def look_up(slots: np.ndarray, key: int) -> int:
     place = key >> u64(64 - _SLOT_BITS)
     while slots[place] and (slots[place] ^ key) >> u64(8):
         place += u64(1)
-    return np.int64(slots[place] & u64(0xFF))
+    return i64(slots[place] & u64(0xFF))
 
 
 def _spelt(keys: Iterable[bytes]) -> np.ndarray:
@@ -97,6 +101,7 @@ def tables() -> Tables:
 
     classes = stored.words("word_classes")
     return Tables(
+        np.arange(ROOM, dtype=np.uint16),
         codes,
         roles,
         signs,
