@@ -159,7 +159,7 @@ def in_new_process(function, *args):
 def known_answers(folder):
     exact, rows = Counter(), Counter()
     for name in ("cases", "wild"):
-        for row in map(json.loads, (folder / f"{name}.jsonl").read_text("utf-8").splitlines()):
+        for row in map(json.loads, (folder / f"{name}.jsonl").read_bytes().splitlines()):
             given, expected = row["input"], row["expected"]
             if expected is None:
                 continue

@@ -1,5 +1,7 @@
 """Model-written sentences, the ways to damage them, and a strategy that mixes it all up."""
 
+import re
+
 from arabic_reshaper import ArabicReshaper
 from bidi import get_display
 from hypothesis import strategies as st
@@ -29,15 +31,7 @@ def misread(text, written, read):
 
 
 def swap_lam_alef(text):
-    return "".join(part[::-1] if part.startswith("ل") and len(part) == 2 else part for part in _pairs(text))
-
-
-def _pairs(text):
-    at = 0
-    while at < len(text):
-        size = 2 if text[at : at + 2] in ("لا", "لأ", "لإ", "لآ") else 1
-        yield text[at : at + size]
-        at += size
+    return re.sub("(ل)([اأإآ])", r"\2\1", text)
 
 
 def reverse_words(text):
