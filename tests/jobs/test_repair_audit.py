@@ -83,6 +83,12 @@ def test_audit_measures_order_apart_from_shaping(tmp_path, damage, order):
     assert (column["order"], column["words_beginning_with_final_form"] > 0) == (order, order == "visual")
 
 
+def test_reversed_plain_rows_say_nothing_of_the_shaped_ones(tmp_path):
+    column = ghirbal.audit(write(tmp_path / "in.jsonl", [{"t": BAD}, {"t": GOOD[::-1]}])).columns["t"]
+    assert column["order"] == "logical"
+    assert "unshaped, in 1 of 2 fields" in column["verdict"]
+
+
 def test_font_glyph_codes_are_a_notice(tmp_path):
     report = ghirbal.audit(write(tmp_path / "in.jsonl", [{"text": "\ufb51\ufb52\ufb53\ufb54\ufb55"}]))
     assert (report.exit_code, report.rules, report.notices) == (0, {}, {"font-glyph-codes": 1})

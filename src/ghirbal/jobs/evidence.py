@@ -57,6 +57,7 @@ class Evidence:
             "fields": len(field.values) - field.values.null_count,
             "damaged_fields": len(damaged),
             "damaged_rows": len(set(field.owners[damaged].tolist())),
+            "shaped_and_reordered": len(by_rule.get("shaped", {}).keys() & by_rule.get("visual-order", {})),
             "rules": {rule: self._rule(rule, field, found, hit) for rule, hit in by_rule.items()},
         }
         path = path_of(field.steps)

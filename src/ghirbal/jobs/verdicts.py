@@ -19,7 +19,7 @@ def of_column(column: Tally) -> dict[str, Any]:
     fields = {rule: one["fields"] for rule, one in found.items()}
     of_all, sentences = f"of {counted(column['fields'], 'field')}", []
     if shaped := fields.pop("shaped", 0):
-        counts, turned = found["shaped"]["counts"], fields.pop("visual-order", 0)
+        counts, turned = found["shaped"]["counts"], column["shaped_and_reordered"]
         words, backwards = counts.get("words", 0), counts.get("words_beginning_with_final_form", 0)
         order = "logical" if not turned else "visual" if turned >= _PIPELINE * shaped else "mixed"
         result |= {"order": order, "shaped_words": words, "words_beginning_with_final_form": backwards}
@@ -30,7 +30,7 @@ def of_column(column: Tally) -> dict[str, Any]:
             else f"visual order (reversed) in {counted(turned, 'field')}"
         )
         sentences.append(
-            f"{cause}: {shaped:,} {of_all} hold glyph forms in place of letters. The text is in {stored}: "
+            f"{cause}: {shaped:,} {of_all} hold glyph forms in place of letters. They are in {stored}: "
             f"{backwards:,} of {counted(words, 'shaped word')} begin with a final form."
         )
     if strays := fields.pop("stray-form", 0):
@@ -38,9 +38,11 @@ def of_column(column: Tally) -> dict[str, Any]:
         sentences.append(
             f"{amount}: {strays:,} {of_all} have a glyph form among plain letters, as a paste leaves."
         )
-    if turned := fields.pop("visual-order", 0):
-        result["order"] = "visual" if turned >= _PIPELINE * column["fields"] else "mixed"
-        sentences.append(f"Visual order (reversed), without shaping, in {turned:,} {of_all}.")
+    if turned := fields.pop("visual-order", 0) - column["shaped_and_reordered"]:
+        result.setdefault("order", "visual" if turned >= _PIPELINE * column["fields"] else "mixed")
+        sentences.append(
+            f"Visual order (reversed lines, runs or brackets), unshaped, in {turned:,} {of_all}."
+        )
     sentences += [f"{rule} in {number:,} {of_all}." for rule, number in fields.items()]
     return result | {"verdict": " ".join(sentences) or f"No damage in {counted(column['fields'], 'field')}."}
 
