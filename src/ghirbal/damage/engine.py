@@ -84,7 +84,7 @@ def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
             deeper += found
     else:
         # The rules undo each other, so nothing is proven.
-        return cell, [finding._replace(repair=None) for finding in first]
+        return cell, [finding._replace(repair=None, counts={}) for finding in first]
     if not deeper:
         return text, first
     # Deeper layers have no place of their own in the text as it was given.
@@ -93,17 +93,18 @@ def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
     ]
 
 
-def _faults(findings: list[Finding]) -> set[str]:
-    return {name for f in findings if f.repair is not None for name in f.counts} - shaped.COUNTS
-
-
 def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
-    faults = [_faults(findings) if findings else set() for _, findings in mended]
-    seen = Counter(chain.from_iterable(faults))
-    support = frozenset(fault for fault, count in seen.items() if count >= _WIDESPREAD * len(cells))
-    for at, shown in enumerate(faults):
-        if not support <= shown and (again := _mend_cell(cells[at], support - shown))[0] != cells[at]:
+    faults = [[name for finding in findings for name in finding.counts] for _, findings in mended]
+    seen = Counter(chain.from_iterable(map(set, faults)))
+    support = frozenset(
+        fault for fault, count in seen.items() if _WIDESPREAD * len(cells) <= count < len(cells)
+    )
+    support -= shaped.COUNTS
+    for at, shown in enumerate(faults if support else ()):
+        if (lacking := support.difference(shown)) and (again := _mend_cell(cells[at], lacking))[0] != cells[
+            at
+        ]:
             mended[at] = again
 
 

@@ -27,6 +27,7 @@ _only_forms = Translation(lambda char: char if char in FORMS else "", joining.EX
 
 _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
+_ANY_FINAL = bytes.maketrans(b"r", b"f")
 _NEAR = 20
 _PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
@@ -59,7 +60,7 @@ def find(cell: str, support: Support) -> list[Finding]:
         return []
 
     forms, words = _only_forms(cell), len(shape.split())
-    final_first = (b" " + shape).replace(b"r", b"f").count(b" f")
+    final_first = (b" " + shape).translate(_ANY_FINAL).count(b" f")
     text, shape, notes = visual_order.among_forms(cell, shape, support)
     order = "visual" if notes else "logical"
     if not notes:
