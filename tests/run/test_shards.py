@@ -1,5 +1,6 @@
 """Splitting, workers and samples."""
 
+import gc
 import json
 import tempfile
 from pathlib import Path
@@ -11,6 +12,8 @@ from support.files import ARTICLE, PLAIN, SHAPED, content, documents, read, snap
 
 import ghirbal
 from ghirbal.formats import jsonl
+from ghirbal.formats.lines import LinesBlock
+from ghirbal.formats.tables import TableBlock
 from ghirbal.run import plan, sample
 
 
@@ -76,3 +79,17 @@ def test_a_sample_reaches_the_end_of_the_input(tmp_path, monkeypatch, suffix, sc
     )
     if report.sample["population_exact"]:
         assert (report.rows, report.damaged_rows) == (500, 100)
+
+
+@pytest.mark.parametrize("job", [ghirbal.clean, ghirbal.repair_files, lambda path, _: ghirbal.audit(path)])
+@pytest.mark.parametrize("name", ["in.parquet", "in.jsonl"])
+def test_a_batch_is_freed_without_waiting_for_the_collector(tmp_path, job, name):
+    source = write(tmp_path / name, documents(50))
+    job(source, tmp_path / "first")  # Compiling a kernel leaves cycles of its own.
+    gc.collect()
+    gc.disable()
+    try:
+        job(source, tmp_path / "out")
+        assert not any(type(held) in (TableBlock, LinesBlock) for held in gc.get_objects())
+    finally:
+        gc.enable()

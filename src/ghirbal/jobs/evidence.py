@@ -77,12 +77,13 @@ class Evidence:
         for finding in findings:
             for name, number in finding.counts.items():
                 counts[name] += number
-        rows = self._batch.rows[owners]
+        # `example` must not hold `self`, which holds it: the cycle would keep the whole batch in memory.
+        file, rows = self._file, self._batch.rows[owners]
 
         def example(place: int) -> Tally:
             index = int(indices[place])
             text = arrays.utf8(field.values.slice(index, 1)).row(0).decode()
-            return where(self._file, rows[place]) | _excerpt(text, hit[index][0], found[index][1])
+            return where(file, rows[place]) | _excerpt(text, hit[index][0], found[index][1])
 
         return {
             "rows": len(set(owners.tolist())),
@@ -90,7 +91,7 @@ class Evidence:
             "unrepairable_fields": sum(all(one.repair is None for one in some) for some in hit.values()),
             "characters": _census("".join(finding.characters for finding in findings)),
             "counts": dict(counts),
-            "examples": candidates(np.arange(len(hit)), example, draw(self._file, rows), indices),
+            "examples": candidates(np.arange(len(hit)), example, draw(file, rows), indices),
         }
 
 
