@@ -29,7 +29,7 @@ u32: Any = np.uint32
 u64: Any = np.uint64
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_STAGE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_STAGE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 # Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
 _SOURCES = ("filter", "damage")
 
