@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 SCORE = "mmbert_translated_score"
+# The peers manage about a megabyte a second, so they get a share of the input and are compared by rate.
+PEER_SHARE = 1 / 40
 
 
 class Timing(NamedTuple):
@@ -85,6 +88,15 @@ def timed(command, cores=1):
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         seconds, kilobytes = figures.read().split()
     return Timing(float(seconds), int(kilobytes) / 1024)
+
+
+def best_of(runs, repeats, output):
+    """Each named run's best timing. They take turns, so that a busy spell costs them alike."""
+    timings = {name: [] for name in runs}
+    for name, run in [*runs.items()] * repeats:
+        timings[name].append(run())
+        shutil.rmtree(output, ignore_errors=True)
+    return {name: min(each) for name, each in timings.items()}
 
 
 def fineweb2_filters():

@@ -5,16 +5,13 @@ the call of `clean`, on either engine: starting the cluster is left out, and sta
 """
 
 import argparse
-import shutil
 import sys
 import tempfile
 from functools import cached_property
 from pathlib import Path
 
-from common import Timing, build, ghirbal, texts_of, timed
+from common import PEER_SHARE, Timing, best_of, build, ghirbal, texts_of, timed
 
-# FineWeb-2's filters are slow, so they get a share of the input and are compared by rate.
-PEER_SHARE = 1 / 40
 SMALL_FILE_MB = 0.05
 # Large inputs are made of links to this many files, which spares building them.
 DISTINCT_FILES = 8
@@ -49,7 +46,7 @@ LocalPipelineExecutor(steps, logging_dir=f"{output}/logs").run()
 
 
 class Contests:
-    """Each gives its entrants: (name, a function that times one run, megabytes)., yardstick first."""
+    """Each gives its entrants: (name, a function that times one run, megabytes), yardstick first."""
 
     names = ("files", "parquet", "jsonl", "ray", "volume", "small", "resume", "datatrove")
 
@@ -152,11 +149,8 @@ def main():
                 ghirbal(job, build(Path(folder, job), contests.texts, 0.5, 1), "-o", Path(folder, f"{job}ed"))
             )
         for contest in args.only:
-            entrants, best = getattr(contests, contest)(), {}
-            for name, run, _ in entrants * args.repeats:
-                timing = run()
-                best[name] = min(timing, best.get(name, timing))
-                shutil.rmtree(contests.out, ignore_errors=True)
+            entrants = getattr(contests, contest)()
+            best = best_of({name: run for name, run, _ in entrants}, args.repeats, contests.out)
             rates = {name: megabytes / best[name].seconds for name, _, megabytes in entrants}
             for name, _, megabytes in entrants:
                 (seconds, peak), speed = best[name], rates[name] / rates[entrants[0][0]]

@@ -4,17 +4,14 @@ Every figure is a whole process on one core, the best of `--repeats` runs that t
 """
 
 import argparse
-import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import arabic_reshaper
 from bidi import get_display
-from common import build, ghirbal, shuffled, texts_of, timed
-
-# The peers manage about a megabyte a second, so they get a share of the input and are compared by rate.
-PEER_SHARE = 1 / 40
+from common import PEER_SHARE, best_of, build, ghirbal, shuffled, texts_of, timed
 
 
 def damaged(texts, megabytes):
@@ -116,11 +113,9 @@ def main():
         for contest, prepare in contests(texts, args.megabytes, work, args.peer_python).items():
             if args.only and contest not in args.only:
                 continue
-            entrants, best = prepare(), {}
-            for name, command, _ in entrants * args.repeats:
-                timing = timed(command)
-                best[name] = min(timing, best.get(name, timing))
-                shutil.rmtree(work / "out", ignore_errors=True)
+            entrants = prepare()
+            runs = {name: partial(timed, command) for name, command, _ in entrants}
+            best = best_of(runs, args.repeats, work / "out")
             yardstick = best[entrants[0][0]].seconds / entrants[0][2]
             for name, _, megabytes in entrants:
                 seconds, peak = best[name]

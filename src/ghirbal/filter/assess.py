@@ -28,9 +28,8 @@ class Assessment:
     decisions: np.ndarray  # Indices into `settings.DECISIONS`.
     keep: np.ndarray
     signals: dict[str, np.ndarray]
-    flagged: dict[
-        str, np.ndarray
-    ]  # By source of scores: rows that the other rules passed and it called translated.
+    # By source of scores: rows that the other rules passed and it called translated.
+    flagged: dict[str, np.ndarray]
     repairs: Repairs  # Only the rows that changed.
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
 

@@ -43,7 +43,7 @@ def of_column(column: Tally) -> dict[str, Any]:
         sentences.append(
             f"Visual order (reversed lines, runs or brackets), unshaped, in {turned:,} {of_all}."
         )
-    sentences += [f"{rule} in {number:,} {of_all}." for rule, number in fields.items()]
+    sentences += [f"Rule {rule} in {number:,} {of_all}." for rule, number in fields.items()]
     return result | {"verdict": " ".join(sentences) or f"No damage in {counted(column['fields'], 'field')}."}
 
 

@@ -16,7 +16,7 @@ def headline(report: Result) -> str:
     rows = counted(report.rows, "sampled row" if report.sample else "row")
     if report.command == "clean":
         verb = "Would keep" if report.sample or report.tagged else "Kept"
-        repaired = f" Repaired: {report.repaired:,}." if report.repaired and not report.tagged else ""
+        repaired = f" Repaired {report.repaired:,} of those." if report.repaired and not report.tagged else ""
         return f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)}).{repaired}"
     if report.command == "repair":
         verb = "Would repair" if report.sample else "Repaired"
