@@ -150,6 +150,5 @@ def test_a_repeat_is_a_word_again_in_its_sentence_or_a_pair_again_nearby(text, r
 def test_the_lists_fit_their_table():
     assert len(plain_rules.STEMS) < 1 << lexicon.NUMBER_BITS
     assert all(1 <= len(words) <= lexicon.LONGEST_TERM for _, _, words in lexicon.terms())
-    assert (
-        max(map(len, plain_rules.FORMS)) < 16
-    )  # A key holds 16 letters, so a longer word could pass for one.
+    # A key holds 16 letters, so a longer word could pass for one.
+    assert max(map(len, plain_rules.FORMS)) < 16

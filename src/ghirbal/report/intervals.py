@@ -24,7 +24,7 @@ def window_sums(rows: int, hits: Mapping[str, int]) -> dict[str, Any]:
 
 
 def clustered_interval(name: str, hits: int, sums: Mapping[str, Any], *, whole: bool) -> list[float]:
-    """Rows that are read together are alike, so they count for less than their number (Kish's design effect)."""
+    """Rows read together are alike, and count for less than their number (Kish's design effect)."""
     rows, windows = sums["rows"], sums["count"]
     rate = hits / rows if rows else 0.0
     if whole:

@@ -2,7 +2,7 @@
 
 import re
 
-# C0 and C1 controls, the soft hyphen, zero-width and direction controls, line separators, the BOM, surrogates.
+# C0 and C1 controls, the soft hyphen, zero-width and direction controls, separators, the BOM, surrogates.
 HIDDEN = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb\ud800-\udfff]"
 )

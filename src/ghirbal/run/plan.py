@@ -39,7 +39,7 @@ def part_names(name: str, parts: int) -> list[str]:
 
 
 def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Shard]:
-    """Files in `known` are cut as they were before. A file that cannot be opened is one shard, which says so."""
+    """Files in `known` are cut as before. A file that cannot be opened is one shard, which says so."""
     total = sum(source.size for source in sources)
     part_bytes = min(max(total // _ENOUGH_SHARDS, SMALLEST_PART), _LARGEST_PART)
 

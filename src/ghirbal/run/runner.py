@@ -39,9 +39,8 @@ class Run:
     resumed: int = 0
     waiting: int = 0  # shards that other ranks have yet to finish
     kept_files: dict[str, int] = field(default_factory=dict)  # rows in each
-    standing: set[str] = field(
-        default_factory=set
-    )  # reports that still hold, and that a user may have edited
+    # Reports that still hold, and that a user may have edited.
+    standing: set[str] = field(default_factory=set)
 
 
 def run(

@@ -1,7 +1,7 @@
 """Counts that add up the same way in any order, over batches, shards and machines.
 
-A tally is plain JSON. Numbers add, mappings merge key by key, and a list holds the `EXAMPLES` entries of lowest
-`rank`. So its size does not grow with the corpus.
+A tally is plain JSON. Numbers add, mappings merge key by key, and a list holds the `EXAMPLES` entries of
+lowest `rank`. So its size does not grow with the corpus.
 """
 
 import hashlib
@@ -42,7 +42,7 @@ def draw(name: str, rows: np.ndarray) -> np.ndarray:
 
 
 def candidates(among: np.ndarray, make: Callable[[int], Tally], *ranks: np.ndarray) -> list[Tally]:
-    """Entries for the indices in `among` of lowest rank. `merge` calls `make` only for those that it keeps."""
+    """Entries for the indices in `among` of lowest rank. `merge` calls `make` only for those it keeps."""
     best = among[np.lexsort([rank[among] for rank in reversed(ranks)])[:EXAMPLES]].tolist()
     return [{"rank": [float(rank[index]) for rank in ranks], "make": partial(make, index)} for index in best]
 
