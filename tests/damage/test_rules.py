@@ -179,3 +179,62 @@ def test_invented_words_are_not_reversed():
     for size in (8, 40, 200) * 50:
         words = ["".join(chance.choices("بتثجحخدذرزسشصضطظعغفقكمنهوي", k=5)) for _ in range(size)]
         assert scan(" ".join(["هذا", *words, "التي", "كان."])) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "الدالة معرفة على ]أ، ب[ فقط",
+        "المجال ]0، 1[ والمجال ]س، ص[",
+        "مي\u200fخواهم بروم",
+        "نامه\u200fها را ديدم",
+        "خيارات لغة \u202aC++",
+        "(=\ufecc=) قطة",
+        "\ufba9٨ـ\ufba9\ufba9٨ـ",
+        "كىرگۈزۈش يوق",
+        "كۆپ تاللا",
+        "األف مبروك يا غالي",
+        "informação, ações",
+    ],
+    ids=ascii,
+)
+def test_text_that_only_resembles_damage_has_no_findings(text):
+    assert scan(text) == []
+
+
+@pytest.mark.parametrize("frame", ["العنوان: {}", "menu.title={}", "label = {}"])
+@pytest.mark.parametrize("tool", [recipe, get_display])
+def test_a_label_or_key_before_reversed_text_keeps_its_place(frame, tool):
+    assert repair(frame.format(tool(SENTENCES[0]))) == frame.format(SENTENCES[0])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "He wrote هل تريد أن تذهب معنا؟ on it",
+        "لا، لا، لا.",
+        "يعمل الجهاز بضغط 0.2-0.6 MPa في البيوت",
+        "نشرح الأمر في دليل WebDAV (Windows أو غيره من الأنظمة التي يستعملها الناس) بالتفصيل",
+    ],
+    ids=ascii,
+)
+def test_punctuation_and_ranges_settle_lines_that_are_drawn_alike(line):
+    assert repair(recipe(line)) == line
+
+
+def test_numbers_beside_an_override_keep_their_digits():
+    line = "زادت الصادرات في عام 2021"
+    assert repair(f"\u202d{recipe(line)}\u202c") == line
+
+
+def test_words_spelt_backwards_in_place_keep_their_order_and_their_stop():
+    line = "قررت اللجنة تأجيل الاجتماع إلى الأسبوع المقبل."
+    assert repair(re.sub(r"\w+", lambda word: word[0][::-1], line)) == line
+
+
+def test_one_reversed_word_that_begins_with_teh_marbuta():
+    assert repair("جامعة"[::-1]) == "جامعة"
+
+
+def test_windows_1256_misread_and_then_misread_as_utf_8():
+    assert repair(misread(misread(OTHER, "cp1256", "cp1252"), "utf-8", "cp1252")) == OTHER

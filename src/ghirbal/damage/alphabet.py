@@ -17,6 +17,8 @@ NUMBER_OF["\N{ARABIC LETTER ALEF WASLA}"] = NUMBER_OF["ا"]
 #: What a word may hold that is no part of its spelling. The small waw and yeh are Qur'anic marks.
 SILENT = MARKS + TATWEEL + "\N{ARABIC SMALL WAW}\N{ARABIC SMALL YEH}"
 TRIGRAMS = 64**3
+#: A key's bytes above this are the letters of other languages.
+LAST_ARABIC = 64 + len(ARABIC)
 
 
 def _key(char: str) -> str:

@@ -1,11 +1,12 @@
 """Brackets in visual order, which some implementations of the bidi algorithm mirror and others do not."""
 
 import re
+import sys
 
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 
 _OPENERS, _CLOSERS = "([{«", ")]}»"
-_BRACKET = re.compile(r"[()\[\]{}«»]")
+BRACKET = re.compile(r"[()\[\]{}«»]")
 _PAIRING = re.compile(r"[()\[\]]")
 _MIRROR = str.maketrans("()[]{}«»<>‹›≤≥", ")(][}{»«><›‹≥≤")
 _LATIN_RUN = re.compile(r"[A-Za-z](?:.*[^\W_])?")
@@ -18,13 +19,13 @@ _ENOUGH = 2000
 
 def were_mirrored(visual: str) -> bool:
     """Whether the brackets pair up and face their contents, as they do once mirrored."""
-    if not (first := _BRACKET.search(visual)) or _PLAIN_PAIR.match(visual, first.start()):
+    if not (first := BRACKET.search(visual)) or _PLAIN_PAIR.match(visual, first.start()):
         return True
     text = f" {_LATIN_PAIR.sub('', visual[:_ENOUGH])} "
     facing = 0
     # Each kind's depth and its lowest and highest: mirrored brackets never close before they open.
     depths = {opener: [0] for opener in _OPENERS}
-    for bracket in _BRACKET.finditer(text):
+    for bracket in BRACKET.finditer(text):
         before, char, after = text[bracket.start() - 1], bracket[0], text[bracket.end()]
         step = 1 if char in _OPENERS else -1
         facing += step * ((before == " ") + after.isalnum() - (after == " ") - before.isalnum())
@@ -47,7 +48,7 @@ def mirror_outside_latin(island: str) -> str:
     return island[:start].translate(_MIRROR) + island[start:end] + island[end:].translate(_MIRROR)
 
 
-def unpaired(text: str, start: int, end: int) -> list[int]:
+def unpaired(text: str, start: int = 0, end: int = sys.maxsize) -> list[int]:
     """The places of the round and square brackets that have no partner in `text[start:end]`."""
     places: list[int] = []
     for bracket in _PAIRING.finditer(text, start, end):

@@ -16,9 +16,20 @@ Example = tuple[list[Counter[str]], int]
 
 _LATIN, _ARABIC = re.compile("[A-Za-z]"), re.compile("[ء-ي]")
 _SENTENCE_END = re.compile(r"(?<=[.!؟]) +")
-_PASSES, _RATE, _DECAY = 4, 0.06, 0.01
+_PASSES, _RATE, _DECAY = 4, 0.04, 0.01
 # Where training starts: how the reading was made says much, and small steps would not get there.
-_PRIORS = {"told": -3.5, "moved": -1.0, "differs": -1.5, "unpaired": -1.0}
+_PRIORS = {
+    "told": -3.5,
+    "moved": -1.0,
+    "differs": -1.5,
+    "unpaired": -1.0,
+    "alone": -3.0,
+    "falling": -1.5,
+    "tag": 4.0,
+    "smiley": 3.0,
+    "hash_last": -3.0,
+    "stop_first": -2.0,
+}
 _STEPS_A_NAT = 20
 # A source with more examples than this counts for less than their number.
 _FAIR_SHARE = 300

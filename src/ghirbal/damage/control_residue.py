@@ -29,8 +29,10 @@ _IN_WORD = re.compile(
 )
 _ARABIC = re.compile(f"(?![\u05d0-\u05f2])[{RIGHT_TO_LEFT}]")
 # Persian and Urdu keyboards have long offered a direction mark in place of the non-joiner.
-_NOT_ARABIC = re.compile("[پچژکگیےہں]")
+# Older Persian is typed with the Arabic yeh and kaf, so its commonest short words count too.
+_NOT_ARABIC = re.compile(rf"[پچژکگیےہں]| (?:را|از|است)[ .]|\bن?مي[{_DIRECTION_MARKS}]")
 _LATIN_FIRST = re.compile(r"[\W\d_]*+[A-Za-z]")
+_LATIN_TAIL = re.compile(f"[{_LRE}\u2066] *+[!-~][ -~]*+$")
 _EMBEDDED = re.compile(f"{_LRE}([^{_PAIRED}]*){_PDF}")
 
 
@@ -70,8 +72,11 @@ def find(cell: str) -> list[Finding]:
             found.append(_finding(cell, at, at + 1, "closes nothing"))
         elif (unclosed.pop(), at) == (first, last) and cell[first] == _RLE and not needed and not found:
             return [_unwrap(cell, first, last)]
-    # Subtitles and translations open a line with RLE alone, to set its direction.
+    # The line's end closes an embedding too. Subtitles and translations open a line with RLE alone, to set
+    # its direction, and put LRE alone before a last Latin word such as C++.
     found += [
-        _finding(cell, at, at + 1, "is never closed") for at in unclosed if (at, cell[at]) != (first, _RLE)
+        _finding(cell, at, at + 1, "is never closed")
+        for at in unclosed
+        if (at, cell[at]) != (first, _RLE) and not _LATIN_TAIL.match(cell, at)
     ]
     return sorted(found, key=lambda finding: finding.start)

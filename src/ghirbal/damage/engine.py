@@ -46,7 +46,7 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
         found = mojibake.find(cell, support) or control_residue.find(cell) or font_glyph_codes.find(cell)
         if found:
             return found
-    if (forms := rare and stray_form.FORM.search(cell)) and (found := shaped.find(cell, support)):
+    if (forms := rare and stray_form.holds_forms(cell)) and (found := shaped.find(cell, support)):
         return found
 
     spelt = spell(cell)
@@ -95,8 +95,10 @@ def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
 
 def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
-    faults = [[name for finding in findings for name in finding.counts] for _, findings in mended]
-    seen = Counter(chain.from_iterable(map(set, faults)))
+    faults = [{name for finding in findings for name in finding.counts} for _, findings in mended]
+    if faults.count(faults[0]) == len(faults):
+        return
+    seen = Counter(chain.from_iterable(faults))
     support = frozenset(
         fault for fault, count in seen.items() if _WIDESPREAD * len(cells) <= count < len(cells)
     )

@@ -42,6 +42,9 @@ def shape_of(char: str) -> str:
 fold = Translation(lambda char: LETTERS_OF.get(char, char), EXPECTED).text
 shapes = Translation(shape_of, EXPECTED).ascii
 
+#: Looking for a number in bytes is five times faster than looking for a string of one byte.
+PLAIN, PLAIN_UNJOINING = b"pq"
+
 _ENDS = bytes.maketrans(b"rsopqhA", b"f      ")
 
 

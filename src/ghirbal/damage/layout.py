@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 )
 _UNIT = re.compile(
     r"[kmgt](?:i?b(?:ps|its?)?|o|hz|w|wh|pa|v)|[kcmn]m|[km]?[gl]|hz|mah|ms|px|dpi|fps|rpm|psi|bar|hp|ppm|oz"
-    r"|lbs?|ft|bits?|bytes?|usd|eur|sar|aed|egp|[ap]m|mp|db|kva|tph"
+    r"|lbs?|ft|bits?|bytes?|usd|eur|sar|aed|egp|[ap]m|mp|db|kva|tph|µm|gp[dm]|inch|pin|bc|ad"
 )
 _KINDS = (
     ("year", r"(?:19|20)\d\d"),
@@ -42,6 +42,12 @@ _KINDS = (
 )
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS))
 _PAIR = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_RANGE = re.compile(r"(?<![0-9.])([0-9]{1,9}(?:\.[0-9]+)?)%? ?[-–] ?([0-9]{1,9}(?:\.[0-9]+)?)")
+# Habits that too few publishers show for the model to learn them unaided. Each group's name is a feature.
+_HABIT = re.compile(
+    "[<:#.!؟](?:(?<=<)(?P<tag>/?[a-z]+>)|(?<= :)(?P<smiley>[DPSp](?=\\s))|(?<=[a-z]{2}#)(?P<hash_last>)"
+    f"|(?<=\\s[.!؟])(?P<stop_first>[{RIGHT_TO_LEFT}]))"
+)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -81,6 +87,9 @@ def features(option: Option) -> list[str]:
         for word in further:
             found.append(f"{word}*{kind}")
         first, second, third, further, behind = second, third, kind, behind, end
+    if "-" in text or "–" in text:
+        found += ["rising" if float(low) < float(high) else "falling" for low, high in _RANGE.findall(text)]
+    found += [habit.lastgroup or "" for habit in _HABIT.finditer(text)]
     if "(" in text or ")" in text:
         rest = _PAIR.sub("", _PAIR.sub("", text))
         found += ["unpaired"] * (rest.count("(") + rest.count(")"))

@@ -32,10 +32,15 @@ _LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 #: The commonest swaps, which make the rule look at a line wherever they stand. Otherwise one of its first
 #: words must be in the table of swapped spellings.
 SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " يف ")
+*_TO_LAM, _SWAPPED_IN = SIGNS
+# One search for a letter takes less than half the time of five for strings.
+_SIGN_TO_LAM = re.compile(f"ل(?:{'|'.join(f'(?<={sign})' for sign in _TO_LAM)})")
 # No word of 67 MB of published text starts so.
 _ARTICLE_BEFORE_HAMZA = re.compile(
     b"[%b]{0,2}%b[%b]%b" % tuple(re.escape(spell(letters)) for letters in ("وفبك", "ا", "أإآ", "ل"))
 )
+# The word "no", swapped. It also stands before foreign names, so it only adds to other proof.
+_BARE_ARTICLE = spell("ال")
 # Two misspelt words prove a line, or one that is so common that its misspelling is no rare word.
 _PROVEN = 2
 _EVERYDAY = round(9.5 * NAT)
@@ -58,7 +63,7 @@ def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:
 
 
 def shows_sign(cell: str) -> bool:
-    return any(map(cell.__contains__, SIGNS))
+    return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
 
 
 def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]]:
@@ -95,13 +100,16 @@ def _proven(passage: str, support: Support) -> dict[str, int]:
     # Words that the lexicon lacks may add to the proof, but cannot start it.
     for key in {*signs, *(key for key in keys if key not in tables.words("lexicon"))} if signs else ():
         gain, spans = _mend(key, dict.fromkeys(_FAMILIES, NAT))
-        if _ARTICLE_BEFORE_HAMZA.match(key):
-            proofs[LAM_ALEF] += _PROVEN
+        if start := _ARTICLE_BEFORE_HAMZA.match(key):
+            # With one letter or none to follow, it may be a slip for a word that starts with hamza.
+            proofs[LAM_ALEF] += _PROVEN if key in triggers or len(key) > start.end() + 1 else _PROVEN // 2
         elif gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
             family = _FAMILY_OF[key[slice(*spans[0])]]
             everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
             alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not right)
             proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
+    if proofs[LAM_ALEF] and not right and _BARE_ARTICLE in keys:
+        proofs[LAM_ALEF] += _PROVEN // 2
     # A long passage has room for two slips of the finger.
     if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and right > 0 and not proofs[ALLAH]):
         return {}
@@ -143,7 +151,8 @@ _PLAIN_PAIR_JOINED = re.compile(rb"[pq](?:(?<=[im].)[pq]|(?<=p)[pq][mfr])")
 
 def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     """A shaped cell in which the font gave some ligatures as two plain letters, backwards."""
-    if not (b"p" in shape or b"q" in shape) or not _PLAIN_PAIR_JOINED.search(shape):
+    plain = joining.PLAIN in shape or joining.PLAIN_UNJOINING in shape
+    if not (plain and _PLAIN_PAIR_JOINED.search(shape)):
         return cell, []
     swaps = 0
 

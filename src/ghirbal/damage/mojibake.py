@@ -44,7 +44,9 @@ def _utf8_signs(page: str) -> tuple[Sign, ...]:
     )
     if page != _ARABIC_PAGE:
         twice = Sign(page[0xC3], after=(page[0x98:0x9A], page[0xC2:0xC6] + page[0xE2]))
-        return *signs, Sign(arabic, after=(tail, arabic, tail)), twice
+        # Three accented letters in a row, as Windows-1256 read as a Latin page has throughout.
+        accents = Sign(page[0xC3], before=(page[0xC3], tail), after=(tail, page[0xC3]))
+        return *signs, Sign(arabic, after=(tail, arabic, tail)), twice, accents
     odd = "".join(char for char in tail if char not in _PUNCTUATION)
     return *signs, Sign(odd, (arabic,), (lead, tail)), Sign(odd, (arabic, tail, arabic))
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from bidi import get_display
 
-from ghirbal.damage import brackets, layout, marks
+from ghirbal.damage import brackets, layout, marks, word_order
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.finding import apply
 from ghirbal.damage.layout import Chooser
@@ -25,21 +25,25 @@ _ISLAND = re.compile(f"([^{RIGHT_TO_LEFT}{_INERT}][^{RIGHT_TO_LEFT}]*)")
 _HAS_LATIN = re.compile(_LATIN)
 _LATIN_FIRST = re.compile(f"[\\W\\d_]*+{_LATIN}")
 # The library refuses surrogates, and would act on separators and embeddings.
-_UNDRAWABLE = re.compile("[\ud800-\udfff\x1c-\x1e\x85\u2029\u202a-\u202e\u2066-\u2069]")
+_UNDRAWABLE = re.compile("([\ud800-\udfff\x1c-\x1e\x85\u2029\u202a-\u202e\u2066-\u2069])")
 # Where a number or a bracket may have come before the Latin run that is drawn to its left.
 _CUT = re.compile(r"(?<=[\w)\]%+#])(?=\W{1,4}\d|\W{0,3}[(\[])")
 _PLACEHOLDER = re.compile(r"(?<!\w)%[sdif]\b")
 _CONTEXT = 24
+_REACH = 8
 _LONGEST_ISLAND = 300
 
-_GAP = re.compile(f"{_RTL}(?:(?:[^\\w{RIGHT_TO_LEFT}]|[\\d_])*+{_RTL}++)*+")
+# The Arabic question mark and semicolon have a direction, as letters do.
+_STRONG = f"{RIGHT_TO_LEFT}؟؛"
+_GAP = re.compile(f"[{_STRONG}](?:(?:[^\\w{_STRONG}]|[\\d_])*+[{_STRONG}]++)*+")
 _GAP_START = re.compile(r"(?<![\w.,:/])\d|[(\[«\"]")
 _GAP_END = re.compile(r"[\W_]{0,4}[٠-٩۰-۹]+|[^\w(\[]{0,3}[)\]]")
 
-_CAPITAL_LAST = re.compile(r"[A-Z](?<=[a-z]{3}.)\b")
+# The capital and its neighbour must be able to begin a word, which spares `directionY`.
+_CAPITAL_LAST = re.compile(r"[A-Z](?<=[a-z]{3}.)(?<=[aeiouyhlr].|.[AEIOUS])\b")
 _CAPITAL_FIRST = re.compile(r"\b[A-Z]")
-# What a tool never saw, because it was given only the text: a comment's mark, indentation.
-_MARGIN = re.compile(r" *(?:#+|//+) +| {4,}")
+# What a tool never saw, because it was given only the text: a comment's mark, indentation, a setting's key.
+_MARGIN = re.compile(r" *(?:#+|//+) +| {4,}|[A-Za-z][A-Za-z0-9_.-]{2,}+(?:=| = )(?![ =]*+[A-Za-z])")
 _STOP_LAST = re.compile(f"{_RTL}.*{_RTL}[.:!؟]")
 
 
@@ -58,8 +62,9 @@ def _turn(text: str, before: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[str, ...]:
     """The logical orders that an island may have had, the plainest first."""
-    if _UNDRAWABLE.search(island):
-        return (island[::-1],)
+    if len(parts := _UNDRAWABLE.split(island)) > 1:
+        parts[::2] = [readings(part, before, mirrored)[0] for part in parts[::2]]
+        return ("".join(reversed(parts)),)
     if not mirrored:
         island = brackets.mirror_outside_latin(island)
     logical = _turn(island, before)
@@ -69,11 +74,17 @@ def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[s
         logical = logical.replace(placeholder[::-1], placeholder)
     cuts = [cut.start() for cut in _CUT.finditer(island, latin.end())][-6:]
     others = dict.fromkeys(_turn(island[cut:], before) + _turn(island[:cut], _ALEF) for cut in cuts)
-    return logical, *(other for other in others if other != logical and _turn(other, before) == island)
+    found = [logical, *(other for other in others if other != logical and _turn(other, before) == island)]
+    # A bracket whose partner lies beyond some Arabic takes the line's direction, and cuts the Latin in two.
+    for cut in brackets.unpaired(island)[:2]:
+        found.append(
+            _turn(island[cut + 1 :], before) + _turn(island[cut], _ALEF) + _turn(island[:cut], _ALEF)
+        )
+    return tuple(dict.fromkeys(found))
 
 
-def _right_to_left(visual: str, mirrored: bool, choose: Chooser) -> str:
-    parts = _ISLAND.split(visual[::-1])
+def _right_to_left(parts: list[str], mirrored: bool, choose: Chooser) -> str:
+    """A right-to-left line, from the Arabic runs and islands of its drawing read backwards."""
     for at in range(1, len(parts), 2):
         before = _ALEF if at > 1 or parts[0].strip(_INERT) else ""
         options = readings(parts[at][::-1], before, mirrored)
@@ -81,6 +92,13 @@ def _right_to_left(visual: str, mirrored: bool, choose: Chooser) -> str:
         if len(options) > 1:
             left, right = parts[at - 1][-_CONTEXT:], parts[at + 1][:_CONTEXT] or "\n"
             ranked = [(left + text + right, "moved" if n else "") for n, text in enumerate(options)]
+            if "(" in parts[at] or ")" in parts[at]:
+                # The partner may lie beyond the context, and beyond the next island.
+                start, end = "".join(parts[max(at - _REACH, 0) : at]), "".join(parts[at + 1 : at + _REACH])
+                ranked = [
+                    (text, made + " alone" * len(brackets.unpaired(start + option + end)))
+                    for (text, made), option in zip(ranked, options, strict=True)
+                ]
             parts[at] = options[choose(ranked)]
     return "".join(parts)
 
@@ -96,7 +114,7 @@ def _gap_readings(visual: str, start: int, end: int, mirrored: bool, choose: Cho
     """The readings of what lies between two Latin letters, given where its Arabic starts and ends."""
 
     def turn(first: int, last: int) -> str:
-        return _right_to_left(visual[first:last], mirrored, choose)
+        return _right_to_left(_ISLAND.split(visual[first:last][::-1]), mirrored, choose)
 
     starts = [start, *(at.start() for at in _GAP_START.finditer(visual, 0, start))]
     ends = [end, *([more.end()] if (more := _GAP_END.match(visual, end)) else [])]
@@ -139,7 +157,7 @@ def _left_to_right(visual: str, mirrored: bool, choose: Chooser) -> str:
 
 def to_logical(visual: str, choose: Chooser = layout.choose) -> str:
     """The text that is drawn as `visual`, whichever common implementation drew it."""
-    if visual.startswith((" ", "#", "/")) and (margin := _MARGIN.match(visual)):
+    if margin := _MARGIN.match(visual):
         return margin[0] + _to_logical(visual[margin.end() :], choose)
     return _to_logical(visual, choose)
 
@@ -147,18 +165,24 @@ def to_logical(visual: str, choose: Chooser = layout.choose) -> str:
 def _to_logical(visual: str, choose: Chooser) -> str:
     if visual.endswith((".", ":", "!", "؟")) and _STOP_LAST.fullmatch(visual):
         # No line starts with a stop: only the letters were reversed.
-        return _to_logical(visual[:-1], choose) + visual[-1]
+        line = _to_logical(visual[:-1], choose)
+        return word_order.likelier(line) + visual[-1]
     visual = marks.before_letters(visual)
-    if not _ISLAND.search(visual):
-        return visual[::-1]
-    mirrored = brackets.were_mirrored(visual)
+    backwards = visual[::-1]
+    parts = _ISLAND.split(backwards)
+    # Searching the islands alone spares most lines two more passes.
+    if not (islands := "".join(parts[1::2])):
+        return backwards
+    mirrored = not brackets.BRACKET.search(islands) or brackets.were_mirrored(visual)
+    if not _HAS_LATIN.search(islands):
+        return _right_to_left(parts, mirrored, choose)
     if latin_is_backwards(visual):
-        return visual[::-1]
-    latin_first, latin_last = _LATIN_FIRST.match(visual), _LATIN_FIRST.match(visual[::-1])
+        return backwards
+    latin_first, latin_last = _LATIN_FIRST.match(visual), _LATIN_FIRST.match(backwards)
     if not (latin_first or latin_last):
-        return _right_to_left(visual, mirrored, choose)
+        return _right_to_left(parts, mirrored, choose)
     # The Latin word at the left may have ended a right-to-left line or begun a left-to-right one.
-    lines = _right_to_left(visual, mirrored, choose), _left_to_right(visual, mirrored, choose)
+    lines = _right_to_left(parts, mirrored, choose), _left_to_right(visual, mirrored, choose)
     # A tool takes the direction from the first letter unless it is told otherwise, which few are.
     made = "R told" if latin_last else "R", "L" if latin_first else "L told"
     options = [(f"\n{line}\n", how) for line, how in zip(lines, made, strict=True)]

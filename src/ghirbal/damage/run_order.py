@@ -16,6 +16,8 @@ _SIGN = any_of(SIGN)
 _OUTWARDS = re.compile(
     r"(?<![^ ])(?:\)[^()\s](?:[^()]*[^()\s])?\(|\][^\[\]\s](?:[^\[\]]*[^\[\]\s])?\[)(?![^\s.،؛:؟!])"
 )
+# French and Maghrebi mathematics write an open interval so.
+_INTERVAL = re.compile(r"\][^ ]{1,20} ?[،,؛;] ?[^ ]{1,20}\[")
 _GUILLEMETS_OUTWARDS = re.compile(r"(?<![^ ])»([^«»\s](?:[^«»]*[^«»\s])?)«(?![^\s.،؛:؟!])")
 
 _RTL = f"[{RIGHT_TO_LEFT}]"
@@ -43,7 +45,7 @@ def find(cell: str) -> list[Finding]:
             {},
         )
         for pair in pairs
-        if pair[0][0] not in rest and pair[0][-1] not in rest
+        if pair[0][0] not in rest and pair[0][-1] not in rest and not _INTERVAL.fullmatch(pair[0])
     ]
 
 

@@ -65,6 +65,7 @@ def reversal_odds(text: str) -> int:
     return sum(map(read, spell(text).split())) >> ODDS_SHIFT
 
 
+@lru_cache(maxsize=1 << 16)
 def known_cost(key: bytes) -> int | None:
     """The cost of a word that the lexicon has, as it is or without one affix."""
     lexicon = tables.words("lexicon")

@@ -2,12 +2,29 @@
 
 import re
 
-from ghirbal.damage.characters import FORMS, LETTERS_OF, name, one_of
+from ghirbal.damage import joining
+from ghirbal.damage.characters import FORMS, LETTERS_OF, MEDIAL, POSITION_OF, name, one_of
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.signs import Sign
 
 SIGN = Sign("".join(FORMS))
 FORM = re.compile(f"[{one_of(FORMS)}]")
+
+_TOUCHED = re.compile(rf"{FORM.pattern}(?:(?<=\S.)|\S)")
+_IN_A_WORD = re.compile(rb"[ifrso]|m-*+[pqhA]|[pqhA]-*+m")
+
+
+def holds_forms(cell: str) -> bool:
+    """Whether there are forms that stand for letters.
+
+    Medial forms that touch symbols and no letter are a drawing: the mouth of a face, or a pulse line.
+    """
+    if not (first := FORM.search(cell)):
+        return False
+    if POSITION_OF[first[0]] != MEDIAL or not _TOUCHED.search(cell):
+        return True
+    shape = joining.shapes(cell)
+    return b"m" not in shape or _IN_A_WORD.search(shape) is not None
 
 
 def find(cell: str) -> list[Finding]:

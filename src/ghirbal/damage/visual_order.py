@@ -4,11 +4,11 @@ Forms show it by how they join. Plain letters show it by their statistics.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from ghirbal.damage import joining, reorder, spelling, tables
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.fields import fields
 from ghirbal.damage.finding import Finding, Note, Support, apply
@@ -26,6 +26,7 @@ _SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
 # Trigram odds and the lexicon's together. No correct line of the corpus reaches it.
 _PROVEN = 22 * NAT
 _MOST_FOR_A_WORD = 14 * NAT
+_TEH_MARBUTA, _MARBUTA_FIRST = spell("ة"), 6 * NAT
 # The lexicon knows nine tenths of Arabic text, half of Pashto or Kurdish, and a little of anything.
 _LETTERS_A_KNOWN_ONE = 4
 # A stretch of words that reads this much better forwards is correct text inside a reversed line.
@@ -36,6 +37,9 @@ _WORD = re.compile(f"[{RIGHT_TO_LEFT}]+")
 # Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
 _FORWARD_ENDING = re.compile(b"[%b](?![^ ])" % re.escape(spell("ةى")))
 _JOINED_PLAIN = re.compile(rb"p[pq]")
+# Drawn text has its colons and commas before its words, and its stop at the start.
+_LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
+_PUNCTUATION_FIRST = re.compile(f"(?:^[.!؟]| ،)[{RIGHT_TO_LEFT}]+ ،[{RIGHT_TO_LEFT}]")
 
 
 def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
@@ -56,6 +60,8 @@ def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
 def _restore(cell: str, restore: Callable[[str], str]) -> str:
     if spans := fields(cell):
         return apply(cell, [(start, end, restore(cell[start:end])) for start, end in spans])
+    if (label := _LABEL.match(cell)) and spelling.reversal_odds(label[0]) < -NAT:
+        return label[0] + restore(cell[label.end() :])
     return restore(cell)
 
 
@@ -86,21 +92,30 @@ def _is_sure(keys: list[bytes], odds: int) -> bool:
     return len(common & b" ".join(keys)[::-1].split()) >= len(common & keys) + 2
 
 
+def _known(keys: Iterable[bytes]) -> int:
+    """How many letters lie in words of the lexicon."""
+    return sum(len(key) for key in keys if len(key) > 2 and spelling.known_cost(key) is not None)
+
+
 def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
     if REVERSED in support:
         return _word_odds(keys) + odds >= NAT
     if odds < SUSPECT or odds < len(keys) * NAT // 2:
         return False
     distinct = set(keys)
-    if (sum(map(spelling.read, distinct)) >> ODDS_SHIFT) + _word_odds(keys) < _PROVEN:
+    letters = sum(map(len, distinct))
+    # No word begins with teh marbuta, which the trigram odds understate.
+    odds = _MARBUTA_FIRST * any(key[:1] == _TEH_MARBUTA and _known([key[::-1]]) for key in distinct)
+    if odds + (sum(map(spelling.read, distinct)) >> ODDS_SHIFT) + _word_odds(keys) < _PROVEN:
         return False
-    forward, backward = (
-        sum(len(key) for key in distinct if len(key) > 2 and spelling.known_cost(key[::step]) is not None)
-        for step in (1, -1)
-    )
+    # Uyghur or Kashmiri words look backwards to Arabic statistics. Only known words can vouch for them.
+    foreign = [key[::-1] for key in distinct if max(key) > LAST_ARABIC]
+    if 3 * sum(map(len, foreign)) >= letters and tables.words("lexicon").keys().isdisjoint(foreign):
+        return False
+    backward = _known(key[::-1] for key in distinct)
     if len(distinct) < 5:  # Too few words for a share to mean much.
         return backward > 0
-    return backward > forward and backward * _LETTERS_A_KNOWN_ONE >= sum(map(len, distinct))
+    return backward > _known(distinct) and backward * _LETTERS_A_KNOWN_ONE >= letters
 
 
 def _reads_forwards_in_part(readings: list[int]) -> bool:
@@ -146,9 +161,11 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, 
     restore: Callable[[str], str] = reorder.to_logical
     if not forward and not backward and REVERSED in support and not _JOINED_PLAIN.search(shape):
         evidence = "No forms join in this line, and those of the lines round it join only backwards."
+    elif not forward and not backward and _PUNCTUATION_FIRST.search(cell) and joining.PLAIN not in shape:
+        evidence = "No forms join in this line, and its punctuation stands before its words."
     elif backward <= min(forward, 1):
         return cell, shape, []
-    elif forward or (b"p" in shape and _JOINED_PLAIN.search(shape)):
+    elif forward or (joining.PLAIN in shape and _JOINED_PLAIN.search(shape)):
         restore = partial(_restore_stretches, odds_of=_odds_by_joins, enough=_FORWARD_STRETCH)
     if (logical := _restore(cell, restore)) == cell:
         return cell, shape, []

@@ -95,7 +95,7 @@ def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
 
 def _reads_better_apart(cell: str, shape: bytes) -> bool:
     """For a PDF's line in which no letter shows a gap, but no space comes before an initial form either."""
-    if b"q" not in shape or shape.count(b"i") < max(5, len(shape) // 10):
+    if joining.PLAIN_UNJOINING not in shape or shape.count(b"i") < max(5, len(shape) // 10):
         return False
     if shape.count(b" i") > cell.count(".") + cell.count("،"):
         return False

@@ -5,8 +5,10 @@ stand the wrong way round. Class 0 is the edge of the line.
 """
 
 import re
+from itertools import pairwise
 
-from ghirbal.damage import tables
+from ghirbal.damage import joining, tables
+from ghirbal.damage.alphabet import spell
 from ghirbal.damage.finding import Finding, Support
 from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
@@ -31,6 +33,7 @@ STOP_FIRST = 5 * NAT
 PROVEN = 17 * NAT
 #: Enough where the line is known to be damaged.
 LIKELY = 9 * NAT
+_LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
 _SPACES = re.compile("( +)")
@@ -72,6 +75,14 @@ def _turn(cell: str) -> str:
     if groups[0][:1] in STOPS:
         groups[0] = groups[0][1:] + groups[0][:1]
     return "".join(reversed(groups))
+
+
+def likelier(line: str) -> str:
+    """`line` or its words turned round, where nothing else says which was written."""
+    keys = spell(joining.fold(line)).split()
+    classes = pairwise([0, *map(word_class, keys), 0])
+    pairs = tables.numbers("class_pair_odds")
+    return _turn(line) if sum(pairs[left * CLASSES + right] for left, right in classes) >= _LIKELIER else line
 
 
 def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
