@@ -36,6 +36,8 @@ class Probe:
             self.identity = lambda: state["identity"]() | {"rules": "older"}
 
     def process(self, name, columns, block):
+        if getattr(block, "first_row", 0):  # A Parquet file's later batches.
+            return self._process(name, columns, block)
         note = {
             "file": name,
             "at": time.time(),
