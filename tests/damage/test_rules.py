@@ -195,6 +195,8 @@ def test_invented_words_are_not_reversed():
         "كۆپ تاللا",
         "األف مبروك يا غالي",
         "informação, ações",
+        "حرف العين: \ufec9 \ufecb \ufecc \ufeca",
+        "أعطوا إذا الصدقات رضوا فإن في لم من منها هم وإن ومنهم",
     ],
     ids=ascii,
 )
@@ -238,3 +240,17 @@ def test_one_reversed_word_that_begins_with_teh_marbuta():
 
 def test_windows_1256_misread_and_then_misread_as_utf_8():
     assert repair(misread(misread(OTHER, "cp1256", "cp1252"), "utf-8", "cp1252")) == OTHER
+
+
+def test_a_shaped_document_says_nothing_of_the_order_of_a_plain_line():
+    assert repair(f"{recipe(LINE)}\nفرع") == f"{LINE}\nفرع"
+
+
+def test_the_article_before_a_foreign_word_is_no_swapped_lam_alef():
+    line = "أعلنت الإدارة أن الـ router يخدم ال25 مكتبا"
+    assert repair(swap_lam_alef(line)) == line
+
+
+def test_one_swapped_word_is_proof_if_no_word_is_spelt_so():
+    line = "يحق لكل عضو الاطلاع على التقرير"
+    assert repair(swap_lam_alef(line)) == line

@@ -21,7 +21,7 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import BOM
-from ghirbal.damage.finding import Edit, Finding, Support, apply
+from ghirbal.damage.finding import Edit, Finding, Support, apply, make_finding
 from ghirbal.damage.signs import anchors
 
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
@@ -102,11 +102,12 @@ def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> 
     support = frozenset(
         fault for fault, count in seen.items() if _WIDESPREAD * len(cells) <= count < len(cells)
     )
-    support -= shaped.COUNTS
-    for at, shown in enumerate(faults if support else ()):
-        if (lacking := support.difference(shown)) and (again := _mend_cell(cells[at], lacking))[0] != cells[
-            at
-        ]:
+    for at, shown in enumerate(faults if support - shaped.COUNTS else ()):
+        lacking = support - shown
+        if lacking & shaped.COUNTS:
+            # A line that was not shaped with the others was not reversed with them.
+            lacking -= {visual_order.REVERSED, *shaped.COUNTS}
+        if lacking and (again := _mend_cell(cells[at], lacking))[0] != cells[at]:
             mended[at] = again
 
 
@@ -140,8 +141,8 @@ def mend(text: str, only: int = ALL_CELLS) -> tuple[str, list[Finding]]:
     for cell, offset, (repaired, findings) in zip(cells, offsets, mended, strict=True):
         if findings:
             changes.append((offset, offset + len(cell), repaired))
-            for rule, start, end, evidence, new, characters, counts in findings:
-                found.append(Finding(rule, start + offset, end + offset, evidence, new, characters, counts))
+            for rule, start, end, why, new, characters, counts in findings:
+                found.append(make_finding((rule, start + offset, end + offset, why, new, characters, counts)))
     return apply(text, changes), found
 
 

@@ -18,7 +18,7 @@ _OPENED = re.compile(f"[^{RIGHT_TO_LEFT}\"'>]*+[\"'>]")
 
 def fields(cell: str) -> list[tuple[int, int]]:
     """The spans that hold the cell's Arabic, if it all lies in strings, tags or colour codes. Else none."""
-    if _CONTROL.search(cell):
+    if not cell.isprintable() and _CONTROL.search(cell):
         pattern = _PRINTED
     elif _OPENED.match(cell):
         pattern = _FIELD

@@ -1,6 +1,7 @@
 """What a rule says about a piece of text."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 
@@ -21,6 +22,9 @@ class Finding(NamedTuple):
     #: Figures that an audit sums, such as `words` and `words_beginning_with_final_form`.
     counts: Mapping[str, int]
 
+
+#: A `Finding` from a tuple, in half the time. For the places that make several for every line.
+make_finding = partial(tuple.__new__, Finding)
 
 #: A finding without its place: the rule, the evidence and the counts.
 Note = tuple[str, str, Mapping[str, int]]

@@ -18,6 +18,7 @@ _JOIN_PREVIOUS = {LETTERS_OF[form] for form, position in POSITION_OF.items() if 
 
 #: What a reshaper makes of ordinary Arabic.
 EXPECTED = "".join(map(chr, range(0xFE80, 0xFEFD))) + ASCII + COMMON_PUNCTUATION + HARAKAT + TATWEEL + ALLAH
+EXPECTED += "\u200e\u200f’·"
 
 
 def shape_of(char: str) -> str:

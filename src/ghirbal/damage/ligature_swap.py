@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 from ghirbal.damage import joining, spelling, tables, word_gap
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
-from ghirbal.damage.characters import LETTERS, one_of
+from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
 from ghirbal.damage.finding import Finding, Note, Support
 from ghirbal.damage.tables import NAT
 
@@ -24,6 +24,7 @@ _FAMILY_OF = {spell(pair)[::-1]: family for family, pairs in _FAMILIES.items() f
 _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
+_JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9A-Za-z]")
 # Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
 _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 _MOST_PLACES = 5
@@ -44,6 +45,10 @@ _BARE_ARTICLE = spell("ال")
 # Two misspelt words prove a line, or one that is so common that its misspelling is no rare word.
 _PROVEN = 2
 _EVERYDAY = round(9.5 * NAT)
+# So does one that gains this much and holds a double alef, a double article or a hamza before its lam.
+# Rare real words gain as much, but none of 67 MB of published text is spelt so.
+_MISSPELT = 9 * NAT
+_UNLIKE_A_WORD = re.compile(b"|".join(map(re.escape, spell("اال الال أل إل").split())))
 # What a word must gain to count as misspelt when the table of swapped spellings lacks it.
 _UNLISTED = 8 * NAT
 # How much likelier a word must become, once its family is proven. Lam-alef is always a ligature;
@@ -106,6 +111,7 @@ def _proven(passage: str, support: Support) -> dict[str, int]:
         elif gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
             family = _FAMILY_OF[key[slice(*spans[0])]]
             everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
+            everyday |= gain >= _MISSPELT and _UNLIKE_A_WORD.search(key) is not None
             alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not right)
             proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
     if proofs[LAM_ALEF] and not right and _BARE_ARTICLE in keys:
@@ -132,7 +138,8 @@ def _findings(words: Iterator[re.Match[str]], gains: dict[str, int]) -> list[Fin
     found = []
     for word in words:
         key = spell(word[0])
-        if not (spans := _mend(key, gains)[1]):
+        # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
+        if _JOINED_ON.match(word.string, word.end() - 1) or not (spans := _mend(key, gains)[1]):
             continue
         chars = list(word[0])
         letters = [at for at, char in enumerate(chars) if char in NUMBER_OF]

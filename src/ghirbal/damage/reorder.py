@@ -44,6 +44,8 @@ _CAPITAL_LAST = re.compile(r"[A-Z](?<=[a-z]{3}.)(?<=[aeiouyhlr].|.[AEIOUS])\b")
 _CAPITAL_FIRST = re.compile(r"\b[A-Z]")
 # What a tool never saw, because it was given only the text: a comment's mark, indentation, a setting's key.
 _MARGIN = re.compile(r" *(?:#+|//+) +| {4,}|[A-Za-z][A-Za-z0-9_.-]{2,}+(?:=| = )(?![ =]*+[A-Za-z])")
+# A sentence that ends at the left runs right to left.
+_STOP_FIRST = re.compile(r"[؟،؛]|\.(?![./a-z]|NET)")
 _STOP_LAST = re.compile(f"{_RTL}.*{_RTL}[.:!؟]")
 
 
@@ -179,7 +181,7 @@ def _to_logical(visual: str, choose: Chooser) -> str:
     if latin_is_backwards(visual):
         return backwards
     latin_first, latin_last = _LATIN_FIRST.match(visual), _LATIN_FIRST.match(backwards)
-    if not (latin_first or latin_last):
+    if not (latin_first or latin_last) or _STOP_FIRST.match(visual):
         return _right_to_left(parts, mirrored, choose)
     # The Latin word at the left may have ended a right-to-left line or begun a left-to-right one.
     lines = _right_to_left(parts, mirrored, choose), _left_to_right(visual, mirrored, choose)

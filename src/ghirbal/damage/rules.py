@@ -21,7 +21,7 @@ _RECORDS = (
         harm="A tokenizer that does not normalise turns the whole word into its unknown token.",
         example="اشترى الرجل \ufe91يتا صغيرا",
         leaves_alone="Ornate parentheses, honorifics, word ligatures and the rial sign. U+FDF2 ALLAH stays "
-        "unless its line is shaped.",
+        "unless its line is shaped. So do medial forms in a drawing, and a chart of one letter's forms.",
     ),
     Rule(
         "shaped",
@@ -38,7 +38,8 @@ _RECORDS = (
         harm="Every word is spelt backwards, so a model learns a language that nobody writes.",
         example="رهنلا ةفض ىلع ةميدقلا ةنيدملا عقت",
         leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells, "
-        "quoted strings, tags and colour codes keep their places.",
+        "quoted strings, tags, colour codes, a setting's key and a correct label keep their places. Open "
+        "intervals keep their brackets.",
     ),
     Rule(
         "word-order",
@@ -80,8 +81,8 @@ _RECORDS = (
         harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
         example="\u202bوصل الطلاب إلى المكتبة\u202c",
         leaves_alone="Marks that set a line's direction or hold punctuation in place, paired embeddings "
-        "and isolates, an RLE that opens a line, ZWNJ, ZWJ, a byte order mark at the start, and lines "
-        "without Arabic.",
+        "and isolates, an RLE that opens a line, an LRE before its last Latin words, ZWNJ, ZWJ, a byte "
+        "order mark at the start, and lines without Arabic.",
     ),
     Rule(
         "font-glyph-codes",

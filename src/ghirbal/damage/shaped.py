@@ -5,6 +5,7 @@ destroys that evidence, so those rules are asked first.
 """
 
 import re
+from collections.abc import Mapping
 from itertools import compress, count
 from operator import ne
 
@@ -17,7 +18,7 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT
 from ghirbal.damage.codepage import Translation
-from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.finding import Finding, Support, make_finding
 
 _WORDS, _FINAL_FIRST = "words", "words_beginning_with_final_form"
 #: Counts that describe a line, and are no fault in themselves.
@@ -27,7 +28,7 @@ _only_forms = Translation(lambda char: char if char in FORMS else "", joining.EX
 
 _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
-_ANY_FINAL = bytes.maketrans(b"r", b"f")
+_FINAL_OR_NOT = bytes.maketrans(b"rimsopqhA-", b"fxxxxxxxxx")
 _NEAR = 20
 _PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
@@ -59,8 +60,9 @@ def find(cell: str, support: Support) -> list[Finding]:
     if not _is_shaped(shape):
         return []
 
-    forms, words = _only_forms(cell), len(shape.split())
-    final_first = (b" " + shape).translate(_ANY_FINAL).count(b" f")
+    forms, starts = _only_forms(cell), (b" " + shape).translate(_FINAL_OR_NOT)
+    final_first = starts.count(b" f")
+    words = final_first + starts.count(b" x")
     text, shape, notes = visual_order.among_forms(cell, shape, support)
     order = "visual" if notes else "logical"
     if not notes:
@@ -80,7 +82,8 @@ def find(cell: str, support: Support) -> list[Finding]:
     evidence = (
         f"{len(forms)} glyph forms in {order} order: {final_first} of {words} words begin with a final form."
     )
-    found = [Finding("shaped", start, end, evidence, text, forms, {_WORDS: words, _FINAL_FIRST: final_first})]
+    counts: Mapping[str, int] = {_WORDS: words, _FINAL_FIRST: final_first}
+    found = [make_finding(("shaped", start, end, evidence, text, forms, counts))]
     for rule, why, counts in notes + swaps + gaps:
-        found.append(Finding(rule, start, end, why, text, "", counts))
+        found.append(make_finding((rule, start, end, why, text, "", counts)))
     return found

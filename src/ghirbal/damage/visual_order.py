@@ -35,7 +35,8 @@ _FORWARD_WORD = -3 * NAT << ODDS_SHIFT
 
 _WORD = re.compile(f"[{RIGHT_TO_LEFT}]+")
 # Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
-_FORWARD_ENDING = re.compile(b"[%b](?![^ ])" % re.escape(spell("ةى")))
+_AS_MARBUTA = bytes.maketrans(spell("ى"), _TEH_MARBUTA)
+_FORWARD_ENDING = re.compile(b"%b(?![^ ])" % re.escape(_TEH_MARBUTA))
 _JOINED_PLAIN = re.compile(rb"p[pq]")
 # Drawn text has its colons and commas before its words, and its stop at the start.
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
@@ -129,7 +130,7 @@ def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[F
     """A reversed line of plain letters. `head` is the first words of `spelt`."""
     odds = sum(map(spelling.read, head)) >> ODDS_SHIFT
     restore: Callable[[str], str] = reorder.to_logical
-    if not _is_sure(head, odds) or _FORWARD_ENDING.search(spelt):
+    if not _is_sure(head, odds) or _FORWARD_ENDING.search(spelt.translate(_AS_MARBUTA)):
         keys = spelt.split()
         readings = list(map(spelling.read, keys))
         odds = sum(readings) >> ODDS_SHIFT

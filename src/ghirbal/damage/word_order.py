@@ -36,6 +36,7 @@ LIKELY = 9 * NAT
 _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
+_SEPARATOR = re.compile("[،,|/#]")
 _SPACES = re.compile("( +)")
 _LATIN = re.compile("[A-Za-z]")
 
@@ -97,6 +98,9 @@ def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Fi
         return []
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
     if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:
+        return []
+    # An index or a row of keywords has no order to get wrong.
+    if keys == sorted(keys) or 2 * len(_SEPARATOR.findall(cell)) >= len(keys):
         return []
     start, end = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" "))
     turned = _turn(cell[start:end])
