@@ -89,6 +89,11 @@ def test_reversed_plain_rows_say_nothing_of_the_shaped_ones(tmp_path):
     assert "unshaped, in 1 of 2 fields" in column["verdict"]
 
 
+def test_a_shaped_phrase_in_every_book_is_no_pipeline(tmp_path):
+    report = ghirbal.audit(write(tmp_path / "in.jsonl", [{"t": f"{ARTICLE}\n" * 20 + BAD}] * 3))
+    assert "Partly shaped: 3 of 3" in report.verdict
+
+
 def test_font_glyph_codes_are_a_notice(tmp_path):
     report = ghirbal.audit(write(tmp_path / "in.jsonl", [{"text": "\ufb51\ufb52\ufb53\ufb54\ufb55"}]))
     assert (report.exit_code, report.rules, report.notices) == (0, {}, {"font-glyph-codes": 1})

@@ -72,6 +72,7 @@ class Evidence:
         indices = np.fromiter(hit, np.int64, len(hit))
         owners = field.owners[indices]
         self._rows[rule].update(owners.tolist())
+        texts = arrays.utf8(field.values)
         findings = [finding for some in hit.values() for finding in some]
         counts: Counter[str] = Counter()
         for finding in findings:
@@ -82,12 +83,13 @@ class Evidence:
 
         def example(place: int) -> Tally:
             index = int(indices[place])
-            text = arrays.utf8(field.values.slice(index, 1)).row(0).decode()
+            text = texts.row(index).decode()
             return where(file, rows[place]) | _excerpt(text, hit[index][0], found[index][1])
 
         return {
             "rows": len(set(owners.tolist())),
             "fields": len(hit),
+            "field_bytes": int((texts.stops - texts.starts)[indices].sum()),
             "unrepairable_fields": sum(all(one.repair is None for one in some) for some in hit.values()),
             "characters": _census("".join(finding.characters for finding in findings)),
             "counts": dict(counts),

@@ -8,6 +8,8 @@ from ghirbal.run.tally import Tally
 
 # Pastes and OCR slips touch a few rows. Past half of a column, only a step in the pipeline explains it.
 _PIPELINE = 0.5
+# Most books hold a pasted phrase somewhere. Shaped text is 90% forms, and still over this inside markup.
+_SHAPED_SHARE = 0.1
 
 
 def of_column(column: Tally) -> dict[str, Any]:
@@ -23,7 +25,10 @@ def of_column(column: Tally) -> dict[str, Any]:
         words, backwards = counts.get("words", 0), counts.get("words_beginning_with_final_form", 0)
         order = "logical" if not turned else "visual" if turned >= _PIPELINE * shaped else "mixed"
         result |= {"order": order, "shaped_words": words, "words_beginning_with_final_form": backwards}
-        cause = "A pipeline shaped this column" if shaped >= _PIPELINE * column["fields"] else "Partly shaped"
+        # A form is three bytes.
+        share = 3 * sum(found["shaped"]["characters"].values()) / found["shaped"]["field_bytes"]
+        throughout = shaped >= _PIPELINE * column["fields"] and share >= _SHAPED_SHARE
+        cause = "A pipeline shaped this column" if throughout else "Partly shaped"
         stored = (
             "logical order"
             if order == "logical"
