@@ -12,7 +12,7 @@ _KEY_WORD = re.compile(
 )
 _KEY_VALUE = re.compile(
     r"[a-z][a-z0-9+.-]*://\S+|www\.\S+|[^\s@]+@[^\s@]+\.\w+"
-    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md5|html?|xml|jsonl?|[ct]sv"
+    r"|[^\n]+\.(?:png|jpe?g|gif|webp|tiff?|bmp|svg|pdf|docx?|xlsx?|pptx?|epub|txt|md|html?|xml|jsonl?|[ct]sv"
     r"|parquet|wav|mp[34]|m4a|flac|ogg|opus|mkv|webm|srt|vtt|zip|gz)",
     re.IGNORECASE,
 )

@@ -19,7 +19,7 @@ def chat(text, key):
     return {
         "docID": key,
         "image": {"path": key},
-        "origin": f"scans/{key}.png",
+        "origin": f"notes/{key}.md",
         "messages": [{"role": "user", "content": None}, {"role": "bot", "content": text}],
         "valid": text,
         "src": text,

@@ -68,9 +68,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def script() -> int:
     """`main`, for a process of its own."""
-    # Importing Numba makes 100,000 objects that live to the end. Walking them again and again, and once more
-    # on the way out, took a third of a small run.
-    gc.set_threshold(100_000)
+    # Numba's objects live to the end, and a batch's findings are freed without the collector's help. Walking
+    # them again and again took a third of a small run. Training is left alone: its cycles may hold tensors.
+    if sys.argv[1:2] != ["mt"]:
+        gc.set_threshold(1_000_000)
     try:
         return main()
     finally:

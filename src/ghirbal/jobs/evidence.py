@@ -74,7 +74,7 @@ class Evidence:
         self._rows[rule].update(owners.tolist())
         texts = arrays.utf8(field.values)
         findings = [finding for some in hit.values() for finding in some]
-        counts: Counter[str] = Counter()
+        counts: dict[str, int] = defaultdict(int)
         for finding in findings:
             for name, number in finding.counts.items():
                 counts[name] += number
@@ -90,8 +90,10 @@ class Evidence:
             "rows": len(set(owners.tolist())),
             "fields": len(hit),
             "field_bytes": int((texts.stops - texts.starts)[indices].sum()),
-            "unrepairable_fields": sum(all(one.repair is None for one in some) for some in hit.values()),
-            "characters": _census("".join(finding.characters for finding in findings)),
+            "unrepairable_fields": sum(
+                some[0].repair is None and all(one.repair is None for one in some) for some in hit.values()
+            ),
+            "characters": _census("".join([finding.characters for finding in findings])),
             "counts": dict(counts),
             "examples": candidates(np.arange(len(hit)), example, draw(file, rows), indices),
         }
