@@ -5,6 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,6 +91,6 @@ def test_a_batch_is_freed_without_waiting_for_the_collector(tmp_path, job, name)
     gc.disable()
     try:
         job(source, tmp_path / "out")
-        assert not any(type(held) in (TableBlock, LinesBlock) for held in gc.get_objects())
+        assert not any(type(held) in (TableBlock, LinesBlock, pq.FileMetaData) for held in gc.get_objects())
     finally:
         gc.enable()

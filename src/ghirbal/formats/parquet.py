@@ -36,7 +36,8 @@ class ParquetReader:
         try:
             self._parquet = self._open()
             self._meta = self._parquet.metadata
-            self._leaves = [self._meta.schema.column(index) for index in range(self._meta.num_columns)]
+            # `metadata.schema` would make a cycle, and each file's footer would outlive its reader.
+            self._leaves = list(map(pq.ParquetSchema(self._meta).column, range(self._meta.num_columns)))
             self._groups = [self._meta.row_group(index) for index in range(self._meta.num_row_groups)]
             names = self._parquet.schema_arrow.names
         except _CORRUPT as error:
