@@ -1,9 +1,12 @@
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -77,6 +80,10 @@ def test_a_node_that_joins_gets_work_and_its_loss_changes_nothing(cluster, corpu
     node = cluster.add(num_cpus=1)
     wait_for(3)
     cluster.remove(node)
+    # A real node takes its worker along. Here the worker would outlive it by a second, and finish its shard.
+    third = max((json.loads(path.read_text()) for path in tmp_path.glob("notes/*")), key=itemgetter("at"))
+    with suppress(ProcessLookupError):
+        os.kill(third["process"], signal.SIGKILL)
     (tmp_path / "go").touch()
     seen = notes(process, tmp_path)
     assert len({note["node"] for note in seen}) == 3
