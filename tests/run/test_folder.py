@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from support.files import PLAIN, cli, command, documents, read, snapshot, write
@@ -66,12 +67,14 @@ def test_stopped_before_any_one_file_is_published_a_run_ends_as_an_unbroken_one(
 @posix
 @pytest.mark.parametrize(("name", "code"), [("SIGKILL", -9), ("SIGINT", 2)])
 def test_killed_with_its_workers_busy_and_run_again(tmp_path, name, code):
-    for index in range(24):
+    for index in range(60):
         write(tmp_path / f"in/{index}.{'parquet' if index % 2 else 'jsonl'}", documents(1000))
     arguments = ("clean", tmp_path / "in", "--jobs", 2, "-o")
     assert cli(*arguments, tmp_path / "whole").returncode == 0
     whole, out = snapshot(tmp_path / "whole"), tmp_path / "out"
-    process = subprocess.Popen(command(*arguments, out), stderr=subprocess.PIPE, text=True)
+    # A shell that runs the tests in the background has them ignore Ctrl-C, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(command(*arguments, out), stderr=subprocess.PIPE, text=True, preexec_fn=heed)
     while not any(out.glob("kept/*")) and process.poll() is None:
         time.sleep(0.002)
     process.send_signal(getattr(signal, name))
