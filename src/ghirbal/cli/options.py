@@ -50,9 +50,18 @@ SHARED: dict[str, dict[str, Any]] = {
     "--rank": {"type": int, "metavar": "R", "help": "run only share R of the shards, counted from 0"},
     "--world-size": {"type": positive, "metavar": "N", "help": "the number of ranks"},
 }
-SCHEDULING = ("--jobs", "--engine", "--address", "--rank", "--world-size")
-# What every command that runs a job takes, beside --output.
-RUNNING = ("--sample", "--json", "--html", "--encoding", "--overwrite", *SCHEDULING)
+# What every command that runs a job takes, beside --output. All but the reports go on to the library.
+_FOR_JOBS = (
+    "--sample",
+    "--encoding",
+    "--overwrite",
+    "--jobs",
+    "--engine",
+    "--address",
+    "--rank",
+    "--world-size",
+)
+RUNNING = ("--json", "--html", *_FOR_JOBS)
 
 
 def add(parser: argparse.ArgumentParser, *flags: str, **changes: Any) -> None:
@@ -67,13 +76,7 @@ def add_inputs(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
     )
 
 
-def scheduling(args: argparse.Namespace) -> dict[str, Any]:
-    """The `SCHEDULING` options as the library's keyword arguments."""
-    names = (flag[2:].replace("-", "_") for flag in SCHEDULING)
-    return {name: getattr(args, name) for name in names}
-
-
 def running(args: argparse.Namespace) -> dict[str, Any]:
     """`--output` and the `RUNNING` options as the library's keyword arguments."""
-    names = ("output", "sample", "encoding", "overwrite")
-    return {name: getattr(args, name) for name in names} | scheduling(args) | {"progress": True}
+    names = (flag[2:].replace("-", "_") for flag in ("--output", *_FOR_JOBS))
+    return {name: getattr(args, name) for name in names} | {"progress": True}

@@ -59,25 +59,25 @@ def codes() -> np.ndarray:
     for start, stop in (*_INVISIBLE, (0xFE70, 0xFE80)):
         table[start:stop] = SKIPPED
     for base, group in enumerate(_LETTERS, start=1):
-        table[_units(group)] = [ARABIC | variant << 5 | base for variant in range(len(group))]
-    table[_units("".join(_SAME))] = table[_units("".join(_SAME.values()))]
-    table[_units(FOREIGN)] = FOREIGN_LETTER
+        table[units_of(group)] = [ARABIC | variant << 5 | base for variant in range(len(group))]
+    table[units_of("".join(_SAME))] = table[units_of("".join(_SAME.values()))]
+    table[units_of(FOREIGN)] = FOREIGN_LETTER
     for start, stop in _LETTER_FORMS:
         bases = [unicodedata.normalize("NFKC", chr(u))[0] for u in range(start, stop)]
-        table[start:stop] = table[_units("".join(bases))]
+        table[start:stop] = table[units_of("".join(bases))]
     table[0xFEF5:0xFEFD] = _LAM_ALEF
     table[0x30:0x3A] = DIGIT
     table[0x41:0x5B] = range(0x41, 0x5B)
     table[0x61:0x7B] = range(0x61, 0x7B)
     for code, signs in enumerate(SIGNS, start=FULL_STOP):
-        table[_units(signs)] = code
+        table[units_of(signs)] = code
     return table
 
 
-def _units(text: str) -> np.ndarray:
+def units_of(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-16-le"), np.uint16)
 
 
 def spell(text: str) -> bytes:
     """The codes of a text of characters below U+FFFF."""
-    return codes()[_units(text)].tobytes().replace(b"\0", b"")
+    return codes()[units_of(text)].tobytes().replace(b"\0", b"")

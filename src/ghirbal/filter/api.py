@@ -58,8 +58,7 @@ class Sifted:
     @property
     def counts(self) -> dict[str, int]:
         """Rows by decision, zeros included."""
-        rows = np.bincount(self.assessment.decisions, minlength=len(DECISIONS))
-        return dict(zip(DECISIONS, rows.tolist(), strict=True))
+        return self.assessment.counts()
 
     def __iter__(self) -> "Iterator[pa.Table]":
         return iter((self.kept, self.dropped))

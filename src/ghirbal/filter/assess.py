@@ -33,6 +33,11 @@ class Assessment:
     repairs: Repairs  # Only the rows that changed.
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
 
+    def counts(self) -> dict[str, int]:
+        """Rows by decision, zeros included."""
+        rows = np.bincount(self.decisions, minlength=len(DECISIONS))
+        return dict(zip(DECISIONS, rows.tolist(), strict=True))
+
 
 def with_scorer(settings: Settings, scorer: "Scorer | None") -> Settings:
     """`settings` with the scorer's own threshold, unless one was set."""

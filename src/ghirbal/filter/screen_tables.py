@@ -8,6 +8,7 @@ import numpy as np
 
 from ghirbal.damage import alphabet, engine, word_order
 from ghirbal.damage import tables as stored
+from ghirbal.filter.alphabet import units_of
 from ghirbal.filter.compiled import stage, u64
 from ghirbal.filter.decode import ROOM
 
@@ -65,10 +66,6 @@ def _slots(spelt: np.ndarray, values: np.ndarray) -> np.ndarray:
     return slots
 
 
-def _units(chars: str) -> np.ndarray:
-    return np.frombuffer(chars.encode("utf-16-le"), np.uint16)
-
-
 def _numbers(name: str) -> np.ndarray:
     return np.frombuffer(stored.numbers(name), np.int8)
 
@@ -76,8 +73,8 @@ def _numbers(name: str) -> np.ndarray:
 @cache
 def tables() -> Tables:
     codes = np.zeros(1 << 16, np.uint8)
-    codes[_units("".join(alphabet.NUMBER_OF))] = list(alphabet.NUMBER_OF.values())
-    codes[_units(alphabet.SILENT)] = SILENT
+    codes[units_of("".join(alphabet.NUMBER_OF))] = list(alphabet.NUMBER_OF.values())
+    codes[units_of(alphabet.SILENT)] = SILENT
     signs, unsaid = (
         np.zeros((2 * REACH + 1, 1 << 16), np.uint32),
         np.full(2 * REACH + 1, 0xFFFFFFFF, np.uint32),
@@ -85,12 +82,12 @@ def tables() -> Tables:
     for number, sign in enumerate(engine.SIGNS):
         bit = np.uint32(1 << number)
         for place, chars in enumerate((*sign.before, sign.anchor, *sign.after), REACH - len(sign.before)):
-            signs[place, _units(chars)] |= bit
+            signs[place, units_of(chars)] |= bit
             unsaid[place] &= ~bit
     roles = np.zeros(1 << 16, np.uint8)
-    roles[_units(word_order.ENDINGS)] = ENDING
-    roles[_units(word_order.STOPS)] |= STOP
-    roles[_units(engine.BREAKS + "\n")] = BREAK
+    roles[units_of(word_order.ENDINGS)] = ENDING
+    roles[units_of(word_order.STOPS)] |= STOP
+    roles[units_of(engine.BREAKS + "\n")] = BREAK
 
     trigrams = _numbers("reversal_odds").astype(np.int16) * 2
     trigrams.reshape(64, 64, 64)[:, 0] = 0  # A trigram belongs to the word of its middle letter.

@@ -33,7 +33,7 @@ def _axis(check: Check) -> tuple[float, int]:
 
 def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Tally:
     made = [check for check in checks(settings) if check.signal in judged.failed]
-    counts = np.bincount(judged.decisions, minlength=len(DECISIONS)).tolist()
+    counts = judged.counts()
     texts, chance = arrays.utf8(batch.fields[0].values), draw(file, batch.rows)
 
     def example(row: int) -> Tally:
@@ -58,7 +58,7 @@ def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Ta
 
     shown = {}
     for code, decision in enumerate(DECISIONS):
-        if counts[code] and decision not in KEPT:
+        if counts[decision] and decision not in KEPT:
             rows, distance = np.flatnonzero(judged.decisions == code), np.zeros(len(chance))
             for check in made:
                 if check.decision == decision:
@@ -69,7 +69,7 @@ def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Ta
                 "borderline": candidates(rows, example, distance, chance),
             }
     return {
-        "decisions": dict(zip(DECISIONS, counts, strict=True)),
+        "decisions": counts,
         "flagged": {source: int(rows.sum()) for source, rows in judged.flagged.items()},
         "histograms": {check.signal: _histogram(judged.signals[check.signal], check) for check in made},
         "dropped": shown,
