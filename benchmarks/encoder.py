@@ -16,8 +16,8 @@ from ghirbal.mt.evaluate import texts_of
 from ghirbal.mt.examples import Examples, digest
 from ghirbal.mt.finetune import Recipe
 from ghirbal.mt.scorer import load_scorer
-from ghirbal.mt.tables import training
 from ghirbal.mt.train import RECORD, train
+from ghirbal.report.mt import training
 
 # Sized for twenty minutes of one CPU core.
 RECIPE = Recipe(

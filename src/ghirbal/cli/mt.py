@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from ghirbal.cli import options, output
 from ghirbal.errors import GhirbalError
-from ghirbal.mt import tables
 from ghirbal.mt.finetune import PRECISIONS, Recipe
+from ghirbal.report import mt as tables
 from ghirbal.report.visible import visible
 
 if TYPE_CHECKING:

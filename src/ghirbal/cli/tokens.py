@@ -14,7 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ghirbal.tokens import cost, table
+    from ghirbal.report.tokens import render
+    from ghirbal.tokens import cost
 
     output.check_targets(args)
     fields, notes, complete = {}, ["Ordinary words, each with one letter stored as a glyph form."], True
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             print(terminal.render_problems(report), file=sys.stderr)
     else:
         costs = cost.measure(names=args.tokenizers)
-    text = "\n".join([*map(visible, notes), "", table.render(costs)])
+    text = "\n".join([*map(visible, notes), "", render(costs)])
     output.emit(args, text, {"format": 1, **fields, **costs.as_dict()})
     # The defaults are only tried. A tokenizer that was asked for is part of the job.
     return 0 if complete and not (args.tokenizers and costs.not_loaded) else 2

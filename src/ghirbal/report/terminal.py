@@ -73,7 +73,7 @@ def _audit(report: AuditReport) -> Iterator[str]:
             report.deliberate, 2 * _CHARACTERS, "  "
         )
     if report.tokens:
-        from ghirbal.tokens.table import render as render_costs
+        from ghirbal.report.tokens import render as render_costs
 
         yield render_costs(report.tokens)
 
