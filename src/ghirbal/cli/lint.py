@@ -44,6 +44,11 @@ def run(args: argparse.Namespace) -> int:
     piped = args.fix and "-" in args.paths
     if "-" in json_to and (piped or args.diff):
         raise GhirbalError("Standard output cannot hold both the text and JSON. Use --json FILE.")
+    for target in filter(None, [args.json, args.write_baseline]):
+        from ghirbal.cli.output import check_targets
+
+        # `--json a.json b.json` is an easy slip, and would cost a.json.
+        check_targets(argparse.Namespace(json=target))
     report = lint(
         args.paths,
         fix=args.fix,
@@ -57,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         jobs=args.jobs,
     )
     for file in report.failed:
-        print(visible(f"ghirbal: {file.path}: {file.error}"), file=sys.stderr)
+        print(output.as_error(file), file=sys.stderr)
     for destination in json_to:
         # ASCII, so that the report can be printed and linted like any other file.
         document = json.dumps(report.as_dict(), indent=2) + "\n"

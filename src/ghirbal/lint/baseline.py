@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ghirbal.errors import GhirbalError
+from ghirbal.lint.files import replace
 from ghirbal.lint.results import Problem
 
 FORMAT = 1
@@ -38,7 +39,7 @@ def load(baseline: str) -> dict[str, Counter[str]]:
         }
     except FileNotFoundError:
         raise GhirbalError(f"{baseline}: there is no such baseline. {advice}") from None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         raise GhirbalError(f"{baseline}: this is not a ghirbal baseline. {advice}") from None
 
 
@@ -47,4 +48,8 @@ def write(baseline: str, problems: Iterable[Problem]) -> None:
     for problem in problems:
         files[name_in(baseline, problem.path)][fingerprint(problem.rule, problem.text)] += 1
     stored = {"format": FORMAT, "files": {name: dict(sorted(files[name].items())) for name in sorted(files)}}
-    Path(baseline).write_text(json.dumps(stored, indent=2) + "\n", "utf-8")
+    content, path = f"{json.dumps(stored, indent=2)}\n".encode(), Path(baseline)
+    if path.is_file():
+        replace(baseline, path.read_bytes(), content)
+    else:
+        path.write_bytes(content)

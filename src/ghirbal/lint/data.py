@@ -88,7 +88,7 @@ def _table(text: str, delimiter: str | None = None) -> Iterator[Passage]:
 
 
 _PAIR = re.compile(
-    r"""[ \t]*(?:[#;!]+(?P<comment>.*)
+    r"""[ \t]*+(?:[#;!]+(?P<comment>.*)
       | \[(?P<section>.*)\][ \t]*
       | (?P<key>(?:"[^"]*"|\\.|[^=:\\])*+)[=:][ \t]*(?:"(?P<quoted>.*)"[ \t;]*|(?P<bare>.*)))""",
     re.VERBOSE,
@@ -113,13 +113,24 @@ def _pairs(text: str) -> Iterator[Passage]:
             yield unwrapped(text, Passage(pair.start("bare"), end, escapes.BACKSLASH, reserved="#;\"'"))
 
 
+# PyYAML looks at every open bracket for each token. Real files nest a few levels deep.
+_DEEPEST_YAML = 100
+
+
 def _yaml_tokens(text: str) -> list[Any]:
+    """No token where it cannot be scanned, which most often means a template. That is an unknown syntax."""
     import yaml
 
+    tokens, depth = [], 0
     try:
-        return list(yaml.scan(text))
-    except yaml.YAMLError:
-        return []  # A template, most often. It is read as an unknown syntax.
+        for token in yaml.scan(text):
+            depth += (token.id in ("[", "{")) - (token.id in ("]", "}"))
+            if depth > _DEEPEST_YAML:
+                return []
+            tokens.append(token)
+    except (yaml.YAMLError, ValueError, OverflowError):  # The last two are for an escape past U+10FFFF.
+        return []
+    return tokens
 
 
 def _yaml(text: str) -> Iterator[Passage]:

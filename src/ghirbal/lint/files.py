@@ -5,7 +5,7 @@ import os
 import stat
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.lint.syntaxes import BY_SUFFIX
@@ -25,6 +25,7 @@ _DATA_SIGNATURES = (b"PAR1\x15", b"ARROW1\0", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 # As much as git looks at to call a file binary.
 _HEAD = 8000
+_PIECE = 1 << 20
 
 
 class NotText(UnreadableError):
@@ -70,18 +71,33 @@ def _binary(name: str, head: bytes) -> bool:
     return head.startswith(b"%PDF-") or (0 in head and not wide and not sound)
 
 
-def read(path: str) -> bytes:
+def read(path: str, *, named: bool) -> bytes:
     """The file's bytes. Of one that is not text, only the beginning is ever read."""
-    if not stat.S_ISREG(mode := Path(path).stat().st_mode) and not stat.S_ISFIFO(mode):
+    status = Path(path).stat()
+    # A pipe that is met by chance has nobody to write to it, and would never end.
+    if not stat.S_ISREG(status.st_mode) and not (named and stat.S_ISFIFO(status.st_mode)):
         raise NotText("this is not a regular file.")
     with Path(path).open("rb") as file:
         head = file.read(_HEAD)
         _refuse_data(path, head)
         if _binary(path, head):
             raise NotText("this is not a text file. Extract its text first.")
-        if os.fstat(file.fileno()).st_size > LARGEST:
-            raise UnreadableError(f"it is over {LARGEST >> 20} MiB. Check it with `ghirbal audit`.")
-        return head + file.read()
+        _refuse_size(status.st_size)
+        return read_rest(file, head)
+
+
+def read_rest(stream: BinaryIO, head: bytes = b"") -> bytes:
+    """A pipe has no size to ask for, so it is counted as it comes."""
+    pieces, size = [head], len(head)
+    while piece := stream.read(_PIECE):
+        _refuse_size(size := size + len(piece))
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _refuse_size(size: int) -> None:
+    if size > LARGEST:
+        raise UnreadableError(f"it is over {LARGEST >> 20} MiB. Check it with `ghirbal audit`.")
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> Source:

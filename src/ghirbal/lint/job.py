@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ghirbal.damage import RULES
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.lint import baseline as baselines
-from ghirbal.lint import files
+from ghirbal.lint import files, patch
 from ghirbal.lint.check import Spot, apply, check, edits_of, proven
 from ghirbal.lint.passages import Syntax
 from ghirbal.lint.results import Checked, LintReport, Problem
@@ -79,18 +79,21 @@ def _run_all(tasks: Sequence[_Task], jobs: int) -> Iterable[Checked]:
                 size += Path(task.target.path).stat().st_size
     if size < _WORTH_WORKERS:
         return map(_run, tasks)
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    with ProcessPoolExecutor(min(jobs, len(tasks))) as pool:
-        return list(pool.map(_run, tasks, chunksize=len(tasks) // (jobs * 16) + 1))
+    try:
+        with ProcessPoolExecutor(min(jobs, len(tasks))) as pool:
+            return list(pool.map(_run, tasks, chunksize=len(tasks) // (jobs * 16) + 1))
+    except BrokenExecutor:
+        raise GhirbalError("A worker was killed, most likely for lack of memory. Try --jobs 1.") from None
 
 
 def _run(task: _Task) -> Checked:
-    path, named, error = task.target
+    path, named, error, _ = task.target
     if error:
         return Checked(task.name, error=error)
     try:
-        data = sys.stdin.buffer.read() if path == "-" else files.read(path)
+        data = files.read_rest(sys.stdin.buffer) if path == "-" else files.read(path, named=named)
         source = files.decode(task.name, data, task.encoding)
     except (UnreadableError, OSError) as failure:
         # In a folder, a file that is missing is a link to nowhere.
@@ -115,7 +118,7 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
     result = Checked(task.name, baselined=baselined, stale=stale, output=data if piped else None)
     edits = edits_of(spots)
     if edits and task.diff:
-        result = result._replace(diff=_diff(task.name, source, apply(text, edits)))
+        result = result._replace(diff=patch.unified(task.name, source, apply(text, edits)))
     elif edits and task.fix:
         fixed = apply(text, edits)
         try:
@@ -158,6 +161,8 @@ def _wanted(task: _Task, text: str, syntax: Syntax, encoding: str) -> tuple[list
     for index, spot in enumerate(wanted):
         if spot.edit in barred:
             wanted[index] = spot.hold("its repair is one with that of an ignored finding")
+        elif spot.edit and task.target.strays:
+            wanted[index] = spot.hold("it is a link out of the tree, so name the file that it leads to")
         elif spot.edit and spot.edit[2].encode(encoding, "replace").decode(encoding) != spot.edit[2]:
             wanted[index] = spot.hold(f"{encoding} cannot hold the repaired text")
     return proven(text, syntax, wanted), task.accepted.total() - accepted.total()
@@ -174,23 +179,3 @@ def _problems(name: str, text: str, spots: Sequence[Spot]) -> Iterator[Problem]:
         details = spot.rule, spot.evidence, spot.found, spot.repair, spot.held, RULES[spot.rule].notice
         (line, column), (end_line, end_column) = place(spot.start), place(spot.end)
         yield Problem(name, line, column, end_line, end_column, *details)
-
-
-def _diff(name: str, source: files.Source, fixed: str) -> str:
-    """A unified diff. No fix adds or removes a line, so lines are paired: difflib would be quadratic."""
-    mark = source.mark.decode(source.encoding)
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", mark + text) for text in (source.text, fixed))
-    new += [""] * (len(old) - len(new))
-    context = 3
-    hunks: list[list[int]] = []
-    for index in (index for index, line in enumerate(old) if line != new[index]):
-        if not hunks or index - context > hunks[-1][1]:
-            hunks.append([max(index - context, 0), 0])
-        hunks[-1][1] = min(index + context + 1, len(old))
-    path = Path(name).as_posix().lstrip("/")
-    lines = [f"--- a/{path}\n", f"+++ b/{path}\n"]
-    for first, last in hunks:
-        lines.append(f"@@ -{first + 1},{last - first} +{first + 1},{sum(map(bool, new[first:last]))} @@\n")
-        for before, after in zip(old[first:last], new[first:last], strict=True):
-            lines += [f" {before}"] if before == after else [f"-{before}", f"+{after}"][: 1 + bool(after)]
-    return "".join(line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)

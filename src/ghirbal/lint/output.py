@@ -1,6 +1,9 @@
 """A lint report as lines for a terminal or for GitHub Actions."""
 
-from ghirbal.lint.results import LintReport, Problem
+import re
+
+from ghirbal.lint.results import Checked, LintReport, Problem
+from ghirbal.report.text import counted
 from ghirbal.report.visible import visible
 
 
@@ -10,8 +13,18 @@ def _message(problem: Problem) -> str:
     return f"{problem.message} No fix: {problem.not_fixable}."
 
 
+def _inert(line: str) -> str:
+    """CI runners obey a line that starts with `::`, and `##[` or `##vso[` anywhere in one."""
+    line = re.sub(r"##(vso|teamcity)?\[", r"##\1<U+005B>", visible(line))
+    return f"./{line}" if line.lstrip().startswith("::") else line
+
+
 def as_text(problem: Problem) -> str:
-    return visible(f"{problem.path}:{problem.line}:{problem.column} {problem.rule} {_message(problem)}")
+    return _inert(f"{problem.path}:{problem.line}:{problem.column} {problem.rule} {_message(problem)}")
+
+
+def as_error(file: Checked) -> str:
+    return _inert(f"ghirbal: {file.path}: {file.error}")
 
 
 def _annotation(level: str, message: str, **properties: object) -> str:
@@ -35,17 +48,13 @@ def as_annotation(problem: Problem) -> str:
     )
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def summary(report: LintReport) -> str:
     damage = report.damage
-    read = _count(report.read, "file")
-    parts = [f"Fixed {_count(fixed, 'finding')}."] if (fixed := report.total("fixed")) else []
+    read = counted(report.read, "file")
+    parts = [f"Fixed {counted(fixed, 'finding')}."] if (fixed := report.total("fixed")) else []
     if damage:
         paths = len({problem.path for problem in damage})
-        parts.append(f"{_count(len(damage), 'finding')} in {paths:,} of {read}.")
+        parts.append(f"{counted(len(damage), 'finding')} in {paths:,} of {read}.")
         if fixable := sum(not problem.not_fixable for problem in damage):
             parts.append(f"--fix repairs {fixable:,}.")
     elif report.read:
@@ -61,5 +70,5 @@ def summary(report: LintReport) -> str:
         (len(report.failed), "file", " could not be read or written"),
     ):
         if number:
-            parts.append(f"{_count(number, noun)}{remark}.")
+            parts.append(f"{counted(number, noun)}{remark}.")
     return " ".join(parts)

@@ -16,6 +16,8 @@ class Target(NamedTuple):
     named: bool
     # A folder that could not be listed.
     error: str | None = None
+    # A link that leads out of all that was named. It is read, and never written through.
+    strays: bool = False
 
 
 class _Patterns(NamedTuple):
@@ -61,38 +63,52 @@ def _matches(stack: Sequence[_Patterns], path: str) -> bool:
     return False
 
 
-def targets(paths: Iterable[str], exclude: Sequence[str] = ()) -> Iterator[Target]:
+def targets(paths: Sequence[str], exclude: Sequence[str] = ()) -> Iterator[Target]:
     """Each file once, in a stable order. `exclude` holds gitignore patterns, and binds named files too."""
+    places = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (resolve would follow links)
+    tree = {Path(os.path.realpath(place if place.is_dir() else place.parent)) for place in places}
     seen = set()
-    for path in paths:
-        place = Path(os.path.abspath(path))  # noqa: PTH100 (resolve would follow links)
+    for path, place in zip(paths, places, strict=True):
         roots = (Path.cwd(), place if place.is_dir() else place.parent) if exclude else ()
         excluded = [_patterns(root, exclude) for root in roots]
         if path != "-" and place.is_dir():
-            found: Iterable[Target] = _walk(Path(path), place, _inherited(place), excluded)
+            found: Iterable[Target] = _walk(Path(path), place, excluded)
         else:
             found = () if _matches(excluded, place.as_posix()) else [Target(path, named=True)]
         for target in found:
             real = os.path.realpath(target.path)
             if real not in seen:
                 seen.add(real)
-                yield target
+                link = target.path != "-" and os.path.islink(target.path)  # noqa: PTH114 (as in _from_file)
+                yield target._replace(strays=link and not _within(Path(real), tree))
 
 
-def _walk(shown: Path, folder: Path, ignored: list[_Patterns], excluded: list[_Patterns]) -> Iterator[Target]:
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
-        ignored = ignored + _from_file(folder)
-    except OSError as error:
-        yield Target(str(shown), named=True, error=f"{error.strerror}.")
-        return
-    prefix = folder.as_posix().rstrip("/")
-    for entry in entries:
-        is_folder = entry.is_dir(follow_symlinks=False)
-        path = f"{prefix}/{entry.name}{'/' if is_folder else ''}"
-        if entry.name in _NEVER or _matches(ignored, path) or _matches(excluded, path):
+def _within(file: Path, tree: set[Path]) -> bool:
+    root = next((parent for parent in file.parents if parent in tree), None)
+    return root is not None and _NEVER.isdisjoint(file.relative_to(root).parts)
+
+
+def _walk(shown: Path, root: Path, excluded: list[_Patterns]) -> Iterator[Target]:
+    # Depth first, on a list: a tree can be deeper than Python's own stack.
+    pending: list[tuple[Path, list[_Patterns]] | Target] = [(Path(), _inherited(root))]
+    while pending:
+        if isinstance(item := pending.pop(), Target):
+            yield item
             continue
-        if is_folder:
-            yield from _walk(shown / entry.name, folder / entry.name, ignored, excluded)
-        elif entry.is_file() or entry.is_symlink():
-            yield Target(str(shown / entry.name), named=False)
+        below, ignored = item
+        try:
+            entries = sorted(os.scandir(root / below), key=lambda entry: (entry.is_symlink(), entry.name))
+            ignored = ignored + _from_file(root / below)
+        except OSError as error:
+            yield Target(str(shown / below), named=True, error=f"{error.strerror}.")
+            continue
+        prefix = (root / below).as_posix().rstrip("/")
+        for entry in reversed(entries):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = f"{prefix}/{entry.name}{'/' if is_folder else ''}"
+            if entry.name in _NEVER or _matches(ignored, path) or _matches(excluded, path):
+                continue
+            if is_folder:
+                pending.append((below / entry.name, ignored))
+            elif entry.is_symlink() or entry.is_file():
+                pending.append(Target(str(shown / below / entry.name), named=False))
