@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, content, documents, read, write
 
 import ghirbal
-from ghirbal.formats import jsonl, splice
+from ghirbal.formats import limits, records, splice
 from ghirbal.formats.values import leaves
 
 TEXT = f'"text": "{ARTICLE}"'
@@ -59,7 +59,7 @@ def test_a_lone_surrogate_in_the_text_is_kept(tmp_path):
 
 @pytest.mark.parametrize(("suffix", "magic"), [(".gz", b"\x1f\x8b"), (".zst", b"\x28\xb5"), ("", b'{"')])
 def test_output_has_the_codec_of_the_input(tmp_path, monkeypatch, suffix, magic):
-    monkeypatch.setattr(jsonl, "BATCH_BYTES", 5000)
+    monkeypatch.setattr(records, "BATCH_BYTES", 5000)
     report, _ = cleaned(tmp_path, documents(500), f"in.jsonl{suffix}", jobs=2)
     assert (tmp_path / f"out/kept/in.jsonl{suffix}").read_bytes().startswith(magic)
     assert [row["id"] for row in read(tmp_path / "out/kept")] == [n for n in range(500) if n % 5 in (0, 2, 4)]
@@ -109,20 +109,9 @@ def test_a_cut_off_archive_gives_up_its_whole_lines_and_is_set_aside(tmp_path):
     assert (tmp_path / "out/unreadable/in.jsonl.gz.corrupt").read_bytes() == source.read_bytes()
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "windows-1256"])
-def test_another_encoding_is_named_then_read(tmp_path, encoding):
-    source = write(tmp_path / "in.jsonl", f"{{{TEXT}}}\n".encode(encoding))
-    assert "--encoding" in ghirbal.audit(source).problems[0]["cause"]
-    ghirbal.clean(source, tmp_path / "out", settings=PLAIN, encoding=encoding)
-    assert read(tmp_path / "out/kept") == [{"text": ARTICLE}]
-
-
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (json.dumps(documents(3), indent=1).encode(), "one JSON array"),
-        (json.dumps(documents(1)[0], indent=1).encode(), "not one to a line"),
-        (b'{"a": "x"}\r{"a": "y"}\r', "not one to a line"),
         (gzip.compress(b"{}", mtime=0), "Rename it"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
@@ -139,9 +128,9 @@ def test_rows_keyed_by_their_data_are_read_one_by_one(tmp_path, monkeypatch):
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(jsonl, "LONGEST_LINE", 1 << 20)
-    report = ghirbal.audit(write(tmp_path / "in.jsonl.gz", b'{"text": "' + b"x" * (8 << 20)))
-    assert "is over 1 MiB" in report.unreadable_files["in.jsonl.gz"]
+    monkeypatch.setattr(limits, "LARGEST_ROW", 1 << 20)
+    report = ghirbal.audit(write(tmp_path / "in.jsonl", b'{"text": "' + b"x" * (9 << 20)))
+    assert "is over 1 MiB" in report.unreadable_files["in.jsonl"]
 
 
 def test_a_decision_is_added_once(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read, write
 
 import ghirbal
-from ghirbal.run.inputs import resolve
+from ghirbal.jobs.inputs import resolve
 
 TEXTS = [ARTICLE, SHORT, SHAPED, None, ""]
 TEXT_TYPES = [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())]

@@ -3,15 +3,54 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
+
+from ghirbal.errors import GhirbalError
 
 if TYPE_CHECKING:
     from ghirbal.formats.base import Reader
 
+_PACKED = r"(?:\.(?:gz|gzip|zst|zstd))?"
+# Each group is named for the module that reads it, with `reader(file, size, name, reading)`.
 _SUFFIX = re.compile(
-    r"\.(?:parquet|parq|pq|(?:jsonl|ndjson|json)(?:\.(?:gz|gzip|zst|zstd))?)$", re.IGNORECASE
+    r"\.(?:(?P<parquet>parquet|parq|pq)|(?P<arrow>arrows?|feather|ipc)|(?P<workbook>xls[xm]?)"
+    rf"|(?P<json>(?:jsonl|ndjson|json){_PACKED})|(?P<csv>[ct]sv{_PACKED})|(?P<text>txt{_PACKED}))\Z",
+    re.IGNORECASE,
 )
-SUPPORTED = "Parquet (.parquet) and JSON Lines (.jsonl, .ndjson or .json; plain, .gz or .zst)"
+SUPPORTED = "Parquet, Arrow, Excel (.xlsx, .xls), or JSON, JSON Lines, CSV, TSV or .txt (plain, .gz or .zst)"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says of the files, where it would otherwise be learnt from their start."""
+
+    encoding: str | None = None
+    lines: bool = False  # plain text holds a document a line, not one a file
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: int = 0  # of a workbook, each of whose sheets is an input of its own
+
+    def __post_init__(self) -> None:
+        if self.encoding:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, UnicodeError):
+                raise GhirbalError(
+                    f"There is no encoding {self.encoding!r}. Try utf-16 or windows-1256."
+                ) from None
+        if self.delimiter is not None and not re.fullmatch(r"[\x01-\t\x0e-!#-~]", self.delimiter):
+            raise GhirbalError(f"{self.delimiter!r} cannot separate cells. Give one ASCII character, or tab.")
+
+    def told(self) -> dict[str, object]:
+        """What decides how a run reads its files."""
+        return {
+            "encoding": self.encoding,
+            "lines": self.lines,
+            "delimiter": self.delimiter,
+            "header": self.header,
+        }
 
 
 def suffix_of(name: str) -> str:
@@ -20,15 +59,11 @@ def suffix_of(name: str) -> str:
     return match[0] if match else ""
 
 
-def is_parquet(name: str) -> bool:
-    return suffix_of(name).lower().startswith(".p")
+def format_of(name: str) -> str | None:
+    """`parquet`, `arrow`, `workbook`, `json`, `csv` or `text`."""
+    match = _SUFFIX.search(name)
+    return match and match.lastgroup
 
 
-def reader_for(name: str, file: BinaryIO, size: int, encoding: str | None = None) -> Reader:
-    if is_parquet(name):
-        from ghirbal.formats.parquet import ParquetReader
-
-        return ParquetReader(file, size)
-    from ghirbal.formats.jsonl import LinesReader
-
-    return LinesReader(file, size, name, encoding)
+def reader_for(name: str, file: BinaryIO, size: int, reading: Reading) -> Reader:
+    return import_module(f"{__name__}.{format_of(name)}").reader(file, size, name, reading)

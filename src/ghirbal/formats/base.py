@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, Protocol, Self, TypeVar
+
+from ghirbal.errors import UnreadableError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -62,6 +65,13 @@ class Field(NamedTuple):
 Edits = Sequence[tuple[Field, Mapping[int, str]]]
 
 
+class Annotated(NamedTuple):
+    """Rows of a format that has no columns to add to, and a record for each of what was to be added."""
+
+    chunk: Any  # None where there is no file to write
+    records: list[dict[str, Any]]
+
+
 class Select(Protocol):
     def __call__(
         self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
@@ -78,9 +88,7 @@ class Batch:
     set_aside: Any = None  # the unreadable lines as they came, ready for the writer
 
 
-class Block(Protocol):
-    """Rows as read. Parsing is a step of its own so that threads can share it."""
-
+class _Rows(Protocol):
     @property
     def size(self) -> int:
         """Stored bytes that these rows stand for, for the progress bar."""
@@ -88,6 +96,10 @@ class Block(Protocol):
     def __len__(self) -> int: ...
 
     def slice(self, start: int, stop: int) -> Self: ...
+
+
+class Block(_Rows, Protocol):
+    """Rows as read. Parsing is a step of its own so that threads can share it."""
 
     def columns(self, wanted: Columns) -> Batch:
         """One field a wanted path, in order, with one value a row. What a row lacks is null."""
@@ -104,6 +116,9 @@ class Writer(Protocol):
 
 class Reader(Protocol):
     """One open file. Corrupt content raises `UnreadableError`, or is yielded where reading can go on."""
+
+    def facts(self) -> dict[str, Any]:
+        """How the file is read, where its name does not say: the `read_as` of docs/output.md."""
 
     def columns(self) -> Columns:
         """Empty where the file has no row to learn them from."""
@@ -125,12 +140,25 @@ class Reader(Protocol):
     def writer(self, file: BinaryIO) -> Writer: ...
 
 
-B = TypeVar("B", bound=Block)
+B = TypeVar("B", bound=_Rows)
 
 
 def parts_for(size: int, part_bytes: int) -> int:
     """A power of two, so that parts share out evenly over cores. A file of under three parts stays whole."""
     return 1 if size < 3 * part_bytes else 1 << (size // part_bytes).bit_length()
+
+
+def counted(blocks: Iterable[_Rows], file_size: int, *, scan: bool) -> tuple[int, bool]:
+    """`Reader.count` for a file that does not say how many rows it has."""
+    rows = size = 0
+    # What stands before a fault can still be sampled, and `sample` names the fault if it meets it.
+    with suppress(UnreadableError):
+        for block in blocks:
+            rows, size = rows + len(block), size + block.size
+            if not scan and size < file_size:
+                return max(1, rows * file_size // max(1, size)), False
+        return rows, True
+    return rows + 1, True
 
 
 def cut(blocks: Iterable[B], windows: Iterable[Window], position: int = 0) -> Iterator[B]:

@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ghirbal.errors import UnreadableError
+from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Unreadable, Window, cut, parts_for
 from ghirbal.formats.parquet_writer import ParquetWriter
-from ghirbal.formats.tables import TableBlock, columns_of
+from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns
 
-# What Arrow raises for damaged content. A failing store raises GhirbalError, which passes through.
-_CORRUPT = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError, OSError, UnicodeDecodeError)
 # Sizes in the footer are after dictionary encoding, and say little of rows that repeat. So a first small
 # batch tells how long rows are, and each batch sizes the next.
 _FIRST_ROWS = 64
@@ -30,6 +29,10 @@ _PROSE_BYTES = 128
 _SMALL_FILE = 32 << 20
 
 
+def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ParquetReader:
+    return ParquetReader(file, size)
+
+
 class ParquetReader:
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file, self._size = file, size
@@ -39,13 +42,11 @@ class ParquetReader:
             # `metadata.schema` would make a cycle, and each file's footer would outlive its reader.
             self._leaves = list(map(pq.ParquetSchema(self._meta).column, range(self._meta.num_columns)))
             self._groups = [self._meta.row_group(index) for index in range(self._meta.num_row_groups)]
-            names = self._parquet.schema_arrow.names
-        except _CORRUPT as error:
+            self._columns = schema_columns(self._parquet.schema_arrow)
+        except CORRUPT as error:
             raise UnreadableError(
                 f"cannot be read as Parquet ({error}). If cut short or a Git LFS pointer, fetch it again"
             ) from error
-        if repeated := [name for name, times in Counter(names).items() if times > 1]:
-            raise UnreadableError(f"two columns are named {repeated[0]!r}. Rename one")
         self._first_rows = [0, *accumulate(group.num_rows for group in self._groups)]
         self._row_bytes = BATCH_BYTES // _FIRST_ROWS
         self._int96 = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
@@ -56,8 +57,11 @@ class ParquetReader:
             self._file, buffer_size=256 << 10, pre_buffer=False, page_checksum_verification=True, **options
         )
 
+    def facts(self) -> dict[str, Any]:
+        return {}
+
     def columns(self) -> Columns:
-        return columns_of(pa.struct(self._parquet.schema_arrow))
+        return self._columns
 
     def split(self, part_bytes: int) -> list[Span]:
         parts = max(1, min(parts_for(self._size, part_bytes), len(self._groups)))
@@ -115,18 +119,33 @@ class ParquetReader:
             return max(1, min(batch_rows, BATCH_BYTES // max(1, stored, self._row_bytes)))
 
         columns = None if media else [leaf.path for leaf in self._leaves if not _is_media(leaf)] or None
-        cause = "it holds fewer rows than the footer says"
+        corrupt = f"row group {index} is corrupt ({{}}). Copy or download the file again"
+        cause = corrupt.format("it holds fewer rows than the footer says")
         try:
+            self._check_size(group)
             for data in self._parquet.iter_batches(next_rows(), [index], columns, use_threads=False):
+                check_rows(data)
                 yield TableBlock(data, row, self._size * data.num_rows // max(1, self._meta.num_rows))
                 row += data.num_rows
                 self._row_bytes = data.get_total_buffer_size() // max(1, data.num_rows)
                 self._parquet.reader.set_batch_size(next_rows())
-        except _CORRUPT as error:
-            cause = str(error).strip()
+        except CORRUPT as error:
+            cause = corrupt.format(str(error).strip())
+        except UnreadableError as error:
+            cause = str(error)
         if row < stop:
-            cause = f"row group {index} is corrupt ({cause}). Copy or download the file again"
             yield Unreadable(f"rows {row} to {stop - 1}", cause, stop - row)
+
+    def _check_size(self, group: pq.RowGroupMetaData) -> None:
+        """From the footer alone, so that nothing is unpacked to find out."""
+        if group.total_byte_size > limits.LARGEST_ROW:
+            for leaf, chunk in zip(self._leaves, map(group.column, range(group.num_columns)), strict=True):
+                limits.check_inflation(chunk.total_compressed_size, chunk.total_uncompressed_size)
+                if (
+                    not _is_media(leaf)
+                    and chunk.total_uncompressed_size > limits.LARGEST_ROW * chunk.num_values
+                ):
+                    raise limits.too_large(f"a text in {leaf.path}", "Split it into documents")
 
     def _int96_unit(self) -> str:
         """Nanoseconds wrap round outside 1677-2262, and microseconds cut digits: take what loses nothing."""
@@ -137,7 +156,7 @@ class ParquetReader:
                 for one, other in zip(fine, coarse, strict=True):
                     if np.any(np.abs(_ticks(one.column(0)) // 1000 - _ticks(other.column(0))) > 1):
                         return "us"
-        except _CORRUPT:
+        except CORRUPT:
             return "us"  # Reading the rows will meet the same fault, and name it.
         return "ns"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -10,10 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
-from ghirbal.formats import splice
-from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps
+from ghirbal.errors import UnreadableError
+from ghirbal.formats import limits, splice
+from ghirbal.formats.base import Batch, Columns, Edits, Field, Kind, Steps, path_of
 from ghirbal.formats.values import Leaves, leaves, loads, text_fields
 
+# What Arrow raises for damaged content. A failing store raises GhirbalError, which passes through.
+CORRUPT = (pa.ArrowException, OSError, UnicodeDecodeError)
 _LISTS = (
     pa.ListType,
     pa.MapType,
@@ -45,6 +49,26 @@ def columns_of(type_: pa.DataType, steps: Steps = ()) -> Columns:
     if not (inner := _inner(type_)):
         return {steps: _kind(type_)} if steps else {}
     return {path: kind for step, child in inner for path, kind in columns_of(child, (*steps, step)).items()}
+
+
+def schema_columns(schema: pa.Schema) -> Columns:
+    """A file's columns, if we can work with them."""
+    if repeated := [name for name, times in Counter(schema.names).items() if times > 1]:
+        raise UnreadableError(f"two columns are named {repeated[0]!r}. Rename one")
+    level = schema.types
+    for _ in range(limits.DEEPEST):
+        level = [child for type_ in level for _, child in _inner(type_)]
+    if level:
+        raise UnreadableError(f"its columns are {limits.TooDeepError()}, the limit. Flatten them")
+    return columns_of(pa.struct(schema))
+
+
+def check_rows(data: pa.RecordBatch) -> None:
+    if data.get_total_buffer_size() > limits.LARGEST_ROW:
+        for field in TableBlock(data).texts().fields:
+            texts = arrays.utf8(field.values)
+            if (texts.stops - texts.starts).max(initial=0) > limits.LARGEST_ROW:
+                raise limits.too_large(f"a text in {path_of(field.steps)}", "Split it into documents")
 
 
 def _list_lengths(array: pa.Array) -> np.ndarray:

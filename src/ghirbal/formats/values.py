@@ -1,25 +1,24 @@
-"""Strings in parsed JSON, whose rows need not share a shape."""
+"""Values parsed in Python, from JSON or from cells, as Arrow fields. Rows need not share a shape."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import orjson
 
 from ghirbal import arrays
-from ghirbal.formats.base import Field, Kind, Steps
-
-# Arrow's JSON reader has the same limit. Chat data with tool calls reaches about ten.
-DEEPEST = 100
+from ghirbal.formats.base import Columns, Field, Kind, Steps, path_of
+from ghirbal.formats.limits import DEEPEST, TooDeepError
 
 Leaves = list[tuple[Steps, Any]]
 
-
-class TooDeepError(ValueError):
-    def __init__(self) -> None:
-        super().__init__(f"nested more than {DEEPEST} levels deep")
+# Spreadsheets export numbers as strings, in much of the world with a decimal comma.
+NUMBER = re.compile(r"\s*[+-]?(?:\d++[.,\N{ARABIC DECIMAL SEPARATOR}]?\d*+|\.\d++)(?:[eE][+-]?\d+)?\s*")
+_NO_NUMBER = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+_POINTS = str.maketrans(",\N{ARABIC DECIMAL SEPARATOR}", "..")
 
 
 def loads(document: bytes | memoryview) -> Any:
@@ -62,3 +61,39 @@ def text_fields(rows: Iterable[Leaves]) -> list[Field]:
                 texts[steps].append(value)
                 owners[steps].append(index)
     return [Field(steps, arrays.from_strings(texts[steps]), np.array(owners[steps])) for steps in texts]
+
+
+def kind_among(values: Iterable[Any]) -> Kind:
+    """The kind of a column that holds these."""
+    kinds: set[Kind] = set()
+    for value in values:
+        kinds.add(kind_of(value))
+        if isinstance(value, str) and (NUMBER.fullmatch(value) or (len(value) < 5 and _is_null(value))):
+            kinds.add("number")
+    order: tuple[Kind, ...] = ("text", "number", "other", "null")
+    return "either" if {"text", "number"} <= kinds else min(kinds, key=order.index, default="null")
+
+
+def _is_null(value: str) -> bool:
+    return value.strip().lower() in _NO_NUMBER
+
+
+def typed(value: Any, steps: Steps, kind: Kind) -> str | float | None:
+    if value is None or kind_of(value) == kind:
+        return value
+    if kind == "number" and isinstance(value, str):
+        if NUMBER.fullmatch(value):
+            return float(value.translate(_POINTS))
+        if _is_null(value):
+            return None
+    raise ValueError(f"{path_of(steps)} is not {'text' if kind == 'text' else 'a number'}")
+
+
+def column_fields(rows: Sequence[Sequence[Any]], wanted: Columns) -> list[Field]:
+    """A field for each wanted column, from rows of `typed` values."""
+    fields = []
+    for index, (steps, kind) in enumerate(wanted.items()):
+        values = [row[index] for row in rows]
+        array = arrays.from_strings(values) if kind == "text" else arrays.from_numpy(np.array(values, float))
+        fields.append(Field(steps, array, np.arange(len(rows))))
+    return fields

@@ -1,0 +1,157 @@
+"""Arrow files: the stream that `datasets` saves, and the file that pandas and Polars call Feather."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from ghirbal.errors import UnreadableError
+from ghirbal.formats import Reading, limits
+from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Window, counted, cut
+from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns
+
+_FILE_MAGIC = b"ARROW1\0\0"
+# A compressed buffer is its full length, under a terabyte, and then a frame. pyarrow tells neither.
+_CODECS = {b"\x04\x22\x4d\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
+_FRAME = re.compile(b"\0\0\0(" + b"|".join(map(re.escape, _CODECS)) + b")")
+
+
+def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ArrowReader:
+    return ArrowReader(file, size)
+
+
+class ArrowReader:
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file, self._size = file, size
+        self._footed = file.read(len(_FILE_MAGIC)) == _FILE_MAGIC
+        try:
+            self._schema = self._open().schema
+            self._columns = schema_columns(self._schema)
+        except CORRUPT as error:
+            raise UnreadableError(
+                f"cannot be read as Arrow ({error}). If cut short or a Git LFS pointer, fetch it again"
+            ) from error
+
+    def _open(self) -> pa.RecordBatchStreamReader | pa.RecordBatchFileReader:
+        self._file.seek(0)
+        options = pa.ipc.IpcReadOptions(use_threads=False)
+        return (pa.ipc.open_file if self._footed else pa.ipc.open_stream)(self._file, options=options)
+
+    def _codec(self) -> str | None:
+        """The file's codec. A compressed file is read through, to refuse one that would fill the memory."""
+        self._file.seek(len(_FILE_MAGIC) * self._footed)
+        codec = None
+        with suppress(*CORRUPT):  # Reading the rows will meet the same fault, and name it.
+            for message in pa.ipc.MessageReader.open_stream(self._file):
+                body = memoryview(message.body or b"")
+                if body and not codec and not _FRAME.search(body[: 64 << 10]):
+                    break
+                inflated = 0
+                for frame in _FRAME.finditer(body):
+                    if frame.start() % 8 == 5:
+                        inflated += int.from_bytes(body[frame.start() - 5 : frame.start()], "little")
+                        codec = _CODECS[frame[1]]
+                limits.check_inflation(len(body), inflated)
+        return codec
+
+    def facts(self) -> dict[str, Any]:
+        return {}
+
+    def columns(self) -> Columns:
+        return self._columns
+
+    def split(self, part_bytes: int) -> list[Span]:
+        return [Span(0, self._size, 0)]
+
+    def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[TableBlock]:
+        self._compression = self._codec()
+        row = told = 0
+        try:
+            for data in _gathered(self._batches()):
+                here = self._file.tell()
+                yield TableBlock(data, row, max(0, here - told))
+                row, told = row + data.num_rows, max(here, told)
+        except CORRUPT as error:
+            raise UnreadableError(f"cannot be read past row {row} ({error}). Copy it again") from error
+        if not row:
+            yield TableBlock(pa.RecordBatch.from_pylist([], schema=self._schema))
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        source = self._open()
+        for data in map(source.get_batch, range(source.num_record_batches)) if self._footed else source:
+            # Unlike Parquet's, these buffers are used as they are stored, and an offset may point anywhere.
+            data.validate(full=True)
+            check_rows(data)
+            yield data
+
+    def count(self, *, scan: bool) -> tuple[int, bool]:
+        return counted(self.read(), self._size, scan=scan)
+
+    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
+        return None
+
+    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[TableBlock]:
+        return cut(self.read(), windows)
+
+    def writer(self, file: BinaryIO) -> ArrowWriter:
+        return ArrowWriter(file, footed=self._footed, codec=self._compression)
+
+
+def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Batches of a size to work on. `datasets` stores 1,000 rows in one, and Polars may store them all."""
+    held: list[pa.RecordBatch] = []
+    size = 0
+    fault = None
+    try:
+        for data in batches:
+            stored = data.get_total_buffer_size()
+            # Batches with dictionaries of their own may not fit in one.
+            if held and (size + stored > BATCH_BYTES or "dictionary" in str(data.schema.types)):
+                yield _joined(held)
+                held, size = [], 0
+            if stored > 2 * BATCH_BYTES:
+                step = max(1, data.num_rows * BATCH_BYTES // stored)
+                yield from (pa.concat_batches([data.slice(at, step)]) for at in range(0, data.num_rows, step))
+            elif data.num_rows:
+                held.append(data)
+                size += stored
+    except (*CORRUPT, UnreadableError) as error:
+        fault = error
+    if held:
+        yield _joined(held)
+    if fault:
+        raise fault
+
+
+def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+
+
+class ArrowWriter:
+    def __init__(self, file: BinaryIO, *, footed: bool, codec: str | None) -> None:
+        self._file, self._footed = file, footed
+        self._options = pa.ipc.IpcWriteOptions(
+            compression=codec, unify_dictionaries=footed, use_threads=False
+        )
+        self._writer: pa.ipc.RecordBatchWriter | None = None
+        self._held: list[pa.Table] = []
+
+    def write(self, chunk: pa.Table) -> None:
+        if not self._writer:
+            new = pa.ipc.new_file if self._footed else pa.ipc.new_stream
+            self._writer = new(self._file, chunk.schema, options=self._options)
+        # A file with a footer has one dictionary for each column, which is known only at the end.
+        if self._footed and "dictionary" in str(chunk.schema.types):
+            self._held.append(chunk)
+        elif chunk.num_rows:
+            self._writer.write_table(chunk.combine_chunks())
+
+    def close(self) -> None:
+        if self._writer:
+            if self._held:
+                self._writer.write_table(pa.concat_tables(self._held).unify_dictionaries().combine_chunks())
+            self._writer.close()

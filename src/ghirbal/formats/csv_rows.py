@@ -1,0 +1,153 @@
+"""A block of CSV rows. Every cell is text, and one that was not repaired is written as it came."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ghirbal import arrays
+from ghirbal.formats.base import Batch, Columns, Edits, Select
+from ghirbal.formats.cells import UNCLOSED, enclosed
+from ghirbal.formats.header import Layout
+from ghirbal.formats.records import NOT_UTF8, Records
+from ghirbal.formats.stream import Chunk
+from ghirbal.formats.tables import TableBlock
+from ghirbal.formats.values import column_fields, typed
+
+
+@dataclass(frozen=True, kw_only=True)
+class CsvRows(Records):
+    layout: Layout
+    opening: bytes  # the header, and all above it
+    literal: frozenset[int]  # the starts of records whose quotes are text
+    # The starts of records with more or fewer cells than the header. Known once the block is parsed.
+    ragged: set[int] = field(default_factory=set)
+
+    def texts(self) -> Batch:
+        return self.columns(dict.fromkeys(self.layout.columns, "text"))
+
+    def columns(self, wanted: Columns) -> Batch:
+        if parsed := self._parse(wanted):
+            return self._batch(parsed.columns(wanted).fields, {})
+        order = {steps: place for place, steps in enumerate(self.layout.columns)}
+        asked = [(order.get(steps, -1), steps, kind) for steps, kind in wanted.items()]
+        rows: list[list[Any]] = []
+        failed: dict[int, str] = {}
+        for index, (start, record) in enumerate(zip(self.starts.tolist(), self._records(), strict=True)):
+            try:
+                cells = [*self._cells(str(record, "utf-8"), start), ""]
+                rows.append([typed(cells[place] or None, steps, kind) for place, steps, kind in asked])
+            except UnicodeDecodeError:
+                failed[index] = NOT_UTF8
+            except ValueError as error:
+                failed[index] = str(error)
+        return self._batch(column_fields(rows, wanted), failed)
+
+    def _parse(self, wanted: Columns) -> TableBlock | None:
+        """The whole block at Arrow's speed, or None where a row needs a closer look."""
+        dialect, names = self.layout.dialect, [name for (name,) in self.layout.columns]
+        kinds = {steps[0]: kind for steps, kind in wanted.items() if steps in self.layout.columns}
+        if not len(self) or not kinds:
+            return None
+        try:
+            regular = {}
+            for row in np.flatnonzero(np.isin(self.starts, list(self.literal))).tolist():
+                cells = self._cells(str(self._record(row), "utf-8"), self.starts[row])
+                regular[row] = f"{dialect.delimiter.join(map(enclosed, cells))}\n".encode()
+            pieces = list(filter(None, self._pieces(np.arange(len(self)), regular)))
+            data = pieces[0] if len(pieces) == 1 else b"".join(pieces)
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+                pyarrow.csv.ParseOptions(
+                    delimiter=dialect.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types={
+                        n: pa.string() if kind == "text" else pa.float64() for n, kind in kinds.items()
+                    },
+                    include_columns=list(kinds),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except ValueError:
+            return None
+        return TableBlock(table.combine_chunks().to_batches()[0]) if table.num_rows == len(self) else None
+
+    def _cells(self, record: str, start: int) -> list[str]:
+        """As many cells as the header has. Programs leave out empty ones at the end, or add some."""
+        dialect, width, literal = self.layout.dialect, len(self.layout.columns), start in self.literal
+        cells = dialect.cells(record, literal=literal)
+        # Labels and sentences in TSV are seldom quoted. Elsewhere this is how a file looks when cut short.
+        if literal and dialect.delimiter != "\t" and record.count('"') % 2 and width > 1:
+            raise ValueError(UNCLOSED)
+        if len(cells) == width:
+            return cells
+        self.ragged.add(start)
+        if not any(cell.strip() for cell in cells[width:]):
+            return [*cells, *[""] * width][:width]
+        if width == 1:
+            return [record.rstrip("\r\n")]
+        raise ValueError(
+            f"it has {len(cells)} cells, not {width}. Quote cells that hold {dialect.delimiter!r}"
+        )
+
+    def _selector(self) -> Select:
+        return self._select
+
+    def _select(
+        self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
+    ) -> Chunk:
+        chosen, places = np.flatnonzero(mask), {steps: at for at, steps in enumerate(self.layout.columns)}
+        changes: dict[int, dict[int, str]] = defaultdict(dict)
+        for column, texts in edits:
+            for row, text in texts.items():
+                changes[row][places[column.steps]] = text
+        extras: dict[int, Sequence[str]] = {}
+        fresh = [name for name in added or () if (name,) not in places]
+        if added:
+            table = arrays.take_rows(pa.table(added), mask)
+            cells = {name: _spelt(table[name]) for name in added}
+            for name in added.keys() - fresh:  # From an earlier run.
+                for row, cell in zip(chosen.tolist(), cells[name], strict=True):
+                    changes[row][places[name,]] = cell
+            extras = dict(
+                zip(chosen.tolist(), zip(*(cells[name] for name in fresh), strict=True), strict=False)
+            )
+        new = {
+            row: self._rewritten(row, changes.get(row), extras.get(row, [])) for row in {*changes, *extras}
+        }
+        opening = self._extended(self.opening, fresh) if self.layout.header else self.opening
+        return Chunk(self.pack(self._pieces(chosen, new, gaps=not added)), opening)
+
+    def _rewritten(self, row: int, changes: Mapping[int, str] | None, more: Sequence[str]) -> bytes:
+        record, start, dialect = bytes(self._record(row)), self.starts[row], self.layout.dialect
+        if changes or start in self.ragged or start in self.literal:
+            text = record.decode(errors="surrogateescape")
+            body, cells = text.rstrip("\r\n"), self._cells(text, start)
+            written = dialect.rewritten(body, cells, changes or {})
+            if more and len(cells) == 1:
+                written = [enclosed((changes or {}).get(0, cells[0]))]
+            elif not more:  # Cells left out, or added, at the end stay so.
+                spelt = dialect.delimiter.join(dialect.rewritten(body, cells, {}))
+                rest = dialect.delimiter.join(written) + body[len(spelt) :]
+                written = [rest.removesuffix(spelt[len(body) :])]
+            record = (dialect.delimiter.join(written) + text[len(body) :]).encode(errors="surrogateescape")
+        return self._extended(record, more)
+
+    def _extended(self, record: bytes, more: Sequence[str]) -> bytes:
+        if not more:
+            return record
+        body, dialect = record.rstrip(b"\r\n"), self.layout.dialect
+        return body + dialect.delimiter.join(["", *map(dialect.quoted, more)]).encode() + record[len(body) :]
+
+
+def _spelt(column: pa.ChunkedArray) -> list[str]:
+    return ["" if value is None else str(value) for value in column.to_pylist()]

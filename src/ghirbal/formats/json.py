@@ -1,0 +1,132 @@
+"""JSON files, whatever their name says: an object a line, an array, or objects over several lines each."""
+
+from __future__ import annotations
+
+import re
+from codecs import BOM_UTF8
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ghirbal.errors import UnreadableError
+from ghirbal.formats import Reading, limits
+from ghirbal.formats.base import Columns
+from ghirbal.formats.json_rows import JsonRows
+from ghirbal.formats.lines import LinesReader, lines_of
+from ghirbal.formats.records import At, RecordReader
+from ghirbal.formats.stream import HEAD_BYTES, TextFile, TextWriter
+from ghirbal.formats.values import loads
+
+# A first line that is meant to go on. One that was only cut short is followed by another object.
+_OPEN_OBJECT = re.compile(rb'\{\s*\n\s*"|\{[^\n]*(?:\[[ \t\r]*\n|[{,][ \t\r]*\n\s*")')
+
+
+def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader:
+    text = TextFile(file, size, name, reading.encoding)
+    start = text.head.removeprefix(BOM_UTF8).lstrip()
+    if start.startswith(b"["):
+        first, _, rest = start.partition(b"\n")
+        with suppress(ValueError, RecursionError):
+            if rest.strip() and loads(first) is not None:
+                return JsonLinesReader(text)
+        return ValuesReader(text, array=True, bare=start[1:].lstrip()[:1] in (b'"', b"["))
+    return ValuesReader(text, array=False, bare=False) if _OPEN_OBJECT.match(start) else JsonLinesReader(text)
+
+
+class JsonReader(RecordReader[JsonRows]):
+    _array = False
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"array": self._array}
+
+    def columns(self) -> Columns:
+        return next((block.kinds() for block in self._blocks(HEAD_BYTES) if len(block)), {})
+
+    def lone_object(self) -> bool:
+        """Whether the file is one object, as settings are, and not rows."""
+        return not self._array and not any(
+            rows > 1 for rows in accumulate(map(len, self._blocks(HEAD_BYTES)))
+        )
+
+
+class JsonLinesReader(JsonReader, LinesReader[JsonRows]):
+    def _cut(self, data: bytes, at: At, *, last: bool) -> JsonRows:
+        return JsonRows(**lines_of(data, at, self._newline, last=last), pack=self._text.pack)
+
+
+class ValuesReader(JsonReader):
+    """Rows are the elements of one array, or objects that follow one another. `bare` rows are no objects."""
+
+    _advice = "Check its quotes and brackets there, or copy it again"
+
+    def __init__(self, text: TextFile, *, array: bool, bare: bool) -> None:
+        super().__init__(text)
+        self._array, self._bare = array, bare
+        self._opening = text.head[: text.head.index(b"[") + 1] if array else b""
+        self._closing = b"\n]\n" if array else b"\n"
+
+    def _cut(self, data: bytes, at: At, *, last: bool) -> JsonRows:
+        begin = 0 if at.offset else len(self._opening)
+        places, signs = _structure(data, begin)
+        depths = np.cumsum((signs == ord("{")).view(np.int8) - (signs == ord("}")).view(np.int8))
+        # Less deep rows are set aside one by one, like lines.
+        if depths.max(initial=0) > 100 * limits.DEEPEST:
+            raise UnreadableError(f"past line {at.line} it is {limits.TooDeepError()}, the limit. Flatten it")
+        closed = np.flatnonzero(depths < 0)[:1].tolist()
+        inside = slice(0, closed[0] if closed else None)
+        stops = places[inside][((depths == 0) & (signs == ord("," if self._array else "}")))[inside]]
+        edges = np.append(begin, stops + 1)
+        stops, used = stops + (not self._array), int(edges[-1]) if len(stops) else 0
+        if last and self._array and closed and data[places[closed[0]] :].rstrip() == b"]":
+            stops = np.append(stops, max(edges[-1], len(data[: places[closed[0]]].rstrip())))
+            self._closing, used = data[stops[-1] :], len(data)
+        elif last and not self._array and not data[used:].strip():
+            self._closing, used = data[used:], len(data)
+        elif last and used == len(data):  # The last comma is left over, to show that the array is cut short.
+            used -= bool(used)
+        starts = edges[: len(stops)]
+        # A comma after the last element, or two in a row, stand for nothing.
+        codes = np.frombuffer(data, np.uint8)
+        filled = (stops > starts) & (codes[stops - 1] > ord(" "))
+        for row in np.flatnonzero(~filled).tolist():
+            filled[row] = bool(data[starts[row] : stops[row]].strip())
+        starts, stops = starts[filled], stops[filled]
+        breaks = np.flatnonzero(codes[:used] == ord("\n"))
+        first_signs = places[np.minimum(np.searchsorted(places, starts), len(places) - 1)]
+        return JsonRows(
+            data=memoryview(data),
+            starts=starts,
+            stops=stops,
+            ends=stops,
+            rows=at.row + np.arange(len(starts)),
+            lines=at.line + np.searchsorted(breaks, first_signs),
+            following=At(at.row + len(starts), at.line + len(breaks), at.offset + used),
+            pack=self._text.pack,
+            joint=b"," * self._array,
+            opening=self._opening,
+            by_line=False,
+            bare=self._bare,
+        )
+
+    def writer(self, file: BinaryIO) -> TextWriter:
+        return TextWriter(file, self._text, lambda: self._closing)
+
+
+def _structure(data: bytes, begin: int) -> tuple[np.ndarray, np.ndarray]:
+    """The commas and brackets outside strings: where, and which. Square brackets are given as braces."""
+    codes = np.frombuffer(data, np.uint8)
+    folded = codes | 0x20
+    places = np.flatnonzero(
+        (codes == ord('"')) | (codes == ord(",")) | (folded == ord("{")) | (folded == ord("}"))
+    )
+    places = places[np.searchsorted(places, begin) :]
+    signs = folded[places]
+    quotes = signs == ord('"')
+    escaped = quotes & (codes[np.maximum(places - 1, 0)] == ord("\\"))
+    if (codes[np.maximum(places[escaped] - 2, 0)] == ord("\\")).any() and b"\\\\" in data:
+        # The backslash may itself be escaped.
+        return _structure(data.replace(b"\\\\", b"  "), begin)
+    outside = ~(np.logical_xor.accumulate(quotes & ~escaped) | quotes)
+    return places[outside], signs[outside]

@@ -1,0 +1,166 @@
+"""A block of JSON rows."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from ghirbal import arrays
+from ghirbal.formats import splice
+from ghirbal.formats.base import Batch, Columns, Edits, Kind, Select, Steps
+from ghirbal.formats.limits import TooDeepError
+from ghirbal.formats.lines import lines_of
+from ghirbal.formats.records import NOT_UTF8, At, Records
+from ghirbal.formats.stream import Chunk, Pieces
+from ghirbal.formats.tables import TableBlock, columns_of
+from ghirbal.formats.values import column_fields, kind_among, leaves, loads, text_fields, typed
+
+# Rows that a block's schema is guessed from. A wrong guess costs time only.
+_SCHEMA_ROWS = 32
+# Arrow gives every row a cell for every key, which is ruinous where rows use data as keys.
+_SCHEMA_COLUMNS = 100
+# A bare row is read as the object that this begins.
+_WRAPPED = b'{"text":'
+
+
+def block_of(rows: Sequence[dict[str, Any]], first_row: int) -> JsonRows:
+    """Rows that came parsed, and will not be written."""
+    lines = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+    return JsonRows(**lines_of(lines, At(first_row), ord("\n"), last=True), pack=list, size=len(lines))
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonRows(Records):
+    opening: bytes = b""
+    by_line: bool = True  # if not, the reader has seen that each row's brackets match
+    bare: bool = False  # strings or lists, not objects
+
+    def kinds(self) -> Columns:
+        """Each path in these rows, with the kind of value that it holds."""
+        seen: dict[Steps, list[Any]] = defaultdict(list)
+        for pairs in self._each(leaves, {}):
+            for steps, value in pairs:
+                seen[steps].append(value)
+        return {steps: kind_among(values) for steps, values in seen.items()}
+
+    def columns(self, wanted: Columns) -> Batch:
+        if parsed := self._parse(_struct(wanted), "ignore"):
+            return self._batch(parsed.columns(wanted).fields, {})
+        failed: dict[int, str] = {}
+        rows = list(self._each(lambda row: [_value(row, *column) for column in wanted.items()], failed))
+        return self._batch(column_fields(rows, wanted), failed)
+
+    def texts(self) -> Batch:
+        try:
+            guess = pa.infer_type(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
+            narrow = len(columns_of(guess)) <= _SCHEMA_COLUMNS
+        except (pa.ArrowException, UnicodeError, RecursionError):
+            narrow = False
+        if narrow and (parsed := self._parse(guess, "error")):
+            return self._batch(parsed.texts().fields, {})
+        failed: dict[int, str] = {}
+        return self._batch(text_fields(self._each(leaves, failed)), failed)
+
+    def _parse(self, row_type: pa.DataType, other_keys: str) -> TableBlock | None:
+        """The whole block at Arrow's speed, or None where a row needs a closer look."""
+        if not len(self) or self.bare or not pa.types.is_struct(row_type):
+            return None
+        # Arrow counts objects, not rows. No object spans a break between "}" and "{", so if every break is
+        # such a one and the counts agree, each line is one object.
+        codes, ends = np.frombuffer(self.data, np.uint8), self.stops - 1
+        for space in b"\n\r":
+            ends -= codes[ends] == space
+        if (codes[ends] != ord("}")).any() or (self.by_line and (codes[self.starts[1:]] != ord("{")).any()):
+            return None
+        data = codes[self.starts[0] : self.stops[-1]]
+        if not self.by_line:
+            data = np.append(data, np.uint8(ord("\n")))
+        if self.joint:
+            data[self.stops - self.starts[0]] = ord("\n")
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(pa.py_buffer(data)),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+                pyarrow.json.ParseOptions(pa.schema(row_type), unexpected_field_behavior=other_keys),
+            )
+        except pa.ArrowException:
+            return None
+        return TableBlock(table.combine_chunks().to_batches()[0]) if table.num_rows == len(self) else None
+
+    def _object(self, record: memoryview) -> bytes | memoryview:
+        return b"".join([_WRAPPED, record, b"}"]) if self.bare else record
+
+    def _each(self, look: Callable[[dict[str, Any]], Any], failed: dict[int, str]) -> Iterator[Any]:
+        """`look` at each row's object. Why a row has none goes into `failed`."""
+        for index, record in enumerate(self._records()):
+            try:
+                yield look(_loads(self._object(record)))
+            except UnicodeDecodeError:
+                failed[index] = NOT_UTF8
+            except json.JSONDecodeError as error:
+                failed[index] = (
+                    f"not valid JSON at character {error.pos + 1} ({error.msg.removesuffix(' at')})"
+                )
+            except (RecursionError, TooDeepError):
+                failed[index] = str(TooDeepError())
+            except ValueError as error:
+                failed[index] = str(error)
+
+    def _selector(self) -> Select:
+        return self._select
+
+    def _select(
+        self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
+    ) -> Chunk:
+        chosen = np.flatnonzero(mask)
+        changes: dict[int, splice.Strings] = defaultdict(dict)
+        for field, texts in edits:
+            for row, strings in splice.addressed(field.steps, field.values, field.owners, texts).items():
+                changes[row] |= strings
+        new = {
+            row: splice.strings(bytes(self._object(self._record(row))), strings)
+            for row, strings in changes.items()
+            if mask[row]
+        }
+        if added:
+            extras = arrays.take_rows(pa.table(added), mask).to_pylist()
+            for row, extra in zip(chosen.tolist(), extras, strict=True):
+                new[row] = splice.keys(new.get(row) or bytes(self._object(self._record(row))), extra)
+        elif self.bare:
+            new = {row: record[len(_WRAPPED) : -1] for row, record in new.items()}
+        return self._chunk(self._pieces(chosen, new))
+
+    def _aside(self, faulty: np.ndarray) -> Chunk:
+        return self._chunk(self._pieces(faulty, {}))
+
+    def _chunk(self, pieces: Pieces) -> Chunk:
+        return Chunk(self.pack(pieces), self.opening, self.joint if pieces else b"")
+
+
+def _loads(record: bytes | memoryview) -> dict[str, Any]:
+    if not isinstance(row := loads(record), dict):
+        raise ValueError("not a JSON object")
+    return row
+
+
+def _struct(wanted: Columns) -> pa.DataType:
+    if () in wanted:
+        return pa.string() if wanted[()] == "text" else pa.float64()
+    inner: dict[str | None, Columns] = defaultdict(dict)
+    for steps, kind in wanted.items():
+        inner[steps[0]][steps[1:]] = kind
+    return pa.struct([(name, _struct(columns)) for name, columns in inner.items()])
+
+
+def _value(row: Any, steps: Steps, kind: Kind) -> str | float | None:
+    for step in steps:
+        row = row.get(step) if isinstance(row, dict) else None
+    return typed(row, steps, kind)

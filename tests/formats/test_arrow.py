@@ -1,0 +1,67 @@
+import pyarrow as pa
+import pyarrow.feather
+import pytest
+from support import needs
+from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents
+from support.saved import load, save
+
+import ghirbal
+from ghirbal.formats import arrow
+
+
+def table(text):
+    columns = {
+        "text": pa.array([text, SHORT, None] * 100, pa.string_view()),
+        "kind": pa.array([text, "b", "c"] * 100).dictionary_encode(),
+        "messages": [[{"content": text}], [], None] * 100,
+        "n": pa.array(range(300), pa.int16()),
+    }
+    return pa.table(columns).replace_schema_metadata({"about": "this"})
+
+
+@pytest.mark.parametrize("codec", [None, "lz4", "zstd"])
+@pytest.mark.parametrize(
+    ("new", "opened"), [(pa.ipc.new_stream, pa.ipc.open_stream), (pa.ipc.new_file, pa.ipc.open_file)]
+)
+@pytest.mark.parametrize("rows_a_batch", [7, 300])
+def test_kind_codec_schema_and_metadata_stay(tmp_path, monkeypatch, codec, new, opened, rows_a_batch):
+    monkeypatch.setattr(arrow, "BATCH_BYTES", 20_000)
+    with new(
+        tmp_path / "in.arrow", table(SHAPED).schema, options=pa.ipc.IpcWriteOptions(compression=codec)
+    ) as out:
+        out.write_table(table(SHAPED), rows_a_batch)
+    assert ghirbal.repair_files(tmp_path / "in.arrow", tmp_path / "out").repaired_fields == 300
+    written = (tmp_path / "out/kept/in.arrow").read_bytes()
+    kept = opened(written).read_all()
+    assert kept.schema.equals(table(ARTICLE).schema, check_metadata=True)
+    assert kept.to_pylist() == table(ARTICLE).to_pylist()
+    assert [name for magic, name in arrow._CODECS.items() if magic in written] == [codec] * bool(codec)
+    assert ghirbal.clean(tmp_path / "in.arrow", tmp_path / "clean", settings=PLAIN).dropped == 200
+    assert opened((tmp_path / "clean/dropped/in.arrow").read_bytes()).read_all().num_rows == 200
+
+
+def test_a_cut_off_stream_gives_up_its_whole_batches(tmp_path):
+    source = save(tmp_path / "in.arrow", documents(70))
+    source.write_bytes(source.read_bytes()[:-100])
+    report = ghirbal.repair_files(source, tmp_path / "out")
+    assert report.rows == len(load(tmp_path / "out/kept/in.arrow")) == 63
+    assert "past row 63" in report.unreadable_files["in.arrow"]
+
+
+@pytest.mark.parametrize("tag", [False, True])
+def test_a_saved_dataset_comes_out_as_one(tmp_path, tag):
+    datasets = needs("datasets")
+    rows = datasets.Dataset.from_list([row | {"label": row["id"] % 2} for row in documents(20)])
+    rows = rows.cast_column("label", datasets.ClassLabel(names=["a", "b"]))
+    datasets.DatasetDict(train=rows, test=rows.select([1])).save_to_disk(
+        tmp_path / "in", num_shards={"train": 2}
+    )
+    before = datasets.load_from_disk(tmp_path / "in")
+    before.map(lambda row: {"id": 0})  # Leaves its cache files beside the data.
+    report = ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN, tag=tag)
+    assert (report.rows, report.skipped) == (21, [])
+    after = datasets.load_from_disk(tmp_path / "out/kept")
+    assert after.num_rows == ({"train": 20, "test": 1} if tag else {"train": 12, "test": 0})
+    assert after["train"].features["label"] == rows.features["label"]
+    assert after["train"]._fingerprint != before["train"]._fingerprint
+    assert ghirbal.repair_files(tmp_path / "in", tmp_path / "out", overwrite=True).rows == 21

@@ -1,0 +1,135 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, cli, content, read, write
+from support.labels import GOOD, shaped
+from support.saved import load
+
+import ghirbal
+from ghirbal.formats import Reading, reader_for, records
+
+# `@` stands for a damaged label. Each table has two rows, and the names and header line given.
+TABLES = {
+    "semicolons": ("id;text;price\n007;@;1,50\n008;نعم, لا;2,75\n", ["id", "text", "price"], 1),
+    "tabs": ("id\ttext\n1\t@\n2\tأ, ب; ج\n", ["id", "text"], 1),
+    "bars": ("id|text\n1|@\n2|ب\n", ["id", "text"], 1),
+    "all quoted": ('"id","text"\n"1","@"\n"2",""\n', ["id", "text"], 1),
+    "quoted line breaks": ('id,text\r\n1,"أ\r\n\r\n@\nب, ""ج"""\r\n2,"\n"\r\n', ["id", "text"], 1),
+    "a title": ("تقرير الشهر\n\nid,text\n1,@\n2,ب\n", ["id", "text"], 3),
+    "a padded title": ("Export,,\n,,\nA,B,C\n1,@,x\n,,\n2,ب,y\n,,\n", ["A", "B", "C"], 3),
+    "a title as wide as the table": ("Labels, May\nDate,2024-05-01\nid,text\n1,@\n2,ب\n", ["id", "text"], 3),
+    "a title that is a usual name": ("Text\nno,utterance\n1,@\n2,ب\n", ["no", "utterance"], 2),
+    "a title above one column": ("My labels\ntext\n@\nب\n", ["text"], 2),
+    "Excel's sep line": ("sep=;\nID;TEXT\n1;@\n2;ب\n", ["ID", "TEXT"], 2),
+    "Arabic names": ("الكلمة,المعنى\nقمر,@\nشمس,نجم\n", ["الكلمة", "المعنى"], 1),
+    "questions as names": (
+        "الوقت,ما رأيك في الخدمة اليوم\n10:05,@\n11:30,ب\n",
+        ["الوقت", "ما رأيك في الخدمة اليوم"],
+        1,
+    ),
+    "spaces round names": ("id , text \n1,@\n2,ب\n", ["id", "text"], 1),
+    "an index without a name": (",text\n0,@\n1,ب\n", ["column_1", "text"], 1),
+    "a name twice": ("id,text,text\n1,@,أ\n2,ب,ج\n", ["id", "text_2", "text_3"], 1),
+    "cells left out": ("id,text,note\n1,@\n2,ب,ج\n", ["id", "text", "note"], 1),
+    "empty cells added": ("id,text\n1,@,,\n2,ب,\n", ["id", "text"], 1),
+    "one column with commas": ("text\n@, نعم\nأ, ب, ج\n", ["text"], 1),
+    "no header, file names": ("a.png\t@\nb.png\tب\n", ["column_1", "column_2"], None),
+    "no header, numbers": ("1,قمر\n2,@\n", ["column_1", "column_2"], None),
+    "no header, numbered keys": ("w_01,قمر\nw_02,@\n", ["column_1", "column_2"], None),
+    "no header, categories": ("pos,جيد\npos,@\n", ["column_1", "column_2"], None),
+    "no header, one column": ("@\nب\n", ["column_1"], None),
+    "bare quotes": ('id\ttext\n1\t"نعم" قال\n2\tقال "لا" @\n', ["id", "text"], 1),
+    "a quote that is never closed": ('id\ttext\n1\t"قال\n2\t@\n', ["id", "text"], 1),
+    "quotes that close a row later": ('id\ttext\n1\t"قال\n2\t@ لا"\n', ["id", "text"], 1),
+    "a quoted word before more": ('id,text\n1,"نعم" @\n2,5" قرص\n', ["id", "text"], 1),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_as_people_save_it(tmp_path, name):
+    table, names, header_line = TABLES[name]
+    source = write(tmp_path / "in.csv", table.replace("@", shaped(GOOD)).encode())
+    audit = ghirbal.audit(source)
+    assert (audit.rows, audit.damaged_rows, audit.exit_code) == (2, 1, 1)
+    assert (sorted(audit.columns), audit.read_as[0]["header_line"]) == (sorted(names), header_line)
+    ghirbal.repair_files(source, tmp_path / "out")
+    assert content(tmp_path / "out/kept/in.csv") == table.replace("@", GOOD).encode()
+
+    column = next(name for name, found in audit.columns.items() if found["damaged_rows"])
+    ghirbal.clean(source, tmp_path / "clean", column=column)
+    dropped = ghirbal.audit(tmp_path / "clean/dropped", header=bool(header_line))
+    assert (dropped.rows, dropped.damaged_rows, dropped.exit_code) == (2, 1, 1)
+    assert dropped.columns["ghirbal_decision" if header_line else f"column_{len(names) + 1}"]["fields"] == 2
+
+
+def test_what_was_learnt_is_said_and_can_be_overridden(tmp_path):
+    source = write(tmp_path / "in.csv", "قمر;أ,ب\nشمس;ج,د\n".encode())
+    assert "1 row read.\n\n" not in (said := cli("audit", source, "--no-header", "--delimiter", ",").stdout)
+    assert "2 rows" in said and "cells separated by commas, no header" in said
+    assert "cells separated by semicolons, the header on line 1" in cli("audit", source).stdout
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [(b"2,a,b\n", "3 cells, not 2"), (b"2,\xff\n", "not UTF-8"), (b'2,"cut\n', "never closed")],
+)
+def test_a_bad_row_is_named_and_set_aside(tmp_path, row, cause):
+    good = f'1,"{ARTICLE}\n."\n'.encode()
+    report = ghirbal.repair_files(
+        write(tmp_path / "in.csv", b"id,text\n" + good + row + good), tmp_path / "out"
+    )
+    assert (report.rows, report.unreadable, report.problems[0]["place"]) == (3, 1, "line 4")
+    assert cause in report.problems[0]["cause"]
+    assert content(tmp_path / "out/kept/in.csv") == b"id,text\n" + good * 2
+    assert content(tmp_path / "out/unreadable/in.csv") == row
+
+
+@pytest.mark.parametrize(
+    ("score", "decision"), [("0.9", "translated"), ("0,9", "translated"), ("0,01", "kept"), ("NA", "kept")]
+)
+def test_scores_as_spreadsheets_spell_them(tmp_path, score, decision):
+    source = write(tmp_path / "in.csv", f"text;{SCORE}\n{ARTICLE};{score}\n".encode())
+    assert ghirbal.clean(source, tmp_path / "out", settings=PLAIN).decisions[decision] == 1
+
+
+def test_tags_replace_those_of_an_earlier_run(tmp_path):
+    source = write(tmp_path / "in.csv", f"ghirbal_decision,text\nold,{SHAPED}\nold,{SHORT}".encode())
+    ghirbal.clean(source, tmp_path / "out", settings=PLAIN, tag=True)
+    first, second = load(tmp_path / "out/kept/in.csv")
+    assert (first["ghirbal_decision"], first["text"]) == ("kept", ARTICLE)
+    assert (second["ghirbal_decision"], second["ghirbal_arabic_words"]) == ("too_little_arabic", "2")
+
+
+def test_a_book_fits_in_a_cell_of_the_first_row(tmp_path):
+    book = f"{ARTICLE}\n" * 3000
+    source = write(tmp_path / "in.csv", f'1,"{book}{SHAPED}"\n2,"{book}"\n3,ب\n'.encode())
+    report = ghirbal.repair_files(source, tmp_path / "out")
+    assert (report.rows, [change["row"] for change in read(tmp_path / "out/changes")]) == (3, [0])
+
+
+CELLS = st.lists(st.text('ab ",;\n\r\x00ب', max_size=5), min_size=2, max_size=2)
+
+
+@settings(max_examples=200)
+@given(st.lists(CELLS), st.sampled_from(",;"), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]), st.data())
+def test_what_python_writes_is_read_and_edited_cell_for_cell(rows, delimiter, quoting, data):
+    rows = [[str(index), *row] for index, row in enumerate(rows)]
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, quoting=quoting).writerows([["id", "text", "note"], *rows])
+    stored, written, found = out.getvalue().encode(), io.BytesIO(), []
+    written.close = lambda: None
+    new = data.draw(st.text('a",;\nب', min_size=1, max_size=3))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(records, "BATCH_BYTES", data.draw(st.integers(1, 99)))
+        reader = reader_for("a.csv", io.BytesIO(stored), len(stored), Reading())
+        writer = reader.writer(written)
+        for batch in (block.texts() for block in reader.read()):
+            found += zip(*(field.values.to_pylist() for field in batch.fields), strict=True)
+            edits = [(batch.fields[1], dict.fromkeys(range(len(batch.rows)), new))]
+            writer.write(batch.select(batch.rows >= 0, edits))
+    assert [[cell or "" for cell in row] for row in found] == rows
+    again = csv.reader(io.StringIO(written.getvalue().decode(), newline=""), delimiter=delimiter)
+    assert list(again)[1:] == [[index, new, note] for index, _, note in rows]

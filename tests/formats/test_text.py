@@ -1,0 +1,48 @@
+import pytest
+from support.files import ARTICLE, PLAIN, SHAPED, SHORT, content, read, snapshot, write
+
+import ghirbal
+from ghirbal.formats import lines
+
+
+def test_a_document_a_file(tmp_path):
+    files = {"a.txt": f"\ufeff{ARTICLE}\r\n\r\n{SHAPED}\r\n", "b/short.TXT": SHORT, "empty.txt": ""}
+    for name, text in files.items():
+        write(tmp_path / "in" / name, text.encode())
+    write(tmp_path / "in/bad.txt", ARTICLE.encode() + b"\xff")
+    report = ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN)
+    assert (report.rows, report.kept, report.dropped, report.unreadable) == (4, 1, 2, 1)
+    assert snapshot(tmp_path / "out/kept") == {"a.txt": files["a.txt"].replace(SHAPED, ARTICLE).encode()}
+    assert snapshot(tmp_path / "out/dropped") == {"b/short.TXT": SHORT.encode(), "empty.txt": b""}
+    assert snapshot(tmp_path / "out/unreadable") == {"bad.txt": ARTICLE.encode() + b"\xff"}
+    assert read(tmp_path / "out/decisions") == [
+        {"file": name, "row": 0, "ghirbal_decision": "too_little_arabic"}
+        for name in ("b/short.TXT", "empty.txt")
+    ]
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN).resumed_shards == 4
+
+
+def test_lines_keep_their_numbers_through_repair_and_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "_SMALLEST_PART", 1)
+    monkeypatch.setattr("ghirbal.run.plan.SMALLEST_PART", 2000)
+    text = f"\n{SHORT}\n\n{SHAPED}\n" * 20
+    report = ghirbal.repair_files(write(tmp_path / "in.txt", text.encode()), tmp_path / "out", lines=True)
+    parts = sorted((tmp_path / "out/kept").iterdir())
+    assert (report.rows, len(parts) > 1) == (40, True)
+    assert b"".join(map(content, parts)).decode() == text.replace(SHAPED, ARTICLE)
+    assert [change["row"] for change in read(tmp_path / "out/changes")] == list(range(3, 80, 4))
+
+
+def test_tags_go_beside_the_text(tmp_path):
+    source = write(tmp_path / "in.txt", f"{SHORT}\n{ARTICLE}\n".encode())
+    ghirbal.clean(source, tmp_path / "out", settings=PLAIN, lines=True, tag=True)
+    assert content(tmp_path / "out/kept/in.txt") == source.read_bytes()
+    tags = [(one["row"], one["ghirbal_decision"]) for one in read(tmp_path / "out/decisions")]
+    assert tags == [(0, "too_little_arabic"), (1, "kept")]
+
+
+def test_lines_and_files_are_never_mixed(tmp_path):
+    source = write(tmp_path / "in.txt", ARTICLE.encode())
+    ghirbal.repair_files(source, tmp_path / "out")
+    with pytest.raises(ghirbal.GhirbalError, match="lines was False"):
+        ghirbal.repair_files(source, tmp_path / "out", lines=True)
