@@ -21,7 +21,7 @@ class Timing(NamedTuple):
 
 def texts_of(corpus, column="text"):
     from ghirbal.formats.base import Unreadable
-    from ghirbal.run.inputs import resolve
+    from ghirbal.jobs.inputs import resolve
 
     texts = []
     for source in resolve(corpus).sources:

@@ -12,6 +12,7 @@ from support.files import PLAIN, cli, command, documents, read, snapshot, write
 
 import ghirbal
 from ghirbal import GhirbalError
+from ghirbal.jobs.clean import CleanJob
 from ghirbal.run.storage import Location
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="signals and limits are POSIX")
@@ -48,7 +49,7 @@ def test_stopped_before_any_one_file_is_published_a_run_ends_as_an_unbroken_one(
 ):
     clean(corpus, "whole")
     whole, publish = snapshot(tmp_path / "whole"), Location.publish
-    for stop in range(len(whole)):
+    for stop in range(len(whole.keys() - {".ghirbal/lock"})):
         allowed = iter(range(stop))
 
         def stopping(self, staged, allowed=allowed):
@@ -96,7 +97,7 @@ def test_a_full_disk_leaves_nothing_half_written(tmp_path, name):
     assert cli("clean", source, "-o", tmp_path / "whole").returncode == 0
     arguments = ("clean", source, "-o", tmp_path / "out")
     done = cli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)))
-    assert (done.returncode, list(snapshot(tmp_path / "out"))) == (2, [".ghirbal/run.json"])
+    assert (done.returncode, list(snapshot(tmp_path / "out"))) == (2, [".ghirbal/lock", ".ghirbal/run.json"])
     assert "Make room" in done.stderr
     assert "Traceback" not in done.stderr
     cli(*arguments)
@@ -196,3 +197,45 @@ def test_an_unfinished_folder_is_no_input(corpus, tmp_path):
     clean(corpus, rank=0, world_size=2)
     with pytest.raises(GhirbalError, match="has not finished"):
         ghirbal.audit(tmp_path / "out")
+
+
+@pytest.mark.parametrize("options", [(), ("--set", "min_words=1", "--overwrite")])
+def test_a_second_run_is_refused_while_the_first_writes(corpus, tmp_path, monkeypatch, options):
+    clean(corpus, "whole", settings=None)
+    publish, others = Location.publish, []
+
+    def interrupted(self, staged):
+        publish(self, staged)
+        if self.path.endswith("kept/a.parquet"):
+            others.append(cli("clean", corpus, "-o", tmp_path / "out", *options))
+
+    monkeypatch.setattr(Location, "publish", interrupted)
+    clean(corpus, settings=None)
+    assert [(one.returncode, "Another run is writing" in one.stderr) for one in others] == [(2, True)]
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "whole")
+
+
+def test_on_a_store_a_run_stops_once_another_has_taken_its_folder(corpus, monkeypatch):
+    out, process = f"memory://{corpus.parent.name}", CleanJob.process
+    other = partial(ghirbal.repair_files, corpus, out, overwrite=True, jobs=1)
+
+    def overtaken(*arguments):
+        other()
+        return process(*arguments)
+
+    monkeypatch.setattr(CleanJob, "process", overtaken)
+    with pytest.raises(GhirbalError, match="another run, with other input or settings, has taken"):
+        ghirbal.clean(corpus, out, settings=PLAIN, jobs=1)
+    assert (other().resumed_shards, ghirbal.audit(out).rows) == (3, 30)
+
+
+def test_runs_started_together_leave_the_output_of_one(corpus, tmp_path):
+    commands = [command("clean", corpus, "--set", f"min_words={words}", "-o") for words in (1, 20, 1, 20)]
+    started = [
+        subprocess.Popen([*one, tmp_path / "out"], stderr=subprocess.PIPE, text=True) for one in commands
+    ]
+    assert all("Traceback" not in process.communicate()[1] for process in started)
+    assert {process.returncode for process in started} == {0, 2}
+    winner = next(one for one, process in zip(commands, started, strict=True) if process.returncode == 0)
+    subprocess.run([*winner, tmp_path / "whole"], check=True)
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "whole")

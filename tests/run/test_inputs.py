@@ -1,11 +1,14 @@
+import json
 import os
 
 import pytest
-from support.files import PLAIN, documents, write
+from support.files import ARTICLE, PLAIN, SHAPED, cli, documents, write
 
 import ghirbal
 from ghirbal import GhirbalError
-from ghirbal.run.inputs import resolve
+from ghirbal.jobs.inputs import resolve
+from ghirbal.run.inputs import Inputs, Source, combined
+from ghirbal.run.storage import Location
 
 
 @pytest.fixture
@@ -62,8 +65,8 @@ def test_a_folder_that_cannot_be_listed_is_not_passed_over(tree, monkeypatch):
     ("address", "cause"),
     [
         ("c", "no such file"),
-        ("b/table.csv", "not a format"),
-        ("b/*.csv", "no file to read"),
+        ("b/README.md", "not a format"),
+        ("b/*.md", "no file to read"),
         ("nope://x", "address"),
     ],
 )
@@ -89,3 +92,61 @@ def test_an_output_folder_as_input_means_its_kept_rows(tree):
     kept = ghirbal.clean("a", "out", settings=PLAIN).kept
     report = ghirbal.audit("out")
     assert (report.rows, report.damaged_rows) == (kept, 0)
+
+
+def test_what_is_no_data_is_listed(tree):
+    ghirbal.clean("a", "b/earlier", settings=PLAIN)
+    cli("audit", "a", "--json", "b/audit.json")
+    for name in (
+        "README.txt",
+        "LICENSE",
+        ".git/objects/1",
+        "~$book.xlsx",
+        *(f"img/{n}.png" for n in range(11)),
+    ):
+        write(tree / "b" / name, ARTICLE.encode())
+    report = ghirbal.audit("b")
+    assert report.rows == 10
+    assert report.ignored == [
+        *("*.png (11 files)", ".git/", ".hidden.jsonl", "LICENSE", "README.md", "README.txt"),
+        *("audit.json", "earlier/", "~$book.xlsx"),
+    ]
+    assert "Ignored (not data): *.png (11 files), .git/" in cli("audit", "b").stdout
+
+
+def test_a_glob_does_not_reach_into_an_output_folder(tree):
+    ghirbal.clean("a", "a/out", settings=PLAIN)
+    assert [source.name for source in resolve("a/**/*.jsonl").sources] == ["x.jsonl"]
+
+
+def test_side_files_without_arabic_are_skipped_and_those_with_it_are_read(tree):
+    write(tree / "a/sources.json", json.dumps([{"source": "news"}, {"source": "books"}]).encode())
+    write(tree / "a/meta.json", json.dumps({"about": ARTICLE}).encode())
+    write(tree / "a/counts.csv", b"source,rows\nnews,5\n")
+    write(tree / "a/story.txt", ARTICLE.encode())
+    report = ghirbal.clean("a", "out", settings=PLAIN)
+    assert (report.rows, report.skipped) == (11, ["counts.csv", "meta.json", "sources.json"])
+
+
+def test_a_folder_of_one_object_a_file_is_read(tmp_path):
+    for index, row in enumerate(documents(5)):
+        write(tmp_path / f"in/{index}.json", json.dumps(row, indent=1).encode())
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN).kept == 3
+
+
+@pytest.mark.parametrize(
+    "name", ["مقالات ٢٠٢٤.CSV", "ب" * 125 + ".csv", os.fsdecode(b"\xe4\xd5.csv"), "-a *.csv"]
+)
+def test_any_file_name_will_do(tmp_path, name):
+    write(tmp_path / "in" / name, f"text\n{SHAPED}\n".encode())
+    for _ in range(2):
+        assert cli("repair", tmp_path / "in", "-o", tmp_path / "out").returncode == 0
+    assert (tmp_path / "out/kept" / name).read_text() == f"text\n{ARTICLE}\n"
+    assert len(list((tmp_path / "out/changes").iterdir())) == 1
+
+
+@pytest.mark.parametrize("key", ["../../escaped.jsonl", "a/..\\..\\escaped.jsonl"])
+def test_no_name_leads_out_of_the_output_folder(tmp_path, key):
+    place = Location.of(write(tmp_path / "x.jsonl", documents(1)))
+    with pytest.raises(GhirbalError, match="outside the output folder"):
+        combined([("bucket", Inputs([Source(key, place, 1, "")]))])

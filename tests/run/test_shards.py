@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SHAPED, content, documents, read, snapshot, write
 
 import ghirbal
-from ghirbal.formats import jsonl
-from ghirbal.formats.lines import LinesBlock
+from ghirbal.formats import lines, records
+from ghirbal.formats.json_rows import JsonRows
 from ghirbal.formats.tables import TableBlock
 from ghirbal.run import plan, sample
 
@@ -23,7 +23,7 @@ def test_a_large_file_comes_out_as_ordered_parts_whatever_the_workers(tmp_path, 
     source = write(tmp_path / name, documents(1000), **options)
     whole = ghirbal.clean(source, tmp_path / "whole", settings=PLAIN)
     monkeypatch.setattr(plan, "SMALLEST_PART", source.stat().st_size // 12)
-    monkeypatch.setattr(jsonl, "_SMALLEST_PART", 1)
+    monkeypatch.setattr(lines, "_SMALLEST_PART", 1)
     for jobs in (1, 3):
         split = ghirbal.clean(source, tmp_path / str(jobs), settings=PLAIN, jobs=jobs)
         assert (split.shards, split) == (16, whole)
@@ -67,7 +67,7 @@ def test_windows_are_disjoint_and_hold_the_rows_asked_for(population, rows, wind
 @pytest.mark.parametrize("scan_bytes", [1 << 30, 0])
 def test_a_sample_reaches_the_end_of_the_input(tmp_path, monkeypatch, suffix, scan_bytes):
     monkeypatch.setattr(sample, "_SCAN_BYTES", scan_bytes)
-    monkeypatch.setattr(jsonl, "BATCH_BYTES", 1 << 20)
+    monkeypatch.setattr(records, "BATCH_BYTES", 1 << 20)
     write(tmp_path / f"a{suffix}", [{"text": ARTICLE, "n": n} for n in range(2000)])
     write(tmp_path / f"b{suffix}", [{"text": SHAPED if n >= 6000 else ARTICLE, "n": n} for n in range(8000)])
     report = ghirbal.audit(tmp_path, sample=500)
@@ -91,6 +91,6 @@ def test_a_batch_is_freed_without_waiting_for_the_collector(tmp_path, job, name)
     gc.disable()
     try:
         job(source, tmp_path / "out")
-        assert not any(type(held) in (TableBlock, LinesBlock, pq.FileMetaData) for held in gc.get_objects())
+        assert not any(type(held) in (TableBlock, JsonRows, pq.FileMetaData) for held in gc.get_objects())
     finally:
         gc.enable()

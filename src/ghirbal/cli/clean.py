@@ -6,7 +6,7 @@ from ghirbal.cli import options, output
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_inputs(parser)
     options.add(parser, "--output")
-    options.add(parser, "--column", help="the column to judge (default: text)")
+    options.add(parser, "--column", help="the column to judge (default: text, or the only one with Arabic)")
     options.add(parser, "--preset", "--score-column", "--scorer", "--config", "--set")
     parser.add_argument("--tag", action="store_true", help="keep every row, and add the decision and signals")
     options.add(parser, *options.RUNNING)

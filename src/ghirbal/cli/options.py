@@ -36,7 +36,17 @@ SHARED: dict[str, dict[str, Any]] = {
         "metavar": "KEY=VALUE",
         "help": "change one setting (repeatable)",
     },
-    "--encoding": {"metavar": "NAME", "help": "the encoding of text files (default: UTF-8)"},
+    "--encoding": {"metavar": "NAME", "help": "the encoding of text files (default: learnt from each)"},
+    "--lines": {"action": "store_true", "help": "a .txt file holds a document a line, not one in all"},
+    "--delimiter": {
+        "type": lambda text: "\t" if text.lower() in ("tab", "\\t") else text,
+        "metavar": "CHAR",
+        "help": "what separates the cells of CSV and TSV, or the word tab (default: learnt from each)",
+    },
+    "--header": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "whether a table has a row of column names (default: learnt from each)",
+    },
     "--overwrite": {"action": "store_true", "help": "replace what an earlier run wrote in the output folder"},
     "--tokenizer": {
         "action": "extend",
@@ -50,10 +60,11 @@ SHARED: dict[str, dict[str, Any]] = {
     "--rank": {"type": int, "metavar": "R", "help": "run only share R of the shards, counted from 0"},
     "--world-size": {"type": positive, "metavar": "N", "help": "the number of ranks"},
 }
+READING = ("--encoding", "--lines", "--delimiter", "--header")
 # What every command that runs a job takes, beside --output. All but the reports go on to the library.
 _FOR_JOBS = (
     "--sample",
-    "--encoding",
+    *READING,
     "--overwrite",
     "--jobs",
     "--engine",

@@ -1,13 +1,12 @@
 """Sample text, CSV and TSV files by lines. Finding damage needs the text, and not the table round it."""
 
 import csv
-import json
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, BinaryIO
 
 from ghirbal.formats.base import Columns, Unreadable
-from ghirbal.formats.lines import LinesBlock
+from ghirbal.formats.json_rows import block_of
 from ghirbal.run.inputs import Source
 from ghirbal.run.job import Piece
 from ghirbal.run.sample import Sample, spread
@@ -27,11 +26,6 @@ def is_plain(name: str) -> bool:
 
 def _ending(name: str) -> str:
     return name.rpartition(".")[2].lower()
-
-
-def block_of(rows: Sequence[dict[str, Any]], first_row: int) -> LinesBlock:
-    lines = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
-    return LinesBlock.of(lines, first_row, len(lines), lambda pieces: pieces)
 
 
 def _window(file: BinaryIO, start: int, stop: int, size: int, rows: int) -> list[bytes]:

@@ -9,6 +9,7 @@ from itertools import accumulate, chain
 from typing import Literal, NamedTuple
 
 from ghirbal.formats.base import Columns, Unreadable
+from ghirbal.formats.json_rows import block_of
 from ghirbal.hub import errors, plain, viewer
 from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import HubError, Later, Refused
@@ -189,7 +190,7 @@ class _Sampler:
         head, name = self.heads[split], str(split)
         chosen = spread(head.total, rows, max(windows, math.ceil(rows / viewer.LONGEST)))
         found = viewer.windows(self.client, self.name, split, head, chosen)
-        blocks = [plain.block_of(some, window.start) for window, some in zip(chosen, found, strict=True)]
+        blocks = [block_of(some, window.start) for window, some in zip(chosen, found, strict=True)]
         columns: Columns = {}
         for block in blocks:
             columns |= {steps: kind for steps, kind in block.kinds().items() if columns.get(steps) != "text"}

@@ -14,7 +14,6 @@ from ghirbal.jobs.execute import Request, from_sample
 from ghirbal.jobs.repair import TextJob
 from ghirbal.report.intervals import clustered_interval, window_sums
 from ghirbal.report.results import AuditReport
-from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Outcome
 from ghirbal.run.sample import Sample
@@ -80,19 +79,15 @@ def audit(
     inputs: Addresses,
     *,
     columns: str | Sequence[str] | None = None,
-    sample: int | None = None,
     tokenizers: Sequence[str] | None = None,
     output: Address | None = None,
-    encoding: str | None = None,
-    overwrite: bool = False,
-    progress: bool = False,
-    **schedule: Any,
+    **options: Any,
 ) -> AuditReport:
     """`ghirbal audit`. With `output`, receipts and reports are kept there, so that the audit can resume.
 
-    `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`.
+    `options` are those that every job takes: see `Request.of`, or docs/python.md.
     """
-    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    request = Request.of(inputs, output, **options)
     tokens = token_costs.load(names_of(tokenizers)) if tokenizers is not None else None
     job = AuditJob(Selection(names_of(columns)), tokens.names if tokens else ())
     return request.execute(job, partial(_report, tokens=tokens))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -15,13 +15,12 @@ from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
 from ghirbal.formats.base import Batch, Block, Columns, Unreadable
 from ghirbal.jobs import decisions, evidence
-from ghirbal.jobs.columns import find, lookup, names_of
+from ghirbal.jobs.columns import TextColumn, find, lookup, names_of
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.mt.scorer import load_scorer, portable
 from ghirbal.report.results import Report
-from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
-from ghirbal.run.job import Outcome, Piece
+from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.tally import Tally
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ _ENOUGH_ROWS = 20
 @dataclass(frozen=True)
 class CleanJob:
     settings: Settings
-    column: str
+    column: TextColumn
     score_column: str | None
     scorer: str | None
     fingerprint: str | None
@@ -48,20 +47,22 @@ class CleanJob:
         return {
             "command": "clean",
             "settings": self.settings.as_dict(),
-            "column": self.column,
+            "column": self.column.name,
             "score_column": self.score_column,
             "scorer": self.fingerprint,
             "tag": self.tag,
             "rules": rules_version(),
         }
 
-    def check(self, columns: Mapping[str, Columns]) -> None:
+    def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
+        job = replace(self, column=self.column.fitted(columns, head))
         for name, found in columns.items():
-            if len(self._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
+            if len(job._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
                 raise GhirbalError(
                     f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a "
                     "score. Name one with --score-column, give a --scorer, or use --preset default."
                 )
+        return job
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         from ghirbal.filter.assess import assess
@@ -79,8 +80,8 @@ class CleanJob:
                 return
         if rows >= _ENOUGH_ROWS:
             raise GhirbalError(
-                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
-                f"{self.column!r}, so clean would drop nearly everything. For sentences, labels or "
+                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words, "
+                "so clean would drop nearly everything. For sentences, labels or "
                 "tweets, use `ghirbal repair`, which keeps every row. To filter them anyway, lower the "
                 "limit: --set min_words=3"
             )
@@ -117,7 +118,7 @@ class CleanJob:
         return Outcome(batch, self._tally(name, batch, judged, repairs, keep), chunks, changes)
 
     def _wanted(self, name: str, columns: Columns) -> Columns:
-        wanted: Columns = {find(columns, self.column, "text", name): "text"}
+        wanted: Columns = {self.column.of(name, columns): "text"}
         if self.score_column or lookup(columns, SCORE_COLUMN):
             wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
         return wanted
@@ -127,13 +128,13 @@ class CleanJob:
     ) -> Tally:
         gathered = evidence.Evidence(name, batch)
         gathered.add(batch.fields[0], repairs)
-        counts = {"kept": int(keep.sum()), "repaired": len(repairs)}
+        counts = {"kept": int(keep.sum()), "repaired": len(repairs)} | TextColumn.tally(batch.fields[0])
         return gathered.tally() | decisions.tally(name, batch, judged, self.settings) | counts
 
 
 def _report(job: CleanJob, tally: Tally, common: dict[str, Any]) -> Report:
     settings = job.settings.as_dict() | {
-        "column": job.column,
+        "column": job.column.reported(tally),
         "score_column": job.score_column,
         "scorer": job.scorer and Path(job.scorer).name,
     }
@@ -160,16 +161,12 @@ def clean(
     config: str | Path | None = None,
     settings: Overrides = None,
     tag: bool = False,
-    sample: int | None = None,
-    encoding: str | None = None,
-    overwrite: bool = False,
-    progress: bool = False,
-    **schedule: Any,
+    **options: Any,
 ) -> Report:
-    """`ghirbal clean`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
-    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    """`ghirbal clean`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    request = Request.of(inputs, output, **options)
     loaded = load(preset, config, settings)
-    judged, *others = names_of(column) or ["text"]
+    judged, *others = names_of(column) or [None]
     if others:
         raise GhirbalError("clean judges one column. Name one, and use `ghirbal repair` for the others.")
     spec = fingerprint = None
@@ -180,5 +177,5 @@ def clean(
         spec = portable(scorer)
         model = load_scorer(spec)
         loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
-    job = CleanJob(loaded, judged, score_column, spec, fingerprint, heavy, tag)
+    job = CleanJob(loaded, TextColumn(judged), score_column, spec, fingerprint, heavy, tag)
     return request.execute(job, partial(_report, job))

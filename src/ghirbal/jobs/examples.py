@@ -10,12 +10,13 @@ import orjson
 
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.filter.settings import SCORE_COLUMN
+from ghirbal.formats import Reading
 from ghirbal.formats.base import Block, Columns, Unreadable, path_of
 from ghirbal.jobs.columns import find, lookup
+from ghirbal.jobs.inputs import resolve, sample_for
 from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described
-from ghirbal.run.inputs import Addresses, addresses_of, resolve
+from ghirbal.run.inputs import Addresses, addresses_of
 from ghirbal.run.job import Piece
-from ghirbal.run.sample import sample_for
 
 SOURCES = "sources.json"
 _ORIGIN = ("source", "genre", *PUBLISHER_COLUMNS)
@@ -81,9 +82,9 @@ class Corpus:
 
     def _pieces(self) -> Iterator[Piece]:
         if self.sample is not None:
-            yield from sample_for(self.inputs, self.sample, self.encoding).pieces
+            yield from sample_for(self.inputs, self.sample, Reading(self.encoding)).pieces
             return
-        for source in resolve(self.inputs, self.encoding).sources:
+        for source in resolve(self.inputs, Reading(self.encoding)).sources:
             try:
                 with source.open() as reader:
                     columns = reader.columns()

@@ -1,22 +1,27 @@
 """What every job does round the runner: a sample or a whole run, and then the report's common fields."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import ghirbal
 from ghirbal.errors import GhirbalError
+from ghirbal.formats import Reading
+from ghirbal.jobs.inputs import resolve, sample_for
 from ghirbal.report import documents
 from ghirbal.report.results import Result
 from ghirbal.run.engines import Schedule
-from ghirbal.run.inputs import Address, Addresses, resolve
+from ghirbal.run.folder import reports_of
+from ghirbal.run.inputs import Address, Addresses, Inputs
 from ghirbal.run.job import Job
 from ghirbal.run.runner import run
-from ghirbal.run.sample import Sample, run_sample, sample_for
+from ghirbal.run.sample import Sample, run_sample
 from ghirbal.run.tally import Tally, examples
 
 R = TypeVar("R", bound=Result)
@@ -28,7 +33,7 @@ Build = Callable[[Tally, dict[str, Any]], R]
 def rules_version() -> str:
     """Changes with any rule, table or built-in model, so that output of other rules is never mixed in."""
     root, digest = Path(ghirbal.__file__).parent, hashlib.sha256()
-    files = (file for part in ("damage", "filter", "mt") for file in (root / part).rglob("*"))
+    files = (file for part in ("damage", "filter", "data/scorer") for file in (root / part).rglob("*"))
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts:
             digest.update(file.read_bytes())
@@ -42,24 +47,59 @@ class Request:
     inputs: Addresses
     output: Address | None
     schedule: Schedule
-    sample: int | None = None
-    encoding: str | None = None
-    overwrite: bool = False
-    progress: bool = False
+    reading: Reading
+    sample: int | None
+    overwrite: bool
+    progress: bool
+
+    @classmethod
+    def of(
+        cls,
+        inputs: Addresses,
+        output: Address | None,
+        *,
+        sample: int | None = None,
+        encoding: str | None = None,
+        lines: bool = False,
+        delimiter: str | None = None,
+        header: bool | None = None,
+        overwrite: bool = False,
+        progress: bool = False,
+        jobs: int | None = None,
+        engine: str = "local",
+        address: str | None = None,
+        rank: int | None = None,
+        world_size: int | None = None,
+    ) -> Self:
+        schedule, reading = (
+            Schedule(jobs, engine, address, rank, world_size),
+            Reading(encoding, lines, delimiter, header),
+        )
+        return cls(inputs, output, schedule, reading, sample, overwrite, progress)
 
     def execute(self, job: Job, build: Build[R]) -> R:
         if self.sample is not None:
-            return from_sample(job, sample_for(self.inputs, self.sample, self.encoding), build)
+            return from_sample(job, sample_for(self.inputs, self.sample, self.reading), build)
         if self.output is None and job.writes:
             raise GhirbalError("Name the output folder with -o DIR, or preview the run with --sample N.")
+        with ExitStack() as held:
+            return self._whole(job, build, held)
+
+    def _whole(self, job: Job, build: Build[R], held: ExitStack) -> R:
         started = perf_counter()
-        inputs = resolve(self.inputs, self.encoding)
+        inputs = resolve(self.inputs, self.reading, self.output)
         done = run(
-            job, inputs, self.output, self.schedule, overwrite=self.overwrite, show_progress=self.progress
+            job,
+            inputs,
+            self.reading,
+            self.output,
+            self.schedule,
+            held,
+            overwrite=self.overwrite,
+            show_progress=self.progress,
         )
-        common = _coverage(done.tally) | {
-            "files": done.files,
-            "skipped": done.skipped,
+        common = _coverage(done.tally, inputs, done.facts) | {
+            "files": len(inputs.sources),
             "waiting_shards": done.waiting,
             "output": None if self.output is None else str(self.output),
             "shards": done.shards,
@@ -67,7 +107,7 @@ class Request:
             "seconds": perf_counter() - started,
         }
         report = build(done.tally, common)
-        if done.folder and not done.waiting:
+        if done.folder and not done.waiting and not done.standing >= {*reports_of(rows=job.writes)}:
             for name, text in documents.of_folder(report, done.kept_files).items():
                 if name not in done.standing:
                     done.folder.write(name, text.encode())
@@ -83,13 +123,19 @@ def from_sample(job: Job, sample: Sample, build: Build[R]) -> R:
         "notes": sample.notes,
         **sample.origin,
     }
-    return build(
-        tally, _coverage(tally) | {"files": sample.files, "skipped": sample.skipped, "sample": described}
-    )
+    return build(tally, _coverage(tally, sample, sample.facts) | {"files": sample.files, "sample": described})
 
 
-def _coverage(tally: Tally) -> dict[str, Any]:
+def _coverage(tally: Tally, inputs: Inputs | Sample, facts: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    ways: dict[tuple[tuple[str, Any], ...], list[str]] = defaultdict(list)
+    for name, known in sorted(facts.items()):
+        ways[tuple(known.items())].append(name)
     return {
+        "read_as": [
+            dict(way) | {"files": len(names), "first": names[0]} for way, names in ways.items() if way
+        ],
+        "skipped": inputs.skipped,
+        "ignored": inputs.ignored,
         "rows": tally.get("rows", 0),
         "unreadable": tally.get("unreadable", 0),
         "unreadable_by_file": dict(sorted(tally.get("unreadable_by_file", {}).items())),

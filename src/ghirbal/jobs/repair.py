@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,9 +17,8 @@ from ghirbal.jobs.columns import Selection, names_of
 from ghirbal.jobs.evidence import Evidence
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.report.results import Report
-from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
-from ghirbal.run.job import Outcome, Piece
+from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.tally import Tally
 
 if TYPE_CHECKING:
@@ -36,8 +35,9 @@ class TextJob:
     def identity(self) -> dict[str, Any]:
         return {"rules": rules_version(), "columns": sorted(self.selection.names)}
 
-    def check(self, columns: Mapping[str, Columns]) -> None:
+    def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         self.selection.check(columns)
+        return self
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         from ghirbal.filter.screen import examine
@@ -104,12 +104,8 @@ def repair_files(
     output: Address | None = None,
     *,
     columns: str | Sequence[str] | None = None,
-    sample: int | None = None,
-    encoding: str | None = None,
-    overwrite: bool = False,
-    progress: bool = False,
-    **schedule: Any,
+    **options: Any,
 ) -> Report:
-    """`ghirbal repair`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
-    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    """`ghirbal repair`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    request = Request.of(inputs, output, **options)
     return request.execute(RepairJob(Selection(names_of(columns))), _report)

@@ -1,10 +1,10 @@
 """`mt score`: add a column of translation scores, and keep the rest as it is."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,20 +13,19 @@ from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN
 from ghirbal.formats.base import Block, Columns
-from ghirbal.jobs.columns import find
+from ghirbal.jobs.columns import TextColumn
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.mt.examples import PUBLISHED_THRESHOLD, moved
 from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
 from ghirbal.report.results import Report
-from ghirbal.run.engines import Schedule
 from ghirbal.run.inputs import Address, Addresses
-from ghirbal.run.job import Outcome, Piece
+from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.tally import Tally
 
 
 @dataclass(frozen=True)
 class ScoreJob:
-    column: str
+    column: TextColumn
     score_column: str
     scorer: str
     fingerprint: str
@@ -36,32 +35,32 @@ class ScoreJob:
     def identity(self) -> dict[str, Any]:
         return {
             "command": "mt score",
-            "column": self.column,
+            "column": self.column.name,
             "score_column": self.score_column,
             "scorer": self.fingerprint,
             "rules": rules_version(),
         }
 
-    def check(self, columns: Mapping[str, Columns]) -> None:
+    def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         for name, found in columns.items():
-            find(found, self.column, "text", name)
             if any(steps[0] == self.score_column for steps in found):
                 raise GhirbalError(
                     f"{name} already has a column {self.score_column}, which would be lost. "
                     "Name a new one with --score-column."
                 )
+        return replace(self, column=self.column.fitted(columns, head))
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         self._scores(arrays.from_strings([""]))
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        batch = block.columns({find(columns, self.column, "text", name): "text"})
+        batch = block.columns({self.column.of(name, columns): "text"})
         scores = self._scores(batch.fields[0].values)
         tally = {
             "kept": len(scores),
             "flagged": int(np.count_nonzero(scores >= PUBLISHED_THRESHOLD)),
             "abstained": int(np.count_nonzero(np.isnan(scores))),
-        }
+        } | TextColumn.tally(batch.fields[0])
         added = {self.score_column: arrays.from_numpy(scores)}
         return Outcome(batch, tally, {"kept": batch.select(np.ones(len(scores), bool), added=added)})
 
@@ -89,7 +88,11 @@ def _report(job: ScoreJob, tally: Tally, common: dict[str, Any]) -> Report:
     return Report(
         command="mt score",
         decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
-        settings={"column": job.column, "score_column": job.score_column, "scorer": Path(job.scorer).name},
+        settings={
+            "column": job.column.reported(tally),
+            "score_column": job.score_column,
+            "scorer": Path(job.scorer).name,
+        },
         flagged={"builtin" if job.scorer == BUILTIN else "scorer": tally.get("flagged", 0)},
         abstained=tally.get("abstained", 0),
         **common,
@@ -103,15 +106,11 @@ def score(
     scorer: str | Path | None = None,
     column: str | None = None,
     score_column: str | None = None,
-    sample: int | None = None,
-    encoding: str | None = None,
-    overwrite: bool = False,
-    progress: bool = False,
-    **schedule: Any,
+    **options: Any,
 ) -> Report:
-    """`ghirbal mt score`. `schedule` takes `jobs`, `engine`, `address`, `rank` and `world_size`."""
-    request = Request(inputs, output, Schedule(**schedule), sample, encoding, overwrite, progress)
+    """`ghirbal mt score`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    request = Request.of(inputs, output, **options)
     spec = portable(scorer)
     model = load_scorer(spec)
-    job = ScoreJob(column or "text", score_column or SCORE_COLUMN, spec, model.fingerprint, model.heavy)
+    job = ScoreJob(TextColumn(column), score_column or SCORE_COLUMN, spec, model.fingerprint, model.heavy)
     return request.execute(job, partial(_report, job))

@@ -16,7 +16,7 @@ _SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
 # All that could start a tag, link, table cell or emphasis. Underscores inside a word start nothing.
 _MARKUP = re.compile(r"[&<>\[\]`*|\\~$#@]|:(?=/)|(?<=www)\.|(?<!\w)_|_(?!\w)")
 # The endings by which `datasets` knows a folder's format.
-_KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson)(?:\.[a-z]+)?$")
+_KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson|[ct]sv|txt|arrow)(?:\.[a-z]+)?$")
 # Names that `datasets` passes over unless they are spelt out.
 _PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
 
@@ -24,7 +24,7 @@ _PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
 def render(report: Report, kept_files: Mapping[str, int]) -> str:
     paths = _paths(kept_files)
     parts = [
-        f"---\n{_front_matter(sum(kept_files.values()), paths)}---",
+        f"---\n{_front_matter(report, sum(kept_files.values()), paths)}---",
         f"# Arabic corpus, after `ghirbal {report.command}`",
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
         "`report.html` shows the evidence.",
@@ -49,7 +49,9 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
         parts += ["## Settings", _table(("setting", "value"), settings.items())]
     if len(paths) > 1 or not all(map(_KNOWN_ENDING.search, kept_files)):
         calls = (
-            f'    load_dataset("{builder}", data_files=[{", ".join(patterns)}], split="train")'
+            f'    load_dataset("{builder}", data_files=[{", ".join(patterns)}], split="train"'
+            + "".join(f", {name}={value}" for name, value in _options(report, builder).items())
+            + ")"
             for builder, patterns in paths.items()
         )
         parts += ["## Loading", "`datasets` must be told the format. In this folder:", "\n".join(calls)]
@@ -57,7 +59,7 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _front_matter(rows: int, paths: Mapping[str, list[str]]) -> str:
+def _front_matter(report: Report, rows: int, paths: Mapping[str, list[str]]) -> str:
     power = min(len(str(rows)) - 4, len(_SIZES) - 2)
     size = "n<1K" if power < 0 else f"{_SIZES[power]}<n<{_SIZES[power + 1]}"
     lines = ["language:", "- ar", "tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
@@ -67,7 +69,20 @@ def _front_matter(rows: int, paths: Mapping[str, list[str]]) -> str:
         config = "default" if len(paths) == 1 else builder
         lines += [f"- config_name: {config}", "  data_files:", "  - split: train", "    path:"]
         lines += [f"    - {pattern}" for pattern in patterns]
+        lines += [f"  {name}: {value}" for name, value in _options(report, builder).items()]
     return "\n".join(lines) + "\n"
+
+
+def _options(report: Report, builder: str) -> dict[str, str]:
+    """What the builder must be told, where the files agree on it. Each value is both YAML and Python."""
+    kinds = (builder, "workbook") if builder == "csv" else (builder,)
+    ways = [way for way in report.read_as if way["format"] in kinds]
+    told = {
+        "sep": {_quoted(way.get("delimiter", ",")) for way in ways if builder == "csv"},
+        "skiprows": {str(way["header_line"] - 1) for way in ways if (way.get("header_line") or 0) > 1},
+        "sample_by": {_quoted("document") for way in ways if way.get("lines") is False},
+    }
+    return {name: values.pop() for name, values in told.items() if len(values) == 1}
 
 
 def _paths(kept_files: Mapping[str, int]) -> dict[str, list[str]]:
@@ -76,13 +91,13 @@ def _paths(kept_files: Mapping[str, int]) -> dict[str, list[str]]:
     names = sorted(name for name, rows in kept_files.items() if rows) or sorted(kept_files)
     empty_endings = {formats.suffix_of(name) for name in kept_files.keys() - names}
     paths = {}
-    for builder in ("parquet", "json"):
-        group = [name for name in names if formats.is_parquet(name) == (builder == "parquet")]
+    for kind in sorted({str(formats.format_of(name)) for name in names}):
+        group = [name for name in names if formats.format_of(name) == kind]
         endings = {formats.suffix_of(name) for name in group}
         if len(endings) == 1 and not endings & empty_endings and not any(map(_PASSED_OVER.search, group)):
-            paths[builder] = [_quoted(f"kept/**/*{endings.pop()}")]
+            paths[kind] = [_quoted(f"kept/**/*{endings.pop()}")]
         elif group:
-            paths[builder] = [_quoted(glob.escape(name)) for name in group]
+            paths[kind] = [_quoted(glob.escape(name)) for name in group]
     return paths or {"json": [_quoted("kept/**")]}
 
 

@@ -30,6 +30,8 @@ class Result:
     undecodable_fields: int = field(repr=False)
     problems: list[dict[str, Any]] = field(repr=False)
     skipped: list[str] = field(repr=False)
+    ignored: list[str] = field(repr=False)
+    read_as: list[dict[str, Any]] = field(repr=False)
     unexamined: list[str] = field(repr=False)
     sample: dict[str, Any] | None = field(default=None, repr=False)
     waiting_shards: int = field(default=0, repr=False)

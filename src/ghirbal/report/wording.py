@@ -6,6 +6,7 @@ from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
 _SOURCES = {"score_column": "the score column", "builtin": "the built-in scorer", "scorer": "--scorer"}
+_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _NAMED = 5  # files in one sentence
 
 
@@ -36,8 +37,14 @@ def notes(report: Result) -> list[str]:
         ]
         if revision := sample.get("revision"):
             said.append(f"Revision read: {revision}.")
+    ways = [way for way in report.read_as if _how(way, report)]
+    said += [f"{_files(way)}: {_how(way, report)}." for way in ways[:_NAMED]]
+    said += [f"The JSON report lists {counted(len(ways) - _NAMED, 'more way')} of reading."] * (
+        len(ways) > _NAMED
+    )
     for what, names in (
-        ("Not read (another format, or in no split)", report.skipped),
+        ("Not read (another format, a side file, or in no split)", report.skipped),
+        ("Ignored (not data)", report.ignored),
         ("Not examined", report.unexamined),
     ):
         if names:
@@ -48,8 +55,31 @@ def notes(report: Result) -> list[str]:
     return said
 
 
+def _files(way: dict[str, Any]) -> str:
+    return way["first"] + f" and {counted(way['files'] - 1, 'other file')}" * (way["files"] > 1)
+
+
+def _how(way: dict[str, Any], report: Result) -> str:
+    """All that was learnt of some files and could be wrong, with the option that sets it."""
+    writes, said = isinstance(report, Report), []
+    if way["format"] == "workbook":
+        said.append("an Excel workbook" + ", written as CSV" * writes)
+    if (encoding := way.get("encoding", "utf-8")) != "utf-8":
+        said.append(f"read as {encoding}{' and written as UTF-8' * writes} (--encoding)")
+    if "delimiter" in way:
+        said.append(f"cells separated by {_DELIMITERS.get(way['delimiter'], way['delimiter'])}")
+    if "header_line" in way:
+        line = way["header_line"]
+        said.append(f"the header on line {line} (--no-header)" if line else "no header (--header)")
+    if way.get("lines") is False:
+        said.append("one document a file (--lines)")
+    return ", ".join(said)
+
+
 def _of_decisions(report: Report) -> list[str]:
     said = []
+    if (column := report.settings.get("column", "text")) != "text":
+        said.append(f"Column judged: {column}.")
     if report.flagged:
         by = ", ".join(f"{rows:,} by {_SOURCES[source]}" for source, rows in report.flagged.items())
         said.append(f"Rows flagged as translation: {by}.")

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from ghirbal.formats.base import Batch, Block, Columns, Unreadable
 from ghirbal.run.tally import Tally
 
 # Rows of one file, with its name and columns.
 Piece = tuple[str, Columns, Block | Unreadable]
+# Some rows of the file with this name, read when asked for.
+Head = Callable[[str], list[Block]]
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Job(Protocol):
     def identity(self) -> dict[str, Any]:
         """All that decides the output, apart from the input. Runs that differ in it are never mixed."""
 
-    def check(self, columns: Mapping[str, Columns]) -> None:
-        """Refuse, before the first row, files whose columns will not do."""
+    def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
+        """The job for these files. It refuses, before the first row, those whose columns will not do."""
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         """Called once before workers start, who inherit what it loads. It may refuse the input.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
@@ -29,6 +30,7 @@ class Shard:
     span: Span
     name: str  # of its output files
     share: int  # of the file's bytes
+    facts: dict[str, Any]  # of how it is read
 
 
 def part_names(name: str, parts: int) -> list[str]:
@@ -47,10 +49,11 @@ def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Sha
         try:
             with source.open() as reader:
                 columns, spans = reader.columns(), known.get(source.name) or reader.split(part_bytes)
+                facts = source.facts(reader)
         except UnreadableError:
-            columns, spans = {}, known.get(source.name) or [WHOLE]
-        named = zip(spans, part_names(source.name, len(spans)), strict=True)
-        return [Shard(source, columns, span, name, source.size // len(spans)) for span, name in named]
+            columns, spans, facts = {}, known.get(source.name) or [WHOLE], {}
+        named = zip(spans, part_names(source.output, len(spans)), strict=True)
+        return [Shard(source, columns, span, name, source.size // len(spans), facts) for span, name in named]
 
     local = all(source.location.local for source in sources)
     shards = [shard for found in overlapped(shards_of, sources, local=local) for shard in found]

@@ -15,8 +15,7 @@ from typing import Any
 
 import ghirbal
 from ghirbal.errors import GhirbalError, require
-from ghirbal.run.folder import Receipt
-from ghirbal.run.inputs import MANIFEST
+from ghirbal.run.folder import MANIFEST, Receipt
 from ghirbal.run.plan import WHOLE, Shard
 from ghirbal.run.ray_session import session
 from ghirbal.run.shard import Advance, Task

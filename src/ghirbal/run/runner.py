@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from ghirbal import __version__
-from ghirbal.errors import GhirbalError, UnreadableError
-from ghirbal.formats.base import Unreadable, Window, cut
+from ghirbal.errors import GhirbalError
+from ghirbal.formats import Reading
 from ghirbal.run import folder as layout
+from ghirbal.run import saved_dataset
+from ghirbal.run.claim import Claim
 from ghirbal.run.engines import Schedule
-from ghirbal.run.folder import Claim, Folder, Receipt
+from ghirbal.run.folder import Folder, Receipt
 from ghirbal.run.inputs import Address, Inputs
 from ghirbal.run.job import Job, Piece
 from ghirbal.run.plan import Shard, plan
@@ -23,7 +26,6 @@ from ghirbal.run.storage import Location, overlapped
 from ghirbal.run.tally import Tally, merge
 
 # What `Job.prepare` may look at.
-_HEAD_ROWS = 100
 _SPREAD_ROWS = 1000
 
 
@@ -31,8 +33,7 @@ _SPREAD_ROWS = 1000
 class Run:
     """What a run came to. Its tally covers the shards that have a receipt."""
 
-    files: int
-    skipped: list[str]
+    facts: dict[str, dict[str, Any]]  # how each file was read
     tally: Tally = field(default_factory=dict)
     folder: Folder | None = None
     shards: int = 0
@@ -46,27 +47,28 @@ class Run:
 def run(
     job: Job,
     inputs: Inputs,
+    reading: Reading,
     output: Address | None,
     schedule: Schedule,
+    held: ExitStack,
     *,
     overwrite: bool = False,
     show_progress: bool = False,
 ) -> Run:
+    """The output folder stays locked until `held` closes, so that the caller can add the reports."""
     if schedule.ranked and output is None:
         raise GhirbalError("Ranks meet in a folder that they share. Add -o DIR.")
-    identity = job.identity() | {
-        "version": __version__,
-        "encoding": inputs.sources[0].encoding,
-        "writes_rows": job.writes,
-    }
+    identity = job.identity() | reading.told() | {"version": __version__, "writes_rows": job.writes}
     folder = None if output is None else Folder(Location.of(str(output)))
-    claim = folder and Claim(folder, identity, inputs.sources)
+    claim = folder and Claim(folder, identity, inputs)
     if claim:
         claim.check(overwrite=overwrite, ranked=schedule.ranked)
     shards = plan(inputs.sources, claim.known_spans() if claim else {})
-    job.check({shard.source.name: shard.columns for shard in shards if shard.columns})
+    sources = {source.name: source for source in inputs.sources}
+    columns = {shard.source.name: shard.columns for shard in shards if shard.columns}
+    job = job.fitted(columns, lambda name: sources[name].head())
 
-    result = Run(len(inputs.sources), inputs.skipped, folder=folder, shards=len(shards))
+    result = Run({shard.source.name: shard.facts for shard in shards}, folder=folder, shards=len(shards))
     missing = {layout.key_of(identity, shard): shard for shard in shards}
 
     def accept(receipt: Receipt) -> None:
@@ -86,14 +88,16 @@ def run(
     if mine:
         job.prepare(_glances(inputs, shards))
     if claim:
-        claim.take(shards)
+        claim.take(shards, held, ranked=schedule.ranked)
     if claim and mine:
         claim.reopen(mine)
 
     try:
         with progress(sum(shard.share for shard in mine), show=show_progress and bool(mine)) as advance:
             if mine:
-                with closing(schedule.run(Task(job, identity, folder), mine, advance)) as receipts:
+                with closing(
+                    schedule.run(Task(job, identity, folder, claim.id if claim else None), mine, advance)
+                ) as receipts:
                     for receipt in receipts:
                         accept(receipt)
     finally:
@@ -106,8 +110,11 @@ def run(
             accept(receipt)
     if missing and not schedule.ranked:
         raise GhirbalError(f"{len(missing)} shards have no receipt. Run the same command again to go on.")
-    if folder and not missing:
+    if folder and claim and not missing:
+        folder.check_held(claim.id)
         folder.sweep("shard")
+        for companion in inputs.companions if job.writes else ():
+            folder.write(f"kept/{companion.name}", saved_dataset.for_output(companion, repr(identity)))
     result.standing = {name for name in layout.REPORTS if claim and claim.sizes.get(name)}
     result.waiting = len(missing)
     return result
@@ -125,8 +132,5 @@ def _receipts(folder: Folder, sizes: dict[str, int], shards: dict[str, Shard]) -
 def _glances(inputs: Inputs, shards: Sequence[Shard]) -> Iterator[list[Piece]]:
     """The first rows of the input; then, for a job that wants a second look, rows spread over all of it."""
     for shard in islice((shard for shard in shards if shard.columns), 1):
-        with suppress(UnreadableError), shard.source.open() as reader:
-            blocks = (block for block in reader.read(media=False) if not isinstance(block, Unreadable))
-            head = list(cut(blocks, [Window(0, _HEAD_ROWS)]))
-            yield [(shard.source.name, shard.columns, block) for block in head]
+        yield [(shard.source.name, shard.columns, block) for block in shard.source.head()]
     yield list(sample_of(inputs, _SPREAD_ROWS).pieces)

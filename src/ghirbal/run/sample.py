@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from ghirbal import formats
-from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.errors import UnreadableError
 from ghirbal.formats.base import Block, Columns, Unreadable, Window
-from ghirbal.run.inputs import Addresses, Inputs, Source, addresses_of, resolve
+from ghirbal.run.inputs import Inputs, Source
 from ghirbal.run.job import Job, Piece
 from ghirbal.run.shard import count, until_fault
 from ghirbal.run.storage import overlapped
@@ -21,7 +20,8 @@ from ghirbal.run.tally import Tally
 _WINDOWS = 100
 REMOTE_WINDOWS = 10
 _WINDOW_ROWS = 1000
-# JSON Lines up to this size are read through to count their rows, which takes a few seconds at most.
+# Only Parquet says how many rows it has. Up to this size the others are read through to count,
+# which takes a few seconds at most.
 _SCAN_BYTES = 1 << 30
 _REMOTE_SCAN_BYTES = 32 << 20
 
@@ -34,6 +34,8 @@ class Sample:
     columns: dict[str, Columns] = field(default_factory=dict)
     files: int = 0
     skipped: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)  # how each file was read
     origin: dict[str, Any] = field(default_factory=dict)  # such as the revision read
     population: int = 0
     exact: bool = True  # whether `population` was counted
@@ -56,27 +58,17 @@ def spread(population: int, rows: int, windows: int) -> list[Window]:
     ]
 
 
-def sample_for(inputs: Addresses, rows: int, encoding: str | None = None) -> Sample:
-    """A sample of what the user named. A Hub dataset has a quicker way than its files."""
-    if rows < 1:
-        raise GhirbalError(f"--sample must be 1 or more, not {rows}.")
-    addresses = addresses_of(inputs)
-    if len(addresses) == 1 and addresses[0].startswith("hf://datasets/"):
-        from ghirbal.hub import sample as hub
-
-        return hub.sample_of(addresses[0], rows)
-    return sample_of(resolve(addresses, encoding), rows)
-
-
 def sample_of(inputs: Inputs, rows: int, remote_windows: int = REMOTE_WINDOWS) -> Sample:
-    sources, sample = inputs.sources, Sample(files=len(inputs.sources), skipped=inputs.skipped)
+    sources = inputs.sources
+    sample = Sample(files=len(sources), skipped=inputs.skipped, ignored=inputs.ignored)
     local = all(source.location.local for source in sources)
-    line_bytes = sum(source.size for source in sources if not formats.is_parquet(source.name))
-    scan = line_bytes <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
+    uncounted = sum(source.size for source in sources if source.format != "parquet")
+    scan = uncounted <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
 
     def look(source: Source) -> tuple[Columns, tuple[int, bool], list[Piece]]:
         try:
             with source.open() as reader:
+                sample.facts[source.name] = source.facts(reader)
                 return reader.columns(), reader.count(scan=scan), []
         except UnreadableError as error:
             return {}, (0, True), [(source.name, {}, Unreadable("", str(error), 0))]
@@ -115,7 +107,7 @@ def _read(
     source: Source, windows: Sequence[Window], rows: int, exact: bool, notes: list[str]
 ) -> Iterator[Block | Unreadable]:
     with source.open() as reader:
-        if not source.location.local and (formats.is_parquet(source.name) or not exact):
+        if not source.location.local and (source.format == "parquet" or not exact):
             moved = reader.nearby(windows)
             if moved is None:
                 notes.append(
@@ -126,8 +118,13 @@ def _read(
 
 
 def run_sample(job: Job, sample: Sample) -> Tally:
-    job.check(sample.columns)
-    tally = Tally()
+    def head(name: str) -> list[Block]:
+        sample.pieces = list(sample.pieces)
+        return [
+            block for file, _, block in sample.pieces if file == name and not isinstance(block, Unreadable)
+        ]
+
+    job, tally = job.fitted(sample.columns, head), Tally()
     for index, (name, columns, block) in enumerate(sample.pieces):
         result = block if isinstance(block, Unreadable) else job.process(name, columns, block)
         count(tally, name, result, [0, index])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ghirbal.errors import UnreadableError
-from ghirbal.formats.base import Block, Reader, Unreadable, Writer
+from ghirbal.formats.base import Annotated, Block, Reader, Unreadable, Writer
 from ghirbal.formats.splice import dumps
 from ghirbal.run import folder as layout
 from ghirbal.run.folder import Folder, Receipt
@@ -28,6 +28,7 @@ class Task:
     job: Job
     identity: dict[str, Any]
     folder: Folder | None
+    run_id: str | None = None
 
     def __call__(self, shard: Shard, threads: int = 1, advance: Advance = int) -> Receipt:
         """`advance` hears of the shard's bytes as they are done."""
@@ -37,12 +38,15 @@ class Task:
                 with ExitStack() as stack:
                     staged = _Staged(staging, shard, stack)
                     receipt["tally"] = self._read(shard, threads, advance, staged)
+                # No lock reaches other machines, or a store.
+                self.folder.check_held(self.run_id)
                 for name, path in staged.paths.items():
                     receipt["files"][name] = path.stat().st_size
                     (self.folder.location / name).publish(path)
         else:
             receipt["tally"] = self._read(shard, threads, advance, None)
         if self.folder:
+            self.folder.check_held(self.run_id)
             self.folder.write(layout.receipt_of(shard.name), json.dumps(receipt, sort_keys=True).encode())
         return receipt
 
@@ -57,7 +61,7 @@ class Task:
         try:
             with source.open() as reader:
                 if shard.span == WHOLE:
-                    reader.columns()  # Raises what the plan met.
+                    reader.columns(), reader.split(1 << 62)  # These raise what the plan met.
                 span = None if shard.span == WHOLE else shard.span
                 blocks = until_fault(reader.read(span, media=self.job.writes))
                 for result, size in in_order(work, blocks, threads):
@@ -109,21 +113,31 @@ class _Staged:
         self._staging, self._source, self._stack = staging, shard.source, stack
         self._names = layout.outputs_of(shard.name)
         self._writers: dict[str, Writer] = {}
-        self._changes: BinaryIO | None = None
+        self._lists: dict[str, BinaryIO] = {}
         self.paths: dict[str, Path] = {}
 
     def write(self, reader: Reader, outcome: Outcome) -> None:
         chunks = dict(outcome.chunks)
         if outcome.batch.set_aside:
             chunks["unreadable"] = outcome.batch.set_aside
+        decisions: list[dict[str, Any]] = []
         for kind, chunk in chunks.items():
+            if isinstance(chunk, Annotated):
+                chunk, decisions = chunk.chunk, decisions + chunk.records
+            if chunk is None:
+                continue
             if kind not in self._writers:
                 writer = reader.writer(self._open(self._names[kind]))
                 self._writers[kind] = self._stack.enter_context(closing(writer))
             self._writers[kind].write(chunk)
-        if outcome.changes:
-            self._changes = self._changes or self._open(self._names["changes"])
-            self._changes.writelines(dumps(change) + b"\n" for change in outcome.changes)
+        self._list("changes", outcome.changes)
+        self._list("decisions", [{"file": self._source.name} | record for record in decisions])
+
+    def _list(self, kind: str, records: list[dict[str, Any]]) -> None:
+        if records:
+            if kind not in self._lists:
+                self._lists[kind] = self._open(self._names[kind])
+            self._lists[kind].writelines(dumps(record) + b"\n" for record in records)
 
     def set_aside(self) -> None:
         try:
@@ -131,7 +145,7 @@ class _Staged:
         except OSError:
             return  # The report already says that it cannot be opened.
         with original:
-            shutil.copyfileobj(original, self._open(layout.corrupt_copy_of(self._source.name)), 8 << 20)
+            shutil.copyfileobj(original, self._open(layout.corrupt_copy_of(self._source.output)), 8 << 20)
 
     def _open(self, name: str) -> BinaryIO:
         path = self.paths[name] = self._staging / f"{len(self.paths)}.partial"

@@ -117,8 +117,8 @@ class Location:
             if path.startswith(prefix) and not path.endswith("/")
         }
 
-    def read(self) -> bytes:
-        return self.attempt(lambda: self.fs.cat_file(self.path))
+    def read(self, most: int | None = None) -> bytes:
+        return self.attempt(lambda: self.fs.cat_file(self.path, start=0 if most else None, end=most))
 
     def open(self) -> BinaryIO:
         if self.local:

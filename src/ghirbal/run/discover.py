@@ -1,0 +1,185 @@
+"""What an address on a disk or a store holds, and which of it is data."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from ghirbal import formats
+from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.formats import Reading
+from ghirbal.formats.base import Unreadable
+from ghirbal.formats.prose import prose_columns
+from ghirbal.run.folder import MANIFEST, OUTPUT_FOLDERS
+from ghirbal.run.inputs import Inputs, Source
+from ghirbal.run.storage import Location, overlapped, stamp_of
+
+Listing = dict[str, dict[str, Any]]
+
+_WILDCARD = re.compile(r"[*?\[]")
+_NOT_DATA = re.compile(
+    r"(?:^|/)(?:(?:LICEN[CS]E|READ_?ME|CHANGELOG|_SUCCESS|_(?:common_)?metadata)(?!.*\.(?:jsonl|parquet))[^/]*"
+    r"|NOTICE(?:\.txt)?|requirements[\w-]*\.txt|[اإ]قرأني\.txt|Thumbs\.db|desktop\.ini|dataset_infos\.json"
+    r"|cache-[0-9a-f]{16}\w*\.arrow)$"
+    r"|\.(?:md|rst|html|py|ipynb|sh|toml|ya?ml|log|out|err|crc|png|jpe?g|gif|webp|tiff?|svg|wav|mp[34]|flac|ogg)$",
+    re.IGNORECASE,
+)
+# Hidden files, Excel's lock files, and the working folders of macOS, Spark and Delta Lake.
+_HIDDEN = re.compile(r"(?:^|/)(?:(?:\.|~\$)[^/]*/?|(?:__MACOSX|_temporary|_delta_log)/)")
+_COMPANIONS = ("state.json", "dataset_info.json", "dataset_dict.json")
+# Notes, statistics and lists of sources are smaller than this.
+_SIDE_FILE = 1 << 20
+_SIDE_KINDS = (".json", ".csv", ".tsv", ".txt", ".xlsx", ".xls")
+# More ignored files than this with one ending, such as a set's images, are listed as one entry.
+_LISTED = 10
+
+
+def find(address: str, reading: Reading, output: Location | None = None) -> tuple[str, Inputs]:
+    """The folder that names are relative to, and what the address holds apart from this run's `output`."""
+    place = Location.of(address)
+    if place.attempt(lambda: place.fs.isdir(place.path)):
+        listing = place.files()
+        # Our own output stands for its kept rows, not for drops and change lists too.
+        if MANIFEST in listing:
+            if "report.json" not in listing:
+                raise GhirbalError(
+                    f"{address}: the run that writes this folder has not finished. Run it again."
+                )
+            place /= "kept"
+            listing = place.files()
+        root, inputs = place.path, _choose(place, listing, reading)
+    elif place.attempt(lambda: place.fs.isfile(place.path)):
+        root, name = posixpath.split(place.path)
+        if not formats.suffix_of(name):
+            raise GhirbalError(f"{address}: not a format that is read. Give {formats.SUPPORTED}.")
+        inputs = Inputs([_source(name, place, place.attempt(lambda: place.fs.info(place.path)), reading)])
+    elif wildcard := _WILDCARD.search(place.path):
+        root = posixpath.dirname(place.path[: wildcard.start()])
+        inputs = _choose(Location(place.fs, root), _matches(place, root), reading)
+    else:
+        raise GhirbalError(f"{address}: no such file or folder. Check the path; a pipe cannot be read.")
+    if not inputs.sources:
+        others = "".join(f" (found {name})" for name in [*inputs.skipped, *inputs.ignored][:1])
+        raise GhirbalError(f"{address}: holds no file to read{others}. Give {formats.SUPPORTED}.")
+    if output:  # Listed, it would make a resumed run's report differ from an unbroken one's.
+        folder, own = Location(place.fs, root), output.real()
+        inputs.ignored = [name for name in inputs.ignored if (folder / name).real() != own]
+    return root, inputs
+
+
+def _matches(pattern: Location, root: str) -> Listing:
+    listing = {}
+    for path, info in pattern.attempt(lambda: pattern.fs.glob(pattern.path, detail=True)).items():
+        name = path.removeprefix(root).strip("/")
+        if info["type"] != "directory":
+            listing[name] = info
+        elif "**" not in pattern.path:
+            listing |= {f"{name}/{below}": it for below, it in Location(pattern.fs, path).files().items()}
+    # A pattern such as **/*.csv matches files of an output folder, and not the manifest that marks it.
+    tops = {name.partition(f"/{top}/")[0] for name in listing for top in OUTPUT_FOLDERS if f"/{top}/" in name}
+    for manifest in (f"{top}/{MANIFEST}" for top in tops if "**" in pattern.path):
+        if pattern.attempt(partial(pattern.fs.exists, f"{root}/{manifest}")):
+            listing[manifest] = {}
+    return listing
+
+
+def _choose(root: Location, listing: Listing, reading: Reading) -> Inputs:
+    inputs, ignored = Inputs(), set()
+    outputs = tuple(name.removesuffix(MANIFEST) for name in listing if name.endswith(f"/{MANIFEST}"))
+    saved = {name.rpartition("/")[0] for name in listing if name.endswith((".arrow", _COMPANIONS[-1]))}
+    for name, info in listing.items():
+        place, (folder, _, base) = root / name, name.rpartition("/")
+        if name.startswith(outputs):
+            ignored.add(next(output for output in outputs if name.startswith(output)))
+        elif hidden := _HIDDEN.search(name):
+            ignored.add(name[: hidden.end()])
+        elif place.local and info.get("islink") and place.fs.isdir(place.path):
+            if not f"{root.real()}/".startswith(f"{place.real()}/"):  # A link upwards would never end.
+                linked = _choose(
+                    root, {f"{name}/{below}": it for below, it in place.files().items()}, reading
+                )
+                for kind, found in vars(linked).items():
+                    getattr(inputs, kind).extend(found)
+        elif base in _COMPANIONS and folder in saved:
+            inputs.companions.append(_source(name, place, info, reading))
+        elif _NOT_DATA.search(name):
+            ignored.add(name)
+        elif formats.suffix_of(name) and (info["type"] == "file" or info.get("islink")):
+            inputs.sources.append(_source(name, place, info, reading))
+        else:
+            inputs.skipped.append(name)
+    _sort_out_json(inputs, ignored)
+    _sort_out_side_files(inputs)
+    inputs.ignored += _shortened(ignored)
+    return inputs
+
+
+def _source(name: str, place: Location, info: dict[str, Any], reading: Reading) -> Source:
+    if place.local and info.get("islink") and place.fs.exists(place.real()):
+        info = place.fs.info(place.real())
+    return Source(name, place, info["size"], stamp_of(info), reading)
+
+
+def _skip(inputs: Inputs, names: set[str]) -> None:
+    inputs.sources = [source for source in inputs.sources if source.name not in names]
+    inputs.skipped += names
+
+
+def _sort_out_json(inputs: Inputs, ignored: set[str]) -> None:
+    """A `.json` file of one object is settings, unless a file of rows has its keys or there is none."""
+    plain = [source for source in inputs.sources if source.name.lower().endswith(".json")]
+    local = all(source.location.local for source in plain)
+    starts = dict(zip((one.name for one in plain), overlapped(_first_rows, plain, local=local), strict=True))
+    reports = {name for name, (keys, more) in starts.items() if keys[:1] == ("format",) and not more}
+    inputs.sources = [source for source in inputs.sources if source.name not in reports]
+    ignored |= reports
+    shapes = {frozenset(keys) for keys, more in starts.values() if keys and more}
+    single = {name for name, (keys, more) in starts.items() if not more and frozenset(keys) not in shapes}
+    if len(single - reports) < len(inputs.sources):
+        _skip(inputs, single - reports)
+
+
+def _first_rows(source: Source) -> tuple[tuple[str, ...], bool]:
+    """The keys that a JSON file starts with, and whether it has, or may have, more than one row."""
+    from ghirbal.formats import json
+
+    with suppress(UnreadableError), source.file() as file:
+        reader = json.reader(file, source.size, source.name, source.reading)
+        keys = tuple(dict.fromkeys(str(steps[0]) for steps in reader.columns()))
+        return keys, bool(keys) and not reader.lone_object()
+    return (), True  # The run will name the fault.
+
+
+def _sort_out_side_files(inputs: Inputs) -> None:
+    """Beside a corpus, a few small tables or notes in another format and without Arabic are about it."""
+    kinds: dict[str, list[Source]] = defaultdict(list)
+    for source in inputs.sources:
+        kinds[formats.suffix_of(source.name).lower()].append(source)
+    if len(kinds) > 1:
+        aside = [files for kind, files in kinds.items() if kind in _SIDE_KINDS and _are_side_files(files)]
+        if len(aside) < len(kinds):
+            _skip(inputs, {source.name for files in aside for source in files})
+
+
+def _are_side_files(files: list[Source]) -> bool:
+    if any(source.size > _SIDE_FILE for source in files):
+        return False
+    try:
+        for source in files:
+            with source.open() as reader:
+                if any(isinstance(one, Unreadable) or prose_columns(one) for one in reader.read()):
+                    return False
+    except UnreadableError:
+        return False  # The run will name the fault.
+    return True
+
+
+def _shortened(names: set[str]) -> list[str]:
+    endings = Counter(posixpath.splitext(name)[1] for name in names)
+    many = {ending: files for ending, files in endings.items() if ending and files > _LISTED}
+    few = [name for name in names if posixpath.splitext(name)[1] not in many]
+    return [*few, *(f"*{ending} ({files:,} files)" for ending, files in many.items())]
