@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ghirbal import arrays
+from ghirbal.filter.linear import BUILTIN
 from ghirbal.mt import linear
 
 # Labelled native, but they hold unmarked translations. They are measured apart and never trained on.
@@ -52,7 +53,7 @@ class Corpus:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
-    parser.add_argument("-o", "--output", default=linear.BUILTIN, help="default: the model in the package")
+    parser.add_argument("-o", "--output", default=BUILTIN, help="default: the model in the package")
     args = parser.parse_args()
     scorer = Corpus(args.corpus).fit()
     scorer.save(args.output)

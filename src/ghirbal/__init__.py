@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from ghirbal.damage import repair as repair
     from ghirbal.damage import scan as scan
     from ghirbal.errors import GhirbalError as GhirbalError
-    from ghirbal.filter.api import Sifted as Sifted
-    from ghirbal.filter.api import Verdict as Verdict
-    from ghirbal.filter.api import judge as judge
-    from ghirbal.filter.api import sift as sift
     from ghirbal.jobs.audit import audit as audit
     from ghirbal.jobs.clean import clean as clean
     from ghirbal.jobs.repair import repair_files as repair_files
+    from ghirbal.jobs.sift import Sifted as Sifted
+    from ghirbal.jobs.sift import Verdict as Verdict
+    from ghirbal.jobs.sift import judge as judge
+    from ghirbal.jobs.sift import sift as sift
     from ghirbal.jobs.survey import survey as survey
     from ghirbal.report.results import AuditReport as AuditReport
     from ghirbal.report.results import Report as Report
@@ -27,15 +27,15 @@ _HOMES = {
     "Finding": "damage",
     "GhirbalError": "errors",
     "Report": "report.results",
-    "Sifted": "filter.api",
-    "Verdict": "filter.api",
+    "Sifted": "jobs.sift",
+    "Verdict": "jobs.sift",
     "audit": "jobs.audit",
     "clean": "jobs.clean",
-    "judge": "filter.api",
+    "judge": "jobs.sift",
     "repair": "damage",
     "repair_files": "jobs.repair",
     "scan": "damage",
-    "sift": "filter.api",
+    "sift": "jobs.sift",
     "survey": "jobs.survey",
 }
 __all__ = list(_HOMES)

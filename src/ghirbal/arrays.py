@@ -28,6 +28,14 @@ class Utf8(NamedTuple):
     def row(self, index: int) -> bytes:
         return self.data[self.starts[index] : self.stops[index]].tobytes()
 
+    def without(self, rows: list[int]) -> "Utf8":
+        """The same, with those rows empty."""
+        if not rows:
+            return self
+        stops = self.stops.copy()
+        stops[rows] = self.starts[rows]
+        return self._replace(stops=stops)
+
 
 def is_text(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):

@@ -8,12 +8,12 @@ from support.damaged import DAMAGES, SENTENCES, reshape, reverse_words, swap_lam
 from ghirbal import arrays
 from ghirbal.damage import RULES, engine, mend, tables
 from ghirbal.damage.alphabet import NUMBER_OF
-from ghirbal.filter import kernel, screen
+from ghirbal.filter import screen
 from ghirbal.filter.decode import BLOCK
 
 
 def flagged(rows):
-    return kernel.count(arrays.encode(rows), screen=True)["suspect"].astype(bool).tolist()
+    return screen.suspect_cells(arrays.encode(rows))[0].astype(bool).tolist()
 
 
 def assert_misses_nothing(rows):
@@ -54,16 +54,11 @@ def test_damage_is_seen_wherever_a_block_ends(filler):
     assert assert_misses_nothing(rows)
 
 
-def test_whatever_anchors_a_sign_or_ends_a_cell_is_looked_at():
-    special = "".join(sign.anchor for sign in engine.SIGNS) + engine.BREAKS + "\n"
-    assert [char for char in special if screen.is_ordinary.py_func(np.array([ord(char)], np.uint16))] == []
-
-
 def test_only_the_suspect_cells_are_named_however_many_there_are():
     lines = [SENTENCES[0]] * 150
     lines[2] = lines[70] = reshape(SENTENCES[0])
     text = "\r\n".join(lines)
-    [cells] = kernel.count(arrays.encode([text]), screen=True)["suspect"].tolist()
+    [cells] = screen.suspect_cells(arrays.encode([text]))[0].tolist()
     assert cells == 1 << 4 | 1 << 140 % engine.CELL_BITS
     assert mend(text, cells) == mend(text)
 

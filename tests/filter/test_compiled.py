@@ -1,6 +1,7 @@
 """The cache of compiled code, tried with a small kernel in a copy of the modules that it needs."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -11,18 +12,20 @@ import pytest
 import ghirbal
 
 KERNEL = """
+import os
 import numpy as np
 from ghirbal.filter.compiled import entry
 from ghirbal.filter.constant import FACTOR
-from ghirbal.filter.vectors import select
+from ghirbal.filter.vectors import load, total
 
 @entry
-def total(values, flags, out):
-    count = select(values, flags, 100, out)
-    return FACTOR * out[count - 1] + count
+def four(values, start):
+    return FACTOR * total(load(values, start, 4))
 
-values = np.arange(200, dtype=np.uint16)
-print(total(values, (values % 7 == 0).astype(np.uint8), np.zeros_like(values)))
+try:
+    print(four(np.arange(20, dtype=np.uint16)[:10], int(os.environ.get("START", 0))))
+except IndexError:
+    print(-1)
 """
 
 
@@ -31,7 +34,7 @@ def install(tmp_path):
     source, package = Path(ghirbal.__file__).parent / "filter", tmp_path / "ghirbal" / "filter"
     package.mkdir(parents=True)
     (package.parent / "__init__.py").touch()
-    for name in ("__init__.py", "compiled.py", "vectors.py"):
+    for name in ("__init__.py", "cache_folder.py", "compiled.py", "vectors.py"):
         shutil.copy(source / name, package)
     (package / "constant.py").write_text("FACTOR = 1")
     (package / "small.py").write_text(KERNEL)
@@ -50,27 +53,56 @@ def run(package, **variables):
 
 
 def test_compiles_once_and_again_when_another_file_changes(install):
-    assert [run(install), run(install)] == [(113, True), (113, False)]
+    assert [run(install), run(install)] == [(6, True), (6, False)]
     (install / "constant.py").write_text("FACTOR = 2")
-    assert run(install) == (211, True)
+    assert run(install) == (12, True)
 
 
 def test_is_cached_where_neither_the_install_nor_home_can_be_written(install):
     # Files in the folders' places stop root too, which permissions would not.
     (install / "__pycache__").touch()
     (install.parents[1] / "home").touch()
-    assert [run(install), run(install)] == [(113, True), (113, False)]
+    assert [run(install), run(install)] == [(6, True), (6, False)]
     (folder,) = (install.parents[1] / "temporary").iterdir()
     folder.chmod(0o777)
-    assert run(install) == (113, True), "code that others could have written is not loaded"
+    assert run(install) == (6, True), "code that others could have written is not loaded"
+
+
+class Touch:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+@pytest.mark.parametrize("opened", ["the folder", "its parent", "a link", "another user's", "nothing"])
+def test_a_cache_that_another_user_could_write_is_never_read(install, tmp_path, opened):
+    shared, marker = tmp_path / "shared", tmp_path / "ran"
+    run(install, NUMBA_CACHE_DIR=str(shared))
+    (folder,), (index,) = shared.iterdir(), shared.rglob("*.nbi")
+    index.write_bytes(pickle.dumps(Touch(marker)))
+    if opened == "a link":
+        folder.symlink_to(folder.rename(tmp_path / "elsewhere"))
+    elif opened == "another user's":
+        if os.geteuid():
+            pytest.skip("only root can give a folder away")
+        os.chown(folder, 12345, -1)
+    elif opened != "nothing":
+        (folder if opened == "the folder" else shared).chmod(0o777)
+    assert run(install, NUMBA_CACHE_DIR=str(shared)) == (6, True)
+    assert marker.exists() == (opened == "nothing")
 
 
 def test_a_damaged_cache_is_made_again(install):
     run(install)
-    for file in (install / "__pycache__").iterdir():
+    for file in (install / "__pycache__").rglob("*.nb?"):
         file.write_bytes(file.read_bytes()[:40])
-    assert [run(install), run(install)] == [(113, True), (113, False)]
+    assert [run(install), run(install)] == [(6, True), (6, False)]
 
 
-def test_runs_on_a_processor_without_vector_instructions(install):
-    assert run(install, NUMBA_CPU_NAME="generic") == (113, True)
+def test_bounds_checks_cover_vectors_and_the_cache_does_not_defeat_them(install):
+    assert run(install, START="7") == (34, True)
+    checked = [run(install, START=start, NUMBA_BOUNDSCHECK="1")[0] for start in ("6", "7", "-1")]
+    assert checked == [30, -1, -1]
+    assert run(install, START="7") == (34, False)

@@ -13,7 +13,7 @@ import ghirbal
 from ghirbal import arrays
 from ghirbal.filter import kernel, lexicon
 from ghirbal.filter.decode import BLOCK
-from ghirbal.mt.linear import LinearScorer
+from ghirbal.filter.linear import LinearScorer
 
 # Glyph forms are left out of the plain statement; `test_glyph_forms_count_as_their_letters` has them.
 CHARACTERS = st.characters(exclude_categories=["Cs"]).filter(lambda char: not "\ufb50" <= char <= "\ufefc")
@@ -35,7 +35,7 @@ TEXTS = st.lists(st.tuples(PIECES, st.sampled_from(["", " ", " ", " "])), max_si
 
 
 def everything(rows):
-    counts = kernel.count(rows, repetition=True, screen=True, weights=LinearScorer.builtin().weights)
+    counts = kernel.count(rows, repetition=True, weights=LinearScorer.builtin().weights)
     return np.array(list(counts.values())).T.tolist()
 
 

@@ -9,8 +9,9 @@ from support import needs
 from support.filtering import DEMO, NEWS, filler
 
 import ghirbal
-from ghirbal.mt import linear
-from ghirbal.mt.linear import LinearScorer
+from ghirbal.filter import linear
+from ghirbal.filter.linear import LinearScorer
+from ghirbal.mt.linear import FOLDS, fit, folds
 
 TRANSLATED = DEMO["translated-by-builtin"]
 
@@ -65,7 +66,7 @@ def examples(count, seed, publishers):
 @pytest.mark.parametrize("publishers", [1, 2, 11])
 def test_fit_learns_and_survives_saving(tmp_path, publishers):
     needs("sklearn")
-    fitted = linear.fit(*examples(200, 0, publishers))
+    fitted = fit(*examples(200, 0, publishers))
     texts, labels, _ = examples(100, 1, 1)
     assert np.mean((fitted.score(texts) >= fitted.threshold) == labels) > 0.9
     replace(fitted, threshold=0.25).save(tmp_path / "mine")
@@ -77,14 +78,14 @@ def test_fit_learns_and_survives_saving(tmp_path, publishers):
 
 def test_fit_refuses_too_little():
     with pytest.raises(ghirbal.GhirbalError, match="there are 4 and 4"):
-        linear.fit(*examples(8, 0, 2))
+        fit(*examples(8, 0, 2))
 
 
 def test_folds_never_split_a_publisher():
     groups, kinds = np.arange(200) % 13, np.arange(200) % 2
-    fold = linear.folds(groups, kinds)
+    fold = folds(groups, kinds)
     assert len(set(zip(groups, fold, strict=True))) == 13
-    assert set(fold) == set(range(linear.FOLDS))
+    assert set(fold) == set(range(FOLDS))
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ghirbal.filter.explain import explain
     from ghirbal.filter.settings import load
+    from ghirbal.jobs.explain import explain
     from ghirbal.report.explanation import render
 
     settings = load(args.preset, args.config, args.settings)

@@ -14,7 +14,9 @@ ARABIC = 0x80
 LATIN = 0x40
 FOLD = 0x9F
 
-SKIPPED = 0  # Marks, tatweel and invisible characters: they neither end a word nor count in it.
+SKIPPED = 0  # Tatweel, invisible characters and most marks: they neither end a word nor count in it.
+MARK = 0x20  # The eight from fathatan to sukun are skipped too, once they are counted.
+SHORT_VOWELS = 0b10101000  # Of those, fatha, kasra and sukun.
 SPACE = 1
 DIGIT = 2
 # From here up, each run of one sign is a token.
@@ -66,6 +68,7 @@ def codes() -> np.ndarray:
         bases = [unicodedata.normalize("NFKC", chr(u))[0] for u in range(start, stop)]
         table[start:stop] = table[units_of("".join(bases))]
     table[0xFEF5:0xFEFD] = _LAM_ALEF
+    table[0x064B:0x0653] = range(MARK, MARK + 8)
     table[0x30:0x3A] = DIGIT
     table[0x41:0x5B] = range(0x41, 0x5B)
     table[0x61:0x7B] = range(0x61, 0x7B)
@@ -80,4 +83,4 @@ def units_of(text: str) -> np.ndarray:
 
 def spell(text: str) -> bytes:
     """The codes of a text of characters below U+FFFF."""
-    return codes()[units_of(text)].tobytes().replace(b"\0", b"")
+    return codes()[units_of(text)].tobytes().translate(None, bytes([SKIPPED, *range(MARK, MARK + 8)]))

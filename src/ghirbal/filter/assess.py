@@ -1,24 +1,20 @@
 """Repair, measure and decide a batch of texts: the one path under `clean`, `sift`, `judge` and `explain`."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
 
-from ghirbal import arrays, damage
+from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, policy
-from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN, Settings
+from ghirbal.filter.linear import LinearScorer
+from ghirbal.filter.scorer import Scorer
+from ghirbal.filter.screen import Found, examine
+from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Settings
 from ghirbal.filter.signals import card, extended
-from ghirbal.mt.linear import LinearScorer
-
-if TYPE_CHECKING:
-    from ghirbal.mt.scorer import Scorer
-
-Repairs = dict[int, tuple[str, list[damage.Finding]]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,7 @@ class Assessment:
     signals: dict[str, np.ndarray]
     # By source of scores: rows that the other rules passed and it called translated.
     flagged: dict[str, np.ndarray]
-    repairs: Repairs  # Only the rows that changed.
+    repairs: Found  # Only the rows that changed.
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
 
     def counts(self) -> dict[str, int]:
@@ -38,8 +34,22 @@ class Assessment:
         rows = np.bincount(self.decisions, minlength=len(DECISIONS))
         return dict(zip(DECISIONS, rows.tolist(), strict=True))
 
+    def decision_column(self) -> pa.Array:
+        """The name of each row's decision."""
+        return _decision_names().take(arrays.from_numpy(self.decisions))
 
-def with_scorer(settings: Settings, scorer: "Scorer | None") -> Settings:
+    def tags(self) -> dict[str, pa.Array]:
+        """The columns that `clean --tag` adds: the decision, then each signal."""
+        signals = {f"ghirbal_{name}": arrays.from_numpy(values) for name, values in self.signals.items()}
+        return {DECISION_COLUMN: self.decision_column()} | signals
+
+
+@cache
+def _decision_names() -> pa.Array:
+    return arrays.from_strings(DECISIONS)
+
+
+def with_scorer(settings: Settings, scorer: Scorer | None) -> Settings:
     """`settings` with the scorer's own threshold, unless one was set."""
     if scorer is None or settings.scorer_threshold is not None:
         return settings
@@ -58,7 +68,7 @@ def assess(
     texts: pa.Array | pa.ChunkedArray | Utf8,
     settings: Settings,
     scores: np.ndarray | None = None,
-    scorer: "Scorer | None" = None,
+    scorer: Scorer | None = None,
     builtin: LinearScorer | None = None,
 ) -> Assessment:
     """Judge every row. Safe to call from several threads.
@@ -99,18 +109,14 @@ def assess(
 
 def _measure(
     rows: Utf8, settings: Settings, model: LinearScorer | None
-) -> tuple[dict[str, np.ndarray], Repairs]:
+) -> tuple[dict[str, np.ndarray], Found]:
+    found = examine(rows).found if settings.repairs else {}
+    repairs = {row: mended for row, mended in found.items() if mended[0] != rows.row(row).decode()}
     count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
-    counts = count(rows, screen=settings.repairs)
+    counts = count(rows.without(list(repairs)))
+    again = {row: text for row, (text, _) in repairs.items()}
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
-    again = {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
-    repairs: Repairs = {}
-    for row in counts["suspect"].nonzero()[0].tolist():
-        if row not in again:
-            text = rows.row(row).decode()
-            repaired, findings = damage.mend(text, int(counts["suspect"][row]))
-            if repaired != text:
-                repairs[row], again[row] = (repaired, findings), repaired
+    again |= {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
     if again:
         changed = np.array(list(again))
         for name, values in count(arrays.encode(list(again.values()))).items():

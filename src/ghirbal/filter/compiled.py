@@ -5,10 +5,8 @@ uses. Neither may allocate, which spares them reference counts and halves the ti
 """
 
 import hashlib
-import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,17 +15,20 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching
-from numba.core.runtime.nrt import rtsys
+
+from ghirbal.filter.cache_folder import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Index with `at(i)` in hot loops: Numba tests every signed index for a negative value.
 at: Any = np.uint64
+i64: Any = np.int64
 u8: Any = np.uint8
 u16: Any = np.uint16
 u32: Any = np.uint32
 u64: Any = np.uint64
 
+_config: Any = numba.config
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _STAGE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 # Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
@@ -58,18 +59,24 @@ def _announce(how_often: str = "first run only") -> None:
 
 
 class _NoCache(caching.NullCache):
+    def __init__(self, why: str) -> None:
+        self._why = why
+
     def load_overload(self, sig: Any, target_context: Any) -> None:
-        _announce("on every run until NUMBA_CACHE_DIR names a folder that can be written to")
+        _announce(f"on every run {self._why}")
 
 
 class _Cache(caching.FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        _config.CACHE_DIR, before = str(folder), _config.CACHE_DIR
+        try:
+            super().__init__(function)
+        finally:
+            _config.CACHE_DIR = before
         self._cache_file._source_stamp = _source_digest()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # The base class first imports all that the compiler could need, SciPy included. Loading does not.
-        rtsys.initialize(target_context)
         try:
             if loaded := self._load_overload(sig, target_context):
                 return loaded
@@ -86,27 +93,8 @@ class _Cache(caching.FunctionCache):
 
 
 def _disk_cache(function: Callable[..., Any]) -> Any:
-    """A cache beside the source, else in the user's cache folder, else in the temporary folder."""
-    try:
-        return _Cache(function)
-    except RuntimeError:
-        folder = _private_folder()
-    if folder is None:
-        return _NoCache()
-    config: Any = numba.config
-    config.CACHE_DIR, before = str(folder), config.CACHE_DIR
-    try:
-        return _Cache(function)
-    finally:
-        config.CACHE_DIR = before
-
-
-def _private_folder() -> Path | None:
-    """A temporary folder that nobody else can write to, since what is cached there gets run."""
-    try:
-        folder = Path(tempfile.gettempdir(), f"ghirbal-kernels-{os.getuid()}")
-        folder.mkdir(mode=0o700, exist_ok=True)
-        status = folder.lstat()
-    except (OSError, AttributeError):
-        return None
-    return folder if status.st_uid == os.getuid() and status.st_mode & 0o777 == 0o700 else None
+    if _config.BOUNDSCHECK:  # Numba's cache does not know whether its code checks.
+        return _NoCache("with NUMBA_BOUNDSCHECK")
+    if folder := cache_folder(_config.CACHE_DIR):
+        return _Cache(function, folder)
+    return _NoCache("until NUMBA_CACHE_DIR names a folder that only you can write to")

@@ -12,7 +12,6 @@ def _column(name: str) -> int:
 
 
 UNDECODABLE = _column("undecodable")
-SUSPECT = _column("suspect")
 CHARACTERS = _column("characters")
 MOJIBAKE = _column("mojibake")
 MARKS = _column("marks")

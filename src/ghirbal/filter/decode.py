@@ -4,99 +4,100 @@ Arabic text changes between one-byte and two-byte characters at every space, so 
 length mispredicts once a word. These loops have no branch that depends on the text.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ghirbal.filter.compiled import at, stage, u8, u16
-from ghirbal.filter.vectors import SPARE, select
+from ghirbal.filter.records import Record, layout
+from ghirbal.filter.shuffles import append
+from ghirbal.filter.vectors import LANES, bits, convert, full, load, prefetch, store, where
 
-# Bytes in a block. Scratch memory is a small multiple of this, however long a document is.
+# Characters in a block, at most. Scratch memory is a small multiple of this, however long a document is.
 BLOCK = 1 << 15
-# Zero units that follow the last character, so that a stage may look ahead without a test.
-PADDING = 32
-# The size of a scratch array. A block has no more characters or tokens than bytes.
-ROOM = BLOCK + PADDING + SPARE
-# Stands for any character beyond U+FFFF. No valid text holds a surrogate.
-ASTRAL = 0xD800
+# The length of a scratch array. A loop runs to the end of its last vector, and may look into the next.
+ROOM = BLOCK + 3 * LANES
+LINE_FEED, CARRIAGE_RETURN = 0x0A, 0x0D
 
+# `narrow` keeps ASCII and the first half of the Arabic block. This stands for any other character.
+RARE = 0x7F
+NARROWED = np.array([*range(0x80), *range(0x600, 0x680)], np.uint16)
 
-class Decoder(NamedTuple):
-    """Scratch memory for `decode`. One thread uses it at a time."""
-
-    padded: np.ndarray
-    wide: np.ndarray
-    leads: np.ndarray
-    units: np.ndarray
-
-
-def decoder() -> Decoder:
-    return Decoder(*(np.zeros(ROOM, kind) for kind in (u8, u16, u8, u16)))
+# A block may be all CR LF, which can count as one character.
+DECODER = layout(padded=(u8, 2 * ROOM), units=(u16, ROOM))
 
 
 @stage
-def block_end(data: np.ndarray, start: int, stop: int) -> int:
-    """Where the block at `start` ends: after a line, else after a space, else between characters."""
-    if stop - start <= BLOCK:
-        return stop
-    limit = start + BLOCK
-    for separator in (0x0A, 0x20):
-        for end in range(limit, limit - BLOCK // 2, -1):
-            if data[end - 1] == separator:
-                return end
-    for end in range(limit, limit - 4, -1):
-        if data[end] & 0xC0 != 0x80:
-            return end
-    return limit
+def after_bom(data: np.ndarray, start: int, stop: int) -> int:
+    marked = stop - start >= 3 and data[start] == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF
+    return start + 3 * marked
 
 
 @stage
-def decode(data: np.ndarray, start: int, end: int, scratch: Decoder) -> tuple[int, bool]:
-    """Fill `scratch.units` from one block. Returns the number of characters, and whether all were valid."""
-    padded, wide, leads, units = scratch
-    size = end - start
-    # The copy has three zeros before it and more after, so no sequence, however broken, reads outside it.
-    for i in range(size):
-        padded[at(i + 3)] = data[at(start + i)]
-    for i in range(8):
-        padded[at(size + 3 + i)] = 0
-
-    for i in range(size):
-        lead = u16(padded[at(i + 3)])
-        two = u16((lead & 0x1F) << 6 | padded[at(i + 4)] & 0x3F)
-        three = u16(two << 6 | padded[at(i + 5)] & 0x3F)
-        unit = lead if lead < 0x80 else two
-        unit = three if lead >= 0xE0 else unit
-        wide[at(i)] = u16(ASTRAL) if lead >= 0xF0 else unit
-        leads[at(i)] = lead & 0xC0 != 0x80
-
-    count = select(wide, leads, size, units)
-    for i in range(PADDING):
-        units[at(count + i)] = 0
-    return count, _is_plain(padded, size) or _is_valid(padded, size)
+def character_start(data: np.ndarray, place: int) -> int:
+    """Where the character that holds the byte at `place` starts. At least three bytes come before it."""
+    for start in range(place, place - 4, -1):
+        if data[start] & 0xC0 != 0x80:
+            return start
+    return place
 
 
 @stage
-def _is_plain(padded: np.ndarray, size: int) -> bool:
-    """A quick test that passes valid text with no lead byte from the edges of UTF-8's ranges."""
-    faults = highest = u8(0)
-    lowest = u8(0xFF)
-    for i in range(size + 1):
-        byte = padded[at(i + 3)]
-        # Bit 7 of each: the byte is awaited as a continuation, and is one.
-        awaited = u8(max(padded[at(i + 2)], u8(0x40)) - 0x40) | u8(max(padded[at(i + 1)], u8(0x60)) - 0x60)
-        faults = u8(faults | awaited ^ byte & ~u8(byte + byte))
-        highest, lowest = max(highest, byte), min(lowest, u8(byte & 0xDE ^ 0xC0))
-    return faults < 0x80 and highest < 0xED and lowest != 0
+def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Record) -> tuple[int, bool]:
+    """Fill `scratch.units`, with two vectors of zeros after. Returns how many, and whether all are valid.
+
+    The CR of a CR LF is left out unless `returns`. A character beyond U+FFFF becomes a surrogate.
+    """
+    padded, units, size = scratch.padded, scratch.units, end - start
+    # The copy has zeros on both sides, so no sequence, however broken, reads outside it.
+    if end + LANES <= len(data):
+        for i in range(0, size, LANES):
+            store(padded, LANES + i, load(data, start + i, LANES))
+    else:
+        for i in range(size):
+            padded[at(LANES + i)] = data[at(start + i)]
+    for spare in (1, 2):
+        store(padded, size + spare * LANES, full(u8(0), LANES))
+
+    count = 0
+    faults = edges = full(u8(0), LANES) != 0
+    for i in range(LANES, LANES + size + 1, LANES):
+        first, second, third = load(padded, i, LANES), load(padded, i + 1, LANES), load(padded, i + 2, LANES)
+        prefetch(data, end + i)  # The next block or document, most often.
+        single, long, trail = first < 0x80, first >= 0xE0, first & 0xC0 == 0x80
+        middle = where(long, second, first)
+        low = where(single, first, middle << 6 | where(long, third, second) & 0x3F)
+        high = where(single, 0, middle >> 2 & 0x0F | where(long, first << 4, 0))
+        unit = convert(where(first >= 0xF0, 0xD8, high), u16) << 8 | convert(low, u16)
+        unwanted = (first == CARRIAGE_RETURN) & (second == LINE_FEED) & (not returns)
+        count = append(units, count, unit, ~(trail | unwanted))
+
+        awaited = (load(padded, i - 1, LANES) >= 0xC0) | (load(padded, i - 2, LANES) >= 0xE0)
+        faults |= (awaited | (load(padded, i - 3, LANES) >= 0xF0)) ^ trail
+        edges |= (first >= 0xED) | (first & 0xDE == 0xC0)
+    count -= LANES - size % LANES  # The zeros that filled the last vector.
+    for spare in (0, 1):
+        store(units, count + spare * LANES, full(u16(0), LANES))
+    return count, not (bits(faults) or (bits(edges) and _is_no_character(padded, size)))
 
 
 @stage
-def _is_valid(padded: np.ndarray, size: int) -> bool:
-    faults = u8(0)
-    for i in range(size + 1):
-        byte, before = padded[at(i + 3)], padded[at(i + 2)]
-        awaited = (before >= 0xC0) | (padded[at(i + 1)] >= 0xE0) | (padded[at(i)] >= 0xF0)
-        overlong = (byte & 0xFE == 0xC0) | (before == 0xE0) & (byte < 0xA0) | (before == 0xF0) & (byte < 0x90)
-        no_character = (byte > 0xF4) | (before == 0xED) & (byte > 0x9F) | (before == 0xF4) & (byte > 0x8F)
-        faults = u8(faults | (awaited != (byte & 0xC0 == 0x80)) | overlong | no_character)
-    return faults == 0
+def _is_no_character(padded: np.ndarray, size: int) -> bool:
+    """Whether a sequence is overlong, a surrogate or beyond Unicode. Only a few lead bytes can start one."""
+    for i in range(LANES, LANES + size, LANES):
+        first, second = load(padded, i, LANES), load(padded, i + 1, LANES)
+        overlong = (
+            (first & 0xFE == 0xC0) | (first == 0xE0) & (second < 0xA0) | (first == 0xF0) & (second < 0x90)
+        )
+        if bits(
+            overlong | (first > 0xF4) | (first == 0xED) & (second > 0x9F) | (first == 0xF4) & (second > 0x8F)
+        ):
+            return True
+    return False
+
+
+@stage
+def narrow(units: Any) -> Any:
+    """Each unit as its place in `NARROWED`, or `RARE`. Twice as many bytes fit a vector."""
+    low, high = convert(units, u8), convert(units >> 8, u8)
+    return where((low < 0x80) & ((high == 0) | (high == 6)), where(high == 0, low, low | 0x80), RARE)

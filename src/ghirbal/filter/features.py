@@ -3,18 +3,21 @@
 They are the word; its first two letters, last letter and length; the pair that it makes with the token
 before, where words over four letters are cut down to those same letters; and the ending before it with its
 own beginning. Vowel marks, line breaks and Latin words (placeholders such as [PHONE] among them) are unseen.
-Changing any of this changes the meaning of stored weights: raise `mt.linear.FORMAT` and rebuild the model.
+Changing any of this changes the meaning of stored weights: raise `linear.FORMAT` and rebuild the model.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SPACE
+from ghirbal.filter import counters as c
+from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN
 from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
 from ghirbal.filter.decode import ROOM
-from ghirbal.filter.tokens import Tokens
-from ghirbal.filter.vectors import select
+from ghirbal.filter.records import Record, layout
+from ghirbal.filter.shuffles import append
+from ghirbal.filter.tokens import BEHIND
+from ghirbal.filter.vectors import LANES, TOKEN_LANES, convert, full, how_many, load, store, total, where
 
 # Cross-validated recall is the same with 20 bits and 4 points lower with 17. At 18 the weights fit in cache.
 BITS = 18
@@ -22,56 +25,53 @@ PER_TOKEN = 4
 # Counting a feature once keeps a page's topic words from outvoting its style. Counting it once per window,
 # and not per document, keeps length out of the score.
 WINDOW = 512
+# The scorer abstains under this many Arabic words.
+MIN_WORDS = 20
 
-
-class Features(NamedTuple):
-    """Scratch memory. Feature `f` of the `t`th token that the scorer sees is `hashed[f, t]`."""
-
-    hashed: np.ndarray
-    parts: np.ndarray
-    wanted: np.ndarray
-    last_use: np.ndarray
-
-
-def features() -> Features:
-    hashed, parts = np.zeros((2, PER_TOKEN, ROOM), u32)
-    return Features(hashed, parts, np.zeros(ROOM, u8), np.zeros(1 << BITS, u16))
+FEATURES = layout(
+    hashed=(u32, (PER_TOKEN, ROOM)),  # Feature `f` of the `t`th token that the scorer sees, at `[f, t]`.
+    parts=(u32, (PER_TOKEN, ROOM)),
+    # By feature: its weight plus 128 in the high byte, and in the low one the last pass that met it. Apart,
+    # they would cost two cache misses.
+    entries=(u16, 1 << BITS),
+    passes=(u8, 1),  # Set it to 0 to have the weights read anew.
+    met=(u16, ROOM),  # Each token's entry, as a pass found it.
+)
 
 
 @stage
-def hash_features(split: Tokens, length: int, scratch: Features) -> int:
+def hash_features(tokens: Record, length: int, scratch: Record) -> int:
     """Fill `scratch.hashed`, and return the number of tokens in it."""
-    hashed, parts, wanted, _ = scratch
-    words, shapes, outlines, edges = hashed[0], hashed[1], hashed[2], hashed[3]
-    for t in range(length):
-        head, tail = split.heads[at(t)], split.tails[at(t)]
-        words[at(t)] = (head * u64(0x9E3779B97F4A7C15) + tail * u64(0xD6E8FEB86659FD93)) >> u64(32)
-        outlines[at(t)] = head
-    for t in range(length):
-        start, last, letters = outlines[at(t)], split.lasts[at(t)], split.sizes[at(t)]
-        first = u32(start & 0xFF)
-        beginning = u32(start & 0xFFFF)
-        ending = u32(last) if letters > 1 else first
-        ends = u32(beginning | u32(last & 0xFF00) << 8)
+    hashed, parts, count = scratch.hashed, scratch.parts, BEHIND
+    for t in range(0, length, TOKEN_LANES):
+        head, tail = load(tokens.heads, t, TOKEN_LANES), load(tokens.tails, t, TOKEN_LANES)
+        word = convert(head * u64(0x9E3779B97F4A7C15) + tail * u64(0xD6E8FEB86659FD93) >> 32, u32)
+        start, last, letters = (
+            convert(head, u32),
+            load(tokens.lasts, t, TOKEN_LANES),
+            load(tokens.sizes, t, TOKEN_LANES),
+        )
+        first, beginning = start & 0xFF, start & 0xFFFF
+        ends = beginning | (last & 0xFF00) << 8
+        outline = where(letters <= 4, start, ends | 1 << 24)
+        edges = beginning | where(letters > 1, last, first) << 16
         # A sign or a number is its code alone. Older systems put a space before a comma.
-        sign = u32(first | u32((split.befores[at(t)] == SPACE) & (first != DIGIT)) << 5)
+        sign = where(first == DIGIT, first, first | load(tokens.spaced, t, TOKEN_LANES) << 5)
         arabic = first >= ARABIC
-        words[at(t)] = words[at(t)] if arabic else sign
-        shapes[at(t)] = u32(ends | u32(letters) << 24) if arabic else sign
-        outlines[at(t)] = (start if letters <= 4 else u32(ends | 1 << 24)) if arabic else sign
-        edges[at(t)] = u32(beginning | ending << 16) if arabic else u32(sign | sign << 16)
-        wanted[at(t)] = arabic | (first < LATIN)
+        wanted = arabic | (first < LATIN) & (letters > 0)
+        append(parts[0], count, where(arabic, word, sign), wanted)
+        append(parts[1], count, where(arabic, ends | letters << 24, sign), wanted)
+        append(parts[2], count, where(arabic, outline, sign), wanted)
+        count = append(parts[3], count, where(arabic, edges, sign | sign << 16), wanted)
 
-    count = 0
-    for kind in range(PER_TOKEN):
-        count = select(hashed[kind], wanted, length, parts[kind, 1:])
-    for t in range(count):
-        words[at(t)] = _index(parts[0, at(t + 1)], 0x9E3779B1)
-        shapes[at(t)] = _index(parts[1, at(t + 1)], 0x85EBCA6B)
-    for t in range(count):
-        outlines[at(t)] = _index(_stir(parts[2, at(t)], 0x27D4EB2F) + parts[2, at(t + 1)], 0xC2B2AE35)
-        edges[at(t)] = _index(parts[3, at(t)] & 0xFFFF0000 | parts[3, at(t + 1)] & 0xFFFF, 0x165667B1)
-    return count
+    for t in range(BEHIND, count, TOKEN_LANES):
+        pair = _stir(load(parts[2], t - 1, TOKEN_LANES), 0x27D4EB2F) + load(parts[2], t, TOKEN_LANES)
+        joint = load(parts[3], t - 1, TOKEN_LANES) & 0xFFFF0000 | load(parts[3], t, TOKEN_LANES) & 0xFFFF
+        store(hashed[0], t - BEHIND, _index(load(parts[0], t, TOKEN_LANES), 0x9E3779B1))
+        store(hashed[1], t - BEHIND, _index(load(parts[1], t, TOKEN_LANES), 0x85EBCA6B))
+        store(hashed[2], t - BEHIND, _index(pair, 0xC2B2AE35))
+        store(hashed[3], t - BEHIND, _index(joint, 0x165667B1))
+    return count - BEHIND
 
 
 @stage
@@ -86,24 +86,44 @@ def window_span(tokens: int, window: int) -> tuple[int, int]:
 
 
 @stage
-def note_uses(hashed: np.ndarray, start: int, stop: int, last_use: np.ndarray) -> None:
-    """A pass of stores and then one of loads is faster than a set, and needs no clearing."""
+def meet(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch: Record) -> int:
+    """Fill `scratch.met[start:stop]`. Returns the low byte of those that repeat an earlier feature."""
+    entries = scratch.entries
+    if scratch.passes[0] in (0, 255):
+        for i in range(0, len(entries), LANES):
+            store(entries, i, convert(load(weights, i, LANES) + 128, u16) << 8)
+        scratch.passes[0] = 0
+    scratch.passes[0] += 1
+    this = scratch.passes[0]
     for t in range(start, stop):
-        last_use[hashed[at(t)]] = t
+        feature = hashed[at(t)]
+        scratch.met[at(t)] = entry = entries[feature]
+        entries[feature] = entry & 0xFF00 | this
+    store(scratch.met, stop, full(u16(this), LANES))
+    return this
 
 
 @stage
-def is_last_use(hashed: np.ndarray, t: int, last_use: np.ndarray) -> int:
-    """1 or 0, after `note_uses`. As a comparison it would compile to a branch that mispredicts."""
-    return (last_use[hashed[at(t)]] ^ t) - 1 >> 16 & 1
+def weigh(length: int, weights: np.ndarray, scratch: Record, found: np.ndarray) -> None:
+    for window in range(window_count(length)):
+        start, stop = window_span(length, window)
+        distinct, sums = 0, full(u16(0), LANES)
+        for kind in range(PER_TOKEN):
+            again = meet(scratch.hashed[kind], start, stop, weights, scratch)
+            for t in range(start, stop, LANES):
+                entry = load(scratch.met, t, LANES)
+                distinct += how_many(entry & 0xFF != again)
+                sums += where(entry & 0xFF != again, entry >> 8, 0)
+        found[c.WEIGHT] += total(convert(sums, u32)) - 128 * distinct
+        found[c.FEATURES] += distinct
+    found[c.FEATURE_TOKENS] += length
 
 
 @stage
-def _stir(key: Any, odd: Any) -> Any:
-    product = u32(u32(key) * u32(odd))
-    return u32(product ^ product >> u32(15))
+def _stir(key: Any, odd: int) -> Any:
+    return key * odd ^ key * odd >> 15
 
 
 @stage
-def _index(key: Any, odd: Any) -> Any:
-    return u32(_stir(key, odd) * u32(0x2C1B3C6D)) >> u32(32 - BITS)
+def _index(key: Any, odd: int) -> Any:
+    return _stir(key, odd) * 0x2C1B3C6D >> 32 - BITS

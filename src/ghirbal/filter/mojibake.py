@@ -1,10 +1,9 @@
 """Counts characters that are U+FFFD or part of a mis-decoded sequence. `damage` repairs; this only counts."""
 
-from functools import cache
-
 import numpy as np
 
-from ghirbal.filter.compiled import at, stage, u16
+from ghirbal.filter.compiled import stage, u64
+from ghirbal.filter.vectors import LANES, bits, first_lane, load
 
 # The low two bits say how many trail bytes a UTF-8 lead byte awaits, when it is shown as Windows-1252.
 _TRAIL = 4  # A UTF-8 trail byte, shown as Windows-1252 or Latin-1.
@@ -21,7 +20,6 @@ _LEADS = {1: "ÂÃÄÅÐÑØÙÚÛ", 2: "âï", 3: "ð"}
 _ACCENTED_RUN = 4
 
 
-@cache
 def classes() -> np.ndarray:
     table = np.zeros(1 << 16, np.uint8)
     trails = bytes(range(0x80, 0xC0))
@@ -40,19 +38,17 @@ def classes() -> np.ndarray:
 
 @stage
 def count_mojibake(units: np.ndarray, size: int, table: np.ndarray) -> int:
-    # Nearly every block is cleared by this one vectorised loop.
-    possible = u16(0)
-    for i in range(size):
-        unit, second = units[at(i)], units[at(i + 1)]
-        latin_or_cyrillic = u16(unit - 0xC0) < 0x450 - 0xC0
-        tah_twice = (u16(unit - 0x637) < 2) & (u16(units[at(i + 2)] - 0x637) < 2)
-        between = (second >= 0x80) & (u16(second - 0x621) > 0x652 - 0x621)
-        possible = u16(possible | latin_or_cyrillic | (unit == 0xFFFD) | tah_twice & between)
-    total = i = 0
-    while possible and i < size:
-        length = _sequence(units, i, table) if table[units[at(i)]] else int(units[at(i)] == 0xFFFD)
-        total += max(length, 0)
-        i += max(abs(length), 1)
+    total = done = 0
+    for i in range(0, size, LANES):
+        unit, second = load(units, i, LANES), load(units, i + 1, LANES)
+        latin_or_cyrillic = unit - 0xC0 < 0x450 - 0xC0
+        tah_before_a_sign = (unit - 0x637 < 2) & (second >= 0x80) & (second - 0x621 > 0x652 - 0x621)
+        possible = bits(latin_or_cyrillic | tah_before_a_sign | (unit == 0xFFFD))
+        while possible:
+            start, possible = i + first_lane(possible), possible & possible - u64(1)
+            if start >= done:
+                length = 1 if units[start] == 0xFFFD else _sequence(units, start, table)
+                total, done = total + max(length, 0), start + abs(length)
     return total
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from ghirbal.damage import alphabet, engine, word_order
 from ghirbal.damage import tables as stored
 from ghirbal.filter.alphabet import units_of
-from ghirbal.filter.compiled import stage, u64
-from ghirbal.filter.decode import ROOM
+from ghirbal.filter.compiled import i64, stage, u64
+from ghirbal.filter.decode import NARROWED, RARE
+from ghirbal.filter.records import packed
 
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40
@@ -19,23 +19,8 @@ ENDING, STOP, BREAK = 1, 2, 4
 #: How far a sign reaches on each side of its anchor.
 REACH = 3
 
-i64: Any = np.int64
-
 _SLOT_BITS = 15
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Tables(NamedTuple):
-    places: np.ndarray  # 0, 1, 2 and so on, for `select` to pick from.
-    codes: np.ndarray
-    roles: np.ndarray
-    signs: np.ndarray  # By place and unit: a bit for each sign that has the unit there.
-    unsaid: np.ndarray  # By place: a bit for each sign that takes any unit there.
-    trigrams: np.ndarray  # Twice the odds of reversal, plus one where a swapped spelling is anchored.
-    triggers: np.ndarray
-    classes: np.ndarray
-    classes_by_ends: np.ndarray
-    pairs: np.ndarray
 
 
 @stage
@@ -71,7 +56,7 @@ def _numbers(name: str) -> np.ndarray:
 
 
 @cache
-def tables() -> Tables:
+def tables() -> np.ndarray:
     codes = np.zeros(1 << 16, np.uint8)
     codes[units_of("".join(alphabet.NUMBER_OF))] = list(alphabet.NUMBER_OF.values())
     codes[units_of(alphabet.SILENT)] = SILENT
@@ -89,7 +74,8 @@ def tables() -> Tables:
     roles[units_of(word_order.STOPS)] |= STOP
     roles[units_of(engine.BREAKS + "\n")] = BREAK
 
-    trigrams = _numbers("reversal_odds").astype(np.int16) * 2
+    trigrams = _numbers("reversal_odds").astype(np.int16) * 4
+    trigrams[::64] |= 2
     trigrams.reshape(64, 64, 64)[:, 0] = 0  # A trigram belongs to the word of its middle letter.
     triggers = stored.words("swap_triggers")
     swapped, anchors = _spelt(triggers), np.fromiter(triggers.values(), np.int64)
@@ -97,15 +83,20 @@ def tables() -> Tables:
     trigrams[padded[rows, anchors] << 12 | padded[rows, anchors + 1] << 6 | padded[rows, anchors + 2]] |= 1
 
     classes = stored.words("word_classes")
-    return Tables(
-        np.arange(ROOM, dtype=np.uint16),
-        codes,
-        roles,
-        signs,
-        unsaid,
-        trigrams,
-        _slots(swapped, np.ones_like(anchors)),
-        _slots(_spelt(classes), np.fromiter(classes.values(), np.int64)),
-        _numbers("classes_by_ends"),
-        _numbers("class_pair_odds"),
+    notable = (signs[REACH, NARROWED] != 0) | (roles[NARROWED] == BREAK)
+    notable[RARE] = True
+    return packed(
+        # A bit for each result of `narrow` that may anchor a sign or end a cell, and the masks to test one.
+        notable=np.packbits(notable, bitorder="little"),
+        powers=np.tile(1 << np.arange(8), 2).astype(np.uint8),
+        codes=codes,
+        roles=roles,
+        signs=signs,  # By place and unit: a bit for each sign that has the unit there.
+        unsaid=unsaid,  # By place: a bit for each sign that takes any unit there.
+        # Four times the odds of reversal, plus two at a word's end and one at a swapped spelling's anchor.
+        trigrams=trigrams,
+        triggers=_slots(swapped, np.ones_like(anchors)),
+        classes=_slots(_spelt(classes), np.fromiter(classes.values(), np.int64)),
+        classes_by_ends=_numbers("classes_by_ends"),
+        pairs=_numbers("class_pair_odds"),
     )

@@ -1,78 +1,125 @@
 """Second stage: characters to tokens, which are Arabic words, Latin words, numbers and runs of one sign."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ghirbal.filter.alphabet import ARABIC, LATIN, SPACE
-from ghirbal.filter.compiled import at, stage, u8, u16, u64
-from ghirbal.filter.decode import ROOM
-from ghirbal.filter.vectors import load8, select
+from ghirbal.filter import counters as c
+from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
+from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.filter.decode import RARE, ROOM, narrow
+from ghirbal.filter.records import Record, layout
+from ghirbal.filter.shuffles import append, translate
+from ghirbal.filter.vectors import (
+    LANES,
+    TOKEN_LANES,
+    bits,
+    convert,
+    first_lane,
+    full,
+    how_many,
+    load,
+    load_number,
+    numbered,
+    store,
+    union,
+    where,
+)
 
-# Zeros before `Tokens.firsts`, so that a stage may look back without a test.
-LOOK_BACK = 2
+# Zeros before the first item of some arrays, so that a stage may look back without a test.
+BEHIND = 16
 
-
-class Tokens(NamedTuple):
-    """What `split` leaves for the later stages: the text's codes, then one item a token."""
-
-    codes: np.ndarray
-    firsts: np.ndarray  # A token's first code, at `t + LOOK_BACK`.
-    befores: np.ndarray  # The code before it.
-    lasts: np.ndarray  # Its last two codes.
-    sizes: np.ndarray
-    heads: np.ndarray  # Its first eight codes as one integer,
-    tails: np.ndarray  # and its next eight.
-    # Only `split` uses the rest.
-    starts: np.ndarray
-    stops: np.ndarray
-    unskipped: np.ndarray
-    opens: np.ndarray
-    closes: np.ndarray
-    places: np.ndarray
-
-
-def tokens() -> Tokens:
-    kinds = (u8, u8, u8, u16, u16, u64, u64, u16, u16, u8, u8, u8, u16)
-    made = Tokens(*(np.zeros(ROOM, kind) for kind in kinds))
-    made.places[:] = np.arange(1, len(made.places) + 1)
-    return made
+# What `split` leaves for the later stages, one item a token. Empty tokens fill the last vector.
+TOKENS = layout(
+    firsts=(u32, ROOM),  # A token's first code, at `BEHIND + t`.
+    spaced=(u32, ROOM),  # 1 if a space comes before it.
+    lasts=(u32, ROOM),  # Its last two codes.
+    sizes=(u32, ROOM),
+    heads=(u64, ROOM),  # Its first eight codes as one integer,
+    tails=(u64, ROOM),  # and its next eight.
+    # Only this module uses the rest.
+    unskipped=(u8, ROOM),
+    codes=(u8, ROOM),
+    starts=(u16, ROOM),
+    stops=(u16, ROOM),  # At `BEHIND + t`.
+)
 
 
 @stage
-def split(units: np.ndarray, size: int, alphabet: np.ndarray, scratch: Tokens) -> int:
-    """Fill `scratch` from `units[:size]`, and return the number of tokens."""
-    codes, firsts, befores, lasts, sizes, heads, tails, starts, stops, unskipped, opens, closes, places = (
-        scratch
-    )
-    for i in range(size):
-        unskipped[at(i)] = alphabet[units[at(i)]]
-    length = 1 + select(unskipped, unskipped, size, codes[1:])  # SKIPPED is 0.
-    codes[0] = codes[length] = SPACE
-
-    for i in range(length):
-        left, right = _kind(codes[at(i)]), _kind(codes[at(i + 1)])
-        opens[at(i)], closes[at(i)] = (left != right) & (right != SPACE), (left != right) & (left != SPACE)
-    count = select(places, opens, length, starts)
-    select(places, closes, length, stops)
+def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: np.ndarray) -> int:
+    """Fill `tokens` from `units[:size]`, count the marks and foreign letters, and return how many tokens."""
+    codes, starts, stops = tokens.codes, tokens.starts, tokens.stops
+    _spell(units, size, known, tokens.unskipped)
+    length, count, closed = _skip(tokens.unskipped, size, codes, found), 0, BEHIND
+    for i in range(0, length, LANES):
+        left, right = _kind(load(codes, i, LANES)), _kind(load(codes, i + 1, LANES))
+        places = numbered(u16(i + 1), LANES)
+        count = append(starts, count, places, (left != right) & (right != SPACE))
+        closed = append(stops, closed, places, (left != right) & (left != SPACE))
+    store(starts, count, full(u16(0), TOKEN_LANES))
+    store(stops, closed, full(u16(0), TOKEN_LANES))
 
     for t in range(count):
-        start = np.int64(starts[at(t)])
-        heads[at(t)], tails[at(t)] = load8(codes, start), load8(codes, start + 8)
-        lasts[at(t)] = load8(codes, stops[at(t)] - 2)
-        befores[at(t)], firsts[at(t + LOOK_BACK)] = codes[at(start - 1)], codes[at(start)]
-    for t in range(count):
-        letters = sizes[at(t)] = u16(stops[at(t)] - starts[at(t)])
-        heads[at(t)] &= _first_bytes(letters)
-        tails[at(t)] &= _first_bytes(max(letters, 8) - 8)
+        start = starts[at(t)]
+        tokens.heads[at(t)], tokens.tails[at(t)] = (
+            load_number(codes, start, u64),
+            load_number(codes, start + 8, u64),
+        )
+        tokens.lasts[at(t)] = load_number(codes, stops[at(BEHIND + t)] - 2, u16)
+    for t in range(0, count, TOKEN_LANES):
+        first = load(starts, t, TOKEN_LANES)
+        sizes = load(stops, BEHIND + t, TOKEN_LANES) - first
+        width = convert(sizes, u64) * 8
+        heads = load(tokens.heads, t, TOKEN_LANES) & _low_bits(width)
+        store(tokens.heads, t, heads)
+        store(
+            tokens.tails, t, load(tokens.tails, t, TOKEN_LANES) & _low_bits(where(width > 64, width - 64, 0))
+        )
+        store(tokens.firsts, BEHIND + t, convert(heads, u32) & 0xFF)
+        store(tokens.spaced, t, first != load(stops, BEHIND + t - 1, TOKEN_LANES))
+        store(tokens.sizes, t, sizes)
     return count
 
 
 @stage
-def _kind(code: int) -> int:
-    return u8(ARABIC if code >= ARABIC else LATIN if code >= LATIN else code)
+def _spell(units: np.ndarray, size: int, known: Record, codes: np.ndarray) -> None:
+    for i in range(0, size, LANES):
+        common = narrow(load(units, i, LANES))
+        store(codes, i, translate(known.common_codes, common))
+        rare = bits(common == RARE)
+        while rare:
+            place, rare = at(i + first_lane(rare)), rare & rare - u64(1)
+            codes[place] = known.codes[units[place]]
 
 
 @stage
-def _first_bytes(count: int) -> int:
-    return (u64(1) << u64(8 * count)) - u64(1) if count < 8 else ~u64(0)
+def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: np.ndarray) -> int:
+    """Leave in `codes` what words are made of, between spaces. Returns where the closing spaces start."""
+    codes[0], length = SPACE, 1
+    marks = short_vowels = foreign = 0
+    kinds = full(u8(0), LANES)
+    for i in range(0, size, LANES):
+        code = load(unskipped, i, LANES)
+        mark = code & 0xF8 == MARK
+        length = append(codes, length, code, ~mark & (code != SKIPPED))
+        kind = where(mark, 1 << (code & 7), 0)
+        kinds |= kind
+        marks += how_many(mark)
+        short_vowels += how_many(kind & SHORT_VOWELS != 0)
+        foreign += how_many(code == FOREIGN_LETTER)
+    store(codes, length, full(u8(SPACE), LANES))
+    found[c.MARKS] += marks
+    found[c.SHORT_VOWELS] += short_vowels
+    found[c.MARK_BITS] |= union(kinds)
+    found[c.FOREIGN] += foreign
+    return length
+
+
+@stage
+def _kind(codes: Any) -> Any:
+    return where(codes >= ARABIC, ARABIC, where(codes >= LATIN, LATIN, codes))
+
+
+@stage
+def _low_bits(count: Any) -> Any:
+    return ~where(count < 64, -1 << count, 0)

@@ -1,91 +1,85 @@
 """Third stage: what the tokens are. Stopwords, names, other languages and the terms of `terms`."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ghirbal.filter import counters as c
-from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER
-from ghirbal.filter.compiled import at, stage, u8, u16, u64
+from ghirbal.filter import lexicon
+from ghirbal.filter.alphabet import ARABIC
+from ghirbal.filter.compiled import at, stage, u8, u32, u64
 from ghirbal.filter.decode import ROOM
-from ghirbal.filter.lexicon import (
-    ARABIC_ONLY,
-    ENDS_TERM,
-    FLAG_BITS,
-    LONGEST_TERM,
-    NAME,
-    NUMBER_BITS,
-    OTHER_LANGUAGE,
-    STOPWORD,
-    Lexicon,
-    fetch,
-    lexicon,
-    term_key,
-    value_in,
-    word_key,
-)
+from ghirbal.filter.records import Record, layout
+from ghirbal.filter.shuffles import append
 from ghirbal.filter.terms import REPEATS
-from ghirbal.filter.tokens import LOOK_BACK, Tokens
-from ghirbal.filter.vectors import select
+from ghirbal.filter.tokens import BEHIND
+from ghirbal.filter.vectors import TOKEN_LANES, full, how_many, load, store, total, where
 
-
-class Words(NamedTuple):
-    """Scratch memory. `count_words` leaves each token's key and value for the stages that follow."""
-
-    keys: np.ndarray
-    values: np.ndarray
-    firsts: np.ndarray
-    seconds: np.ndarray
-    ends_term: np.ndarray
-    candidates: np.ndarray
-    term_uses: np.ndarray  # Cleared by the caller for each document.
-
-
-def words() -> Words:
-    arrays = (np.zeros(ROOM, kind) for kind in (u64, u16, u64, u64, u8, u16))
-    return Words(*arrays, term_uses=np.zeros(len(lexicon().term_groups), np.uint8))  # type: ignore[misc]
+WORDS = layout(
+    # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.
+    keys=(u64, ROOM),
+    values=(u32, ROOM),
+    term_uses=(u8, 1 + len(lexicon.terms())),  # Cleared by the caller for each document.
+    # Only this module uses the rest.
+    firsts=(u64, ROOM),
+    seconds=(u64, ROOM),
+    phrases=(u32, ROOM),
+)
 
 
 @stage
-def count_words(split: Tokens, length: int, known: Lexicon, scratch: Words, found: np.ndarray) -> None:
-    keys, values, firsts, seconds, ends_term, candidates, term_uses = scratch
+def count_words(tokens: Record, length: int, known: Record, words: Record, found: np.ndarray) -> None:
+    for t in range(0, length, TOKEN_LANES):
+        heads, tails = load(tokens.heads, t, TOKEN_LANES), load(tokens.tails, t, TOKEN_LANES)
+        store(words.keys, BEHIND + t, lexicon.word_key(heads, tails))
     for t in range(length):
-        keys[at(t)] = word_key(split.heads[at(t)], split.tails[at(t)])
-    for t in range(length):
-        firsts[at(t)], seconds[at(t)] = fetch(known.slots, keys[at(t)])
-    # Apart, this loop is vectorised. Joined to the last, its tests become branches and take three times as
-    # long.
-    for t in range(length):
-        values[at(t)] = value_in(firsts[at(t)], seconds[at(t)], keys[at(t)])
+        words.firsts[at(t)], words.seconds[at(t)] = lexicon.fetch(known.slots, words.keys[at(BEHIND + t)])
+    for t in range(0, length, TOKEN_LANES):
+        first, second = load(words.firsts, t, TOKEN_LANES), load(words.seconds, t, TOKEN_LANES)
+        store(
+            words.values,
+            BEHIND + t,
+            lexicon.value_in(first, second, load(words.keys, BEHIND + t, TOKEN_LANES)),
+        )
 
-    arabic_words = letters = stopwords = names = arabic_only = foreign = u16(0)
-    for t in range(length):
-        flags, arabic = values[at(t)], split.firsts[at(t + LOOK_BACK)] >= ARABIC
-        ends_term[at(t)] = flags & ENDS_TERM
-        arabic_words = u16(arabic_words + arabic)
-        letters = u16(letters + arabic * split.sizes[at(t)])
-        stopwords = u16(stopwords + (flags & STOPWORD != 0))
-        names = u16(names + (flags & NAME != 0))
-        arabic_only = u16(arabic_only + (flags & ARABIC_ONLY != 0))
-        foreign = u16(foreign + (flags & OTHER_LANGUAGE != 0))
-    for i in range(split.stops[length - 1] if length else 0):
-        foreign = u16(foreign + (split.codes[at(i)] == FOREIGN_LETTER))
+    arabic_words = stopwords = names = arabic_only = foreign = phrases = 0
+    letters = full(u32(0), TOKEN_LANES)
+    for t in range(0, length, TOKEN_LANES):
+        value, before = (
+            load(words.values, BEHIND + t, TOKEN_LANES),
+            load(words.values, BEHIND + t - 1, TOKEN_LANES),
+        )
+        arabic = load(tokens.firsts, BEHIND + t, TOKEN_LANES) >= ARABIC
+        letters += where(arabic, load(tokens.sizes, t, TOKEN_LANES), 0)
+        arabic_words += how_many(arabic)
+        stopwords += how_many(value & lexicon.STOPWORD != 0)
+        names += how_many(value & lexicon.NAME != 0)
+        arabic_only += how_many(value & lexicon.ARABIC_ONLY != 0)
+        foreign += how_many(value & lexicon.OTHER_LANGUAGE != 0)
+
+        numbers = value >> lexicon.FLAG_BITS
+        for back in range(1, lexicon.LONGEST_TERM):
+            earlier = load(words.values, BEHIND + t - back, TOKEN_LANES) >> lexicon.FLAG_BITS
+            numbers |= earlier << lexicon.NUMBER_BITS * back
+        longer = (value & lexicon.ENDS_TERM != 0) & (before & lexicon.LEADS_TERM != 0)
+        phrases = append(words.phrases, phrases, numbers, longer | (value & lexicon.WHOLE_TERM != 0))
     found[c.ARABIC_WORDS] += arabic_words
-    found[c.ARABIC_LETTERS] += letters
+    found[c.ARABIC_LETTERS] += total(letters)
     found[c.STOPWORDS] += stopwords
     found[c.NAMES] += names
     found[c.ARABIC_ONLY] += arabic_only
     found[c.FOREIGN] += foreign
+    _count_terms(phrases, known, words, found)
 
-    for i in range(select(split.places, ends_term, length, candidates)):
-        last = candidates[at(i)] - 1
-        term = numbers = 0
-        for back in range(LONGEST_TERM):  # The longest term that ends here wins.
-            numbers |= (values[at(max(last - back, 0))] >> FLAG_BITS) * (back <= last) << NUMBER_BITS * back
-            key = term_key(numbers)
-            first, second = fetch(known.slots, key)
-            longer = value_in(first, second, key)
+
+@stage
+def _count_terms(phrases: int, known: Record, words: Record, found: np.ndarray) -> None:
+    """Each of `words.phrases` is the numbers of the words up to a place where a term may end."""
+    for phrase in range(phrases):
+        term = 0
+        for size in range(1, lexicon.LONGEST_TERM + 1):  # The longest term wins.
+            key = lexicon.term_key(u64(words.phrases[at(phrase)] & (1 << lexicon.NUMBER_BITS * size) - 1))
+            first, second = lexicon.fetch(known.slots, key)
+            longer = total(lexicon.value_in(full(first, 1), full(second, 1), full(key, 1)))
             term = longer if longer else term
-        counts = term_uses[at(term)] < REPEATS
-        term_uses[at(term)] += counts
+        counts = words.term_uses[at(term)] < REPEATS
+        words.term_uses[at(term)] += counts
         found[at(known.term_groups[at(term)])] += known.term_weights[at(term)] * counts

@@ -87,7 +87,6 @@ class CleanJob:
             )
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        from ghirbal.filter import api
         from ghirbal.filter.assess import assess
 
         # JSON Lines have no schema, so a score may turn up in any row.
@@ -107,9 +106,9 @@ class CleanJob:
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
         repairs = {row: repair for row, repair in judged.repairs.items() if keep[row]}
         edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
-        chunks = {"kept": batch.select(keep, edits, api.tags(judged) if self.tag else None)}
+        chunks = {"kept": batch.select(keep, edits, judged.tags() if self.tag else None)}
         if not keep.all():
-            chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: api.decision_column(judged)})
+            chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: judged.decision_column()})
         originals = arrays.utf8(text.values)
         changes = [
             evidence.change(name, batch.rows[row], text, originals.row(row).decode(), findings)

@@ -1,12 +1,6 @@
-"""A hashed linear model of translated Arabic, which the filter's kernel evaluates in its one pass."""
+"""Fitting the hashed linear model that `filter.linear` runs."""
 
-import hashlib
-import json
-import math
-from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path
-from typing import ClassVar
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,94 +8,20 @@ import pyarrow as pa
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError, require
 from ghirbal.filter import kernel
-from ghirbal.filter.features import BITS
+from ghirbal.filter.features import BITS, MIN_WORDS
+from ghirbal.filter.linear import LinearScorer
+from ghirbal.filter.windows import windows
 
-FORMAT = 1
-BUILTIN = Path(__file__).parents[1] / "data" / "scorer"
-DESCRIPTION, WEIGHTS = "linear.json", "weights.int8"
-
-# `fit` puts its line at the AraMix card's, so a column of these scores needs no threshold of its own.
-THRESHOLD = 0.1
 # Just under the 0.3% of the card, and counted over short texts too, which vary more.
 FALSE_POSITIVES = 0.0028
-MIN_WORDS = 20
 FOLDS = 5
 
 # The rest were chosen by cross-validation over repositories. Recall moves by a point or two when one is
 # doubled.
-_SHORT_TEXT = 80  # At this many tokens, chance makes half the spread of native scores.
 _SMALL_PUBLISHER = 10  # Publishers count about equally, except those with fewer documents than this.
 _RARITY = 0.35  # Rare features are scaled up by their frequency to this power.
 _PENALTY = 6e-8
 _TYPICAL_FEATURES = 400
-_STEEPNESS = 8  # Only spreads the scores between 0 and 1.
-
-
-@dataclass(frozen=True, eq=False)
-class LinearScorer:
-    """A text's margin is `scale` times its mean weight, plus `bias`: 0 for a typical native text."""
-
-    weights: np.ndarray = field(repr=False)
-    scale: float
-    bias: float
-    line: float  # The margin that scores `THRESHOLD`.
-    threshold: float = THRESHOLD
-    name: str = "linear"
-    heavy: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        if self.weights.shape != (1 << BITS,) or self.weights.dtype != np.int8:
-            raise ValueError(f"expected {1 << BITS:,} one-byte weights, not {self.weights.size:,}")
-        if not all(map(math.isfinite, self._numbers().values())):
-            raise ValueError("a number is not finite")
-
-    @staticmethod
-    @cache
-    def builtin() -> "LinearScorer":
-        return replace(LinearScorer.load(BUILTIN), name="builtin")
-
-    @classmethod
-    def load(cls, folder: str | Path) -> "LinearScorer":
-        try:
-            stored = json.loads(Path(folder, DESCRIPTION).read_bytes())
-            if stored["format"] != FORMAT:
-                raise ValueError(f"its format is {stored['format']!r}, and this version reads {FORMAT}")
-            weights = np.frombuffer(Path(folder, WEIGHTS).read_bytes(), np.int8)
-            numbers = {key: float(stored[key]) for key in ("scale", "bias", "line", "threshold")}
-            return cls(weights, **numbers, name=Path(folder).resolve().name)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            cause = f"{DESCRIPTION} has no {error}" if isinstance(error, KeyError) else error
-            raise GhirbalError(
-                f"{folder} is not a usable scorer: {cause}. Make one with `ghirbal mt train`."
-            ) from error
-
-    def save(self, folder: str | Path) -> None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        Path(folder, WEIGHTS).write_bytes(self.weights.tobytes())
-        Path(folder, DESCRIPTION).write_text(
-            json.dumps({"format": FORMAT} | self._numbers(), indent=2) + "\n"
-        )
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.weights.tobytes() + repr(self._numbers()).encode()).hexdigest()[:16]
-
-    def score(self, texts: pa.Array) -> np.ndarray:
-        return self.from_margins(self.margins(kernel.count(arrays.utf8(texts), weights=self.weights)))
-
-    def from_margins(self, margins: np.ndarray) -> np.ndarray:
-        odds = np.exp(np.minimum(_STEEPNESS * (margins - self.line), 50)) * THRESHOLD / (1 - THRESHOLD)
-        return odds / (1 + odds)
-
-    def margins(self, counts: kernel.Counts) -> np.ndarray:
-        """From a pass of the kernel with these weights. NaN where there is too little to judge."""
-        margins = self.scale * counts["weight"] / np.maximum(counts["features"], 1) + self.bias
-        # Short texts are drawn toward native, since they vary more by chance.
-        trust = np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + _SHORT_TEXT))
-        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * trust, np.nan)
-
-    def _numbers(self) -> dict[str, float]:
-        return {"scale": self.scale, "bias": self.bias, "line": self.line, "threshold": self.threshold}
 
 
 def fit(
@@ -162,7 +82,7 @@ def _some(rows: arrays.Utf8, mask: np.ndarray) -> arrays.Utf8:
 def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> LinearScorer:
     """Ridge regression on windows, to -1 and 1. It beat a hinge loss here, and it takes soft labels."""
     sparse, models = require("scipy.sparse", "train"), require("sklearn.linear_model", "train")
-    hashed, edges, row, tokens = kernel.windows(rows)
+    hashed, edges, row, tokens = windows(rows)
     translated = labels >= 0.5
     publisher = np.unique(groups, return_inverse=True)[1] * 2 + translated
     shares = 1 / (np.bincount(publisher)[publisher] + _SMALL_PUBLISHER)

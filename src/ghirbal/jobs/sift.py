@@ -1,9 +1,10 @@
 """`judge` for one text and `sift` for a table."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +13,9 @@ from ghirbal import arrays
 from ghirbal.damage import Finding
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.assess import Assessment, assess
+from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ghirbal.mt.scorer import Scorer
+from ghirbal.mt.scorer import load_scorer
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Sifted:
     @property
     def decisions(self) -> pa.Array:
         """The name of every input row's decision."""
-        return decision_column(self.assessment)
+        return self.assessment.decision_column()
 
     @property
     def signals(self) -> dict[str, np.ndarray]:
@@ -60,7 +58,7 @@ class Sifted:
         """Rows by decision, zeros included."""
         return self.assessment.counts()
 
-    def __iter__(self) -> "Iterator[pa.Table]":
+    def __iter__(self) -> Iterator[pa.Table]:
         return iter((self.kept, self.dropped))
 
     def __repr__(self) -> str:
@@ -73,7 +71,7 @@ def judge(
     score: float | None = None,
     preset: str | Settings | None = None,
     *,
-    scorer: "str | Path | Scorer | None" = None,
+    scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
 ) -> Verdict:
@@ -102,7 +100,7 @@ def sift(
     *,
     preset: str | Settings | None = None,
     score_column: str | None = None,
-    scorer: "str | Path | Scorer | None" = None,
+    scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
 ) -> Sifted:
@@ -117,20 +115,9 @@ def sift(
     texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
     repaired = table.set_column(place, table.field(place), texts)
     dropped = arrays.take_rows(
-        arrays.with_column(table, DECISION_COLUMN, decision_column(result)), ~result.keep
+        arrays.with_column(table, DECISION_COLUMN, result.decision_column()), ~result.keep
     )
     return Sifted(arrays.take_rows(repaired, result.keep), dropped, repaired.column(place), result)
-
-
-def decision_column(assessment: Assessment) -> pa.Array:
-    """The name of each row's decision."""
-    return arrays.from_strings(DECISIONS).take(arrays.from_numpy(assessment.decisions))
-
-
-def tags(assessment: Assessment) -> dict[str, pa.Array]:
-    """The columns that `clean --tag` adds: the decision, then each signal."""
-    signals = {f"ghirbal_{name}": arrays.from_numpy(values) for name, values in assessment.signals.items()}
-    return {DECISION_COLUMN: decision_column(assessment)} | signals
 
 
 def _settings(preset: str | Settings | None, config: str | Path | None, overrides: Overrides) -> Settings:
@@ -141,13 +128,9 @@ def _settings(preset: str | Settings | None, config: str | Path | None, override
     return preset
 
 
-def resolved(scorer: "str | Path | Scorer | None") -> "Scorer | None":
+def resolved(scorer: str | Path | Scorer | None) -> Scorer | None:
     """A scorer, loaded if it was given by name or folder."""
-    if not isinstance(scorer, str | Path):
-        return scorer
-    from ghirbal.mt.scorer import load_scorer
-
-    return load_scorer(str(scorer))
+    return load_scorer(scorer) if isinstance(scorer, str | Path) else scorer
 
 
 def _table(data: Any) -> pa.Table:

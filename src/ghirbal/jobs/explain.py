@@ -3,10 +3,10 @@
 from typing import Any
 
 from ghirbal import damage
-from ghirbal.filter.api import judge, resolved
 from ghirbal.filter.assess import with_scorer
 from ghirbal.filter.policy import checks
 from ghirbal.filter.settings import MEANINGS, Settings
+from ghirbal.jobs.sift import judge, resolved
 
 
 def explain(
