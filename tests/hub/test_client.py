@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support.hub import TOKEN, Answer, Dataset, Quota, error, parquet
 
 from ghirbal.errors import GhirbalError
+from ghirbal.formats import Reading
 from ghirbal.hub import pace, viewer
 from ghirbal.hub.client import Client
 from ghirbal.hub.errors import Later, Refused
@@ -32,7 +33,10 @@ def test_the_loopback_hub_satisfies_the_hubs_own_library(hub):
     assert len(listed) == 121
     files = HfFileSystem(endpoint=hub.urls["hub"])
     [path] = files.glob("datasets/o/n/**/*.parquet")
-    with files.open(path) as theirs, data_files("hf://datasets/o/n")[1].sources[0].location.open() as ours:
+    with (
+        files.open(path) as theirs,
+        data_files("hf://datasets/o/n", Reading())[1].sources[0].location.open() as ours,
+    ):
         assert theirs.read(100) == ours.read(100) == parquet(ROWS)[:100]
 
 
@@ -90,7 +94,7 @@ def test_an_answer_in_another_form_says_nothing_of_the_dataset(hub, body):
 
 def test_the_token_goes_to_the_hub_and_its_viewer_only(hub):
     viewer.splits(Client(), "o/n")
-    [source] = data_files("hf://datasets/o/n")[1].sources
+    [source] = data_files("hf://datasets/o/n", Reading())[1].sources
     source.location.open().read(4)
     hub.faults["api"].append(Answer(200, [], {"Link": f'<{hub.urls["cdn"]}/next>; rel="next"'}))
     hub.faults["cdn"].append(Answer(200, []))
@@ -109,13 +113,13 @@ def test_another_hub_has_no_viewer_until_one_is_named(monkeypatch):
 def test_offline_mode_is_obeyed(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(GhirbalError, match="HF_HUB_OFFLINE"):
-        data_files("hf://datasets/o/n")
+        data_files("hf://datasets/o/n", Reading())
     assert not hub.requests
 
 
 def test_a_server_that_ignores_ranges_is_not_taken_for_a_corrupt_file(hub):
     hub.ranges = False
-    file = data_files("hf://datasets/o/n")[1].sources[0].location.open()
+    file = data_files("hf://datasets/o/n", Reading())[1].sources[0].location.open()
     file.seek(10)
     with pytest.raises(Later, match="range"):
         file.read(4)

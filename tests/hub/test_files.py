@@ -1,7 +1,9 @@
 """Whole runs on `hf://` addresses."""
 
+import gzip
 import json
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.files import ARTICLE
@@ -9,6 +11,7 @@ from support.hub import TOKEN, Dataset, error, jsonl, parquet
 from support.labels import GOOD, shaped
 
 import ghirbal
+from ghirbal.formats import Reading
 from ghirbal.hub.files import data_files
 from ghirbal.hub.layout import splits_of
 
@@ -24,7 +27,7 @@ FILES = {"README.md": b"#", "a/train-0.parquet": parquet(ROWS), "b/x y#1.jsonl":
 
 
 def names(address):
-    return [source.name for source in data_files(address)[1].sources]
+    return [source.name for source in data_files(address, Reading())[1].sources]
 
 
 @pytest.mark.parametrize(
@@ -64,15 +67,13 @@ def test_an_address_may_name_a_revision_a_folder_a_file_or_a_glob(hub):
         ("o/n@nope", "no such branch"),
         ("o/n/nope", "no data files"),
         ("o/closed", "Accept its terms"),
-        ("o/table", "a.csv is not in a format"),
-        ("o/array", "a.json is not in a format"),
+        ("o/table", "a.zip is not in a format"),
     ],
 )
 def test_what_cannot_be_read_is_explained(hub, address, said):
     hub.datasets["o/n"] = Dataset(files=FILES)
     hub.datasets["o/closed"] = Dataset(files=FILES, gated="closed")
-    hub.datasets["o/array"] = Dataset(files={"a.json": json.dumps(ROWS, indent=1).encode()})
-    hub.datasets["o/table"] = Dataset(files={"a.csv": b"x"})
+    hub.datasets["o/table"] = Dataset(files={"a.zip": b"x"})
     with pytest.raises(ghirbal.GhirbalError, match=said):
         ghirbal.audit(f"hf://datasets/{address}")
 
@@ -102,8 +103,53 @@ def test_clean_and_repair_keep_the_repositorys_tree(hub, tmp_path, job):
 
 def test_another_format_is_read_from_the_hubs_copy_unless_that_is_partial(hub):
     converted = {"default/train/0000.parquet": parquet(ROWS)}
-    hub.datasets["o/n"] = Dataset(files={"a.csv": b"x"}, converted=converted)
+    hub.datasets["o/n"] = Dataset(files={"a.zip": b"x"}, converted=converted)
     assert ghirbal.audit("hf://datasets/o/n", jobs=1).rows == 3
     hub.datasets["o/n"].converted = {"default/partial-train/0000.parquet": parquet(ROWS)}
     with pytest.raises(ghirbal.GhirbalError, match="not in a format"):
-        data_files("hf://datasets/o/n")
+        data_files("hf://datasets/o/n", Reading())
+
+
+def arrow(rows):
+    table, sink = pa.Table.from_pylist(rows), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+def table(rows, mark):
+    return "".join(f"{a}{mark}{b}\r\n" for a, b in [("id", "text"), *(("007", row["text"]) for row in rows)])
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("train.csv", lambda rows: table(rows, ";").encode("utf-16")),
+        ("train.tsv.gz", lambda rows: gzip.compress(table(rows, "\t").encode())),
+        ("train.json", lambda rows: json.dumps(rows, indent=1).encode()),
+        ("train/data-00000-of-00001.arrow", arrow),
+        ("train.txt", lambda rows: "".join(f"{row['text']}\n" for row in rows).encode()),
+    ],
+)
+def test_every_format_is_audited_repaired_and_cleaned_as_itself(hub, tmp_path, name, write):
+    files = {name: write(ROWS), "README.txt": b"Notes" * 999, "dataset_info.json": b"{}"}
+    hub.datasets["o/n"] = Dataset(files=files, converted={"default/train/0000.parquet": parquet(ROWS[:1])})
+    for sample in (None, 10):
+        assert ghirbal.audit("hf://datasets/o/n", sample=sample, jobs=1).damaged_rows == 3
+    for job in (ghirbal.repair_files, ghirbal.clean):
+        assert job("hf://datasets/o/n", tmp_path / job.__name__, jobs=1).repaired == 3
+        written = ghirbal.audit(tmp_path / job.__name__ / "kept" / name, lines=True, jobs=1)
+        assert (written.rows, written.damaged_rows) == (3, 0)
+
+
+def test_rows_inside_one_object_are_read_from_the_hubs_copy_where_there_is_one(hub):
+    hub.datasets["o/n"] = Dataset(files={"a.json": json.dumps({"data": ROWS}, indent=1).encode()})
+    assert ghirbal.audit("hf://datasets/o/n", jobs=1).fields == 3
+    hub.datasets["o/n"].converted = {"default/train/0000.parquet": parquet(ROWS)}
+    assert ghirbal.audit("hf://datasets/o/n", jobs=1).rows == 3
+
+
+def test_notes_beside_the_data_of_a_folder_are_listed_and_not_read(hub):
+    hub.datasets["o/n"] = Dataset(files={"d/a.jsonl": jsonl(ROWS), "d/counts.csv": b"n\n3\n"})
+    report = ghirbal.audit("hf://datasets/o/n/d", jobs=1)
+    assert (report.rows, report.skipped) == (3, ["counts.csv"])

@@ -14,7 +14,8 @@ from support.labels import GOOD, HERITAGE, shaped
 import ghirbal
 from ghirbal.cli.main import main
 from ghirbal.hub.errors import Later
-from ghirbal.hub.sample import sample_of, share_out
+from ghirbal.hub.sample import sample_of
+from ghirbal.hub.shares import share_out
 
 TRAIN = ("default", "train")
 CLEAN, DAMAGED = {"text": GOOD}, {"text": shaped(GOOD)}
@@ -106,27 +107,37 @@ def test_the_files_stand_in_for_the_viewer(hub, fault, name, write):
     assert (report.rows, report.damaged_rows, routes(report)) == (400, 200, {TRAIN: "files"})
 
 
-@pytest.mark.parametrize("lines", [2000, 60_000])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize(
     ("name", "line"), [("a.txt", "{}\n"), ("a.csv", '7,"{}",x\r\n'), ("a.tsv", "7\t{}\n")]
 )
-def test_text_and_tables_are_sampled_by_lines(hub, name, line, lines):
-    content = "".join(line.format(row["text"]) for row in (CLEAN, DAMAGED)).encode() * (lines // 2)
+def test_text_and_tables_are_sampled_from_end_to_end(hub, name, line, encoding):
+    content = "".join(line.format(row["text"]) * 1000 for row in (CLEAN, DAMAGED)).encode(encoding)
     report = audit(hub, Dataset(files={name: content}), 200)
     assert (report.rows, report.rules, report.sample["windows"]) == (200, {"shaped": 100}, 10)
-    assert report.sample["population"] == pytest.approx(lines, rel=0.02)
-    assert sum(request.sent for request in hub.requests) < 1 << 20
+    assert report.sample["population"] == 2000
 
 
-@pytest.mark.parametrize("encoding", ["cp1256", "utf-16-le"])
-def test_lines_in_another_encoding_are_not_called_clean(hub, encoding):
-    report = audit(hub, Dataset(files={"a.txt": f"{GOOD}\n".encode(encoding) * 9}))
-    assert (report.fields, report.exit_code) == (0, 2)
+def test_a_large_table_is_sampled_from_the_hubs_copy_which_can_be_entered_anywhere(hub):
+    table = f"text\n{f'{GOOD}{chr(10)}' * 100_000}".encode()
+    copy = {"default/train/0000.parquet": parquet([DAMAGED] * 500)}
+    assert audit(hub, Dataset(files={"a.csv": table}, converted=copy)).damaged_rows == 100
+    assert not hub.asked("resolvers", "a.csv")
+
+
+def test_the_encoding_is_learnt_or_told(hub):
+    dataset = Dataset(files={"a.txt": f"{GOOD}\n".encode("cp1256") * 9})
+    assert (audit(hub, dataset).fields, audit(hub, dataset).exit_code) == (9, 0)
+    dataset.files["a.txt"] = f"{GOOD}\n".encode("utf-16-le") * 9
+    with pytest.raises(ghirbal.GhirbalError, match="--encoding"):
+        audit(hub, dataset)
+    assert audit(hub, dataset, encoding="utf-16-le").fields == 9
 
 
 def test_what_a_loading_script_starts_from_is_not_the_dataset(hub):
-    with pytest.raises(ghirbal.GhirbalError, match="not in a format"):
+    with pytest.raises(ghirbal.GhirbalError, match="loading script"):
         audit(hub, Dataset(files={"n.py": b"#", "urls.txt": b"addresses"}))
+    assert ghirbal.audit("hf://datasets/o/n/urls.txt", sample=5).rows == 1
 
 
 def test_a_window_that_is_too_big_is_asked_for_in_pieces(hub):
@@ -163,14 +174,14 @@ def test_only_some_of_many_files_are_opened(hub, each, opened):
 
 
 def test_a_partial_copy_is_never_called_the_whole(hub):
-    report = audit(hub, Dataset({TRAIN: [CLEAN] * 50}, {"a.xlsx": b"x"}, partial=True))
+    report = audit(hub, Dataset({TRAIN: [CLEAN] * 50}, {"a.zip": b"x"}, partial=True))
     assert "only the first 50 rows" in report.sample["notes"][0]
     assert report.intervals["damaged_rows"][1] > 0
 
 
 def test_configs_that_the_viewer_lacks_are_read_from_files_or_named(hub):
     card = {"configs": [{"config_name": name, "data_files": f"{name}.*"} for name in ("default", "p", "f")]}
-    files = {"default.xlsx": b"x", "p.jsonl": jsonl([DAMAGED] * 5), "f.xlsx": b"x"}
+    files = {"default.zip": b"x", "p.jsonl": jsonl([DAMAGED] * 5), "f.zip": b"x"}
     report = audit(hub, Dataset({TRAIN: [CLEAN] * 5}, files, card=card, pending=["p"], failed=["f"]))
     assert routes(report) == {TRAIN: "viewer", ("p", "train"): "files", ("f", "train"): None}
     assert (report.rows, report.exit_code, list(report.unreadable_files)) == (10, 2, ["f/train"])
@@ -197,7 +208,7 @@ def test_a_renamed_dataset_is_followed_and_a_revision_is_read_from_files(hub):
 
 def test_a_rate_limit_is_not_a_verdict_on_the_dataset(hub):
     with pytest.raises(Later, match="rate limited"):
-        audit(hub, Dataset({TRAIN: [CLEAN]}, {"a.xlsx": b"x"}, rows_error=(429, "")))
+        audit(hub, Dataset({TRAIN: [CLEAN]}, {"a.zip": b"x"}, rows_error=(429, "")))
 
 
 def test_a_survey_reads_only_its_language_of_many(hub):

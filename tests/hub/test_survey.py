@@ -74,7 +74,7 @@ def test_a_hub_that_will_not_answer_makes_nothing_unreadable(hub, status):
 
 
 def test_a_dataset_that_becomes_ready_is_read_in_the_second_pass(hub):
-    hub.datasets["o/n"] = Dataset({TRAIN: ROWS}, {"a.xlsx": b"x"})
+    hub.datasets["o/n"] = Dataset({TRAIN: ROWS}, {"a.zip": b"x"})
     hub.faults["viewer"].append(error(500, "PreviousStepStillProcessingError"))
     assert run().datasets[0].status == "read"
 
@@ -97,9 +97,10 @@ def test_an_output_folder_keeps_the_survey_and_notices_change(hub, tmp_path):
         run(output=tmp_path)
 
 
-def test_names_from_a_file(hub, tmp_path, capsys):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_names_from_a_file(hub, tmp_path, capsys, encoding):
     hub.datasets["o/n"] = Dataset({TRAIN: [{"text": f"\x1b[2J{shaped(GOOD)}"}]}, languages=(), downloads=1234)
-    (tmp_path / "names").write_bytes(b"\xef\xbb\xbfo/n\r\n\r\n# a note\r\nhf://datasets/o/n/\r\no/gone")
+    (tmp_path / "names").write_text("o/n\r\n\r\n# a note\r\nhf://datasets/o/n/\r\no/gone", encoding)
     assert main(["survey", "--from", str(tmp_path / "names")]) == 0
     out = capsys.readouterr().out
     assert "Read 1 of 2 datasets" in out

@@ -7,7 +7,7 @@ ROWS = [{"text": GOOD}, {"text": OTHER}] * 150
 
 
 def _viewed(rows, **options):
-    return Dataset({("default", "train"): rows}, {"a.xlsx": b"text\n"}, **options)
+    return Dataset({("default", "train"): rows}, {"a.zip": b"text\n"}, **options)
 
 
 def populate(hub, count):

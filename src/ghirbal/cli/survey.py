@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ghirbal.cli import options, output
 from ghirbal.errors import GhirbalError
+from ghirbal.formats.encoding import encoding_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _names_in(file: str) -> list[str]:
-    try:
-        text = sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise GhirbalError(f"{file} is not UTF-8 text. Save it as UTF-8, with one dataset a line.") from None
+    data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
     return [name for line in text.splitlines() if (name := line.partition("#")[0].strip())]
 
 

@@ -1,5 +1,6 @@
 """Every request to the Hub and its viewer: the token, the pace, the retries and the class of each failure."""
 
+import json
 import logging
 import os
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from time import monotonic
 from typing import Any
+from urllib.parse import urljoin, urlsplit
 
 import httpx2
 from huggingface_hub import constants, get_session
@@ -32,6 +34,10 @@ _TRIES, _TRIES_WHEN_LIMITED = 4, 9
 _WORTH_TELLING = 5
 # A viewer that is shut to us is left alone this long, so that each dataset does not wait for it anew.
 _VIEWER_REST = 300
+# The viewer gives up on a window at 300 MB. A page of a listing is under one.
+LARGEST_ANSWER = 512 << 20
+# The Hub lists 1,000 entries a page, and advises at most 100,000 files a repository.
+MOST_PAGES = 10_000
 _ADVICE = {
     errors.GATED: "Accept its terms on the Hub, then log in with `hf auth login` or set HF_TOKEN.",
     errors.MISSING: "Check the name. For private data, log in with `hf auth login` or set HF_TOKEN.",
@@ -46,6 +52,25 @@ class _Again(Later):
 def _origin(url: str | httpx2.URL) -> tuple[str, str, int | None]:
     parsed = httpx2.URL(url)
     return parsed.scheme, parsed.host, parsed.port
+
+
+def _body(response: httpx2.Response, what: str, span: tuple[int, int] | None) -> bytes:
+    """Never more than was asked for, or than an answer can need, however much the server sends."""
+    wanted = span[1] - span[0] if span and response.is_success else None
+    length = response.headers.get("Content-Length")
+    if span and response.status_code == 200 and (span[0] or length != str(span[1])):
+        message = f"{what}: the server ignores range requests. Download the file, and read it here."
+        raise Later(errors.SERVER_ERROR, message)
+    pieces, size, most = [], 0, LARGEST_ANSWER if wanted is None else wanted
+    for piece in response.iter_bytes():
+        pieces.append(piece)
+        if (size := size + len(piece)) > most:
+            break
+    if wanted is not None and size != wanted:
+        raise _Again(errors.SERVER_ERROR, f"{what}: the server sent other bytes than those asked for.")
+    if size > most:
+        raise Later(errors.SERVER_ERROR, f"{what}: the server's answer is over {most >> 20} MiB.")
+    return b"".join(pieces)
 
 
 class Client:
@@ -65,7 +90,6 @@ class Client:
         self._headers = build_hf_headers(library_name="ghirbal", library_version=__version__)
         self._max_wait = max_wait
         self._paces: dict[str, Pace] = defaultdict(lambda: Pace(1 / rate if rate else 0))
-
         self._viewer_failure: tuple[float, Later] | None = None
 
     def __reduce__(self) -> tuple[Any, tuple[()]]:
@@ -75,10 +99,10 @@ class Client:
     def json(
         self, url: str, what: str, params: Mapping[str, Any] | None = None
     ) -> tuple[Any, httpx2.Response]:
-        response = self._get(url, what, params, None)
+        response, body = self._get(url, what, params, None)
         try:
-            return response.json(), response
-        except ValueError:
+            return json.loads(body), response
+        except (ValueError, RecursionError):
             message = f"{what}: the answer was not JSON. Is a proxy or a sign-in page in the way?"
             raise Later(errors.SERVER_ERROR, message) from None
 
@@ -99,16 +123,22 @@ class Client:
     def pages(self, url: str, what: str, params: Mapping[str, Any]) -> Iterator[Any]:
         items, response = self.json(url, what, params)
         yield from items
+        asked = {str(response.url)}
         while following := response.links.get("next", {}).get("url"):
-            items, response = self.json(str(response.url.join(following)), what)
+            with errors.understood(what):
+                url = urljoin(str(response.url), following)
+            if url in asked or len(asked) >= MOST_PAGES:
+                raise Later(errors.SERVER_ERROR, f"{what}: the server's list does not end. Try again later.")
+            asked.add(url)
+            items, response = self.json(url, what)
             yield from items
 
     def range(self, url: str, what: str, start: int, stop: int) -> bytes:
-        return self._get(url, what, None, (start, stop)).content
+        return self._get(url, what, None, (start, stop))[1]
 
     def _get(
         self, url: str, what: str, params: Mapping[str, Any] | None, span: tuple[int, int] | None
-    ) -> httpx2.Response:
+    ) -> tuple[httpx2.Response, bytes]:
         # The Hub counts API calls and downloads apart, and the viewer has a quota of its own.
         service = "files" if span else "api" if url.startswith(f"{self.hub}/api/") else "viewer"
         pace = self._paces[service]
@@ -130,7 +160,7 @@ class Client:
             with attempt:
                 told = limited = False
                 pace.take_turn()
-                response = self._send(url, what, params, span)
+                response, body = self._send(url, what, params, span)
                 limited = response.status_code == 429
                 if asked := asked_wait(response.headers):
                     told = True
@@ -140,36 +170,30 @@ class Client:
                 pace.slow_down() if limited else pace.speed_up()
                 if not response.is_success:
                     raise self._failure(response, what)
-        return response
+        return response, body
 
     def _send(
         self, url: str, what: str, params: Mapping[str, Any] | None, span: tuple[int, int] | None
-    ) -> httpx2.Response:
-        # A link to the next page may name any host. httpx2 itself drops the token when a redirect does.
-        trusted = _origin(url) in self._trusted
-        headers = {name: value for name, value in self._headers.items() if trusted or name != "authorization"}
-        if span:
-            headers |= {"Range": f"bytes={span[0]}-{span[1] - 1}", "Accept-Encoding": "identity"}
+    ) -> tuple[httpx2.Response, bytes]:
         try:
+            # A link to the next page may name any host. httpx2 itself drops the token when a redirect does.
+            headers = httpx2.Headers(self._headers)
+            if _origin(url) not in self._trusted:
+                headers.pop("Authorization", None)
+            if span:
+                headers.update({"Range": f"bytes={span[0]}-{span[1] - 1}", "Accept-Encoding": "identity"})
             with get_session().stream(
                 "GET", url, params=params, headers=headers, timeout=TIMEOUT
             ) as response:
-                length = response.headers.get("Content-Length")
-                if span and response.status_code == 200 and (span[0] or length != str(span[1])):
-                    message = (
-                        f"{what}: the server ignores range requests. Download the file, and read it here."
-                    )
-                    raise Later(errors.SERVER_ERROR, message)
-                response.read()
-        except (httpx2.RequestError, UnicodeEncodeError) as error:
+                return response, _body(response, what, span)
+        except httpx2.InvalidURL:
+            raise Later(errors.SERVER_ERROR, f"{what}: the server named no valid address.") from None
+        except (httpx2.RequestError, UnicodeError) as error:
             # Only the kind of error: its own words may quote a header, and so the token.
             message = (
-                f"{what}: {httpx2.URL(url).host} did not answer ({type(error).__name__}). Try again later."
+                f"{what}: {urlsplit(url).hostname} did not answer ({type(error).__name__}). Try again later."
             )
             raise _Again(errors.NO_ANSWER, message, type(error).__name__) from None
-        if span and response.is_success and len(response.content) != span[1] - span[0]:
-            raise _Again(errors.SERVER_ERROR, f"{what}: the server sent other bytes than those asked for.")
-        return response
 
     def _failure(self, response: httpx2.Response, what: str) -> errors.HubError:
         """Servers' own words are left out, since they may repeat the request."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ghirbal.errors import GhirbalError
 
 if TYPE_CHECKING:
     import httpx2
+
+T = TypeVar("T")
 
 
 class HubError(GhirbalError):
@@ -59,8 +61,15 @@ def understood(what: str) -> Iterator[None]:
     """Round the code that takes an answer apart."""
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError):
         raise Later(SERVER_ERROR, f"{what}: the server's answer is not in its published form.") from None
+
+
+def checked(value: Any, kind: type[T]) -> T:
+    """For use within `understood`, so that a value of another kind cannot fail later, far from its cause."""
+    if not isinstance(value, kind) or (isinstance(value, int) and not 0 <= value < 1 << 62):
+        raise TypeError
+    return value
 
 
 def classify(response: "httpx2.Response") -> tuple[Literal["retry", "later", "final"], str]:

@@ -3,7 +3,8 @@
 import io
 import logging
 import posixpath
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import BinaryIO, cast
 
@@ -11,17 +12,21 @@ from huggingface_hub import HfFileSystem
 
 from ghirbal import formats
 from ghirbal.errors import UnreadableError
+from ghirbal.formats import Reading
 from ghirbal.hub import errors, layout
 from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import Refused
 from ghirbal.hub.layout import Split
-from ghirbal.hub.plain import is_plain
 from ghirbal.hub.repository import CONVERTED, Address, Repository
 from ghirbal.run.inputs import Inputs, Source
 from ghirbal.run.ranges import RemoteFile
 from ghirbal.run.storage import Location
 
 log = logging.getLogger(__name__)
+
+# Two requests for the Hub's copy cost less than fetching this much to count its rows.
+_FETCHED_WHOLE = 4 << 20
+_BY_LINE = re.compile(r"\.(?:jsonl|ndjson|txt)\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,31 +42,39 @@ class HubLocation(Location):
         return cast(BinaryIO, file)
 
 
-def _source(repository: Repository, path: str, folder: str) -> Source:
-    size, url = repository.sizes[path], repository.url(path)
+def _source(repository: Repository, path: str, folder: str, reading: Reading) -> Source:
+    size, stamp = repository.entries[path]
     pinned = f"datasets/{repository.name}@{repository.commit}/{path}"
-    location = HubLocation(HfFileSystem(), pinned, url, size, repository.client)
-    # The file's own hash, so that a new card does not make a half-done run stale.
-    stamp = repository.entries[path].get("oid") or repository.commit
-    return Source(path.removeprefix(folder), location, size, stamp)
+    location = HubLocation(HfFileSystem(), pinned, repository.url(path), size, repository.client)
+    return Source(path.removeprefix(folder), location, size, stamp, reading)
 
 
-def _is_one_document(source: Source) -> bool:
-    """A `.json` file may hold lines, or one array or object, which the Hub reads and we do not."""
+def _is_one_object(source: Source) -> bool:
+    """As in `{"version": 1, "data": [...]}`, which is one row to us and many to the Hub."""
+    from ghirbal.formats import json
+
     if formats.suffix_of(source.name).lower().split(".")[1] != "json":
         return False
     try:
-        with source.open() as reader:
-            return not reader.columns()
+        with source.file() as file:
+            return json.reader(file, source.size, source.name, source.reading).lone_object()
     except UnreadableError:
         return True
 
 
-class DataFiles:
-    """The files of each split: the repository's own or, where we cannot read those, the Hub's Parquet."""
+def _only_from_the_start(sources: list[Source]) -> bool:
+    """Whether a sample of these would be of their first rows, or else cost a long download."""
+    others = (one for one in sources if one.format != "parquet" and not _BY_LINE.search(one.name))
+    return sum(source.size for source in others) > _FETCHED_WHOLE
 
-    def __init__(self, repository: Repository, path: str = "") -> None:
+
+class DataFiles:
+    """The files of each split: the repository's own or, where those will not do, the Hub's Parquet."""
+
+    def __init__(self, repository: Repository, path: str, reading: Reading) -> None:
         self.repository, self._path = repository, path
+        # To the Hub, each line of a text file is a row.
+        self._reading = replace(reading, lines=True)
         self.splits = layout.splits_of(repository.sizes, repository.card, path)
         if not any(self.splits.values()) and self._converted:
             self.splits = {split: [] for split in self._converted[1]}
@@ -82,29 +95,39 @@ class DataFiles:
         return not self._path and f"{self.repository.name.partition('/')[2]}.py" in self.repository.sizes
 
     def sources(self, split: Split, *, sampling: bool = False) -> tuple[Repository, list[Source]]:
-        """Text and tables will do for a sample, unless they are only what a loading script starts from."""
-        repository, paths = self.repository, self.splits.get(split, [])
-        other = [path for path in paths if not formats.suffix_of(path)]
-        if not other and paths and _is_one_document(_source(repository, paths[0], "")):
-            other = paths
-        if (other or not paths) and self._converted and split in self._converted[1]:
-            repository, paths = self._converted[0], self._converted[1][split]
-        elif other and not (sampling and all(map(is_plain, paths)) and not self._scripted):
-            message = f"{repository.name}: {other[0]} is not in a format that is read: {formats.SUPPORTED}."
-            raise Refused(errors.UNSUPPORTED, message)
-        elif not paths:
-            raise Refused(errors.NO_DATA, f"{repository.name}, {split}: no data files.")
-        return repository, [_source(repository, path, self.folder) for path in paths]
+        own = self._sources(self.repository, self.splits.get(split, []))
+        refusal = self._refusal(split, own)
+        second_best = refusal or _is_one_object(own[0]) or (sampling and _only_from_the_start(own))
+        if second_best and self._converted and split in self._converted[1]:
+            return self._converted[0], self._sources(self._converted[0], self._converted[1][split])
+        if refusal:
+            raise refusal
+        return self.repository, own
+
+    def _sources(self, repository: Repository, paths: list[str]) -> list[Source]:
+        return [_source(repository, path, self.folder, self._reading) for path in paths]
+
+    def _refusal(self, split: Split, own: list[Source]) -> Refused | None:
+        name = self.repository.name
+        for source in own:
+            if not source.format:
+                cause = f"is not in a format that is read: {formats.SUPPORTED}."
+            elif self._scripted and source.format not in ("parquet", "json"):
+                cause = "may be only what its loading script starts from. To read it, add it to the address."
+            else:
+                continue
+            return Refused(errors.UNSUPPORTED, f"{name}: {source.name} {cause}")
+        return None if own else Refused(errors.NO_DATA, f"{name}, {split}: no data files.")
 
     def nothing(self) -> Refused:
         place = f"{self.repository.name}/{self._path}".rstrip("/")
         return Refused(errors.NO_DATA, f"{place}: no data files. Those read are {formats.SUPPORTED}.")
 
 
-def data_files(address: str) -> tuple[str, Inputs]:
+def data_files(address: str, reading: Reading) -> tuple[str, Inputs]:
     """The folder that names are relative to, and the files of every config and split, each once."""
     name, revision, path = Address.parse(address)
-    files = DataFiles(Repository.at(shared_client(), name, revision), path)
+    files = DataFiles(Repository.at(shared_client(), name, revision), path, reading)
     sources: dict[str, Source] = {}
     accounted: set[str] = set()
     refusals = []
@@ -124,6 +147,8 @@ def data_files(address: str) -> tuple[str, Inputs]:
         raise Refused(refusals[0].cause, f"{refusals[0]} {advice}")
     if not sources:
         raise refusals[0] if refusals else files.nothing()
-    others = [other for other in layout.matching(files.repository.sizes, path) if other not in accounted]
+    others = [
+        other for other in layout.matching(list(files.repository.sizes), path) if other not in accounted
+    ]
     root = posixpath.join("datasets", files.repository.name, files.folder)
     return root, Inputs(list(sources.values()), [other.removeprefix(files.folder) for other in others])

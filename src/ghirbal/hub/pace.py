@@ -24,7 +24,7 @@ def asked_wait(headers: Mapping[str, str]) -> float | None:
         elif after:
             date = parsedate_to_datetime(after)
             waits.append(max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time(), 0))
-    except ValueError:
+    except (ValueError, OverflowError):
         pass  # Neither seconds nor a date: as good as absent.
     return max(waits, default=None)
 

@@ -2,29 +2,27 @@
 
 import math
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Literal, NamedTuple
 
+from ghirbal.formats import Reading
 from ghirbal.formats.base import Columns, Unreadable
 from ghirbal.formats.json_rows import block_of
-from ghirbal.hub import errors, plain, viewer
+from ghirbal.hub import errors, viewer
 from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import HubError, Later, Refused
 from ghirbal.hub.files import DataFiles
 from ghirbal.hub.layout import Split
 from ghirbal.hub.repository import Address, Repository
-from ghirbal.run.inputs import Inputs, Source
+from ghirbal.hub.shares import sample_files, share_out
+from ghirbal.run.inputs import Source
 from ghirbal.run.job import Piece
 from ghirbal.run.sample import REMOTE_WINDOWS, Sample, spread
-from ghirbal.run.sample import sample_of as files_sample
 
 # Beyond a hundred requests to the viewer for one split, its files are the quicker way.
 _MOST_FROM_VIEWER = 10_000
-# However small the files, a split's sample opens no more of them.
-_MOST_FILES = 200
 # A dataset with more configs than this has one for each language, or each subject.
 _MANY_CONFIGS = 10
 
@@ -42,46 +40,6 @@ class Coverage(NamedTuple):
     detail: str | None = None
 
 
-def share_out(sizes: Mapping[Split, int], rows: int) -> dict[Split, int]:
-    """In proportion to size, but up to a tenth of the rows is set aside so that small splits are seen."""
-    least = min(max(rows // (10 * len(sizes)), 1), viewer.LONGEST) if sizes else 0
-    left, population = rows, sum(sizes.values())
-    shares = {}
-    # Where there are more splits than rows, the smallest go without.
-    for place, split in enumerate(sorted(sizes, key=sizes.__getitem__)):
-        fair = round(left * sizes[split] / population) if population else 0
-        larger = len(sizes) - place - 1
-        shares[split] = max(min(max(fair, least), sizes[split], left - larger), 0)
-        left, population = left - shares[split], population - sizes[split]
-    return shares
-
-
-def _spread_files(sources: list[Source], count: int) -> list[Source]:
-    """The files at `count` places spread over all the bytes, since each file's footer is a request."""
-    if len(sources) <= count:
-        return sources
-    ends = list(accumulate(source.size for source in sources))
-    places = (bisect_right(ends, ends[-1] * (2 * index + 1) // (2 * count)) for index in range(count))
-    return [sources[min(place, len(sources) - 1)] for place in dict.fromkeys(places)]
-
-
-def _sample_files(sources: list[Source], rows: int, windows: int) -> Sample:
-    def sample_all(some: list[Source]) -> Sample:
-        if plain.is_plain(some[0].name):
-            return plain.sample_lines(some, rows, windows)
-        return files_sample(Inputs(some), rows, windows)
-
-    chosen = _spread_files(sources, windows)
-    sample = sample_all(chosen)
-    if sample.population < rows and len(chosen) < len(sources):
-        chosen = _spread_files(sources, min(2 * windows * rows // max(sample.population, 1), _MOST_FILES))
-        sample = sample_all(chosen)
-    if len(chosen) < len(sources):
-        whole, part = (sum(source.size for source in group) for group in (sources, chosen))
-        sample.population, sample.exact = sample.population * whole // max(part, 1), False
-    return sample
-
-
 def _in_language(splits: Collection[Split], languages: Collection[str]) -> list[Split]:
     """Of a dataset with a config for each of many languages, the configs named for one of ours."""
     ours = [split for split in splits if set(re.split(r"[^a-z]+", split.config.lower())) & set(languages)]
@@ -89,8 +47,10 @@ def _in_language(splits: Collection[Split], languages: Collection[str]) -> list[
 
 
 class _Sampler:
-    def __init__(self, client: Client, address: Address, repository: Repository | None) -> None:
-        self.client, self.address, self.known = client, address, repository
+    def __init__(
+        self, client: Client, address: Address, repository: Repository | None, reading: Reading
+    ) -> None:
+        self.client, self.address, self.known, self.reading = client, address, repository, reading
         self.name = repository.name if repository else address.name
         # The viewer knows one revision, and no paths.
         self.asks_viewer = bool(client.viewer) and not address.revision and not address.path
@@ -105,7 +65,7 @@ class _Sampler:
 
     @cached_property
     def files(self) -> DataFiles:
-        return DataFiles(self.repository, self.address.path)
+        return DataFiles(self.repository, self.address.path, self.reading)
 
     def splits(self) -> list[Split]:
         listed = self._viewer_splits() if self.asks_viewer else {}
@@ -155,7 +115,7 @@ class _Sampler:
             if split in self.heads:
                 return self.heads[split].total
             raise
-        return 1 << 62 if alone else max(_sample_files(sources, 1, 1).population, 1)
+        return 1 << 62 if alone else max(sample_files(sources, 1, 1).population, 1)
 
     def _sources(self, split: Split) -> list[Source]:
         try:
@@ -170,7 +130,7 @@ class _Sampler:
                 return self._from_viewer(split, rows, windows)
             except HubError as error:
                 self.viewer_errors[split] = error
-        sample = _sample_files(self._sources(split), rows, windows)
+        sample = sample_files(self._sources(split), rows, windows)
         if not sample.population:
             faults = [
                 f"{name}: {block.cause}." for name, _, block in sample.pieces if isinstance(block, Unreadable)
@@ -222,12 +182,14 @@ def _gap(split: Split, error: HubError) -> Coverage:
 def sample_of(
     address: str,
     rows: int,
+    reading: Reading | None = None,
+    *,
     client: Client | None = None,
     repository: Repository | None = None,
     languages: Collection[str] = (),
 ) -> Sample:
     """`rows` rows in all. Raises `Refused` or `Later` where no split could be read."""
-    sampler = _Sampler(client or shared_client(), Address.parse(address), repository)
+    sampler = _Sampler(client or shared_client(), Address.parse(address), repository, reading or Reading())
     every = sampler.splits()
     splits = _in_language(every, languages)
     whole = Sample()
@@ -275,6 +237,7 @@ def sample_of(
 def _joined(whole: Sample, parts: list[Sample], covered: list[Coverage]) -> Sample:
     for part in parts:
         whole.columns |= part.columns
+        whole.facts |= part.facts
         whole.population += part.population
         whole.exact &= part.exact
         whole.windows += part.windows

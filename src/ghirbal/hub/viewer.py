@@ -45,14 +45,16 @@ def splits(client: Client, dataset: str) -> dict[Split, HubError | None]:
     body, _ = client.ask_viewer("splits", dataset, {"dataset": dataset})
     with errors.understood(dataset):
         found: dict[Split, HubError | None] = {
-            Split(at["config"], at["split"]): None for at in body["splits"]
+            Split(str(at["config"]), str(at["split"])): None for at in body["splits"]
         }
         for state, kind, cause in (
             ("pending", Later, errors.NOT_READY),
             ("failed", Refused, errors.VIEWER_FAILED),
         ):
             for entry in body.get(state) or ():
-                found[Split(entry["config"], "")] = kind(cause, f"{dataset}, {entry['config']}: {cause}.")
+                found[Split(str(entry["config"]), "")] = kind(
+                    cause, f"{dataset}, {entry['config']}: {cause}."
+                )
     return found
 
 
@@ -71,8 +73,8 @@ def page(client: Client, dataset: str, split: Split, offset: int, length: int) -
         if any(row.get("truncated_cells") for row in body["rows"]):
             # A cut cell can both hide damage and fake it.
             raise Refused(errors.VIEWER_FAILED, f"{what}: the viewer cut some cells short.")
-        rows = [text_of(row["row"], features) for row in body["rows"]]
-        total, revision = int(body["num_rows_total"]), response.headers.get("X-Revision")
+        rows = [errors.checked(text_of(row["row"], features), dict) for row in body["rows"]]
+        total, revision = errors.checked(body["num_rows_total"], int), response.headers.get("X-Revision")
         return Page(rows, total, bool(body.get("partial")), revision)
 
 

@@ -30,5 +30,5 @@ def sample_for(inputs: Addresses, rows: int, reading: Reading | None = None) -> 
     if len(addresses) == 1 and addresses[0].startswith(_HUB):
         from ghirbal.hub import sample as hub
 
-        return hub.sample_of(addresses[0], rows)
+        return hub.sample_of(addresses[0], rows, reading)
     return sample_of(resolve(addresses, reading), rows)

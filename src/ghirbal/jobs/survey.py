@@ -1,7 +1,5 @@
 """`survey`: audit a sample of many Hub datasets, and say exactly which were read."""
 
-import hashlib
-import json
 import logging
 import os
 import sys
@@ -9,15 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
-
-from platformdirs import user_cache_path
 
 from ghirbal.errors import GhirbalError
 from ghirbal.hub import errors
 from ghirbal.hub.client import MAX_WAIT, Client
 from ghirbal.hub.errors import HubError, Later
-from ghirbal.hub.journal import Journal, open_journal
+from ghirbal.hub.journal import RULES, Journal, digest, in_cache, open_journal
 from ghirbal.hub.listing import ARABIC, Listed, by_language
 from ghirbal.hub.repository import Address, Repository
 from ghirbal.hub.sample import sample_of
@@ -55,22 +50,17 @@ def survey(
     progress: bool = False,
 ) -> SurveyReport:
     """`ghirbal survey`, of `names` or else by language. The same call again resumes."""
-    if sample < 1:
-        raise GhirbalError(f"--sample must be 1 or more, not {sample}.")
+    for option, value in (("--sample", sample), ("--limit", limit)):
+        if value is not None and value < 1:
+            raise GhirbalError(f"{option} must be 1 or more, not {value}.")
     if "://" in str(output):
         raise GhirbalError(f"{output}: a survey keeps its progress in a local folder. Name one.")
     client = Client(rate, max_wait)
     tags = list(names_of(languages) or ARABIC) if names is None else []
     given = list(dict.fromkeys(str(Address.parse(name)) for name in names_of(names)))
-    settings = {
-        "hub": _digest(client.hub),
-        "sample": sample,
-        "language": tags,
-        "set of rules": rules_version(),
-    }
-    cached = user_cache_path("ghirbal") / "surveys" / f"{_digest([settings, given, limit])}.jsonl"
-    path = cached if output is None else _claim(Path(output))
-    with open_journal(path, settings, overwrite) as journal:
+    settings = {"hub": digest(client.hub), "sample": sample, "language": tags, RULES: rules_version()}
+    path = in_cache(settings, given, limit) if output is None else _claim(Path(output))
+    with open_journal(path, settings, Surveyed, overwrite=overwrite) as journal:
         listed = ([Listed(name) for name in given] or by_language(client, tags))[:limit]
         if not listed:
             cause = (
@@ -81,6 +71,9 @@ def survey(
             raise GhirbalError(f"Nothing to survey. {cause}")
         done = {one.name: earlier for one in listed if (earlier := _earlier(journal, one))}
         resumed = len(done)
+        outdated = sum(
+            done[name].status == "read" and journal.entries[name].rules != journal.rules for name in done
+        )
         # Ctrl-C still gives the report, with the rest as not reached.
         with suppress(KeyboardInterrupt):
             _visit_all(listed, done, journal, _Visitor(client, sample, tags), progress)
@@ -88,17 +81,13 @@ def survey(
         datasets = [
             done.get(one.name) or replace(rest, name=one.name, downloads=one.downloads) for one in listed
         ]
-        report = SurveyReport(sample, tags, datasets, resumed)
+        report = SurveyReport(sample, tags, datasets, resumed, outdated)
         if output is not None:
             Path(output, "report.html").write_text(survey_page.render(report), "utf-8")
             Path(output, "report.json").write_text(documents.as_json(report.as_dict()), "utf-8")
         elif not any(dataset.unfinished for dataset in datasets):
             journal.clear()  # The same command next month should see next month's Hub.
     return report
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 def _claim(folder: Path) -> Path:
@@ -109,17 +98,25 @@ def _claim(folder: Path) -> Path:
     return journal
 
 
-def _earlier(journal: Journal, listed: Listed) -> Surveyed | None:
-    """What an earlier run found, unless the dataset has changed since or a new token might open it."""
+def _earlier(journal: Journal[Surveyed], listed: Listed) -> Surveyed | None:
+    """What an earlier run found, unless the dataset has changed, or a new token or version might open it."""
     entry = journal.entries.get(listed.name)
-    if not entry or entry["commit"] != listed.commit:
+    if not entry or entry.commit != listed.commit or entry.found.unfinished:
         return None
-    found = Surveyed(**entry["found"])
-    return None if found.unfinished or found.cause in (errors.GATED, errors.MISSING) else found
+    shut = entry.found.cause in (errors.GATED, errors.MISSING)
+    return (
+        None
+        if shut or (entry.found.cause == errors.UNSUPPORTED and entry.rules != journal.rules)
+        else entry.found
+    )
 
 
 def _visit_all(
-    listed: list[Listed], done: dict[str, Surveyed], journal: Journal, visitor: "_Visitor", show: bool
+    listed: list[Listed],
+    done: dict[str, Surveyed],
+    journal: Journal[Surveyed],
+    visitor: "_Visitor",
+    show: bool,
 ) -> None:
     def visit(some: Iterable[Listed]) -> bool:
         lost = 0
@@ -127,7 +124,7 @@ def _visit_all(
             found = visitor.visit(one)
             if found.status != "not_reached" or one.name not in done:
                 done[one.name] = found
-                journal.add(one.name, {"commit": one.commit, "found": asdict(found)})
+                journal.add(one.name, one.commit, asdict(found))
             if show:
                 outcome = found.cause or f"{found.damaged_rows:,} of {found.rows:,} rows damaged"
                 print(visible(f"[{len(done)}/{len(listed)}] {one.name}: {outcome}"), file=sys.stderr)
@@ -155,7 +152,9 @@ class _Visitor:
             if listed.downloads is None:
                 repository = Repository.at(self.client, *Address.parse(listed.name)[:2])
                 found = replace(found, downloads=repository.downloads)
-            sample = sample_of(listed.name, self._rows, self.client, repository, self._languages)
+            sample = sample_of(
+                listed.name, self._rows, client=self.client, repository=repository, languages=self._languages
+            )
             # No column was asked for, so a dataset of images alone is not a mistake to refuse.
             report = audit_sample(replace(sample, columns={}))
         except HubError as error:

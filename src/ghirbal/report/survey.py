@@ -59,6 +59,8 @@ class SurveyReport:
     languages: list[str]
     datasets: list[Surveyed] = field(repr=False)
     resumed: int = field(default=0, compare=False)
+    # Of those resumed, the ones that were read with other rules than this version's.
+    outdated: int = 0
 
     def having(self, status: Status) -> list[Surveyed]:
         return [dataset for dataset in self.datasets if dataset.status == status]
@@ -104,6 +106,11 @@ class SurveyReport:
             )
         if partly := sum(bool(dataset.shortfalls) for dataset in self.datasets):
             said.append(f"Only a part was sampled of {counted(partly, 'dataset')}.")
+        if self.outdated:
+            said.append(
+                f"An earlier version, with other rules, read {counted(self.outdated, 'dataset')}. "
+                "Add --overwrite to read all with this one's."
+            )
         if unfinished := sum(dataset.unfinished for dataset in self.datasets):
             said.append(f"Run the same command again to go on with {counted(unfinished, 'dataset')}.")
         return said
@@ -129,6 +136,7 @@ class SurveyReport:
             "damaged_rows": self.total("damaged_rows"),
             "damaged_datasets": len(self.damaged),
             "rarest_defect": self.rarest_defect,
+            "outdated": self.outdated,
             "datasets": [asdict(dataset) for dataset in self.datasets],
         }
 
