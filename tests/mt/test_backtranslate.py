@@ -199,3 +199,10 @@ def test_passages_lose_nothing_and_keep_to_the_limit(text, limit):
     pieces = list(passages(text, limit))
     assert "".join(pieces) == text
     assert max(map(len, pieces)) <= limit
+
+
+def test_an_answer_past_the_limit_is_a_failure(run, monkeypatch):
+    monkeypatch.setattr("ghirbal.mt.servers.LARGEST_ANSWER", 1 << 20)
+    with translation_server(lambda asked: answer(asked, "x" * (1 << 20))) as (url, _):
+        code, report, err = run(url, texts=TEXTS[:1])
+    assert (code, report["failed"], "over 1 MiB" in err) == (2, 1, True)

@@ -17,6 +17,7 @@ from ghirbal.filter.settings import SCORE_COLUMN
 from ghirbal.jobs.score import on_published_scale
 from ghirbal.mt.encoder import EncoderScorer
 from ghirbal.mt.scorer import load_scorer
+from ghirbal.mt.train import LOCK
 
 UNSEEN = labelled(publishers=4, start=100)
 
@@ -182,7 +183,7 @@ def test_a_loss_that_is_not_a_number_stops_training_and_leaves_no_scorer(tmp_pat
         == 2
     )
     assert "not a number" in capsys.readouterr().err
-    assert list((tmp_path / "out").iterdir()) == []
+    assert {file.name for file in (tmp_path / "out").iterdir()} <= {LOCK}
 
 
 @pytest.mark.parametrize(

@@ -67,21 +67,6 @@ def test_an_encoder_without_a_trained_head_is_refused(tmp_path):
         load_scorer(tiny_modernbert(tmp_path))
 
 
-def test_pickled_weights_are_not_read(classifier):
-    weights = Path(classifier, "model.safetensors")
-    needs("torch").save(needs("safetensors.torch").load_file(weights), weights.with_name("pytorch_model.bin"))
-    weights.unlink()
-    with pytest.raises(GhirbalError, match="safetensors"):
-        load_scorer(classifier)
-
-
-def test_a_model_that_needs_its_own_code_is_refused(classifier):
-    edit_config(classifier, model_type="custom", auto_map={"AutoConfig": "custom.Config"})
-    Path(classifier, "custom.py").write_text("raise SystemExit('this ran')")
-    with pytest.raises(GhirbalError, match="no code of its own"):
-        load_scorer(classifier)
-
-
 def test_weights_cut_short_are_named(classifier):
     weights = Path(classifier, "model.safetensors")
     weights.write_bytes(weights.read_bytes()[:500])

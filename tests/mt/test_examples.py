@@ -4,6 +4,7 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.labels import GOOD, OTHER, shaped
 from support.translation import write_rows
 
 from ghirbal.errors import GhirbalError
@@ -96,3 +97,33 @@ def test_a_broken_line_is_named(tmp_path):
     (tmp_path / "rows.jsonl").write_text('{"text": "a", "label": 0}\n{"text": \n')
     with pytest.raises(GhirbalError, match=r"rows\.jsonl, line 2"):
         Corpus(tmp_path).examples()
+
+
+def test_examples_are_the_repaired_text_that_a_scorer_will_meet(corpus):
+    rows = [{"text": shaped(GOOD), "label": "mt", "native": None, "translated": None}]
+    rows += [dict.fromkeys(rows[0]) | {"native": shaped(OTHER), "translated": shaped(GOOD)}]
+    assert [one.text for one in corpus(rows).examples().rows] == [GOOD, OTHER, GOOD]
+
+
+def test_a_spreadsheets_export_gives_the_same_examples(tmp_path):
+    table = f"My corpus\r\n\r\nBody;LABEL;Source\r\n{GOOD};0;007\r\n{OTHER};1;007\r\n"
+    (tmp_path / "rows.csv").write_bytes(table.encode("cp1256"))
+    assert [one[:5] for one in Corpus(tmp_path).examples().rows] == [
+        (GOOD, "0", False, 0, "007"),
+        (OTHER, "1", True, 1, "007"),
+    ]
+
+
+def test_plain_text_is_native_by_file_or_by_line_and_what_was_not_read_is_named(tmp_path, caplog):
+    (tmp_path / "a.txt").write_text(f"{GOOD}\n{OTHER}", "utf-8")
+    (tmp_path / "b.docx").touch()
+    assert [len(list(Corpus(tmp_path, lines=lines).documents(Counter()))) for lines in (False, True)] == [
+        1,
+        2,
+    ]
+    assert "Not read: b.docx" in caplog.text
+
+
+def test_two_columns_of_prose_are_not_guessed_between(corpus):
+    with pytest.raises(GhirbalError, match="Choose from: title, body"):
+        corpus([{"title": GOOD, "body": OTHER, "label": 1}]).examples()

@@ -63,3 +63,10 @@ def test_misses_that_cluster_by_publisher_widen_the_interval():
         for publisher in (lambda n: n // 50, lambda n: n % 8)
     )
     assert clustered["high"] - clustered["low"] > 4 * (spread["high"] - spread["low"])
+
+
+def test_a_column_of_addresses_is_broken_down_by_its_largest_groups_only():
+    rows = [row._replace(source=f"page {min(n, 1500)}") for n, row in enumerate(examples([0, 1] * 1000))]
+    report = measure(rows, np.zeros(len(rows)), 0.5)
+    assert (len(report["by"]["source"]), report["omitted_groups"]) == (1000, {"source": 501})
+    assert (report["by"]["source"]["page 1500"]["native"], report["overall"]["native"]) == (250, 1000)

@@ -36,7 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         name = step.__name__.lstrip("_")
         command = steps.add_parser(name, help=summary, description=f"{summary}.", allow_abbrev=False)
         options.add_inputs(command)
-        options.add(command, "--column", help="the text column (default: text)")
+        options.add(
+            command, "--column", help="the text column (default: text, or the only one with Arabic prose)"
+        )
         add_options(command)
         command.set_defaults(step=step)
 
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _corpus_options(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "--sample", "--encoding", "--json")
+    options.add(parser, "--sample", *options.READING, "--json")
     truth = parser.add_mutually_exclusive_group()
     truth.add_argument("--label-column", metavar="NAME", help="the column that says native or mt, 0 or 1")
     truth.add_argument("--score-column", **options.SHARED["--score-column"])

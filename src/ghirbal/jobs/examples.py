@@ -1,27 +1,34 @@
 """A corpus read as the examples that `mt train`, `evaluate` and `backtranslate` take."""
 
+import json
+import logging
+import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
+from ghirbal.filter.screen import examine
 from ghirbal.filter.settings import SCORE_COLUMN
 from ghirbal.formats import Reading
-from ghirbal.formats.base import Block, Columns, Unreadable, path_of
-from ghirbal.jobs.columns import find, lookup
+from ghirbal.formats.base import Block, Columns, Field, Unreadable, path_of
+from ghirbal.jobs.columns import TextColumn, find, lookup
 from ghirbal.jobs.inputs import resolve, sample_for
 from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described
+from ghirbal.report.visible import visible
 from ghirbal.run.inputs import Addresses, addresses_of
 from ghirbal.run.job import Piece
 
+log = logging.getLogger(__name__)
+
 SOURCES = "sources.json"
+_NAMED = 20
 _ORIGIN = ("source", "genre", *PUBLISHER_COLUMNS)
 # Kinds of column that leave the choice between text and numbers to the reader.
 _OPEN = ("null", "either")
+_PROSE = ("text", "native", "translated")
 _LABELLED = ("native", "translated", "pair", "system")
 
 
@@ -36,6 +43,9 @@ class Corpus:
     publisher_column: str | None = None
     sample: int | None = None
     encoding: str | None = None
+    lines: bool = False
+    delimiter: str | None = None
+    header: bool | None = None
 
     def examples(self) -> Examples:
         examples = Examples()
@@ -56,17 +66,22 @@ class Corpus:
 
     def _rows(self, *, labelled: bool) -> Iterator[tuple[str, Row]]:
         sources = _sources(self.inputs)
+        file: str | None = None
+        roles: dict[str, Columns] = {}
         for name, columns, block in self._pieces():
             if isinstance(block, Unreadable):
                 raise _unreadable(name, block)
-            roles = self._roles(name, columns, labelled)
+            if name != file:
+                file, roles = name, self._roles(name, columns, block, labelled)
             batch = block.columns(
                 {steps: kind for wanted in roles.values() for steps, kind in wanted.items()}
             )
             if batch.unreadable:
                 raise _unreadable(name, batch.unreadable[0])
+            # A scorer learns from, and is measured on, the repaired text that `clean` will give it.
+            prose = {steps for role in _PROSE if labelled for steps in roles.get(role, ())}
             try:
-                values = {field.steps: field.values.to_pylist() for field in batch.fields}
+                values = {field.steps: _cells(field, field.steps in prose) for field in batch.fields}
             except UnicodeDecodeError:
                 raise GhirbalError(
                     f"{name} holds text that is not valid Unicode. Run `ghirbal clean` first."
@@ -81,10 +96,15 @@ class Corpus:
                 yield name, sources.get(str(row.get("source")), {}) | row
 
     def _pieces(self) -> Iterator[Piece]:
+        reading = Reading(self.encoding, self.lines, self.delimiter, self.header)
         if self.sample is not None:
-            yield from sample_for(self.inputs, self.sample, Reading(self.encoding)).pieces
+            sample = sample_for(self.inputs, self.sample, reading)
+            yield from sample.pieces
+            _tell(sample.skipped, sample.notes)
             return
-        for source in resolve(self.inputs, Reading(self.encoding)).sources:
+        inputs = resolve(self.inputs, reading)
+        _tell(inputs.skipped)
+        for source in inputs.sources:
             try:
                 with source.open() as reader:
                     columns = reader.columns()
@@ -93,7 +113,7 @@ class Corpus:
             except UnreadableError as error:
                 raise GhirbalError(f"{source.name}: {error}.") from error
 
-    def _roles(self, name: str, columns: Columns, labelled: bool) -> dict[str, Columns]:
+    def _roles(self, name: str, columns: Columns, first: Block, labelled: bool) -> dict[str, Columns]:
         """The one column behind each part of an example."""
         usual = {role: role for role in ("text", *_ORIGIN, *(_LABELLED if labelled else ()))}
         if not (self.label_column or self.score_column):
@@ -102,14 +122,30 @@ class Corpus:
         roles = {role: found for role, path in usual.items() if (found := _optional(columns, path))}
         if not columns:
             return roles
-        if self.column or not labelled:
-            roles["text"] = {find(columns, self.column or "text", "text", name): "text"}
+        if self.column or not (labelled and lookup(columns, "native") and lookup(columns, "translated")):
+            text = TextColumn(self.column).fitted({name: columns}, lambda _: [first])
+            roles["text"] = {text.of(name, columns): "text"}
         if self.score_column:
             roles["score"] = {find(columns, self.score_column, "number", name): "number"}
         for role, named in (("label", self.label_column), ("publisher", self.publisher_column)):
             if named:
                 roles[role] = _any_kind(columns, named, name, f"--{role}-column")
         return roles
+
+
+def _tell(skipped: Sequence[str], notes: Sequence[str] = ()) -> None:
+    if others := [name for name in skipped if posixpath.basename(name) != SOURCES]:
+        notes = [*notes, f"Not read: {', '.join(others[:_NAMED])}{', ...' * (len(others) > _NAMED)}."]
+    for note in notes:
+        log.warning(visible(note))
+
+
+def _cells(field: Field, prose: bool) -> list[Any]:
+    cells = field.values.to_pylist()
+    if prose and isinstance(next(filter(None, cells), None), str):
+        for row, (repaired, _) in examine(field.values).found.items():
+            cells[row] = repaired
+    return cells
 
 
 def _optional(columns: Columns, path: str) -> Columns | None:
@@ -140,9 +176,9 @@ def _sources(inputs: Addresses) -> dict[str, dict[str, Any]]:
     found = {}
     for file in sorted(folder / SOURCES for folder in folders if (folder / SOURCES).is_file()):
         try:
-            for entry in orjson.loads(file.read_bytes()):
+            for entry in json.loads(file.read_bytes()):
                 found[str(entry["source"])] = {key: entry[key] for key in (*_ORIGIN, "train") if key in entry}
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             raise GhirbalError(
                 f'{file} must be a list like [{{"source": "a", "publisher": "b"}}]. Mend it or move it.'
             ) from None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
+import operator
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -60,12 +62,7 @@ class EncoderScorer:
                 f"{name} is not a trained classifier: it has no weights for {missing[0]}. "
                 f"Fine-tune it first: ghirbal mt train INPUT -o DIR --encoder {name}"
             )
-        ours = getattr(model.config, "ghirbal", None) or {"format": FORMAT}
-        if ours.get("format") != FORMAT:
-            raise GhirbalError(
-                f"{name} is a scorer of format {ours.get('format')}, and this ghirbal reads format {FORMAT}. "
-                "Upgrade ghirbal, or train the scorer again."
-            )
+        ours = _own_settings(model.config, name)
         return cls(
             name,
             model.eval(),
@@ -117,6 +114,8 @@ class EncoderScorer:
 
     def logits(self, encoded: Sequence[Sequence[int]]) -> Any:
         padded = self.tokenizer.pad({"input_ids": list(encoded)}, return_tensors="pt")
+        if padded["input_ids"].max() >= len(self.model.get_input_embeddings().weight):
+            raise GhirbalError(f"The tokenizer of {self.name} is not its model's. Copy the base model's own.")
         return self.model(**padded.to(self.model.device)).logits
 
 
@@ -130,11 +129,14 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
     transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **changes)
+        _refuse_code(name, config)
         model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
             name,
             config=config,
             # SDPA is the default where a model has it. ModernBERT has given NaN under flash attention.
             attn_implementation="sdpa" if config.model_type == "modernbert" else None,
+            # Left to the configuration, either of these can name a kernel to fetch from the Hub and run.
+            experts_implementation=None,
             dtype=torch.float32,
             ignore_mismatched_sizes=bool(changes),
             output_loading_info=True,
@@ -157,6 +159,39 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
         model.to("cuda" if torch.cuda.is_available() else "cpu"),
         tokenizer,
         sorted(loading["missing_keys"]),
+    )
+
+
+def _refuse_code(name: str, config: Any) -> None:
+    """`use_safetensors` alone still lets a model's own files point at a pickle, or at kernels to fetch."""
+    if getattr(config, "quantization_config", None):
+        raise ValueError("it is quantised, which takes code from outside transformers.")
+    weights = getattr(config, "transformers_weights", None) or "model.safetensors.index.json"
+    files = [weights]
+    if weights.endswith(".index.json"):
+        try:
+            index = require("transformers.utils", "neural").cached_file(name, weights)
+        except OSError:
+            return  # The weights are in one file.
+        files = list(json.loads(Path(index).read_bytes())["weight_map"].values()) if index else []
+    if other := [file for file in files if not file.endswith(".safetensors")]:
+        raise ValueError(f"its weights are in {other[0]}.")
+
+
+def _own_settings(config: Any, name: str) -> dict[str, Any]:
+    """What `save` put in config.json. Someone else's classifier has none."""
+    ours = getattr(config, "ghirbal", None) or {"format": FORMAT}
+    if isinstance(ours, dict) and ours.get("format") != FORMAT:
+        raise GhirbalError(
+            f"{name} is a scorer of format {ours.get('format')}, and this ghirbal reads format {FORMAT}. "
+            "Upgrade ghirbal, or train the scorer again."
+        )
+    # A threshold is set just above a native score, which may be 1.
+    with suppress(TypeError, AttributeError):
+        if 0 <= ours.get("threshold", 0) < 1.001 and operator.index(ours.get("max_tokens", 1)) > 0:
+            return ours
+    raise GhirbalError(
+        f'{name}: "ghirbal" in config.json needs a threshold from 0 to 1 and a whole max_tokens. Mend it.'
     )
 
 

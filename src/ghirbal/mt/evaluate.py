@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal.errors import GhirbalError
+from ghirbal.filter.scorer import Scorer
 from ghirbal.mt.examples import Example, Examples
 from ghirbal.mt.metrics import FALSE_POSITIVES, measure
-from ghirbal.mt.scorer import Scorer
 
 # Told what is being done, how much of it is done, and how much there is (0 where that is not known).
 Progress = Callable[[str, int, int], None]
@@ -34,6 +34,10 @@ def evaluate(
     warnings = []
     if known := {example.publisher for example in examples.rows}.intersection(seen):
         warnings.append(f"The scorer was trained on {len(known):,} of these publishers, so this flatters it.")
+    if figures["overall"]["abstained"] == native + figures["overall"]["translated"]:
+        warnings.append(
+            "The scorer gave no text a score, so these figures say nothing of it. Are they too short?"
+        )
     if 0 < native < 1 / FALSE_POSITIVES:
         warnings.append(
             f"{native} native documents are too few to place a threshold for {FALSE_POSITIVES:.1%}."

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -20,6 +21,8 @@ TRANSLATED_LABELS = frozenset(
 PUBLISHER_COLUMNS = ("publisher", "repo", "domain", "url", "source")
 # Examples are held in memory. This is three times the card's 600,000, about 8 GB of web pages.
 MAX_EXAMPLES = 2_000_000
+# Labels and publishers come back row after row.
+_REPEATED = 4096
 
 Row = Mapping[str, Any]
 
@@ -82,7 +85,7 @@ class Examples:
 
 def described(row: Row, place: str) -> Example:
     """What one row says of itself. Its label is empty where it has neither a label nor a score."""
-    label, score = row.get("label", ""), row.get("score")
+    label, score = str(row.get("label", "")).strip(), row.get("score")
     translated = label_meaning(label)
     target = float(bool(translated))
     if label == "" and score is not None:
@@ -97,12 +100,15 @@ def described(row: Row, place: str) -> Example:
     text = row.get("text")
     return Example(
         text if isinstance(text, str) else "",
-        str(label),
+        label,
         translated,
         target,
-        publisher=_publisher(row),
+        _publisher(row),
+        str(row.get("pair", "")),
+        str(row.get("source", "")),
+        str(row.get("system", "")),
+        str(row.get("genre", "")),
         trainable=row.get("train") is not False,
-        **{name: str(row.get(name, "")) for name in ("pair", "source", "system", "genre")},
     )
 
 
@@ -117,14 +123,22 @@ def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
-def label_meaning(label: object) -> bool | None:
+@lru_cache(maxsize=_REPEATED)
+def label_meaning(label: str) -> bool | None:
     """Whether a label says machine-translated, native, or neither."""
-    name = str(label).strip().lower().replace("_", "-").replace(" ", "-").removesuffix(".0")
+    name = label.strip().lower().replace("_", "-").replace(" ", "-").removesuffix(".0")
     return True if name in TRANSLATED_LABELS else False if name in NATIVE_LABELS else None
 
 
 def _publisher(row: Row) -> str:
-    name = next((str(row[column]) for column in PUBLISHER_COLUMNS if row.get(column, "") != ""), "")
+    for column in PUBLISHER_COLUMNS:
+        if (name := row.get(column, "")) != "":
+            return _host(str(name))
+    return ""
+
+
+@lru_cache(maxsize=_REPEATED)
+def _host(name: str) -> str:
     try:
         return (urlsplit(name).hostname or name).removeprefix("www.")
     except ValueError:

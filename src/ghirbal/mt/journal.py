@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
-from filelock import FileLock, Timeout
 
 from ghirbal.errors import GhirbalError
+from ghirbal.journal import append, replay
+from ghirbal.locks import alone
 from ghirbal.mt.examples import Example
 
 FORMAT = 1
@@ -25,7 +26,7 @@ class Journal:
         # By system and cause of discarding; a kept pair has no cause.
         self.outcomes: Counter[tuple[str, str | None]] = Counter()
         for file in (pairs, discarded):
-            self._replay(file)
+            replay(file, self._count, "Delete that line.")
 
     def keep(self, document: Example, system: str, english: str, translated: str) -> None:
         origin = {"publisher": document.publisher, "source": document.source, "genre": document.genre}
@@ -36,28 +37,12 @@ class Journal:
         self._append(self._discarded, {"pair": pair, "system": system, "cause": cause})
 
     def _append(self, file: BinaryIO, entry: dict[str, str]) -> None:
-        file.write(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
-        file.flush()
+        append(file, entry)
         self._count(entry)
 
     def _count(self, entry: Mapping[str, str]) -> None:
         self.done.add(entry["pair"])
         self.outcomes[entry["system"], entry.get("cause")] += 1
-
-    def _replay(self, file: BinaryIO) -> None:
-        whole = file.seek(0)
-        for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n"):
-                # A kill cut this line short. Its document is translated again.
-                file.truncate(whole)
-                return
-            try:
-                self._count(orjson.loads(line))
-            except (ValueError, LookupError, TypeError):
-                raise GhirbalError(
-                    f"{file.name}, line {number}, is not as ghirbal wrote it. Delete that line."
-                ) from None
-            whole += len(line)
 
 
 @contextmanager
@@ -67,12 +52,7 @@ def open_journal(output: str | Path, settings: Mapping[str, Any], overwrite: boo
             f"{output} is not a local folder. Pairs are appended as they come, which needs one."
         )
     folder = Path(output)
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
-    except Timeout:
-        raise GhirbalError(f"Another backtranslation is writing to {output}. Wait for it to end.") from None
-    with lock:
+    with alone(folder / LOCK, f"Another backtranslation is writing to {output}."):
         _claim(folder, orjson.dumps({"format": FORMAT, **settings}), overwrite)
         with (folder / PAIRS).open("a+b") as pairs, (folder / DISCARDED).open("a+b") as discarded:
             yield Journal(pairs, discarded)

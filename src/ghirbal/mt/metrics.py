@@ -1,7 +1,10 @@
 """How well scores tell native text from translation, each figure with a 95% interval."""
 
 import math
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, TypedDict
 
 import numpy as np
@@ -17,12 +20,15 @@ RESAMPLES = 1000
 MAX_CLUSTERS = 1000
 # The card calibrates on 500 to 3,000 characters.
 LENGTHS = {0: "under 500", 500: "500-999", 1000: "1,000-2,999", 3000: "3,000 or more"}
+_EDGES = list(LENGTHS)
 BREAKDOWNS: dict[str, Callable[[Example], str]] = {
-    "system": lambda example: example.system,
-    "genre": lambda example: example.genre,
-    "length": lambda example: LENGTHS[max(least for least in LENGTHS if least <= len(example.text))],
-    "source": lambda example: example.source,
+    "system": attrgetter("system"),
+    "genre": attrgetter("genre"),
+    "length": lambda example: LENGTHS[_EDGES[bisect_right(_EDGES, len(example.text)) - 1]],
+    "source": attrgetter("source"),
 }
+# Of one breakdown. A column with more values holds addresses or identifiers, and each costs a bootstrap.
+MAX_GROUPS = 1000
 
 
 class Figure(TypedDict):
@@ -41,43 +47,48 @@ def threshold_for(native: np.ndarray, rate: float) -> float:
 def measure(examples: Sequence[Example], scores: np.ndarray, threshold: float) -> dict[str, Any]:
     """Every figure, overall and broken down. An abstention counts as a verdict of native."""
     sheet = _Sheet(examples, scores, threshold)
-    judged = sheet.native | sheet.translated
-    breakdowns = {}
-    for name, key in BREAKDOWNS.items():
-        values = np.array([key(example) for example in examples], object)
-        order = LENGTHS.values() if name == "length" else sorted(set(values) - {""})
-        breakdowns[name] = {
-            value: sheet.figures(rows) for value in order if (rows := judged & (values == value)).any()
-        }
-    labels = np.array([example.label for example in examples], object)
+    judged, others = (np.flatnonzero((sheet.native | sheet.translated) == side) for side in (True, False))
+    omitted = {}
+
+    def groups(name: str, key: Callable[[Example], str], rows: np.ndarray) -> list[tuple[str, np.ndarray]]:
+        members = defaultdict(list)
+        for row in rows.tolist():
+            members[key(examples[row])].append(row)
+        members.pop("", None)
+        largest = sorted(members, key=lambda value: (-len(members[value]), value))[:MAX_GROUPS]
+        if len(largest) < len(members):
+            omitted[name] = len(members) - len(largest)
+        order = sorted(largest, key=list(LENGTHS.values()).index if name == "length" else str)
+        return [(value, np.array(members[value])) for value in order]
+
     return {
         "threshold": threshold,
         "target_false_positives": FALSE_POSITIVES,
         "threshold_at_target": sheet.cuts[1] if sheet.cuts else None,
         "overall": sheet.figures(judged),
-        "by": breakdowns,
-        "other_labels": {
-            label: {
-                "rows": int((labels == label).sum()),
-                "flagged": sheet.share(sheet.flagged, labels == label),
-            }
-            for label in sorted(set(labels[~judged]))
+        "by": {
+            name: {value: sheet.figures(rows) for value, rows in groups(name, key, judged)}
+            for name, key in BREAKDOWNS.items()
         },
+        "other_labels": {
+            label: {"rows": len(rows), "flagged": sheet.share(sheet.flagged[rows], rows)}
+            for label, rows in groups("label", attrgetter("label"), others)
+        },
+        "omitted_groups": omitted,
     }
 
 
 class _Sheet:
+    """`rows` are row numbers throughout, so that a group costs its own size and not the whole's."""
+
     def __init__(self, examples: Sequence[Example], scores: np.ndarray, threshold: float) -> None:
         self.scores = scores
         self.flagged = scores >= threshold
         self.native = np.array([example.translated is False for example in examples], bool)
         self.translated = np.array([example.translated is True for example in examples], bool)
-        self.clusters = np.array(
-            [
-                int(digest(example.publisher or example.pair or example.text), 16) % 2**63
-                for example in examples
-            ]
-        )
+        owners = [example.publisher or example.pair or example.text for example in examples]
+        numbers = {owner: int(digest(owner), 16) % 2**63 for owner in set(owners)}
+        self.clusters = np.array([numbers[owner] for owner in owners])
         # The threshold for 0.3% is itself an estimate: strictest, found, and most lenient.
         native = scores[self.native]
         self.cuts = []
@@ -86,45 +97,49 @@ class _Sheet:
             self.cuts = [threshold_for(native, rate) for rate in (low, FALSE_POSITIVES, high)]
 
     def figures(self, rows: np.ndarray) -> dict[str, Any]:
-        native, translated = rows & self.native, rows & self.translated
-        both = bool(native.any() and translated.any())
+        native, translated = rows[self.native[rows]], rows[self.translated[rows]]
         return {
-            "native": int(native.sum()),
-            "translated": int(translated.sum()),
+            "native": len(native),
+            "translated": len(translated),
             "abstained": int(np.isnan(self.scores[rows]).sum()),
-            "accuracy": self.share(self.flagged == self.translated, rows),
-            "f1": self._f1(rows) if both else None,
-            "false_positives": self.share(self.flagged, native),
-            "recall": self.share(self.flagged, translated),
+            "accuracy": self.share(self.flagged[rows] == self.translated[rows], rows),
+            "f1": self._f1(rows) if len(native) and len(translated) else None,
+            "false_positives": self.share(self.flagged[native], native),
+            "recall": self.share(self.flagged[translated], translated),
             "recall_at_target": self._recall_at_target(translated),
         }
 
     def share(self, hits: np.ndarray, rows: np.ndarray) -> Figure | None:
-        """The share of `rows` that are `hits`.
+        """The share of `rows` that are hits. `hits` has a value for each of them.
 
         One publisher's documents succeed or fail together, so publishers are resampled. That alone would call
         a single publisher, or a count of zero, certain; so the interval also covers Wilson's.
         """
-        if not rows.any():
+        if not len(rows):
             return None
-        value = float(hits[rows].mean())
+        value = float(hits.mean())
+        ends = [value, *wilson(int(hits.sum()), len(rows))]
         clusters = np.unique(self.clusters[rows], return_inverse=True)[1] % MAX_CLUSTERS
-        found, sizes = np.bincount(clusters, hits[rows]), np.bincount(clusters)
-        drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
-        resampled = np.quantile(found[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [TAIL, 1 - TAIL])
-        ends = [value, *wilson(int(hits[rows].sum()), int(rows.sum())), *resampled.tolist()]
+        if clusters.any():
+            found, sizes = np.bincount(clusters, hits), np.bincount(clusters)
+            drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
+            ends += np.quantile(
+                found[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [TAIL, 1 - TAIL]
+            ).tolist()
         return Figure(value=value, low=min(ends), high=max(ends))
 
     def _f1(self, rows: np.ndarray) -> Figure | None:
         # F1 is 2J / (1 + J), where J is a plain share: true positives among all but the true negatives.
-        overlap = self.share(self.flagged & self.translated, rows & (self.flagged | self.translated))
+        rows = rows[self.flagged[rows] | self.translated[rows]]
+        overlap = self.share(self.flagged[rows] & self.translated[rows], rows)
         if overlap is None:
             return None
         value, low, high = (2 * j / (1 + j) for j in (overlap["value"], overlap["low"], overlap["high"]))
         return Figure(value=value, low=low, high=high)
 
     def _recall_at_target(self, translated: np.ndarray) -> Figure | None:
-        recalls = [recall for cut in self.cuts if (recall := self.share(self.scores >= cut, translated))]
+        scores = self.scores[translated]
+        recalls = [recall for cut in self.cuts if (recall := self.share(scores >= cut, translated))]
         if not recalls:
             return None
         return Figure(value=recalls[1]["value"], low=recalls[0]["low"], high=recalls[2]["high"])

@@ -1,17 +1,16 @@
-"""The one interface behind which every translation classifier sits."""
+"""A translation classifier from its name or folder."""
 
 from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from ghirbal.errors import GhirbalError
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pyarrow as pa
+    from ghirbal.filter.scorer import Scorer
 
 BUILTIN = "builtin"
 
@@ -19,32 +18,12 @@ BUILTIN = "builtin"
 _loading = Lock()
 
 
-class Scorer(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes with the weights, so that a resumed run never mixes two models."""
-
-    @property
-    def threshold(self) -> float:
-        """A score of this or more counts as translated."""
-
-    @property
-    def heavy(self) -> bool:
-        """Whether it is a neural model, which takes a GPU or every core for itself."""
-
-    def score(self, texts: pa.Array) -> np.ndarray:
-        """One float64 in 0..1 a text, or NaN where the scorer abstains. Thread-safe."""
-
-
 def load_scorer(spec: str | Path | None = None) -> Scorer:
     """The built-in scorer (None or "builtin"), a trained folder or a Hub classifier. Cached."""
     name, stamp = portable(spec), None
     if name != BUILTIN and Path(name).is_dir():
         # A folder that was trained again since it was loaded must be read again.
-        stamp = tuple((file.name, file.stat().st_mtime_ns) for file in sorted(Path(name).iterdir()))
+        stamp = tuple((file.name, file.stat().st_mtime_ns) for file in sorted(Path(name).glob("[!.]*")))
     with _loading:
         return _load(name, stamp)
 
@@ -58,7 +37,7 @@ def portable(spec: str | Path | None) -> str:
 @cache
 def _load(name: str, stamp: tuple[tuple[str, int], ...] | None) -> Scorer:
     if name == BUILTIN or (stamp is not None and not Path(name, "config.json").exists()):
-        from ghirbal.mt.linear import LinearScorer
+        from ghirbal.filter.linear import LinearScorer
 
         return LinearScorer.builtin() if name == BUILTIN else LinearScorer.load(Path(name))
     if stamp is None and (name.startswith((".", "~", "/")) or name.count("/") != 1):

@@ -23,6 +23,8 @@ TOKENS_PER_CHARACTER = 1.25
 SPARE_TOKENS = 64
 # Long enough for a server to load a model or for a per-minute quota to renew.
 LONGEST_WAIT = 60
+# A hundred thousand tokens, escaped as JSON, are a few megabytes.
+LARGEST_ANSWER = 32 << 20
 # vLLM, llama.cpp and OpenAI each word an over-long prompt differently, under one status.
 TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|too long", re.IGNORECASE)
 THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
@@ -39,7 +41,7 @@ class Failure(Exception):
 class _Passing(Failure):
     def __init__(self, message: str, retry_after: str = "") -> None:
         super().__init__(message)
-        self.wait = min(int(retry_after), LONGEST_WAIT) if retry_after.isdecimal() else None
+        self.wait = min(float(retry_after), LONGEST_WAIT) if retry_after.isdecimal() else None
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class System:
         try:
             parts = urlsplit(url)
             usable = model and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
+            httpx2.URL(url)
+        except (ValueError, httpx2.InvalidURL):
             usable = False
         if not usable:
             raise GhirbalError(
@@ -105,12 +108,17 @@ class Translator:
         url = f"{system.url}/{route}"
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         try:
-            response = await self.client.post(url, json=request, headers=headers)
+            async with self.client.stream("POST", url, json=request, headers=headers) as response:
+                body = bytearray()
+                async for piece in response.aiter_bytes():
+                    body += piece
+                    if len(body) > LARGEST_ANSWER:
+                        raise Failure(f"{url} sent an answer of over {LARGEST_ANSWER >> 20} MiB")
         except httpx2.RequestError as error:
             raise _Passing(f"{url} did not answer ({type(error).__name__})") from None
         if response.is_success:
-            return response.content
-        status, complaint = response.status_code, self._complaint(response)
+            return bytes(body)
+        status, complaint = response.status_code, self._complaint(bytes(body))
         said = f"{url} answered {status} for {system.model}: {complaint}"
         if status == 429 or status >= 500:
             raise _Passing(said, response.headers.get("Retry-After", ""))
@@ -122,13 +130,13 @@ class Translator:
             raise Discard("too_long")
         raise Failure(said)
 
-    def _complaint(self, response: httpx2.Response) -> str:
+    def _complaint(self, body: bytes) -> str:
         """The server's own words, less the key, which some servers repeat."""
         try:
-            error = response.json()["error"]
+            error = orjson.loads(body)["error"]
             words = str(error["message"] if isinstance(error, dict) else error)
         except (ValueError, LookupError, TypeError):
-            words = response.text
+            words = body.decode(errors="replace")
         return " ".join((words.replace(self.key, "[key]") if self.key else words).split())[:300]
 
 

@@ -88,9 +88,11 @@ def _take(
         candidates = [group for group in free if sizes[group, kind] and group not in taken]
         # Smaller groups go first, so that a side speaks for several publishers.
         for group in sorted(candidates, key=lambda group: bool(sizes[group, kind] > LARGE * wanted[kind])):
+            if held[kind] >= wanted[kind]:
+                break
             after = held + sizes[group]
             fits = ((after <= SLACK * wanted) | (sizes[group] == 0)) & (after < left)
-            if held[kind] < wanted[kind] and fits.all():
+            if fits.all():
                 taken.add(group)
                 held = after
         if not held[kind]:

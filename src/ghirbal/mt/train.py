@@ -1,11 +1,12 @@
 """Train a scorer, set its threshold on publishers that it has not seen, test it on others, and save it."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import orjson
 
 from ghirbal import __version__
 from ghirbal.errors import GhirbalError, require
+from ghirbal.locks import alone
 from ghirbal.mt import linear
 from ghirbal.mt.encoder import enough_memory
 from ghirbal.mt.evaluate import Progress, score_examples, silently, texts_of
@@ -22,6 +24,8 @@ from ghirbal.mt.metrics import FALSE_POSITIVES, measure, threshold_for
 from ghirbal.mt.split import Split, split
 
 RECORD = "training.json"
+STAGING, LOCK = ".staging", ".train.lock"
+_DESCRIPTIONS = ("config.json", "linear.json")
 HELD_OUT = 0.15
 
 
@@ -45,7 +49,7 @@ def train(
         raise GhirbalError("--held-out must lie between 0 and 0.5, and --false-positives between 0 and 1.")
     if encoder:
         require("torch", "neural")
-    earlier = replaceable(output, overwrite)
+    replaceable(output, overwrite)
     usable = [example for example in examples.rows if example.trainable and example.translated is not None]
     if len({example.translated for example in usable}) < 2:
         raise GhirbalError(f"Training needs both native and translated text. {examples.advice()}")
@@ -54,9 +58,7 @@ def train(
     sides = split(usable, held_out, seed, linear.FOLDS if cross_validate and not encoder else None)
 
     folder = Path(output)
-    folder.mkdir(parents=True, exist_ok=True)
-    # Made before the long work, so that a folder that cannot be written to is found at once.
-    with TemporaryDirectory(dir=folder, prefix=".") as staging:
+    with _staged(folder, overwrite) as staging:
         scorer = _fit(sides, encoder, false_positives, seed, progress)
         native = [example for example in sides.calibration or sides.train if not example.translated]
         enough = len(native) >= 1 / false_positives
@@ -65,7 +67,7 @@ def train(
             # A few native scores say nothing of the rare high ones, so the model's own line is the floor.
             floor = 0 if enough else scorer.threshold
             scorer = replace(scorer, threshold=max(threshold_for(scores, false_positives), floor))
-        scorer.save(Path(staging))
+        scorer.save(staging)
         tested = score_examples(scorer, sides.test, "Testing", progress)
         record = {
             "format": 1,
@@ -79,14 +81,35 @@ def train(
             "skipped": _skipped(examples, len(usable) - len(sides.train + sides.calibration + sides.test)),
             "test": measure(sides.test, tested, scorer.threshold) if sides.test else None,
             "warnings": list(_warnings(sides, None if enough else len(native))),
-            "files": sorted(file.name for file in Path(staging).iterdir()),
+            "files": sorted(file.name for file in staging.iterdir()),
         }
-        Path(staging, RECORD).write_bytes(orjson.dumps(record, option=orjson.OPT_INDENT_2))
-        for file in earlier:
-            file.unlink(missing_ok=True)
-        for file in Path(staging).iterdir():
-            file.replace(folder / file.name)
+        (staging / RECORD).write_bytes(orjson.dumps(record, option=orjson.OPT_INDENT_2))
     return record
+
+
+@contextmanager
+def _staged(folder: Path, overwrite: bool) -> Iterator[Path]:
+    """A place to write a scorer, which then replaces the folder's. A kill never leaves a mix of the two."""
+    staging = folder / STAGING
+    with alone(folder / LOCK, f"Another training is writing to {folder}."):
+        # Asked again, since another run may have ended while this one read its examples.
+        earlier = replaceable(folder, overwrite)
+        shutil.rmtree(staging, ignore_errors=True)
+        # Made before the long work, so that a folder that cannot be written to is found at once.
+        staging.mkdir()
+        try:
+            yield staging
+            # A scorer is loaded by its description, which goes first and comes last. The record stays
+            # throughout, so that `--overwrite` can tell what is ours.
+            for file in sorted(earlier, key=lambda file: file.name not in _DESCRIPTIONS):
+                if file.name != RECORD:
+                    file.unlink(missing_ok=True)
+            for file in sorted(
+                staging.iterdir(), key=lambda file: (file.name != RECORD, file.name in _DESCRIPTIONS)
+            ):
+                file.replace(folder / file.name)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
 
 
 def replaceable(output: str | Path, overwrite: bool) -> list[Path]:

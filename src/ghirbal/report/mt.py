@@ -69,6 +69,10 @@ def _figures(report: Fields) -> list[str]:
         if rows:
             header = (breakdown, "native", "translated", *(names[name] for name in shown))
             parts.append(table([header, *rows], right=range(1, len(header))))
+    parts += [
+        f"{counted(number, 'smaller group')} by {name} left out."
+        for name, number in report["omitted_groups"].items()
+    ]
     if others := list(report["other_labels"].items())[:SHOWN_ROWS]:
         rows = [(label, group["rows"], _figure(group["flagged"])) for label, group in others]
         parts.append(table([("other labels", "rows", "flagged"), *rows], right=(1, 2)))
