@@ -119,3 +119,33 @@ def test_torch_is_never_imported(vocabulary):
         [sys.executable, "-c", script, "tokens", "--tokenizer", vocabulary], capture_output=True
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"model": {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "absent"}},
+        {"normalizer": {"type": "Precompiled", "precompiled_charsmap": None}},
+    ],
+    ids=["no unknown token", "a panic"],
+)
+def test_a_broken_tokenizer_is_named(tmp_path, capsys, changes):
+    needs("tokenizers")
+    sound = {"version": "1.0", "model": {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "a"}}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(sound | changes))
+    code, _, err = tokens(capsys, "--tokenizer", str(tmp_path))
+    assert (code, "cannot be read as a tokenizer" in err) == (2, True)
+
+
+def test_dropout_does_not_make_the_figures_a_matter_of_chance(tmp_path):
+    library = needs("tokenizers")
+    model = library.models.BPE({"a": 0, "b": 1, "ab": 2}, [("a", "b")], dropout=0.5)
+    library.Tokenizer(model).save(str(tmp_path / "tokenizer.json"))
+    row = cost.measure([("ab" * 50, "ab" * 50)], [str(tmp_path)]).tokenizers[0]
+    assert (row.identical, row.tokens_damaged) == (1, 50)
+
+
+def test_it_takes_the_reading_options_of_audit(tmp_path, vocabulary, capsys):
+    (tmp_path / "a.txt").write_text(f"{HOUSE[0]}\n{BOOK[0]}\n", "utf-16")
+    code, report, _ = tokens(capsys, str(tmp_path / "a.txt"), "--lines", "--tokenizer", vocabulary)
+    assert (code, report["rows"], report["tokenizers"][0]["words"]) == (0, 2, 2)

@@ -62,3 +62,10 @@ def test_two_findings_in_one_word_give_one_pair_and_an_unrepaired_finding_none()
         finding(9, 10, ""),
     ]
     assert word_pairs("x abc y z!", findings) == [("abc", "AbC"), ("z!", "z")]
+
+
+def test_anagrams_in_a_reversed_line_meet_their_own_repairs():
+    words = ["علم", "ثم", "عمل", "كثيرا"]
+    text = get_display(reshape(" ".join(words)))
+    found = word_pairs(text, [finding(0, len(text), " ".join(words))])
+    assert dict(found) == {get_display(reshape(word)): word for word in words}

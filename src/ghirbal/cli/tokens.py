@@ -1,13 +1,16 @@
+"""`ghirbal tokens`."""
+
 import argparse
 import sys
 
 from ghirbal.cli import options, output
+from ghirbal.errors import GhirbalError
 from ghirbal.report.visible import visible
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_inputs(parser, nargs="*")
-    options.add(parser, "--tokenizer", "--column", "--sample", "--json", "--encoding", "--jobs")
+    options.add(parser, "--tokenizer", "--column", "--sample", "--json", *options.READING, "--jobs")
     parser.epilog = (
         "Put INPUT before --tokenizer. With no INPUT, eight ordinary words with one stray form are used."
     )
@@ -18,13 +21,16 @@ def run(args: argparse.Namespace) -> int:
     from ghirbal.tokens import cost
 
     output.check_targets(args)
+    if not args.inputs and (args.columns or args.sample):
+        raise GhirbalError("--column and --sample need an INPUT. Put it before --tokenizer.")
     fields, notes, complete = {}, ["Ordinary words, each with one letter stored as a glyph form."], True
     if args.inputs:
         from ghirbal.jobs.audit import audit
         from ghirbal.report import terminal, wording
         from ghirbal.report.text import counted
 
-        chosen = {name: getattr(args, name) for name in ("columns", "sample", "encoding", "jobs")}
+        names = ("columns", "sample", "jobs", *(flag.removeprefix("--") for flag in options.READING))
+        chosen = {name: getattr(args, name) for name in names}
         report = audit(args.inputs, tokenizers=args.tokenizers or (), progress=True, **chosen)
         assert report.tokens
         costs, complete = report.tokens, report.complete

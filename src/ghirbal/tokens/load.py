@@ -1,6 +1,7 @@
 """Tokenizers from the Hub or from disk, read as data: no torch, and no code from the repository."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +27,7 @@ FILES = (
     "merges.txt",
     "vocab.txt",
 )
+_UNHEARD_OF = "\ufe91\u0f3a\U00010330"
 
 Fetch = Callable[[str], Path | None]
 
@@ -49,12 +51,21 @@ def load(name: str) -> Tokenizer:
         if (found := next(filter(None, map(fetch, FILES)), None)) is None:
             raise UnreadableError(f"it has none of {', '.join(FILES)}")
         file = found
+    with _blamed(f"{file.name} cannot be read as a tokenizer"):
+        tokenizer = _sentencepiece(file) if file.suffix == ".model" else _wrap(_build(file, fetch))
+        # One with no unknown token loads, and then fails on the first word that it lacks.
+        tokenizer.encode([_UNHEARD_OF])
+        return tokenizer
+
+
+@contextmanager
+def _blamed(failure: str) -> Iterator[None]:
     try:
-        return _sentencepiece(file) if file.suffix == ".model" else _wrap(_build(file, fetch))
-    except GhirbalError:
+        yield
+    except (GhirbalError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # `tokenizers` raises nothing narrower.
-        raise UnreadableError(f"{file.name} cannot be read as a tokenizer: {str(error)[:200]}") from error
+    except BaseException as error:  # `tokenizers` raises a bare Exception, or a Rust panic, which is not one.
+        raise UnreadableError(f"{failure}: {str(error)[:200]}") from error
 
 
 def _from_folder(folder: Path, file: str) -> Path | None:
@@ -82,7 +93,9 @@ def _build(file: Path, fetch: Fetch) -> Any:
     if file.suffix != ".txt":
         return tokenizers.Tokenizer.from_file(str(file))
     if file.name == "merges.txt":
-        return tokenizers.ByteLevelBPETokenizer(str(fetch("vocab.json")), str(file))
+        if (vocabulary := fetch("vocab.json")) is None:
+            raise UnreadableError("it has merges.txt, but no vocab.json beside it")
+        return tokenizers.ByteLevelBPETokenizer(str(vocabulary), str(file))
     described = fetch("tokenizer_config.json")
     config = orjson.loads(described.read_bytes()) if described else {}
     return tokenizers.BertWordPieceTokenizer(
@@ -94,6 +107,8 @@ def _wrap(tokenizer: Any) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     model = orjson.loads(tokenizer.to_str())["model"]
+    if model.get("dropout"):  # It would make two readings of one word differ by chance.
+        tokenizer.model.dropout = None
     return Tokenizer(
         encode=lambda words: [one.ids for one in tokenizer.encode_batch(words, add_special_tokens=False)],
         spell=tokenizer.id_to_token,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ghirbal.damage import Finding
 
@@ -26,6 +27,8 @@ WORD = re.compile(r"\S+", re.ASCII)
 MAX_GLUED = 12
 # Longer than any run of glued words: this is data, and tokenizers give up on it damaged or not.
 MAX_WORD = 200
+# The commonest 30,000 words, damaged and repaired, are most of any text.
+_COMMON_WORDS = 1 << 16
 
 
 def word_pairs(text: str, findings: Iterable[Finding]) -> list[Pair]:
@@ -74,6 +77,11 @@ def _align(damaged: list[str], repaired: list[str]) -> Iterator[Pair]:
         yield damaged[0], " ".join(repaired)
         return
     keys = [_letters(word) for word in repaired]
+    # Most repairs keep every word in its place, or turn the line round. Place also tells anagrams apart.
+    own = [_letters(word) for word in damaged]
+    if own in (keys, keys[::-1]):
+        yield from zip(damaged, repaired if own == keys else repaired[::-1], strict=True)
+        return
     free = set(range(len(repaired)))
     for width in range(1, MAX_GLUED + 1):
         runs = defaultdict(list)
@@ -98,6 +106,7 @@ def _align(damaged: list[str], repaired: list[str]) -> Iterator[Pair]:
         yield from zip(damaged, (repaired[index] for index in sorted(free)), strict=True)
 
 
+@lru_cache(maxsize=_COMMON_WORDS)
 def _letters(word: str) -> str:
     """What reshaping and reversing leave the same."""
     return "".join(sorted(filter(str.isalnum, unicodedata.normalize("NFKC", word)))) or "".join(sorted(word))
