@@ -74,7 +74,7 @@ def test_select_and_ignore(ghirbal):
     [
         ("a.parquet", b"PAR1\x15\x00", "ghirbal audit"),
         ("a.jsonl.gz", gzip.compress(BAD.encode()), "ghirbal audit"),
-        ("a.srt", GOOD.encode("cp1256"), "--encoding"),
+        ("a.srt", f"{GOOD}\n".encode() * 9 + b"\xff", "--encoding"),
         ("a.py", f"x = '{GOOD}'".encode("utf-16-le"), "--encoding"),
         ("a.txt", BAD.encode("utf-16-le"), "--encoding"),
         ("a.jsonl", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
@@ -143,11 +143,21 @@ def test_encoding_is_for_the_files_that_are_not_utf_8(ghirbal):
     assert Path("new.txt").read_bytes() == GOOD.encode()
 
 
+def test_a_guessed_encoding_is_named_and_nothing_is_written_on_its_word(ghirbal):
+    write("old.srt", before := f"{GOOD[::-1]}\n".encode("cp1256"))
+    code, out, _ = ghirbal("--fix")
+    assert (code, Path("old.srt").read_bytes()) == (1, before)
+    assert all(
+        said in out for said in ("visual-order", "--encoding windows-1256", "1 file read as windows-1256")
+    )
+    assert lint().as_dict()["guessed"] == {"old.srt": "windows-1256"}
+
+
 def test_a_repair_that_the_encoding_cannot_hold_is_not_written(ghirbal):
     write("a.txt", GOOD.encode("cp1256"))
     code, out, _ = ghirbal("--fix", "--encoding", "cp1252")
     assert code == 1
-    assert "cp1252 cannot hold" in out
+    assert "1252 cannot hold" in out
     assert Path("a.txt").read_bytes() == GOOD.encode("cp1256")
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.errors import UnreadableError
 from ghirbal.lint.syntaxes import BY_SUFFIX
 
 # A file is held in memory several times over. Anything larger is a corpus, which `audit` streams.
@@ -36,19 +36,11 @@ class Source(NamedTuple):
     text: str
     encoding: str
     mark: bytes
+    # Neither the file nor the user named the encoding.
+    guessed: bool = False
 
     def encode(self, text: str) -> bytes:
         return self.mark + text.encode(self.encoding)
-
-
-def check_encoding(name: str) -> None:
-    try:
-        "".encode(name).decode(name)
-        codecs.lookup(name)
-    except LookupError:
-        raise GhirbalError(
-            f"--encoding: {name!r} is not an encoding. Arabic files are mostly utf-8, cp1256 or utf-16."
-        ) from None
 
 
 def _refuse_data(name: str, head: bytes) -> None:
@@ -101,25 +93,31 @@ def _refuse_size(size: int) -> None:
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> Source:
+    """A byte order mark is kept apart from the text, since a fix must write the same one back."""
     _refuse_data(name, data[:_HEAD])
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-    if mark or not encoding or codecs.lookup(encoding).name == "utf-8-sig":
-        encoding = _MARKS.get(mark, "utf-8")
-    elif not data.isascii():
-        # A tree holds both kinds of file, and UTF-8 read as a code page would be "fixed" as mojibake.
+    # A tree holds both kinds of file, and UTF-8 read as a code page would be "fixed" as mojibake.
+    if not mark and not (encoding and data.isascii()):
         with suppress(UnicodeDecodeError):
-            return Source(data.decode(), "utf-8", b"")
-    advice = "Name its encoding with --encoding (cp1256 is usual for older Arabic files), or --exclude it."
+            return _narrow(Source(data.decode(), "utf-8", b""))
+    from ghirbal.formats.encoding import encoding_of, name_of
+
+    guessed = not (mark or encoding)
+    encoding = _MARKS.get(mark) or (name_of(encoding) if encoding else encoding_of(data[:_PIECE]))
     try:
-        text = data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, len(mark) + error.start) + 1
+        return _narrow(Source(data[len(mark) :].decode(encoding), encoding, mark, guessed))
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, len(mark) + getattr(error, "start", 0)) + 1
+        advice = "Name its encoding with --encoding, or --exclude it."
         raise UnreadableError(f"line {line} is not valid {encoding}. {advice}") from None
-    head = text[:_HEAD]
+
+
+def _narrow(source: Source) -> Source:
+    head = source.text[:_HEAD]
     # In UTF-16 read a byte at a time, about every second character is U+0000 or U+0006.
     if (head.count("\0") + head.count("\x06")) * 4 > len(head):
         raise UnreadableError("it looks like UTF-16 with no byte order mark. Try --encoding utf-16-le.")
-    return Source(text, encoding, mark)
+    return source
 
 
 def replace(path: str, old: bytes, new: bytes) -> None:

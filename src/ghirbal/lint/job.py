@@ -56,7 +56,9 @@ def lint(
         if rule not in RULES:
             raise GhirbalError(f"There is no rule {rule!r}. {suggestion(rule, RULES)}")
     if encoding:
-        files.check_encoding(encoding)
+        from ghirbal.formats import Reading
+
+        Reading(encoding)  # Refuses a name that is no encoding.
     rules = frozenset(select or RULES) - frozenset(ignore)
     accepted = baselines.load(baseline) if baseline else {}
     tasks = []
@@ -112,10 +114,11 @@ def _cause(failure: Exception) -> str:
 def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
     text = source.text
     syntax = syntax_of(task.name, text)
-    spots, baselined = _wanted(task, text, syntax, source.encoding)
+    spots, baselined = _wanted(task, source, syntax)
     stale = sum(count for key, count in task.accepted.items() if key.split(":")[0] in task.rules) - baselined
     piped = task.fix and task.target.path == "-"
     result = Checked(task.name, baselined=baselined, stale=stale, output=data if piped else None)
+    result = result._replace(guessed=source.encoding if source.guessed else None)
     edits = edits_of(spots)
     if edits and task.diff:
         result = result._replace(diff=patch.unified(task.name, source, apply(text, edits)))
@@ -132,7 +135,7 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
             count = sum(bool(spot.edit) for spot in spots)
             result = result._replace(fixed=count, output=source.encode(fixed) if piped else None)
             text = fixed
-            spots = _wanted(task, text, syntax, source.encoding)[0]
+            spots = _wanted(task, source._replace(text=fixed), syntax)[0]
     return result._replace(problems=tuple(_problems(task.name, text, spots)))
 
 
@@ -140,8 +143,9 @@ def _line_starts(text: str) -> list[int]:
     return [0, *(match.end() for match in _BREAK.finditer(text))]
 
 
-def _wanted(task: _Task, text: str, syntax: Syntax, encoding: str) -> tuple[list[Spot], int]:
+def _wanted(task: _Task, source: files.Source, syntax: Syntax) -> tuple[list[Spot], int]:
     """The spots to report, with only the edits that may be made, and how many the baseline took."""
+    text, encoding = source.text, source.encoding
     spots = check(text, syntax)
     if not spots:
         return [], 0
@@ -163,6 +167,9 @@ def _wanted(task: _Task, text: str, syntax: Syntax, encoding: str) -> tuple[list
             wanted[index] = spot.hold("its repair is one with that of an ignored finding")
         elif spot.edit and task.target.strays:
             wanted[index] = spot.hold("it is a link out of the tree, so name the file that it leads to")
+        elif spot.edit and source.guessed:
+            # Unlike `repair`, a fix leaves no original to go back to.
+            wanted[index] = spot.hold(f"the encoding is a guess, to be confirmed with --encoding {encoding}")
         elif spot.edit and spot.edit[2].encode(encoding, "replace").decode(encoding) != spot.edit[2]:
             wanted[index] = spot.hold(f"{encoding} cannot hold the repaired text")
     return proven(text, syntax, wanted), task.accepted.total() - accepted.total()

@@ -1,6 +1,7 @@
 """A lint report as lines for a terminal or for GitHub Actions."""
 
 import re
+from collections import Counter
 
 from ghirbal.lint.results import Checked, LintReport, Problem
 from ghirbal.report.text import counted
@@ -62,11 +63,13 @@ def summary(report: LintReport) -> str:
         parts.append(f"No {'other ' if fixed or report.total('baselined') else ''}findings in {read}{scope}.")
     elif not report.failed:
         parts.append("Every file was excluded.")
+    guessed = Counter(file.guessed for file in report.files if file.guessed)
     for number, noun, remark in (
         (len(report.problems) - len(damage), "notice", ""),
         (report.total("baselined"), "finding", " in the baseline"),
         (report.total("stale"), "baseline record", " no longer found"),
         (report.total("skipped"), "path", " skipped as not text"),
+        *((files, "file", f" read as {encoding}") for encoding, files in guessed.items()),
         (len(report.failed), "file", " could not be read or written"),
     ):
         if number:

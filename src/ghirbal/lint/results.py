@@ -37,6 +37,8 @@ class Checked(NamedTuple):
     error: str | None = None
     # Met in a folder, and not text.
     skipped: bool = False
+    # The encoding that it was read in, where that was a guess.
+    guessed: str | None = None
 
 
 class LintReport(NamedTuple):
@@ -72,5 +74,6 @@ class LintReport(NamedTuple):
             "findings": [problem._asdict() for problem in self.problems],
             **{figure: self.total(figure) for figure in ("fixed", "baselined", "stale")},
             "errors": [{"path": file.path, "cause": file.error} for file in self.failed],
+            "guessed": {file.path: file.guessed for file in self.files if file.guessed},
             "skipped": [file.path for file in self.files if file.skipped],
         }
