@@ -1,16 +1,15 @@
 """Every Python block of docs/recipes.md, run as it stands."""
 
 import re
-from pathlib import Path
 
 import pytest
 from support import needs
 from support.files import documents, read, write
+from support.manual import ROOT, blocks
 
 import ghirbal
 
-PAGE = (Path(__file__).parents[2] / "docs/recipes.md").read_text()
-BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+BLOCKS = [block.text for block in blocks(ROOT / "docs/recipes.md") if block.language == "python"]
 
 
 def rows_of(made):

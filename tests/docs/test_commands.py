@@ -1,0 +1,258 @@
+"""Every command of the manual, run in a folder that holds what it names.
+
+A new `ghirbal` command is picked up as it stands. Any other fails here until a table below has a row for it.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from contextlib import ExitStack, closing
+from itertools import pairwise
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from support import needs, store
+from support.cluster import Cluster, private_environment
+from support.files import SHAPED
+from support.hub import as_the_hub, parquet
+from support.manual import PAGES, ROOT, blocks, spans
+from support.named_files import ROWS, provide, stock
+from support.translation import translation_server
+
+from ghirbal.cli.main import main, parse
+from ghirbal.tokens.load import load as load_tokenizer
+
+# A code span is a command if it is more than a name: `ghirbal lint --format github`, but not `ghirbal lint`.
+COMMAND = re.compile(
+    r"(\w+=\S+ )*(\.venv/bin/)?(ghirbal (mt \w+|(?!mt )\w+)|python3?|pip|pytest|sbatch|hf) \S"
+)
+BLOCKS = [block for page in PAGES for block in blocks(page)]
+SHELL = [block for block in BLOCKS if block.language == "sh"]
+SHELL += [span for page in PAGES for span in spans(page) if COMMAND.match(span.text)]
+SHELL = list({block.text: block for block in SHELL}.values())  # Once, where two pages give the same.
+
+# What the output of each subcommand must show. The corpus has 35 rows, of which 7 are shaped.
+SHOWS = {
+    "clean": r"(?s)\b35\b.*too_little_arabic",
+    "repair": r"(?s)\b35\b.*shaped",
+    "audit": r"(?s)\b35\b.*shaped",
+    "explain": r"too_little_arabic|kept",
+    "lint": r"shaped|^--- a/|[Ff]ixed 1|1 fixed|baseline",
+    "survey": r"OWNER/NAME",
+    "tokens": r"bert-base-multilingual-cased",
+    "mt backtranslate": r"\b60 pairs",
+    "mt train": r"recall +\d",
+    "mt evaluate": r"recall +\d",
+    "mt score": r"\b35\b",
+}
+# For each script: the arguments that make it tiny and keep it from writing to the package, and what it shows.
+SCRIPTS = {
+    "benchmarks/speed.py": ("--megabytes 0.1 --repeats 1 --only parquet", r"clean, default .*\dx"),
+    "benchmarks/scale.py": ("--megabytes 0.1 --repeats 1 --only files", r"--jobs 2 .*\dx"),
+    "benchmarks/wide.py": ("--megabytes 0.02 --repeats 1 --formats --shapes", r"`ghirbal.sift` \| \d"),
+    "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
+    "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
+    "benchmarks/repair_quality.py": ("--share 0.01 --tables fold-tables", r"100.00% .* shaped"),
+    "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
+    "benchmarks/encoder.py": ("", r"The encoder takes"),
+    "ghirbal.damage.build": ("-o tables", ""),
+    "ghirbal.damage.reference": ("", ""),
+}
+# The packages that a command with this pattern needs.
+NEEDS = {
+    r"mt train|filter_quality|build_scorer|encoder": "sklearn",
+    r"encoder": "torch transformers",
+    r"wide\.py": "tokenizers",
+    r"s3://": "s3fs moto flask",
+    r"--engine ray": "ray",
+}
+# What cannot run here, by the command's start. `check_without_running` checks the rest of it.
+NOT_RUN = {
+    "python3 -m venv": "makes the environment that the tests run in",
+    "pip install": "needs a package index",
+    ".venv/bin/": "is the tests, or a check that .ci/run makes before them",
+    ".ci/run": "runs the tests",
+    "hf auth login": "needs an account",
+}
+# For a page whose Python asserts nothing itself: the names that it takes as given, and what holds afterwards.
+PYTHON = {
+    "README.md": (
+        {"text": SHAPED, "arrow_table": pa.Table.from_pylist(ROWS)},
+        "len(kept) + len(dropped) == 35 and len(kept) and len(dropped)",
+    ),
+    "lint.md": ({}, "(report.total('fixed'), report.exit_code) == (1, 0)"),
+}
+
+
+class Terminal:
+    """A reader's shell, in which each outside service is a server on loopback."""
+
+    def __init__(self, monkeypatch, capsys, stack):
+        self.monkeypatch, self.capsys, self.stack = monkeypatch, capsys, stack
+        self.made, self.store_port = set(), None
+
+    def run(self, line):
+        line = re.sub(r"\s+#.*", "", line)
+        if (bare := re.sub(r"^(\w+=\S+ )*", "", line)).startswith(tuple(NOT_RUN)):
+            return check_without_running(bare)
+        for pattern, packages in NEEDS.items():
+            for package in packages.split() if re.search(pattern, line) else ():
+                needs(package)
+        line = self.localised(line)
+        words = shlex.split(line)
+        if words[0] == "export":
+            return self.monkeypatch.setenv(*words[1].split("=", 1))
+        if "python" in words:
+            return self.script(line, words)
+        provide(line, self.made)
+        if words[0] == "sbatch":
+            # No Slurm runs here. This is what it does for an array of one.
+            array = "SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=1"
+            code, shown = bash(line.replace("sbatch", f"{array} bash", 1))
+            return self.check(["clean", "-o", words[3]], code, shown)
+        assert "ghirbal" in words, "No table of this file has this command."
+        arguments = words[words.index("ghirbal") + 1 :]
+        if "--engine ray" in line:
+            return self.check(arguments, *self.on_a_cluster(line))
+        if words[0] != "ghirbal" or re.search(r"[|<>$*;&]", re.sub(r"'.*?'", "", line)):
+            return self.check(arguments, *bash(line))
+        return self.check(arguments, main(arguments), "".join(self.capsys.readouterr()))
+
+    def localised(self, line):
+        if "http://localhost:8000/v1" in line:
+            address, _ = self.stack.enter_context(translation_server())
+            line = line.replace("http://localhost:8000/v1", address)
+        if "s3://" in line or "AWS_ENDPOINT_URL" in line:
+            line = line.replace("https://storage.example.org", self.store())
+        assert_stays_here(line)
+        return line
+
+    def store(self):
+        if not self.store_port:
+            needs("moto"), needs("flask"), needs("s3fs").S3FileSystem.clear_instance_cache()
+            self.store_port = self.stack.enter_context(store.moto())
+            self.setenv(store.settings(self.store_port))
+            files = needs("s3fs").S3FileSystem(skip_instance_cache=True)
+            files.mkdir("corpora")
+            files.pipe({f"corpora/{folder}/0.parquet": parquet(ROWS) for folder in ("raw", "aramix")})
+        return os.environ["AWS_ENDPOINT_URL"]
+
+    def setenv(self, settings):
+        for name, value in settings.items():
+            self.monkeypatch.setenv(name, value)
+
+    def on_a_cluster(self, line):
+        with private_environment() as (environment, _), closing(Cluster(environment)) as cluster:
+            cluster.add(num_cpus=1)
+            # Without it, `--address auto` would look for any Ray on this machine.
+            return bash(line, environment | {"RAY_ADDRESS": cluster.address})
+
+    def script(self, line, words):
+        name = next(word for word in words[words.index("python") + 1 :] if word != "-m")
+        assert name in SCRIPTS, f"SCRIPTS has no row for {name}."
+        tiny, shows = SCRIPTS[name]
+        provide(f"{line} {tiny}", self.made)
+        before = written()
+        code, shown = bash(f"{line} {tiny}")
+        assert code == 0, shown
+        assert re.search(shows, shown) if shows else written() != before, shown
+
+    def check(self, arguments, code, shown):
+        name = " ".join(arguments[: 2 if arguments[0] == "mt" else 1])
+        settled = {"--fix", "--write-baseline", "--baseline"} & set(arguments)
+        assert code == int(name in ("audit", "lint") and not settled), shown
+        assert re.search(SHOWS[name], shown, re.M), shown
+        for flag, target in pairwise(arguments):
+            if flag == "-o" and target.startswith("s3://"):
+                assert json.loads(needs("s3fs").S3FileSystem().cat(f"{target}/report.json"))["rows"] == 35
+            elif flag == "-o":
+                assert any(Path(target).glob("*.json*"))
+            elif flag in (">", "--html", "--json", "--write-baseline") and target not in ("-", "<"):
+                assert Path(target).stat().st_size
+
+
+def bash(line, environment=None):
+    command = ["bash", "-o", "pipefail", "-c", line]
+    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def written():
+    return {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+
+
+def assert_stays_here(code):
+    """`hf://`, `s3://` and `--address auto` lead to our own servers. Nothing else with a host is run."""
+    addresses = re.findall(r"\w+://\S+|--address \S+", code)
+    ours = ("hf://", "s3://", "http://127.0.0.1:", "--address auto")
+    assert [address for address in addresses if not address.startswith(ours)] == []
+
+
+def check_without_running(line):
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    for command in line.split(" && "):
+        program, *arguments = shlex.split(command.removeprefix(".venv/bin/"))
+        if program == "pip":
+            assert set(re.findall(r"[\[,]([\w-]+)", command)) <= extras.keys()
+        elif program == "ghirbal":
+            assert parse(arguments).run
+        elif program == "pytest":
+            assert all((ROOT / word).exists() for word in arguments if word.startswith("tests"))
+        elif program == ".ci/run":
+            assert os.access(ROOT / program, os.X_OK)
+        elif program not in ("python3", "hf"):
+            assert command in (ROOT / ".ci/run").read_text().splitlines()
+
+
+@pytest.fixture
+def terminal(tmp_path, monkeypatch, capsys):
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_", "GHIRBAL_API"))]:
+        monkeypatch.delenv(name)
+    with ExitStack() as stack:
+        stock(stack.enter_context(as_the_hub(monkeypatch, tmp_path / "home")))
+        # Tokenizers are kept by name, and other tests mean the real ones by the same names.
+        load_tokenizer.cache_clear()
+        stack.callback(load_tokenizer.cache_clear)
+        yield Terminal(monkeypatch, capsys, stack)
+
+
+@pytest.mark.parametrize("block", SHELL, ids=lambda block: block.place)
+def test_shell(block, terminal):
+    for line in block.text.replace("\\\n", " ").splitlines():
+        if line.strip() and not line.startswith("#"):
+            try:
+                terminal.run(line)
+            except (AssertionError, SystemExit) as error:
+                error.add_note(f"{block.place}: {line}")
+                raise
+
+
+# tests/scale/test_recipes.py holds each block of recipes.md to the rows that `clean` gives.
+@pytest.mark.parametrize(
+    "page",
+    sorted({block.page for block in BLOCKS if block.language == "python"} - {ROOT / "docs/recipes.md"}),
+    ids=lambda page: page.name,
+)
+def test_python(page, terminal):
+    code = "\n".join(block.text for block in blocks(page) if block.language == "python")
+    assert page.name in PYTHON or "\nassert " in code, "Assert a result on the page, or in PYTHON."
+    assert_stays_here(code)
+    assert not re.search(r"s3://|\bray\b", code), "Only the shell blocks get a store and a cluster."
+    given, holds = PYTHON.get(page.name, ({}, None))
+    provide(code, terminal.made)
+    exec(f"{code}\nassert {holds}" if holds else code, dict(given))
+
+
+def test_no_command_hides_in_another_kind_of_block():
+    assert {block.language for block in BLOCKS} <= {"sh", "python", "json", "yaml", "text", ""}
+    plain = [block for block in BLOCKS if block.language in ("text", "")]
+    lines = [(block.place, line.lstrip("$ ")) for block in plain for line in block.text.splitlines()]
+    assert [(place, line) for place, line in lines if COMMAND.match(line)] == []

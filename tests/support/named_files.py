@@ -1,0 +1,119 @@
+"""The files, models and datasets that the manual's commands name, each tiny and of model-written text."""
+
+import json
+import re
+from pathlib import Path
+
+import bidi
+
+from ghirbal.damage import tables
+from support import needs
+from support.files import SHAPED, documents, write
+from support.filtering import DEMO
+from support.hub import Dataset, parquet
+from support.labels import GOOD, OTHER, shaped
+from support.manual import ROOT
+from support.translation import document, labelled, tiny_modernbert
+
+ROWS = documents(35)
+DATASETS = ("OWNER/NAME", "SultanR/AraMix-Translation-Scores")
+# ghirbal takes a folder before a Hub model of the same name, so folders stand in for these.
+TOKENIZERS = (
+    "aubmindlab/bert-base-arabertv02",
+    "google-bert/bert-base-multilingual-cased",
+    "FacebookAI/xlm-roberta-base",
+    "Qwen/Qwen2.5-0.5B",
+    "openai-community/gpt2",
+    "my-tokenizer",
+)
+ENCODERS = ("jhu-clsp/mmBERT-base", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+
+
+def _locale(path):
+    write(path, [{"greeting": shaped(GOOD), "farewell": OTHER}])
+
+
+def _reference_corpus(folder):
+    """As docs/scorer.md describes it."""
+    kinds = {f"{label}-{number}": label for label in ("native", "mt") for number in range(7)}
+    sources = []
+    for source, label in (kinds | {"crusher-articles": "catalog-mt"}).items():
+        texts = [document(label != "native", (source, number), 400) for number in range(12)]
+        rows = [
+            {"text": text.replace(". ", ".\n"), "source": source, "genre": "news", "label": label}
+            for text in texts
+        ]
+        size = write(folder / f"{source}.jsonl.gz", rows).stat().st_size
+        sources.append({"source": source, "repo": source, "train": True, "bytes": size})
+    (folder / "sources.json").write_text(json.dumps(sources))
+
+
+def _known_answers(folder):
+    for name in ("cases", "wild"):
+        write(folder / f"{name}.jsonl", [{"kind": "shaped", "input": shaped(GOOD), "expected": GOOD}])
+
+
+def _bidi(folder):
+    """The installed python-bidi, in place of an older one."""
+    folder.mkdir()
+    (folder / "bidi").symlink_to(Path(bidi.__file__).parent)
+
+
+def _fold_tables(folder):
+    """The shipped tables, as those of each fold."""
+    folder.mkdir()
+    for fold in "012":
+        (folder / fold).symlink_to(tables.FOLDER)
+
+
+def _from_the_clone(path):
+    path.symlink_to(ROOT / path)
+
+
+def _tokenizers(_):
+    needs("tokenizers")
+    for name in TOKENIZERS:
+        write(Path(name, "vocab.txt"), "\n".join(["[UNK]", "[CLS]", "[SEP]", *GOOD.split()]).encode())
+
+
+# By the word of a command that calls for it.
+MAKERS = {
+    "corpus": lambda path: write(path / "0.parquet", [{"text": row["text"]} for row in ROWS]),
+    "aramix": lambda path: write(path / "0.parquet", ROWS),
+    "labels.parquet": lambda path: write(path, ROWS),
+    "one.txt": lambda path: write(path, SHAPED.encode()),
+    "page.txt": lambda path: write(path, DEMO["news-port"].encode()),
+    "names.txt": lambda path: write(path, "\n".join(DATASETS).encode()),
+    "lint": lambda _: _locale(Path("locales/ar.json")),
+    "ar.json": _locale,
+    "native": lambda path: write(path / "0.jsonl", [{"text": document(False, n, 150)} for n in range(60)]),
+    "labelled": lambda path: write(path / "0.jsonl", labelled()),
+    "tokens": _tokenizers,
+    "--tokenizer": _tokenizers,
+    "--encoder": lambda _: tiny_modernbert(ENCODERS[0]),
+    "encoder.py": lambda _: tiny_modernbert(ENCODERS[1]),
+    "CORPUS": _reference_corpus,
+    "FOLDER": _known_answers,
+    "OLD_BIDI_FOLDER": _bidi,
+    "fold-tables": _fold_tables,
+    "benchmarks": _from_the_clone,
+    "examples": _from_the_clone,
+    "hub.py": lambda _: _from_the_clone(Path("tests")),
+    "damage-rules.md": lambda path: write("docs" / path, (ROOT / "docs" / path).read_bytes()),
+}
+
+
+def provide(command, made):
+    """Make in the working folder what `command` names and the set `made` does not, and note it there."""
+    for word in (MAKERS.keys() & re.findall(r"[\w.-]+", command)) - made:
+        MAKERS[word](Path(word))
+        made.add(word)
+
+
+def stock(hub):
+    for name in DATASETS:
+        files = {"data/train-0.parquet": parquet(ROWS)}
+        features = {key: {"_type": "Value", "dtype": "float64"} for key in ROWS[0]} | Dataset().features
+        hub.datasets[name] = Dataset(
+            {("default", "train"): ROWS}, files, features=features, languages=("ar", "arz")
+        )
