@@ -27,3 +27,11 @@ def test_lines_and_cells_keep_their_places(text):
         return [char for char in text if char in "\n\r\t"]
 
     assert breaks(repair(text)) == breaks(text)
+
+
+@given(texts.filter(lambda text: not text.startswith("\ufeff")))
+def test_a_byte_order_mark_and_line_ends_change_no_repair(text):
+    def as_windows_saves_it(text):
+        return "\ufeff" + f"{text}\n".replace("\n", "\r\n")
+
+    assert repair(as_windows_saves_it(text)) == as_windows_saves_it(repair(text))

@@ -254,3 +254,13 @@ def test_the_article_before_a_foreign_word_is_no_swapped_lam_alef():
 def test_one_swapped_word_is_proof_if_no_word_is_spelt_so():
     line = "يحق لكل عضو الاطلاع على التقرير"
     assert repair(swap_lam_alef(line)) == line
+
+
+@pytest.mark.parametrize("line", [SENTENCES[6], "يعمل التطبيق الجديد على الهاتف وiOS"], ids=ascii)
+def test_windows_1256_with_marks_or_beside_a_latin_word(line):
+    assert repair(misread(line, "cp1256", "cp1252")) == line
+
+
+def test_a_vocalised_book_on_one_line_keeps_every_mark_in_its_place():
+    book = " ".join([SENTENCES[6]] * 4000)
+    assert repair(" ".join([recipe(SENTENCES[6])] * 4000)) == book

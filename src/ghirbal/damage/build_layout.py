@@ -28,6 +28,7 @@ _PRIORS = {
     "tag": 4.0,
     "smiley": 3.0,
     "hash_last": -3.0,
+    "degrees_first": -3.0,
     "stop_first": -2.0,
 }
 _STEPS_A_NAT = 20

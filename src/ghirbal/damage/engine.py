@@ -4,8 +4,10 @@ A cell goes through the rules until none applies, so stacked damage comes off la
 repaired text is one in which nothing more can be found.
 """
 
+import re
 from collections import Counter
-from itertools import chain
+from collections.abc import Sequence
+from itertools import accumulate, chain
 
 from ghirbal.damage import (
     control_residue,
@@ -20,7 +22,7 @@ from ghirbal.damage import (
     word_order,
 )
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.characters import BOM
+from ghirbal.damage.characters import BOM, RIGHT_TO_LEFT
 from ghirbal.damage.finding import Edit, Finding, Support, apply, make_finding
 from ghirbal.damage.signs import anchors
 
@@ -33,18 +35,29 @@ ALL_CELLS, CELL_BITS = -1, 63
 
 _UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
 _RARE = anchors(*SIGNS)
-_ALONE: Support = frozenset()
+_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
+_ALONE: Support = {}
 _MOST_LAYERS = 12
-# The share of a document's cells that must show a fault for the others to need less proof of it.
+# The share of a document's text that must show a fault for the rest to need less proof of it.
 _WIDESPREAD = 0.4
+
+#: A repaired text and its findings.
+Mended = tuple[str, list[Finding]]
 
 
 def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
-    """The findings of the first rule that has any. The order is that in which damage must come off."""
+    """The findings of the first rule that has any. The order is that in which damage must come off.
+
+    What a rule can only report does not stop the later ones.
+    """
+    unproven: list[Finding] = []
     rare = _RARE.search(cell)
-    if support or (rare and _UNUSUAL.search(cell)):
-        found = mojibake.find(cell, support) or control_residue.find(cell) or font_glyph_codes.find(cell)
-        if found:
+    if (rare and _UNUSUAL.search(cell, rare.start())) or (support and mojibake.is_supported(support)):
+        if (unproven := mojibake.find(cell, support)) and unproven[0].repair is not None:
+            return unproven
+        if not _RIGHT_TO_LEFT.search(cell):
+            return unproven
+        if found := control_residue.find(cell) or font_glyph_codes.find(cell):
             return found
     if (forms := rare and stray_form.holds_forms(cell)) and (found := shaped.find(cell, support)):
         return found
@@ -52,24 +65,32 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
     spelt = spell(cell)
     head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
     total = spelling.read_head(head, len(cell))
-    backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT
-    if (backwards or support) and (found := visual_order.find(cell, spelt, head, support)):
+    backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT or visual_order.REVERSED in support
+    if backwards and (found := visual_order.find(cell, spelt, head, support)):
         return found
     if forms:  # Only now, because a lam-alef must be turned round before it is taken apart.
         return stray_form.find(cell)
     if rare and (found := run_order.find(cell)):
         return found
     swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
-    if (swapped or support) and (found := ligature_swap.find(cell, support)):
-        return found
-    return word_order.find(cell, spelt, support, damaged=damaged)
+    if swapped or (support and ligature_swap.is_supported(support)):
+        if (found := ligature_swap.find(cell, support)) and found[0].repair is not None:
+            return found
+        unproven = unproven or found
+    if len(head) < word_order.FEWEST_WORDS:
+        return unproven
+    return word_order.find(cell, spelt, support, damaged=damaged) or unproven
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
     return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
+def _without(support: Support, faults: set[str]) -> Support:
+    return {fault: doubt for fault, doubt in support.items() if fault not in faults}
+
+
+def _mend_cell(cell: str, support: Support) -> Mended:
     first = found = _next_layer(cell, support, False)
     text, deeper, damaged = cell, [], False
     for _ in range(_MOST_LAYERS):
@@ -79,7 +100,7 @@ def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
         text = repaired if end - start == len(text) else apply(text, _edits(found))
         if rule == "shaped" or rule == visual_order.RULE:
             # The line's direction is settled now, whatever its neighbours do.
-            damaged, support = True, support and support - {visual_order.REVERSED}
+            damaged, support = True, support and _without(support, {visual_order.REVERSED})
         if found := _next_layer(text, support, damaged):
             deeper += found
     else:
@@ -93,28 +114,41 @@ def _mend_cell(cell: str, support: Support) -> tuple[str, list[Finding]]:
     ]
 
 
-def _with_support(cells: list[str], mended: list[tuple[str, list[Finding]]]) -> None:
+def _support(sizes: dict[int, int], faults: dict[int, set[str]]) -> Support:
+    """Long lines without a fault speak against it. Short ones could not have shown it."""
+    witnesses, total = Counter(chain.from_iterable(faults.values())), sum(sizes.values())
+    support = {}
+    for fault, count in witnesses.items():
+        if count < len(sizes):
+            shown = sum([sizes[number] for number, some in faults.items() if fault in some])
+            if shown >= _WIDESPREAD * total:
+                support[fault] = min(1 / count + (total - shown) / shown / 2, 1)
+    return support
+
+
+def _with_support(cells: list[str], mended: dict[int, Mended]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
-    faults = [{name for finding in findings for name in finding.counts} for _, findings in mended]
-    if faults.count(faults[0]) == len(faults):
+    sizes = {number: len(cell) for number, cell in enumerate(cells) if not cell.isascii()}
+    if len(sizes) == 1:
         return
-    seen = Counter(chain.from_iterable(faults))
-    support = frozenset(
-        fault for fault, count in seen.items() if _WIDESPREAD * len(cells) <= count < len(cells)
-    )
-    for at, shown in enumerate(faults if support - shaped.COUNTS else ()):
-        lacking = support - shown
-        if lacking & shaped.COUNTS:
+    faults = {
+        number: {name for finding in findings for name in finding.counts}
+        for number, (_, findings) in mended.items()
+    }
+    support = _support(sizes, faults)
+    for number in sizes if support.keys() - shaped.COUNTS else ():
+        lacking = _without(support, faults.get(number, set()))
+        if lacking.keys() & shaped.COUNTS:
             # A line that was not shaped with the others was not reversed with them.
-            lacking -= {visual_order.REVERSED, *shaped.COUNTS}
-        if lacking and (again := _mend_cell(cells[at], lacking))[0] != cells[at]:
-            mended[at] = again
+            lacking = _without(lacking, {visual_order.REVERSED, *shaped.COUNTS})
+        if lacking and (again := _mend_cell(cells[number], lacking))[0] != cells[number]:
+            mended[number] = again
 
 
-def mend(text: str, only: int = ALL_CELLS) -> tuple[str, list[Finding]]:
+def mend(text: str, only: Sequence[int] | int | None = None) -> Mended:
     """`repair(text)` and `scan(text)` for the price of one.
 
-    `only` is for the screen, which has cleared cell `n` unless bit `n % CELL_BITS` is set.
+    `only` is for the screen, which has cleared every cell whose number is not in it.
     """
     if text.isascii():
         return text, []
@@ -125,24 +159,28 @@ def mend(text: str, only: int = ALL_CELLS) -> tuple[str, list[Finding]]:
     if "\n" not in lines and text[0] != BOM:
         return _mend_cell(text, _ALONE)
 
-    cells, offsets, mended = [], [], []
-    offset = int(text[0] == BOM)
-    for number, cell in enumerate(lines[offset:].split("\n")):
-        if not cell.isascii():
-            cells.append(cell)
-            offsets.append(offset)
-            mended.append(_mend_cell(cell, _ALONE) if only >> number % CELL_BITS & 1 else (cell, []))
-        offset += len(cell) + 1
-    if not any(findings for _, findings in mended):
+    first = int(text[0] == BOM)
+    cells = lines[first:].split("\n")
+    del lines
+    if isinstance(only, int):
+        only = [number for number in range(len(cells)) if only >> number % CELL_BITS & 1]
+    mended = {
+        number: result
+        for number in (range(len(cells)) if only is None else only)
+        if not cells[number].isascii() and (result := _mend_cell(cells[number], _ALONE))[1]
+    }
+    if not mended:
         return text, []
     _with_support(cells, mended)
 
+    before = list(accumulate(map(len, cells), initial=first))  # The breaks aside.
     changes, found = [], []
-    for cell, offset, (repaired, findings) in zip(cells, offsets, mended, strict=True):
-        if findings:
-            changes.append((offset, offset + len(cell), repaired))
-            for rule, start, end, why, new, characters, counts in findings:
-                found.append(make_finding((rule, start + offset, end + offset, why, new, characters, counts)))
+    for number in sorted(mended):
+        repaired, findings = mended.pop(number)
+        offset = before[number] + number
+        changes.append((offset, before[number + 1] + number, repaired))
+        for rule, start, end, why, new, characters, counts in findings:
+            found.append(make_finding((rule, start + offset, end + offset, why, new, characters, counts)))
     return apply(text, changes), found
 
 

@@ -23,14 +23,18 @@ class Finding(NamedTuple):
     counts: Mapping[str, int]
 
 
+#: Shared, because a book may hold millions of findings.
+NO_COUNTS: Mapping[str, int] = {}
+
 #: A `Finding` from a tuple, in half the time. For the places that make several for every line.
 make_finding = partial(tuple.__new__, Finding)
 
 #: A finding without its place: the rule, the evidence and the counts.
 Note = tuple[str, str, Mapping[str, int]]
 
-#: The keys of counts that much of a document has. Its other lines need less proof of the same fault.
-Support = frozenset[str]
+#: The keys of counts that much of a document has. Its other lines need less proof of the same fault. Each
+#: has its doubt: near 0 where many lines and nearly all the text show it, and 1 where one line does.
+Support = Mapping[str, float]
 
 #: The start and end of a span, and what replaces it.
 Edit = tuple[int, int, str]

@@ -37,7 +37,8 @@ _KINDS = (
     ("indic", r"\d.*"),
     ("letter", r"[A-Za-z]"),
     ("CAPS", r"[A-Z]+"),
-    ("Name", r"[A-Z]\w+"),
+    ("plural", r"(?![Ww]indows)[A-Za-z]+[b-df-hk-rtwy]s"),
+    ("Name", r"(?:[a-z]{1,3}(?=OS|...))?[A-Z]\w+"),  # iPhone and macOS too.
     ("word", r"\w\w+"),
 )
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS))
@@ -45,8 +46,8 @@ _PAIR = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _RANGE = re.compile(r"(?<![0-9.])([0-9]{1,9}(?:\.[0-9]+)?)%? ?[-–] ?([0-9]{1,9}(?:\.[0-9]+)?)")
 # Habits that too few publishers show for the model to learn them unaided. Each group's name is a feature.
 _HABIT = re.compile(
-    "[<:#.!؟](?:(?<=<)(?P<tag>/?[a-z]+>)|(?<= :)(?P<smiley>[DPSp](?=\\s))|(?<=[a-z]{2}#)(?P<hash_last>)"
-    f"|(?<=\\s[.!؟])(?P<stop_first>[{RIGHT_TO_LEFT}]))"
+    "[<:#.!؟°](?:(?<=<)(?P<tag>/?[a-z]+>)|(?<= :)(?P<smiley>[DPSp](?=\\s))|(?<=[a-z]{2}#)(?P<hash_last>)"
+    f"|(?<=[CF]°)(?P<degrees_first>\\d)|(?<=\\s[.!؟])(?P<stop_first>[{RIGHT_TO_LEFT}]))"
 )
 
 

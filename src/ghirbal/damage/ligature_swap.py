@@ -1,13 +1,16 @@
 """`ligature-swap`: a PDF extractor expands a ligature and then reverses the line, and its letters with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from ghirbal.damage import joining, spelling, tables, word_gap
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
 from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
-from ghirbal.damage.finding import Finding, Note, Support
+from ghirbal.damage.finding import NO_COUNTS, Finding, Note, Support, make_finding
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
 RULE = "ligature-swap"
@@ -21,12 +24,15 @@ _FAMILIES = {
     "مج مح مخ حم جم به ته نه تي ني بي تى",
 }
 _FAMILY_OF = {spell(pair)[::-1]: family for family, pairs in _FAMILIES.items() for pair in pairs.split()}
+_PLACE = re.compile(b"(?=(%b))" % b"|".join(map(re.escape, sorted(_FAMILY_OF, key=len, reverse=True))))
 _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9A-Za-z]")
 # Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
 _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
+# Before an alef, a lam has a fatha or nothing.
+_LAM_WITH_A_VOWEL = re.compile("ال\u0651?[\u064c\u064d\u064f\u0650\u0652]")
 _MOST_PLACES = 5
 _LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 
@@ -34,8 +40,13 @@ _LONGEST_RUN = 300  # A printed line with every space lost is shorter.
 #: words must be in the table of swapped spellings.
 SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " يف ")
 *_TO_LAM, _SWAPPED_IN = SIGNS
-# One search for a letter takes less than half the time of five for strings.
-_SIGN_TO_LAM = re.compile(f"ل(?:{'|'.join(f'(?<={sign})' for sign in _TO_LAM)})")
+# One search for a letter and the two before it takes a quarter of the time of five for strings.
+_SIGN_TO_LAM = re.compile(
+    "ل(?<=[{}][{}].)(?:{})".format(
+        *(one_of(sign[at] for sign in _TO_LAM) for at in (-3, -2)),
+        "|".join(f"(?<={sign})" for sign in _TO_LAM),
+    )
+)
 # No word of 67 MB of published text starts so.
 _ARTICLE_BEFORE_HAMZA = re.compile(
     b"[%b]{0,2}%b[%b]%b" % tuple(re.escape(spell(letters)) for letters in ("وفبك", "ا", "أإآ", "ل"))
@@ -54,6 +65,11 @@ _UNLISTED = 8 * NAT
 # How much likelier a word must become, once its family is proven. Lam-alef is always a ligature;
 # the others depend on the font and on the place in the word.
 _GAIN = {LAM_ALEF: 0, ALLAH: 0, OTHER: 3 * NAT}
+# And how much more, where the only proof is one other line. Real words gain up to 5 nats as swapped ones.
+_ON_ONE_WITNESS = 6
+_CONJUNCTIONS = spell("وف")
+
+Spans = tuple[tuple[int, int], ...]
 
 
 def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:
@@ -71,86 +87,149 @@ def shows_sign(cell: str) -> bool:
     return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
 
 
-def _mend(key: bytes, gains: dict[str, int]) -> tuple[int, list[tuple[int, int]]]:
-    """The best swaps to undo in a word, as spans of its key, and what that gains beyond `gains`."""
-    places = [
-        (at, at + length)
-        for at in range(len(key) - 1 if len(key) <= spelling.LONGEST_WORD else 0)
-        for length in (2, 3)
-        if at + length <= len(key) and _FAMILY_OF.get(key[at : at + length]) in gains
-    ]
-    best: tuple[int, list[tuple[int, int]]] = (0, [])
-    for count in (1, 2, 3):
-        for spans in combinations(places[:_MOST_PLACES], count):
-            if any(left[1] > right[0] for left, right in pairwise(spans)):
+def is_supported(support: Support) -> bool:
+    return not _FAMILIES.keys().isdisjoint(support)
+
+
+def _swaps(key: bytes, families: Container[str]) -> Iterator[tuple[int, Spans]]:
+    """Each set of swaps whose undoing makes a word likelier, as spans of its key, and what that gains."""
+    found = _PLACE.finditer(key if len(key) <= spelling.LONGEST_WORD else b"")
+    places = [place.span(1) for place in found if _FAMILY_OF[place[1]] in families][:_MOST_PLACES]
+    for count in range(1, min(len(places), 3) + 1):
+        for spans in combinations(places, count):
+            if count > 1 and any(left[1] > right[0] for left, right in pairwise(spans)):
                 continue
-            mended, gain = bytearray(key), spelling.cost(key)
+            mended = key
             for start, end in spans:
-                mended[start:end] = key[start:end][::-1]
-                gain -= gains[_FAMILY_OF[key[start:end]]]
-            gain -= spelling.cost(bytes(mended))
+                mended = mended[:start] + key[start:end][::-1] + mended[end:]
+            if (gain := spelling.cost(key) - spelling.cost(mended)) <= 0:
+                continue
             # For a word that the lexicon lacks, letter statistics are too weak unless the swap is plain.
-            if spelling.known_cost(bytes(mended)) is None:
-                gain -= 3 * NAT
-            best = max(best, (gain, list(spans)))
-    return best if best[0] else (0, [])
+            if (gain := gain - 3 * NAT * (spelling.known_cost(mended) is None)) > 0:
+                yield gain, spans
 
 
-def _proven(passage: str, support: Support) -> dict[str, int]:
-    """The families that this passage has swapped, each with the gain that a word then needs."""
-    keys, triggers = set(spell(passage).split()), tables.words("swap_triggers")
-    proofs = {family: _PROVEN * (family in support) for family in _FAMILIES}
-    right = len(_LAM_ALEF.findall(passage))
-    signs = [key for key in keys if key in triggers or _ARTICLE_BEFORE_HAMZA.match(key)]
+class _Witness(NamedTuple):
+    """What one misspelt word proves."""
+
+    family: str
+    proof: int
+    #: Its proof where no lam-alef of the passage is right.
+    unopposed: int
+    #: Whether a rare verb may be spelt so.
+    wordlike: bool = False
+
+
+@remembered
+def _witness(key: bytes) -> _Witness | None:
+    listed, half = key in tables.words("swap_triggers"), _PROVEN // 2
+    if start := _ARTICLE_BEFORE_HAMZA.match(key):
+        # With one letter or none to follow, it may be a slip for a word that starts with hamza.
+        proof = _PROVEN if listed or len(key) > start.end() + 1 else half
+        return _Witness(LAM_ALEF, proof, proof)
+    if not listed and key in tables.words("lexicon"):
+        return None
+    options = [(gain - NAT * len(spans), spans) for gain, spans in _swaps(key, _FAMILIES)]
+    gain, spans = max(options, default=(0, ()))
+    if gain < (_GAIN[OTHER] if listed else _UNLISTED):
+        return None
+    family, wordlike = _FAMILY_OF[key[slice(*spans[0])]], not _UNLIKE_A_WORD.search(key)
+    everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY or (gain >= _MISSPELT and not wordlike)
+    # One slip of a finger turns any three letters into some other word's swap.
+    alone = _PROVEN if listed and everyday and len(key) > 3 and family != OTHER else half
+    return _Witness(family, alone if family == ALLAH else half, alone, wordlike)
+
+
+def _proofs(words: list[bytes], right: int) -> dict[str, int]:
+    keys, proofs = set(words), dict.fromkeys(_FAMILIES, 0)
     # Words that the lexicon lacks may add to the proof, but cannot start it.
-    for key in {*signs, *(key for key in keys if key not in tables.words("lexicon"))} if signs else ():
-        gain, spans = _mend(key, dict.fromkeys(_FAMILIES, NAT))
-        if start := _ARTICLE_BEFORE_HAMZA.match(key):
-            # With one letter or none to follow, it may be a slip for a word that starts with hamza.
-            proofs[LAM_ALEF] += _PROVEN if key in triggers or len(key) > start.end() + 1 else _PROVEN // 2
-        elif gain >= (_GAIN[OTHER] if key in triggers else _UNLISTED):
-            family = _FAMILY_OF[key[slice(*spans[0])]]
-            everyday = spelling.cost(key) - gain - NAT <= _EVERYDAY
-            everyday |= gain >= _MISSPELT and _UNLIKE_A_WORD.search(key) is not None
-            alone_enough = (family == ALLAH and len(key) > 3) or (family == LAM_ALEF and not right)
-            proofs[family] += _PROVEN if alone_enough and everyday and key in triggers else _PROVEN // 2
-    if proofs[LAM_ALEF] and not right and _BARE_ARTICLE in keys:
+    if not tables.words("swap_triggers").keys().isdisjoint(keys) or any(
+        map(_ARTICLE_BEFORE_HAMZA.match, keys)
+    ):
+        for key in keys:
+            # The same word after "and" is no second witness.
+            if (witness := _witness(key)) and not (key[0] in _CONJUNCTIONS and key[1:] in keys):
+                proof = witness.proof if right else witness.unopposed
+                # A verb opens its clause. The everyday words that it looks like seldom do.
+                opens = witness.wordlike and key == words[0]
+                proofs[witness.family] += min(proof, _PROVEN // 2) if opens else proof
+    return proofs
+
+
+def _gains(passage: str, support: Support) -> tuple[dict[str, int], bool]:
+    """The families that seem swapped, each with the gain that a word then needs, and whether it is proven."""
+    words, right = spell(passage).split(), len(_LAM_ALEF.findall(passage))
+    own = _proofs(words, right)
+    proofs = {family: proof + _PROVEN * (family in support) for family, proof in own.items()}
+    if proofs[LAM_ALEF] and not right and _BARE_ARTICLE in words:
         proofs[LAM_ALEF] += _PROVEN // 2
     # A long passage has room for two slips of the finger.
-    if sum(proofs.values()) < _PROVEN + (len(keys) > 40 and right > 0 and not proofs[ALLAH]):
-        return {}
+    if sum(proofs.values()) < _PROVEN + (right > 0 and not proofs[ALLAH] and len(set(words)) > 40):
+        suspected = [ALLAH] * bool(own[ALLAH]) + [LAM_ALEF] * bool(own[LAM_ALEF] and not right)
+        return dict.fromkeys(suspected, _MISSPELT), False
     gains = {family: _GAIN[family] for family, proof in proofs.items() if proof}
     if LAM_ALEF in gains and right * _PROVEN > proofs[LAM_ALEF]:
         # Many lam-alefs are right, so a word that may be right probably is.
         gains[LAM_ALEF] = _GAIN[OTHER]
-    return gains
+    for family in () if any(own.values()) else gains:
+        gains[family] += round(support[family] * _ON_ONE_WITNESS) * NAT
+    return gains, True
 
 
-def find(cell: str, support: Support) -> list[Finding]:
-    found = []
-    for passage in _PASSAGE.finditer(cell):
-        if gains := _proven(passage[0], support):
-            found += _findings(_WORD.finditer(cell, *passage.span()), gains)
-    return found
+class _Reading(NamedTuple):
+    gain: int
+    families: list[str]  # Of each swap.
+    word: str
+    evidence: str
+    counts: Mapping[str, int]
 
 
-def _findings(words: Iterator[re.Match[str]], gains: dict[str, int]) -> list[Finding]:
-    found = []
-    for word in words:
-        key = spell(word[0])
-        # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
-        if _JOINED_ON.match(word.string, word.end() - 1) or not (spans := _mend(key, gains)[1]):
-            continue
-        chars = list(word[0])
+def _readings(families: frozenset[str], word: str) -> Sequence[_Reading]:
+    key, readings = spell(word), []
+    for gain, spans in _swaps(key, families):
+        chars = list(word)
         letters = [at for at, char in enumerate(chars) if char in NUMBER_OF]
+        if any(_LAM_WITH_A_VOWEL.match(word, letters[start]) for start, _ in spans):
+            continue
         for start, end in spans:
             first, last = letters[start], letters[end - 1]
             chars[first], chars[last] = chars[last], chars[first]
-        mended = "".join(chars)
-        evidence = f"The letters of a ligature are swapped: {word[0]} for {mended}."
-        counts = {_FAMILY_OF[key[start:end]]: 1 for start, end in spans}
-        found.append(Finding(RULE, *word.span(), evidence, mended, "", counts))
-    return found
+        mended, swapped = "".join(chars), [_FAMILY_OF[key[start:end]] for start, end in spans]
+        evidence = f"The letters of a ligature are swapped: {word} for {mended}."
+        readings.append(_Reading(gain, swapped, mended, evidence, dict.fromkeys(swapped, 1)))
+    return readings or ()
+
+
+@cache
+def _reader(families: frozenset[str]) -> Callable[[str], Sequence[_Reading]]:
+    return remembered(partial(_readings, families))
+
+
+def _best_readings(passage: re.Match[str], gains: dict[str, int]) -> Iterator[tuple[re.Match[str], _Reading]]:
+    read, cell = _reader(frozenset(gains)), passage.string
+    for word in _WORD.finditer(cell, *passage.span()):
+        best, most = None, 0
+        for reading in read(word[0]):
+            if (gain := reading.gain - sum(map(gains.__getitem__, reading.families))) > most:
+                best, most = reading, gain
+        # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
+        if best and not _JOINED_ON.match(cell, word.end() - 1):
+            yield word, best
+
+
+def find(cell: str, support: Support) -> list[Finding]:
+    """The swaps that are proven, or failing those, the ones that are likely."""
+    found: list[Finding] = []
+    likely: list[Finding] = []
+    for passage in _PASSAGE.finditer(cell):
+        gains, proven = _gains(passage[0], support)
+        for word, best in _best_readings(passage, gains) if gains else ():
+            if proven:
+                found.append(make_finding((RULE, *word.span(), best.evidence, best.word, "", best.counts)))
+            else:
+                evidence = f"{word[0]} may be {best.word} with a ligature swapped, or a rare word."
+                likely.append(Finding(RULE, *word.span(), evidence, None, "", NO_COUNTS))
+    return found or likely
 
 
 _PLAIN_PAIR_JOINED = re.compile(rb"[pq](?:(?<=[im].)[pq]|(?<=p)[pq][mfr])")
@@ -175,7 +254,7 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
             if before.endswith((b"i", b"m")) or after.startswith((b"m", b"f", b"r")):
                 start, end = max(at - spelling.LONGEST_WORD, 0), at + spelling.LONGEST_WORD
                 swapped = run[start:at] + run[at + 1] + run[at] + run[at + 2 : end]
-                if word_gap.split(swapped)[0] < word_gap.split(run[start:end])[0]:
+                if word_gap.cost(swapped) < word_gap.cost(run[start:end]):
                     run = run[:start] + swapped + run[end:]
                     swaps += 1
         return run

@@ -9,6 +9,9 @@ from ghirbal.damage.characters import LETTERS_OF, MARKS, RIGHT_TO_LEFT, one_of
 _MARK = f"[{one_of(MARKS)}]"
 _MARKS_THEN_LETTER = re.compile(f"({_MARK}{_MARK}*.?)")
 _MARKED = re.compile(f"({_MARK}{_MARK}*)")
+# Splitting takes 100 bytes a mark, so a book on one line is done a piece at a time.
+_PIECE = 1 << 16
+_PIECES = re.compile(f".{{1,{_PIECE}}}{_MARK}*+.?")
 # Measured on lines whose marks fit both ways: the usual tools keep marks after their letter.
 _PRIOR = 3 * tables.NAT
 _SAMPLE = 160
@@ -36,6 +39,8 @@ def mark_contexts(text: str) -> list[int]:
 
 def _after_letters(backwards: str) -> str:
     """Move each run of marks behind the letter that it stands before."""
+    if len(backwards) > 2 * _PIECE and len(pieces := _PIECES.findall(backwards)) > 1:
+        return "".join(map(_after_letters, pieces))
     parts = _MARKS_THEN_LETTER.split(backwards)
     parts[1::2] = [part[::-1] for part in parts[1::2]]
     return "".join(parts)

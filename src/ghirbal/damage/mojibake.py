@@ -7,12 +7,13 @@ that reading also has to give words of the lexicon.
 import codecs
 import re
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.characters import one_of
-from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.characters import HARAKAT, one_of
+from ghirbal.damage.finding import NO_COUNTS, Finding, Support
 from ghirbal.damage.signs import Sign, anchors, any_of
 from ghirbal.damage.tables import NAT
 
@@ -32,7 +33,12 @@ _PUNCTUATION = "،؛؟«»\xa0“”‘’–—…•"
 _SHARED = re.compile("[à-ü]")
 # Arabic costs about 1.7 nats a letter. Russian, Greek and Hebrew read as Windows-1256 cost over 3.
 _COST_A_LETTER, _MARGIN = 2.9 * NAT, 5 * NAT
-_SAMPLE = 2000
+# From each end of a span. More changes no verdict on the corpus.
+_SAMPLE = 200
+# Signs that people write after a letter, as in a formula, a diameter or a trade mark.
+_WRITTEN = "°±µ²³¹¼½¾©®™‰†‡"
+# So many sequences are no accident, whatever they are made of.
+_MANY_SEQUENCES = 8
 
 
 def _utf8_signs(page: str) -> tuple[Sign, ...]:
@@ -51,23 +57,38 @@ def _utf8_signs(page: str) -> tuple[Sign, ...]:
     return *signs, Sign(odd, (arabic,), (lead, tail)), Sign(odd, (arabic, tail, arabic))
 
 
-def _single_byte_sign(page: str) -> Sign:
-    letters = "".join(page[_ARABIC_PAGE.index(letter)] for letter in ARABIC)
+def _single_byte_signs(page: str) -> tuple[Sign, ...]:
+    letters, marks = ("".join(page[_ARABIC_PAGE.index(c)] for c in chars) for chars in (ARABIC, HARAKAT))
     if page != _PAGES["Windows-1251"]:
-        return Sign(letters, after=(letters, letters))
+        return Sign(letters, after=(letters, letters)), Sign(letters, after=(marks, letters, marks))
     # Russian is made of these letters, but has no capital after a small one.
-    return Sign("".join(filter(str.islower, letters)), after=("".join(filter(str.isupper, letters)),))
+    return (Sign("".join(filter(str.islower, letters)), after=("".join(filter(str.isupper, letters)),)),)
 
 
 _UTF8_SIGNS = {name: _utf8_signs(page) for name, page in _PAGES.items()}
-_SINGLE_BYTE_SIGNS = {name: _single_byte_sign(page) for name, page in _PAGES.items() if page != _ARABIC_PAGE}
-SIGNS = (*(sign for signs in _UTF8_SIGNS.values() for sign in signs), *_SINGLE_BYTE_SIGNS.values())
-_ANCHOR = anchors(*SIGNS)
+_SINGLE_BYTE_SIGNS = {name: _single_byte_signs(page) for name, page in _PAGES.items() if page != _ARABIC_PAGE}
+SIGNS = tuple(dict.fromkeys(chain(*_UTF8_SIGNS.values(), *_SINGLE_BYTE_SIGNS.values())))
+_SINGLE_BYTE_ANCHOR = anchors(*chain(*_SINGLE_BYTE_SIGNS.values()))
+_UTF8_ANCHOR = anchors(*chain(*_UTF8_SIGNS.values()))
+_AS_UTF8 = {name: f"UTF-8 read as {name}" for name in _PAGES}
+_AS_1256 = {name: f"Windows-1256 read as {name}" for name in _SINGLE_BYTE_SIGNS}
+_READINGS = {*_AS_UTF8.values(), *_AS_1256.values()}
+_ASCII_BYTES = bytes(range(128))
+# For each page, the sequences that somebody might type: Cyrillic and Persian letters follow a lead too.
+_TYPED = {
+    name: page[0xD8:0xDC] + _WRITTEN + "".join(c for c in page[0x80:0xC0] if c.isalpha() and c >= "\u0400")
+    for name, page in _PAGES.items()
+}
 
 
 @cache
-def _any_sign() -> re.Pattern[str]:
-    return any_of(*SIGNS)
+def _any_utf8_sign() -> re.Pattern[str]:
+    return any_of(*dict.fromkeys(chain(*_UTF8_SIGNS.values())))
+
+
+@cache
+def _single_byte_sign_pattern(name: str) -> re.Pattern[str]:
+    return any_of(*_SINGLE_BYTE_SIGNS[name])
 
 
 @cache
@@ -77,6 +98,10 @@ def _encoding(name: str) -> Any:
 
 def _bytes(text: str, name: str) -> bytes:
     return codecs.charmap_encode(text, "strict", _encoding(name))[0]
+
+
+def _text(data: bytes, name: str) -> str:
+    return codecs.charmap_decode(data, "strict", _PAGES[name])[0]
 
 
 @cache
@@ -94,81 +119,116 @@ def _utf8_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 @cache
-def _single_byte_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _single_byte_stretch(name: str) -> re.Pattern[str]:
     high = f"[{one_of(_PAGES[name][0x80:])}]"
     comma = f"[{one_of(_PAGES[name][_ARABIC_PAGE.index(char)] for char in '،؛؟')}]"
     # An accent inside a Latin word is correct text.
     word = f"(?:{high}{{3,}}|(?<![A-Za-z]){high}++(?![A-Za-z])|{comma}|(?<![^ ]){high}{{1,2}}(?=[A-Z0-9]))"
-    return any_of(_SINGLE_BYTE_SIGNS[name]), re.compile(f"{word}(?:[\x00-\x7f]*+{word})*+")
+    return re.compile(f"{word}(?:[\x00-\x7f]*+{word})*+")
 
 
-def _finding(cell: str, start: int, end: int, decoded: str, how: str, name: str) -> Finding:
-    characters = _bytes(cell[start:end], name).translate(None, bytes(range(128)))
-    return Finding(
-        RULE,
-        start,
-        end,
-        f"This is {how}.",
-        decoded,
-        codecs.charmap_decode(characters, "strict", _PAGES[name])[0],
-        {how: len(characters)},
-    )
-
-
-def _utf8(cell: str, name: str, support: Support) -> list[Finding]:
-    sign, stretch = _utf8_patterns(name)
-    how = f"UTF-8 read as {name}"
-    signed = sign.search(cell) is not None
-    if not signed and how not in support:
-        return []
-    try:
-        return [_finding(cell, 0, len(cell), _bytes(cell, name).decode(), how, name)]
-    except UnicodeError:
-        found = []
-    for span in stretch.finditer(cell) if signed else ():
-        if sign.search(span[0]):
-            try:
-                found.append(_finding(cell, *span.span(), _bytes(span[0], name).decode(), how, name))
-            except UnicodeError:
-                continue
-    return found
-
-
-def _is_arabic(decoded: str, supported: bool) -> bool:
-    """Whether the words, in either order, cost no more a letter than Arabic words do."""
-    keys = set(spell(decoded[:_SAMPLE]).split())
-    letters = sum(map(len, keys))
-    spent = min(sum(spelling.cost(key[::step][: spelling.LONGEST_WORD]) for key in keys) for step in (1, -1))
-    # The accented letters that the two pages share are no part of an Arabic word.
-    spent += 8 * NAT * len(_SHARED.findall(decoded, 0, _SAMPLE))
-    return letters > 0 and spent + (0 if supported else _MARGIN) <= _COST_A_LETTER * (letters + len(keys))
-
-
-def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
-    sign, stretch = _single_byte_patterns(name)
-    how = f"Windows-1256 read as {name}"
-    if how not in support and not sign.search(cell):
-        return []
-    found = []
-    for span in stretch.finditer(cell):
-        decoded = _bytes(span[0], name).decode("cp1256")
-        if decoded != span[0] and _is_arabic(decoded, how in support):
-            found.append(_finding(cell, *span.span(), decoded, how, name))
-    return found
+def _finding(start: int, end: int, data: bytes, decoded: str, how: str, name: str) -> Finding:
+    characters = _text(data.translate(None, _ASCII_BYTES), name)
+    return Finding(RULE, start, end, f"This is {how}.", decoded, characters, {how: len(characters)})
 
 
 def _covered(found: list[Finding]) -> int:
-    return sum(len(finding.characters) for finding in found)
+    return sum([len(finding.characters) for finding in found])
+
+
+def _as_utf8(cell: str, start: int, end: int, name: str) -> list[Finding]:
+    try:
+        data = _bytes(cell[start:end], name)
+        return [_finding(start, end, data, data.decode(), _AS_UTF8[name], name)]
+    except UnicodeError:
+        return []
+
+
+def _may_be_typed(found: list[Finding], name: str) -> bool:
+    """A few sequences that a person might write, and that decode to no word."""
+    if _covered(found) >= 2 * _MANY_SEQUENCES or any(one.characters.strip(_TYPED[name]) for one in found):
+        return False
+    keys = spell(" ".join([one.repair or "" for one in found])).split()
+    return all(len(set(key)) < 2 or spelling.known_cost(key) is None for key in keys)
+
+
+def _utf8(cell: str, support: Support) -> list[Finding]:
+    # Most processes never get as far as compiling the signs.
+    anchor = _UTF8_ANCHOR.search(cell)
+    if not (signed := anchor and _any_utf8_sign().search(cell, anchor.start())) and not support:
+        return []
+    best: list[Finding] = []
+    page = ""
+    for name, how in _AS_UTF8.items():
+        whole = _as_utf8(cell, 0, len(cell), name) if signed or how in support else []
+        if whole and (how in support or _utf8_patterns(name)[0].search(cell)):
+            best, page = whole, name
+            break
+    # The Latin pages agree on most bytes, so take the reading that explains the most.
+    for name in _PAGES if signed and not best else ():
+        sign, stretch = _utf8_patterns(name)
+        spans = stretch.finditer(cell) if sign.search(cell) else ()
+        found = [one for span in spans if sign.search(span[0]) for one in _as_utf8(cell, *span.span(), name)]
+        if _covered(found) > _covered(best):
+            best, page = found, name
+    if best and _AS_UTF8[page] not in support and _may_be_typed(best, page):
+        evidence = f"This may be {_AS_UTF8[page]}, but it decodes to no known word."
+        return [one._replace(evidence=evidence, repair=None, counts=NO_COUNTS) for one in best]
+    return best
+
+
+def _is_arabic(decoded: str, margin: float) -> bool:
+    """Whether the words, in either order, cost no more a letter than Arabic words do."""
+    sample = decoded if len(decoded) <= 2 * _SAMPLE else f"{decoded[:_SAMPLE]} {decoded[-_SAMPLE:]}"
+    if not (keys := {key[: spelling.LONGEST_WORD] for key in spell(sample).split()}):
+        return False
+    # The accented letters that the two pages share are no part of an Arabic word.
+    margin += 8 * NAT * len(_SHARED.findall(sample))
+    most = _COST_A_LETTER * (sum(map(len, keys)) + len(keys)) - margin
+    return sum(map(spelling.cost, keys)) <= most or sum([spelling.cost(key[::-1]) for key in keys]) <= most
+
+
+def _as_1256(cell: str, start: int, end: int, name: str, margin: float) -> list[Finding]:
+    try:
+        data = _bytes(cell[start:end], name)
+    except UnicodeError:
+        return []
+    decoded = _text(data, "Windows-1256")
+    if decoded == cell[start:end] or not _is_arabic(decoded, margin):
+        return []
+    return [_finding(start, end, data, decoded, _AS_1256[name], name)]
+
+
+def _beyond_ascii(cell: str) -> int:
+    return len(cell) - len(cell.encode("ascii", "ignore"))
+
+
+def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
+    how = _AS_1256[name]
+    signed = _single_byte_sign_pattern(name).search(cell)
+    if not signed and how not in support:
+        return []
+    # The document stands in for the sign, but one line of it is worth less than the sign.
+    margin = _MARGIN * (support.get(how, 1) if signed else 2 * support[how])
+    # Where most of a cell is in doubt, it was all decoded alike, and a letter beside a Latin word was too.
+    if 2 * _beyond_ascii(cell) > len(cell) and (whole := _as_1256(cell, 0, len(cell), name, margin)):
+        return whole
+    spans = _single_byte_stretch(name).finditer(cell)
+    return [one for span in spans for one in _as_1256(cell, *span.span(), name, margin)]
+
+
+def is_supported(support: Support) -> bool:
+    return not _READINGS.isdisjoint(support)
 
 
 def find(cell: str, support: Support) -> list[Finding]:
-    if not (support or (_ANCHOR.search(cell) and _any_sign().search(cell))):
-        return []
-    # The Latin pages agree on most bytes, so take the reading that explains the most.
-    best: list[Finding] = []
-    for name in _PAGES:
-        found = _utf8(cell, name, support)
-        if found and found[0].end - found[0].start == len(cell):
-            return found
-        best = max(best, found, key=_covered)
-    return best or max((_single_byte(cell, name, support) for name in _SINGLE_BYTE_SIGNS), key=_covered)
+    best = _utf8(cell, support)
+    if (best and best[0].repair is not None) or not (support or _SINGLE_BYTE_ANCHOR.search(cell)):
+        return best
+    for name in _AS_1256:
+        found = _single_byte(cell, name, support)
+        if _covered(found) > _covered(best):
+            best = found
+            if _covered(found) == _beyond_ascii(cell):
+                break
+    return best

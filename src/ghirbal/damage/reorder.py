@@ -39,8 +39,8 @@ _GAP = re.compile(f"[{_STRONG}](?:(?:[^\\w{_STRONG}]|[\\d_])*+[{_STRONG}]++)*+")
 _GAP_START = re.compile(r"(?<![\w.,:/])\d|[(\[«\"]")
 _GAP_END = re.compile(r"[\W_]{0,4}[٠-٩۰-۹]+|[^\w(\[]{0,3}[)\]]")
 
-# The capital and its neighbour must be able to begin a word, which spares `directionY`.
-_CAPITAL_LAST = re.compile(r"[A-Z](?<=[a-z]{3}.)(?<=[aeiouyhlr].|.[AEIOUS])\b")
+# The capital and its neighbour must be able to begin a word, which spares `directionY` and `spaceX`.
+_CAPITAL_LAST = re.compile(r"[A-WYZ](?<=[a-z]{3}.)(?<=[aeiouyhlr].|.[AEIOUS])\b")
 _CAPITAL_FIRST = re.compile(r"\b[A-Z]")
 # What a tool never saw, because it was given only the text: a comment's mark, indentation, a setting's key.
 _MARGIN = re.compile(r" *(?:#+|//+) +| {4,}|[A-Za-z][A-Za-z0-9_.-]{2,}+(?:=| = )(?![ =]*+[A-Za-z])")

@@ -21,7 +21,8 @@ _RECORDS = (
         harm="A tokenizer that does not normalise turns the whole word into its unknown token.",
         example="اشترى الرجل \ufe91يتا صغيرا",
         leaves_alone="Ornate parentheses, honorifics, word ligatures and the rial sign. U+FDF2 ALLAH stays "
-        "unless its line is shaped. So do medial forms in a drawing, and a chart of one letter's forms.",
+        "unless its line is shaped. So do medial forms in a drawing, and lone forms in a chart or beside "
+        "their code point. A lone form with no Arabic round it, as in a face, may only be reported.",
     ),
     Rule(
         "shaped",
@@ -63,7 +64,8 @@ _RECORDS = (
         "the name of God.",
         harm="The commonest words of the language are misspelt throughout, some as other real words.",
         example="أعلنت اإلدارة عن األسعار الجديدة",
-        leaves_alone="Real words that look swapped, and one odd word among ligatures that are right.",
+        leaves_alone="Real words that look swapped, and one odd word among ligatures that are right. A lone "
+        "swap that could be a slip or a rare verb is only reported.",
     ),
     Rule(
         "mojibake",
@@ -72,7 +74,8 @@ _RECORDS = (
         harm="The text is unreadable, and through Windows-1256 it still passes for Arabic.",
         example="ظƒظ„ظ…ط© ط§ظ„ظ…ط±ظˆط±",
         leaves_alone="French, Icelandic, Russian and other real text in those letters. U+FFFD, whose bytes "
-        "are gone.",
+        "are gone. A few sequences that people type, such as `ط²ط³`, are only reported unless they decode "
+        "to a word.",
     ),
     Rule(
         "control-residue",

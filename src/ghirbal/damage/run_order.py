@@ -14,7 +14,7 @@ RULE = "visual-order"
 SIGN = Sign(")]", before=(" \t\r\v\f\ufeff" + EDGE,), after=(ARABIC,))
 _SIGN = any_of(SIGN)
 _OUTWARDS = re.compile(
-    r"(?<![^ ])(?:\)[^()\s](?:[^()]*[^()\s])?\(|\][^\[\]\s](?:[^\[\]]*[^\[\]\s])?\[)(?![^\s.،؛:؟!])"
+    r"(?<![^ ])(?:\)[^()\s](?:[^()]*[^()\s:;])?\(|\][^\[\]\s](?:[^\[\]]*[^\[\]\s])?\[)(?![^\s.،؛:؟!])"
 )
 # French and Maghrebi mathematics write an open interval so.
 _INTERVAL = re.compile(r"\][^ ]{1,20} ?[،,؛;] ?[^ ]{1,20}\[")

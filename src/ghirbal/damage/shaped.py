@@ -9,13 +9,7 @@ from collections.abc import Mapping
 from itertools import compress, count
 from operator import ne
 
-from ghirbal.damage import (
-    joining,
-    ligature_swap,
-    run_order,
-    visual_order,
-    word_gap,
-)
+from ghirbal.damage import joining, ligature_swap, run_order, stray_form, visual_order, word_gap
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT
 from ghirbal.damage.codepage import Translation
 from ghirbal.damage.finding import Finding, Support, make_finding
@@ -38,10 +32,10 @@ _ALLAH = re.compile(
 )
 
 
-def _is_shaped(shape: bytes) -> bool:
+def _is_shaped(cell: str, shape: bytes) -> bool:
     if _TWO_FORMS.search(shape):
         return True
-    return _FORM.search(shape) is not None and not _PLAIN.search(shape)
+    return _FORM.search(shape) is not None and not (_PLAIN.search(shape) or stray_form.may_be_symbols(cell))
 
 
 def _expand_among_forms(allah: re.Match[str]) -> str:
@@ -57,7 +51,7 @@ def _same_start(one: str, other: str) -> int:
 def find(cell: str, support: Support) -> list[Finding]:
     """Every finding that the forms of a cell give. None if they are only strays."""
     shape = joining.shapes(cell)
-    if not _is_shaped(shape):
+    if not _is_shaped(cell, shape):
         return []
 
     forms, starts = _only_forms(cell), (b" " + shape).translate(_FINAL_OR_NOT)

@@ -1,9 +1,8 @@
 """What the spelling of a word says: how likely it is, and whether it is likelier backwards."""
 
-from functools import lru_cache
-
 from ghirbal.damage import tables
-from ghirbal.damage.alphabet import spell, trigrams
+from ghirbal.damage.alphabet import spell
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
 #: The rules that need statistics look at a line only if its first words give them cause. That bounds what
@@ -19,33 +18,28 @@ SHORT_CELL = 64
 ODDS_SHIFT = 24
 _GIVE_UP_READING = GIVE_UP << ODDS_SHIFT
 SWAP_MASK = (1 << ODDS_SHIFT) - 1
-_REMEMBERED_WORDS = 400_000
 LONGEST_WORD = 24
 
-_PREFIXES = tuple(map(spell, ("و", "ف", "ب", "ل", "ك", "س", "ال", "وال", "بال", "وب", "ول", "لل")))
-_SUFFIXES = tuple(map(spell, ("ه", "ها", "هم", "هما", "نا", "ني", "ك", "ي", "ة", "ا", "ات", "ين", "ون")))
+_PREFIXES = set(spell("و ف ب ل ك س ال وال بال وب ول لل").split())
+_SUFFIXES = set(spell("ه ها هم هما نا ني ك ي ة ا ات ين ون").split())
 # About one word in twelve is not in the lexicon, and one in fifty takes a given affix.
 _UNKNOWN = round(2.5 * NAT)
 _AFFIX = 4 * NAT
 
 
-class _Readings(dict[bytes, int]):
-    def __missing__(self, key: bytes) -> int:
-        table = tables.numbers("reversal_odds")
-        odds, index = 0, key[0] & 63
-        for byte in key[1:]:
-            index = (index & 0xFFF) << 6 | byte & 63
-            odds += table[index]
-        odds += table[(index & 0xFFF) << 6]
-        reading = odds << ODDS_SHIFT | (key in tables.words("swap_triggers"))
-        if len(self) > _REMEMBERED_WORDS:
-            self.clear()
-        if len(key) <= LONGEST_WORD:
-            self[key] = reading
-        return reading
+def _sum_of_trigrams(table: memoryview, key: bytes, index: int) -> int:
+    """`alphabet.trigrams` summed over a table in half the time. `index` is what comes before `key`."""
+    total = 0
+    for byte in key:
+        index = (index & 0xFFF) << 6 | byte & 63
+        total += table[index]
+    return total + table[(index & 0xFFF) << 6]
 
 
-read = _Readings().__getitem__
+@remembered
+def read(key: bytes) -> int:
+    odds = _sum_of_trigrams(tables.numbers("reversal_odds"), key[1:], key[0] & 63)
+    return odds << ODDS_SHIFT | (key in tables.words("swap_triggers"))
 
 
 def read_head(head: list[bytes], cell_length: int) -> int:
@@ -65,21 +59,22 @@ def reversal_odds(text: str) -> int:
     return sum(map(read, spell(text).split())) >> ODDS_SHIFT
 
 
-@lru_cache(maxsize=1 << 16)
 def known_cost(key: bytes) -> int | None:
     """The cost of a word that the lexicon has, as it is or without one affix."""
-    lexicon = tables.words("lexicon")
-    if key in lexicon:
-        return lexicon[key] * NAT // 2
-    stems = [key[len(prefix) :] for prefix in _PREFIXES if key.startswith(prefix)]
-    stems += [key[: -len(suffix)] for suffix in _SUFFIXES if key.endswith(suffix)]
-    costs = [lexicon[stem] for stem in stems if len(stem) > 2 and stem in lexicon]
-    return min(costs) * NAT // 2 + _AFFIX if costs else None
+    look_up = tables.words("lexicon").get
+    if (best := look_up(key)) is not None:
+        return best * NAT // 2
+    for size in range(1, min(len(key) - 2, 4)):
+        if key[:size] in _PREFIXES and (stem := look_up(key[size:])) and (not best or stem < best):
+            best = stem
+        if key[-size:] in _SUFFIXES and (stem := look_up(key[:-size])) and (not best or stem < best):
+            best = stem
+    return best and best * NAT // 2 + _AFFIX
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def cost(key: bytes) -> int:
     """-log P(word): the lower, the likelier."""
-    spelt = _UNKNOWN + sum(map(tables.numbers("spelling").__getitem__, trigrams(b"\0" + key)))
+    spelt = _UNKNOWN + _sum_of_trigrams(tables.numbers("spelling"), key, 0)
     known = known_cost(key)
-    return spelt if known is None else min(known, spelt)
+    return spelt if known is None or spelt < known else known

@@ -9,7 +9,7 @@ from functools import partial
 
 from ghirbal.damage import joining, reorder, spelling, tables
 from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
-from ghirbal.damage.characters import RIGHT_TO_LEFT
+from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
 from ghirbal.damage.fields import fields
 from ghirbal.damage.finding import Finding, Note, Support, apply
 from ghirbal.damage.spelling import ODDS_SHIFT
@@ -25,6 +25,8 @@ SUSPECT = 5 * NAT
 _SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
 # Trigram odds and the lexicon's together. No correct line of the corpus reaches it.
 _PROVEN = 22 * NAT
+# What is enough beside one reversed line. Of correct fragments 1 in 20,000 reaches it, and 1 in 200 one nat.
+_ON_ONE_WITNESS = 14 * NAT
 _MOST_FOR_A_WORD = 14 * NAT
 _TEH_MARBUTA, _MARBUTA_FIRST = spell("ة"), 6 * NAT
 # The lexicon knows nine tenths of Arabic text, half of Pashto or Kurdish, and a little of anything.
@@ -39,6 +41,9 @@ _AS_MARBUTA = bytes.maketrans(spell("ى"), _TEH_MARBUTA)
 _FORWARD_ENDING = re.compile(b"%b(?![^ ])" % re.escape(_TEH_MARBUTA))
 _JOINED_PLAIN = re.compile(rb"p[pq]")
 # Drawn text has its colons and commas before its words, and its stop at the start.
+_STOP_FIRST = re.compile(f" *[.!؟،:][{ARABIC}]")
+# It has no stop after its last letter, and no article that is joined on to what follows.
+_WRITTEN_FORWARDS = re.compile(f"^[{ARABIC}].*[{ARABIC}][.!؟،:] *$|ال{TATWEEL}(?![{RIGHT_TO_LEFT}])")
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
 _PUNCTUATION_FIRST = re.compile(f"(?:^[.!؟]| ،)[{RIGHT_TO_LEFT}]+ ،[{RIGHT_TO_LEFT}]")
 
@@ -98,9 +103,15 @@ def _known(keys: Iterable[bytes]) -> int:
     return sum(len(key) for key in keys if len(key) > 2 and spelling.known_cost(key) is not None)
 
 
-def _is_proven(keys: list[bytes], odds: int, support: Support) -> bool:
-    if REVERSED in support:
-        return _word_odds(keys) + odds >= NAT
+def _follows_its_document(cell: str, keys: list[bytes], odds: int, doubt: float) -> bool:
+    if not keys or _WRITTEN_FORWARDS.search(cell):
+        return False
+    if _STOP_FIRST.match(cell):
+        doubt /= 2
+    return _word_odds(keys) + odds >= NAT + doubt * _ON_ONE_WITNESS
+
+
+def _is_proven(keys: list[bytes], odds: int) -> bool:
     if odds < SUSPECT or odds < len(keys) * NAT // 2:
         return False
     distinct = set(keys)
@@ -134,7 +145,10 @@ def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[F
         keys = spelt.split()
         readings = list(map(spelling.read, keys))
         odds = sum(readings) >> ODDS_SHIFT
-        if not (_is_sure(keys, odds) or _is_proven(keys, odds, support)):
+        proven = _is_sure(keys, odds) or _is_proven(keys, odds)
+        if not (
+            proven or (REVERSED in support and _follows_its_document(cell, keys, odds, support[REVERSED]))
+        ):
             return []
         if _reads_forwards_in_part(readings):
             restore = partial(_restore_stretches, odds_of=spelling.reversal_odds, enough=_SURE)

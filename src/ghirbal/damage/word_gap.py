@@ -5,11 +5,14 @@ lost spaces, the lexicon also places those after letters that never join.
 """
 
 import re
+from functools import partial
+from itertools import pairwise
 
 from ghirbal.damage import joining, spelling
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import ALLAH, LETTERS_OF, MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
 from ghirbal.damage.finding import Note, Support
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
 RULE = "word-gap"
@@ -18,6 +21,8 @@ GAPS = "gaps_shown"
 _GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
 # Finds at least as much in a third of the time, because it starts with one letter.
 _ENDING_AS_FINAL, _MAYBE_GAP = bytes.maketrans(b"sp", b"ff"), re.compile(rb"f[ifoA]")
+# In a line that has such gaps, a plain letter after a word-final form counts too.
+_BEFORE_A_GAP = re.compile("[fs](?=[isopqA])|[pA](?=[isoA])")
 _MARK = f"[{one_of([*MARKS, *MARK_FORMS])}]"
 RUN = re.compile(f"[{RIGHT_TO_LEFT}]+")
 _LETTER = re.compile(f".{_MARK}*")
@@ -33,12 +38,14 @@ _CUT = -NAT // 2
 # Extractors mostly lose the space before a joined glyph, which leans over it.
 _CUT_BEFORE_UNJOINED = 4 * NAT
 _MOST_PIECES = 8
+_NO_WORD = 20 * NAT
 # A letter or a gap is typical of a line if it comes once in this many words. In real PDFs it is one in three.
 _WORDS_A_SIGN = 12
 # What splitting must gain where no form shows a gap.
 _PROVEN = 15 * NAT
 
 
+@remembered
 def _key(letters: str) -> bytes:
     return spell(letters.translate(_FOLD)).replace(b" ", b"")
 
@@ -50,49 +57,62 @@ def _cut_cost(left: str, right: str) -> int | None:
     return _CUT if right in "isA" or left == "A" else _CUT_BEFORE_UNJOINED
 
 
-def _is_gap(left: str, right: str) -> bool:
-    return (left in "fs" and right in "isopqA") or (left in "pA" and right in "isoA")
+@remembered
+def _shape(letter: str) -> str:
+    return joining.shape_of(letter[0]) or "-"
 
 
-def split(run: str, *, guess: bool = True) -> tuple[int, list[str]]:
-    """The likeliest words in a run of letters, with their cost."""
-    if not guess and not _GAP.search(joining.shapes(run)):
-        return 0, [run]
+def _shown_parts(run: str) -> list[str]:
+    """A run of letters, cut where its forms show a gap."""
+    letters = _LETTER.findall(run)
+    cuts = [gap.end() for gap in _BEFORE_A_GAP.finditer("".join(map(_shape, letters)))]
+    return ["".join(letters[start:end]) for start, end in pairwise([0, *cuts, len(letters)])]
+
+
+@remembered
+def _likeliest_words(part: str) -> tuple[int, str]:
+    """Letters whose forms show no gap, with the spaces that the lexicon would put in, and their cost."""
     pieces: list[str] = []
-    costs: list[int | None] = []  # of a cut before each piece; None where it must be made
+    cuts: list[int] = []  # What a space costs before each piece.
     left = ""
-    for letter in _LETTER.findall(run):
-        right = joining.shape_of(letter[0]) or "-"
-        if not left or _is_gap(left, right):
-            pieces.append(letter)
-            costs.append(None)
-        elif guess and (cut := _cut_cost(left, right)) is not None:
-            pieces.append(letter)
-            costs.append(cut)
-        else:
+    for letter in _LETTER.findall(part):
+        right = _shape(letter)
+        if (cut := _cut_cost(left, right) if left else 0) is None:
             pieces[-1] += letter
+        else:
+            pieces.append(letter)
+            cuts.append(cut)
         left = right
-    if not guess:
-        return 0, pieces
 
     keys = list(map(_key, pieces))
-    best = [(0, 0)]  # for each number of pieces: the lowest cost, and where its last word starts
+    best = [(0, 0)]  # For each number of pieces: the lowest cost, and where its last word starts.
     for end in range(1, len(pieces) + 1):
         options, key = [], b""
+        # A lone letter is nearly always a prefix, and two with tanwin are an ending.
+        fewest = 2 + ("\u064b" in pieces[end - 1])
         for start in range(end - 1, max(end - _MOST_PIECES, 0) - 1, -1):
             key = keys[start] + key
-            # A lone letter is nearly always a prefix, and two with tanwin are an ending.
-            is_word = len(key) > 1 + ("\u064b" in pieces[end - 1])
-            word = spelling.cost(key[: spelling.LONGEST_WORD]) if is_word else 20 * NAT
-            options.append((best[start][0] + word + (costs[start] or 0), start))
-            if costs[start] is None:
-                break
+            word = spelling.cost(key[: spelling.LONGEST_WORD]) if len(key) >= fewest else _NO_WORD
+            options.append((best[start][0] + word + cuts[start], start))
         best.append(min(options))
     words, end = [], len(pieces)
     while end:
         words.append("".join(pieces[best[end][1] : end]))
         end = best[end][1]
-    return best[-1][0], words[::-1]
+    return best[-1][0], " ".join(reversed(words))
+
+
+def cost(run: str) -> int:
+    """What the likeliest words in a run of letters cost."""
+    return sum([_likeliest_words(part)[0] for part in _shown_parts(run)])
+
+
+def _with_likeliest_gaps(run: re.Match[str]) -> str:
+    return " ".join([_likeliest_words(part)[1] for part in _shown_parts(run[0])])
+
+
+def _with_shown_gaps(joiner: str, run: re.Match[str]) -> str:
+    return joiner.join(_shown_parts(run[0])) if _GAP.search(joining.shapes(run[0])) else run[0]
 
 
 def _reads_better_apart(cell: str, shape: bytes) -> bool:
@@ -102,13 +122,13 @@ def _reads_better_apart(cell: str, shape: bytes) -> bool:
     if shape.count(b" i") > cell.count(".") + cell.count("،"):
         return False
     runs = [run for run in RUN.findall(cell) if len(run) <= spelling.LONGEST_WORD]
-    return sum(spelling.cost(_key(run)) - split(run)[0] for run in runs) >= _PROVEN
+    return sum(spelling.cost(_key(run)) - cost(run) for run in runs) >= _PROVEN
 
 
 def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
     """A shaped cell in logical order, with its gaps put back."""
     shown = len(_GAP.findall(shape)) if _MAYBE_GAP.search(shape.translate(_ENDING_AS_FINAL)) else 0
-    if not (shown or GAPS in support or _reads_better_apart(cell, shape)):
+    if not (shown or support.get(GAPS, 1) < 1 or _reads_better_apart(cell, shape)):
         return cell, []
     words = len(shape.split())
     urdu, persian = (len(letters.findall(cell)) * _WORDS_A_SIGN >= words for letters in (_URDU, _PERSIAN))
@@ -116,12 +136,12 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[No
         # Only what the forms show: the lexicon is Arabic, and a few gaps say nothing of the other words.
         # In Persian a gap is a lost non-joiner, unless the line has lost most of its spaces.
         joiner = ZWNJ if persian and not urdu and shown <= max(words, 2) else " "
-        spaced = RUN.sub(lambda run: joiner.join(split(run[0], guess=False)[1]), cell)
+        spaced = RUN.sub(partial(_with_shown_gaps, joiner), cell)
     else:
         # The same extractors put the space before a word's last mark, and none after punctuation.
         spaced = _AFTER_MARK.sub("", _SPACE_BEFORE_MARK.sub(r"\1 ", cell))
         spaced = _AFTER_PUNCTUATION.sub(" ", spaced)
-        spaced = RUN.sub(lambda run: " ".join(split(run[0])[1]), spaced)
+        spaced = RUN.sub(_with_likeliest_gaps, spaced)
         # A mark is drawn over the whole lam-alef. Such books write tanwin on the lam.
         if not re.search("[ا\ufe8d\ufe8e]\u064b", spaced):
             spaced = re.sub("[\ufefb\ufefc]\u064b", "ل\u064bا", spaced)

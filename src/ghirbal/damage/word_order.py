@@ -33,10 +33,12 @@ STOP_FIRST = 5 * NAT
 PROVEN = 17 * NAT
 #: Enough where the line is known to be damaged.
 LIKELY = 9 * NAT
+# Enough where the whole document is reversed. 1 in 100 correct fragments reaches it, and 1 in 3,000 LIKELY.
+_SUPPORTED = 4 * NAT
 _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
-_SEPARATOR = re.compile("[،,|/#]")
+_SEPARATOR = re.compile("[،,؛;|/#_•·–—-]")
 _SPACES = re.compile("( +)")
 _LATIN = re.compile("[A-Za-z]")
 
@@ -94,7 +96,8 @@ def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Fi
     ):
         return []
     total = odds(cell, keys)
-    if total < (2 * NAT if TURNED in support else LIKELY if damaged else PROVEN):
+    needed = LIKELY if damaged else PROVEN
+    if total < (min(needed, _SUPPORTED + support[TURNED] * LIKELY) if TURNED in support else needed):
         return []
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
     if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:

@@ -18,6 +18,33 @@ Found = Mapping[int, tuple[str, list[Finding]]]
 # An example is the finding with this many characters on each side, and no longer than a long line.
 _CONTEXT = 40
 _EXCERPT = 200
+# Counting takes 12 bytes a character, so a book is counted a piece at a time.
+_CENSUS_PIECE = 1 << 18
+
+
+class _Hits:
+    """One rule's findings in one field. Values are known by their index."""
+
+    def __init__(self) -> None:
+        self.first: dict[int, Finding] = {}
+        self.proven: set[int] = set()
+        self.characters: list[str] = []
+        self.counts: dict[str, int] = defaultdict(int)
+
+
+def _gather(found: Found) -> dict[str, _Hits]:
+    # In one pass: fetching a million findings from memory takes longer than what is done with them.
+    by_rule: dict[str, _Hits] = defaultdict(_Hits)
+    for index, (_, findings) in found.items():
+        for finding in findings:
+            hits = by_rule[finding.rule]
+            hits.first.setdefault(index, finding)
+            hits.characters.append(finding.characters)
+            if finding.repair is not None:
+                hits.proven.add(index)
+            for name, number in finding.counts.items():
+                hits.counts[name] += number
+    return by_rule
 
 
 class Evidence:
@@ -48,17 +75,15 @@ class Evidence:
                 for row in rows
             ]
             merge(self._unread, {"undecodable_fields": len(undecodable), "problems": problems})
-        by_rule: dict[str, dict[int, list[Finding]]] = defaultdict(lambda: defaultdict(list))
-        for index, (_, findings) in found.items():
-            for finding in findings:
-                by_rule[finding.rule][index].append(finding)
-        damaged = list({index for rule, hit in by_rule.items() if not RULES[rule].notice for index in hit})
+        by_rule = _gather(found)
+        damaged = set().union(*(hits.first for rule, hits in by_rule.items() if not RULES[rule].notice))
+        shaped, reordered = (by_rule.get(rule, _Hits()).first.keys() for rule in ("shaped", "visual-order"))
         column = {
             "fields": len(field.values) - field.values.null_count,
             "damaged_fields": len(damaged),
-            "damaged_rows": len(set(field.owners[damaged].tolist())),
-            "shaped_and_reordered": len(by_rule.get("shaped", {}).keys() & by_rule.get("visual-order", {})),
-            "rules": {rule: self._rule(rule, field, found, hit) for rule, hit in by_rule.items()},
+            "damaged_rows": len(set(field.owners[list(damaged)].tolist())),
+            "shaped_and_reordered": len(shaped & reordered),
+            "rules": {rule: self._rule(rule, field, found, hits) for rule, hits in by_rule.items()},
         }
         path = path_of(field.steps)
         self._columns[path] = merge(self._columns[path], column) if path in self._columns else column
@@ -68,34 +93,27 @@ class Evidence:
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
         return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns} | self._unread
 
-    def _rule(self, rule: str, field: Field, found: Found, hit: dict[int, list[Finding]]) -> Tally:
-        indices = np.fromiter(hit, np.int64, len(hit))
+    def _rule(self, rule: str, field: Field, found: Found, hits: _Hits) -> Tally:
+        indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
-        self._rows[rule].update(owners.tolist())
+        self._rows[rule].update(owning := set(owners.tolist()))
         texts = arrays.utf8(field.values)
-        findings = [finding for some in hit.values() for finding in some]
-        counts: dict[str, int] = defaultdict(int)
-        for finding in findings:
-            for name, number in finding.counts.items():
-                counts[name] += number
         # `example` must not hold `self`, which holds it: the cycle would keep the whole batch in memory.
         file, rows = self._file, self._batch.rows[owners]
 
         def example(place: int) -> Tally:
             index = int(indices[place])
             text = texts.row(index).decode()
-            return where(file, rows[place]) | _excerpt(text, hit[index][0], found[index][1])
+            return where(file, rows[place]) | _excerpt(text, hits.first[index], found[index][1])
 
         return {
-            "rows": len(set(owners.tolist())),
-            "fields": len(hit),
+            "rows": len(owning),
+            "fields": len(indices),
             "field_bytes": int((texts.stops - texts.starts)[indices].sum()),
-            "unrepairable_fields": sum(
-                some[0].repair is None and all(one.repair is None for one in some) for some in hit.values()
-            ),
-            "characters": _census("".join([finding.characters for finding in findings])),
-            "counts": dict(counts),
-            "examples": candidates(np.arange(len(hit)), example, draw(file, rows), indices),
+            "unrepairable_fields": len(indices) - len(hits.proven),
+            "characters": _census("".join(hits.characters)),
+            "counts": dict(hits.counts),
+            "examples": candidates(np.arange(len(indices)), example, draw(file, rows), indices),
         }
 
 
@@ -107,15 +125,22 @@ def change(
     file: str, row: np.integer, field: Field, original: str, findings: list[Finding]
 ) -> dict[str, Any]:
     """The record of one repaired field, as `changes/` lists it."""
-    rules = list(dict.fromkeys(finding.rule for finding in findings if finding.repair is not None))
-    return where(file, row) | {"column": path_of(field.steps), "rules": rules, "original": original}
+    record = where(file, row)
+    record["column"] = path_of(field.steps)
+    record["rules"] = list({finding.rule: None for finding in findings if finding.repair is not None})
+    record["original"] = original
+    return record
 
 
 def _census(text: str) -> dict[str, int]:
     if len(text) < 10_000:  # Counting into an array of all code points pays only past this.
         return Counter(text)
-    codes = np.bincount(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
-    return {chr(code): int(codes[code]) for code in np.flatnonzero(codes).tolist()}
+    census: Counter[str] = Counter()
+    for start in range(0, len(text), _CENSUS_PIECE):
+        piece = text[start : start + _CENSUS_PIECE].encode("utf-32-le", "surrogatepass")
+        codes = np.bincount(np.frombuffer(piece, np.uint32))
+        census.update({chr(code): int(codes[code]) for code in np.flatnonzero(codes).tolist()})
+    return census
 
 
 def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
