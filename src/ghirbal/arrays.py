@@ -133,7 +133,7 @@ def scores(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 
 def replace(texts: pa.Array | pa.ChunkedArray, changes: Mapping[int, str]) -> pa.Array | pa.ChunkedArray:
-    """`texts` with some rows replaced, in the same type. The other rows of a plain array are not copied."""
+    """`texts` with some rows replaced, in the same type. Where they are few, the others are not copied."""
     if not changes:
         return texts
     if pa.types.is_dictionary(texts.type):
@@ -144,6 +144,13 @@ def replace(texts: pa.Array | pa.ChunkedArray, changes: Mapping[int, str]) -> pa
     new = from_strings([changes[row] for row in rows], texts.type)
     if new.type != texts.type:
         new = new.cast(texts.type)
+    size = texts.get_total_buffer_size() + new.get_total_buffer_size()
+    if size < min(_BYTES_PER_SLICE * (len(rows) - 1), 1 << 31) and texts.type != pa.string_view():
+        import pyarrow.compute as pc
+
+        mask = np.zeros(len(texts), bool)
+        mask[rows] = True
+        return _joined([pc.replace_with_mask(texts, from_numpy(mask), new)], texts.type)
     pieces = [texts.slice(0, rows[0])]
     for index, (row, following) in enumerate(pairwise([*rows, len(texts)])):
         pieces += [new.slice(index, 1), texts.slice(row + 1, following - row - 1)]

@@ -47,11 +47,24 @@ def test_every_swapped_spelling_is_flagged():
     assert all(flagged(["".join(letter_of[b & 63] for b in key) for key in tables.words("swap_triggers")]))
 
 
-@pytest.mark.parametrize("filler", ["\n", " ", "x"])
+@pytest.mark.parametrize("filler", ["\n", "\t", " ", "x"])
 def test_damage_is_seen_wherever_a_block_ends(filler):
     damaged = [damage(SENTENCES[1]) for damage in DAMAGES]
     rows = [filler * (BLOCK - back) + text for back in range(0, 120, 7) for text in damaged]
     assert assert_misses_nothing(rows)
+
+
+@pytest.mark.parametrize("sign", [" يف ", " خالل ", " )كلمة( ", " ب\u200fب "])
+def test_a_sign_is_seen_where_a_block_cuts_a_line(sign):
+    line = " ".join(SENTENCES[:2] * 200).encode()
+    rows = [line[: BLOCK - back].decode(errors="ignore") for back in range(16)]
+    assert not any(flagged([row + " " + SENTENCES[0] for row in rows]))
+    assert all(flagged([row + sign + SENTENCES[0] for row in rows]))
+
+
+def test_a_long_line_is_not_suspect_for_its_length():
+    assert not any(flagged(["\u4e2d" * BLOCK, "It\u2019s plain. " * BLOCK, "\ufeff" + SENTENCES[0]]))
+    assert screen.examine(pa.array(["\ufdfa" * BLOCK])).deliberate == {"\ufdfa": BLOCK}
 
 
 def test_only_the_suspect_cells_are_named_however_many_there_are():

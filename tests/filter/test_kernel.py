@@ -1,7 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,7 @@ from support.filtering import DEMO, NEWS, filler
 import ghirbal
 from ghirbal import arrays
 from ghirbal.filter import kernel, lexicon
+from ghirbal.filter.counters import NAMES
 from ghirbal.filter.decode import BLOCK
 from ghirbal.filter.linear import LinearScorer
 
@@ -36,13 +36,12 @@ TEXTS = st.lists(st.tuples(PIECES, st.sampled_from(["", " ", " ", " "])), max_si
 
 def everything(rows):
     counts = kernel.count(rows, repetition=True, weights=LinearScorer.builtin().weights)
-    return np.array(list(counts.values())).T.tolist()
+    return counts.tolist()
 
 
 def counted(text):
-    return {
-        name: values.item() for name, values in kernel.count(arrays.encode([text]), repetition=True).items()
-    }
+    [found] = kernel.count(arrays.encode([text]), repetition=True).tolist()
+    return dict(zip(NAMES, found, strict=True))
 
 
 def raw(rows):
@@ -113,6 +112,21 @@ def test_a_document_of_many_blocks_counts_like_a_short_one(separator):
     text = separator.join([DEMO["classical-advice"], DEMO["lost-bytes"], DEMO["wrong-encoding"]] * 150)
     assert len(text.encode()) > 4 * BLOCK
     assert plain_rules.counts(text).items() <= counted(text).items()
+
+
+@pytest.mark.parametrize("lines", [1, 12, 1500])
+@pytest.mark.parametrize("preset", ["default", "aramix"])
+def test_crlf_a_bom_and_a_final_newline_change_no_signal(lines, preset):
+    text = "\n".join(random.Random(lines).choices([*DEMO.values(), "", ""], k=lines)).strip()
+    saved = [
+        bom + (text + end).replace("\n", newline)
+        for bom in ("", "\ufeff")
+        for end in ("", "\n")
+        for newline in ("\n", "\r\n")
+    ]
+    first, *others = (ghirbal.judge(text, 0.0, preset) for text in saved)
+    assert first.signals["arabic_words"] > 0
+    assert [(other.decision, other.signals) for other in others] == [(first.decision, first.signals)] * 7
 
 
 def test_a_row_does_not_depend_on_its_neighbours_or_its_thread():

@@ -1,4 +1,6 @@
 import json
+import os
+import pickle
 import random
 from dataclasses import replace
 
@@ -13,6 +15,7 @@ from ghirbal.filter import linear
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.mt.linear import FOLDS, fit, folds
 
+NUMBERS = '{"format": 1, "scale": %s, "bias": 0, "line": 1, "threshold": 0.1}'
 TRANSLATED = DEMO["translated-by-builtin"]
 
 
@@ -55,6 +58,31 @@ def test_length_is_not_a_feature():
     assert abs(np.log(page / book)) < 0.2
 
 
+def test_weights_mean_what_they_meant_in_version_0_1_0():
+    """The scores are that version's. The texts span one window, several, and several blocks."""
+    chance = random.Random(0)
+    weights = np.frombuffer(chance.randbytes(1 << 18), np.int8)
+    words = [
+        "".join(chance.choices("ابتثجحخدرسعفلمنهةويأ\u064e", k=chance.randint(1, 20))) for _ in range(300)
+    ]
+    tokens = [*words, *["،", ".", "؟", "(", ")", "12", "Python", "«"] * 10, "\n"]
+    texts = [
+        "".join(chance.choice(tokens) + chance.choice(["", " ", " ", " "]) for _ in range(length)) + "."
+        for length in (40, 600, 3000, 30000)
+    ]
+    scores = LinearScorer(weights, 0.05, 0.1, 0.2).score(pa.array(texts))
+    assert scores.tolist() == pytest.approx(
+        [0.021683228360424026, 0.03548727896158316, 0.04229797554701333, 0.040450697238482006], rel=1e-12
+    )
+
+
+def test_two_models_used_in_turn_keep_their_own_scores():
+    builtin = LinearScorer.builtin()
+    opposite = replace(builtin, weights=np.frombuffer((-builtin.weights).tobytes(), np.int8))
+    first, second, third = (model.score(pa.array([NEWS])).item() for model in (builtin, opposite, builtin))
+    assert first == third < second
+
+
 def examples(count, seed, publishers):
     """Random words, where the second kind has a few more of its own."""
     chance, words = random.Random(seed), filler(400)
@@ -95,6 +123,10 @@ def test_folds_never_split_a_publisher():
         (linear.DESCRIPTION, "[]", "not a usable scorer"),
         (linear.DESCRIPTION, '{"format": 99}', "format is 99"),
         (linear.DESCRIPTION, json.dumps({"format": linear.FORMAT}), "has no 'scale'"),
+        (linear.DESCRIPTION, NUMBERS % "NaN", "out of range"),
+        (linear.DESCRIPTION, NUMBERS % "1e308", "out of range"),
+        pytest.param(linear.DESCRIPTION, NUMBERS % ("9" * 400), "too large", id="a long number"),
+        pytest.param(linear.DESCRIPTION, "[" * 100_000, "recursion", id="deep"),
         (linear.WEIGHTS, "short", "weights, not 5"),
     ],
 )
@@ -105,3 +137,27 @@ def test_a_broken_folder_is_refused(tmp_path, file, content, message):
         (tmp_path / file).write_text(content)
     with pytest.raises(ghirbal.GhirbalError, match=message):
         LinearScorer.load(tmp_path)
+
+
+@pytest.mark.parametrize("file", [linear.DESCRIPTION, linear.WEIGHTS])
+def test_a_file_without_end_is_refused_unread(tmp_path, file):
+    LinearScorer.builtin().save(tmp_path)
+    os.truncate(tmp_path / file, 1 << 40)
+    with pytest.raises(ghirbal.GhirbalError, match=f"{file} is larger than 262,144 bytes"):
+        LinearScorer.load(tmp_path)
+    (tmp_path / file).unlink()
+    os.mkfifo(tmp_path / file)
+    with pytest.raises(ghirbal.GhirbalError, match=f"has no file {file}"):
+        LinearScorer.load(tmp_path)
+
+
+def test_loading_runs_nothing_from_the_folder(tmp_path):
+    class Marks:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    LinearScorer.builtin().save(tmp_path)
+    planted = pickle.dumps(Marks()).ljust(1 << 18, b"\0")
+    (tmp_path / linear.WEIGHTS).write_bytes(planted)
+    assert LinearScorer.load(tmp_path).weights.tobytes() == planted
+    assert not (tmp_path / "ran").exists()

@@ -175,3 +175,13 @@ def test_an_ordered_dictionary_keeps_its_whole_scale():
     column = pa.DictionaryArray.from_arrays([2, 1, 0], ["low", "mid", "high"], ordered=True)
     taken = arrays.take_rows(pa.table({"level": column}), np.array([True, False, True]))
     assert taken["level"].chunk(0).dictionary.to_pylist() == ["low", "mid", "high"]
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view(), CODED])
+@pytest.mark.parametrize("step", [2, 3000])
+def test_many_repairs_and_few_land_in_their_own_rows(kind, step):
+    rows = [DAMAGED if row % step == 0 else [None, NEWS][row % 3 > 0] for row in range(3001)]
+    chunks = [pa.array(["before", *part], kind)[1:] for part in (rows[:7], rows[7:])]
+    texts = ghirbal.sift({"text": pa.chunked_array(chunks)}).texts
+    repaired = ghirbal.repair(DAMAGED)
+    assert (texts.type, texts.to_pylist()) == (kind, [repaired if row == DAMAGED else row for row in rows])

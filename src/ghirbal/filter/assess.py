@@ -98,7 +98,7 @@ def assess(
         failed = policy.failures(signals, settings, scores is not None)
         decisions = policy.decide(failed, settings)
 
-    reached = (decisions == DECISIONS.index("translated")) | policy.KEEPS[decisions]
+    reached = decisions >= DECISIONS.index("translated")
     flagged = {
         source: failed[signal] & reached
         for signal, source in policy.SOURCES.items()
@@ -110,22 +110,19 @@ def assess(
 def _measure(
     rows: Utf8, settings: Settings, model: LinearScorer | None
 ) -> tuple[dict[str, np.ndarray], Found]:
-    found = examine(rows).found if settings.repairs else {}
-    repairs = {row: mended for row, mended in found.items() if mended[0] != rows.row(row).decode()}
+    repairs = examine(rows).repaired if settings.repairs else {}
     count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
     counts = count(rows.without(list(repairs)))
     again = {row: text for row, (text, _) in repairs.items()}
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
     again |= {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
     if again:
-        changed = np.array(list(again))
-        for name, values in count(arrays.encode(list(again.values()))).items():
-            counts[name][changed] = values
+        counts[list(again)] = count(arrays.encode(list(again.values())))
 
     if not settings.extended:
         return card(counts), repairs
     if model is None:
-        return extended(counts, lean=np.zeros(len(rows.starts))), repairs
+        return extended(counts, lean=np.zeros(len(counts))), repairs
     margins = model.margins(counts)
     lean = np.fmax(margins / model.line, 0)
     return extended(counts, lean) | {"builtin_score": model.from_margins(margins)}, repairs

@@ -54,6 +54,7 @@ def _source_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
+@cache
 def _announce(how_often: str = "first run only") -> None:
     print(f"ghirbal: compiling for this machine (a few seconds, {how_often})", file=sys.stderr)
 

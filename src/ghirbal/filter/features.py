@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.filter import counters as c
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN
 from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
 from ghirbal.filter.decode import ROOM
@@ -104,7 +103,7 @@ def meet(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch
 
 
 @stage
-def weigh(length: int, weights: np.ndarray, scratch: Record, found: np.ndarray) -> None:
+def weigh(length: int, weights: np.ndarray, scratch: Record, found: Record) -> None:
     for window in range(window_count(length)):
         start, stop = window_span(length, window)
         distinct, sums = 0, full(u16(0), LANES)
@@ -114,9 +113,9 @@ def weigh(length: int, weights: np.ndarray, scratch: Record, found: np.ndarray) 
                 entry = load(scratch.met, t, LANES)
                 distinct += how_many(entry & 0xFF != again)
                 sums += where(entry & 0xFF != again, entry >> 8, 0)
-        found[c.WEIGHT] += total(convert(sums, u32)) - 128 * distinct
-        found[c.FEATURES] += distinct
-    found[c.FEATURE_TOKENS] += length
+        found.weight += total(convert(sums, u32)) - 128 * distinct
+        found.features += distinct
+    found.feature_tokens += length
 
 
 @stage

@@ -6,9 +6,9 @@ import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.filter import alphabet, mojibake
-from ghirbal.filter import counters as c
 from ghirbal.filter.blocks import block_end, trimmed
 from ghirbal.filter.compiled import entry
+from ghirbal.filter.counters import COUNTS, Counts
 from ghirbal.filter.decode import DECODER, NARROWED, decode
 from ghirbal.filter.features import FEATURES, MIN_WORDS, hash_features, weigh
 from ghirbal.filter.lexicon import lexicon
@@ -16,14 +16,11 @@ from ghirbal.filter.mojibake import count_mojibake
 from ghirbal.filter.records import Scratch, layout, packed
 from ghirbal.filter.repeats import REPEATS, count_repeats
 from ghirbal.filter.tokens import TOKENS, split
-from ghirbal.filter.words import WORDS, count_words
-
-Counts = dict[str, np.ndarray]
+from ghirbal.filter.words import WORDS, count_words, start_document
 
 _NO_WEIGHTS = np.frombuffer(b"", np.int8)
 scratch = Scratch(
     layout(
-        found=(np.int64, len(c.COLUMNS)),
         decoder=DECODER,
         tokens=TOKENS,
         words=WORDS,
@@ -35,9 +32,9 @@ scratch = Scratch(
 
 def count(texts: Utf8, *, repetition: bool = False, weights: np.ndarray | None = None) -> Counts:
     """The `counters` of each row. Repetition and a linear model run only on request."""
-    table = np.empty((len(c.COLUMNS), len(texts.starts)), np.int64)
-    _count(*texts, repetition, _NO_WEIGHTS if weights is None else weights, tables(), scratch.memory, table)
-    return dict(zip(c.COLUMNS, table, strict=True))
+    counts = np.zeros(len(texts.starts), COUNTS)
+    _count(*texts, repetition, _NO_WEIGHTS if weights is None else weights, tables(), scratch.memory, counts)
+    return counts
 
 
 @cache
@@ -55,29 +52,25 @@ def _count(
     weights: np.ndarray,
     listed: np.ndarray,
     memory: np.ndarray,
-    table: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
     known, work = listed[0], memory[0]
-    units, found = work.decoder.units, work.found
+    units = work.decoder.units
     work.features.passes[0] = 0
     for row in range(len(starts)):
-        for column in range(len(found)):
-            found[column] = 0
-        for term in range(len(work.words.term_uses)):
-            work.words.term_uses[term] = 0
+        found = counts[row]
+        start_document(work.words)
         start, stop = trimmed(data, starts[row], stops[row])
         while start < stop:
             end = block_end(data, start, stop)
             size, valid = decode(data, start, end, False, work.decoder)
-            found[c.UNDECODABLE] |= not valid
-            found[c.CHARACTERS] += size
-            found[c.MOJIBAKE] += count_mojibake(units, size, known.mojibake)
+            found.undecodable |= not valid
+            found.characters += size
+            found.mojibake += count_mojibake(units, size, known.mojibake)
             length = split(units, size, known, work.tokens, found)
             count_words(work.tokens, length, known, work.words, found)
             if repetition:
                 count_repeats(work.tokens, length, work.words, work.repeats, found)
-            if len(weights) and (end < stop or found[c.ARABIC_WORDS] >= MIN_WORDS):
+            if len(weights) and (end < stop or found.arabic_words >= MIN_WORDS):
                 weigh(hash_features(work.tokens, length, work.features), weights, work.features, found)
             start = end
-        for column in range(len(found)):
-            table[column, row] = found[column]

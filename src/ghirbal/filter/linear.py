@@ -13,6 +13,7 @@ import pyarrow as pa
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel
+from ghirbal.filter.counters import Counts
 from ghirbal.filter.features import BITS, MIN_WORDS
 
 FORMAT = 1
@@ -85,7 +86,7 @@ class LinearScorer:
         odds = np.exp(np.minimum(_STEEPNESS * (margins - self.line), 50)) * THRESHOLD / (1 - THRESHOLD)
         return odds / (1 + odds)
 
-    def margins(self, counts: kernel.Counts) -> np.ndarray:
+    def margins(self, counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
         """From a pass of the kernel with these weights. NaN where there is too little to judge."""
         margins = self.scale * counts["weight"] / np.maximum(counts["features"], 1) + self.bias
         # Short texts are drawn toward native, since they vary more by chance.

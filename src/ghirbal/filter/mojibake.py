@@ -3,7 +3,7 @@
 import numpy as np
 
 from ghirbal.filter.compiled import stage, u64
-from ghirbal.filter.vectors import LANES, bits, first_lane, load
+from ghirbal.filter.vectors import LANES, bits, first_lane, how_many, load
 
 # The low two bits say how many trail bytes a UTF-8 lead byte awaits, when it is shown as Windows-1252.
 _TRAIL = 4  # A UTF-8 trail byte, shown as Windows-1252 or Latin-1.
@@ -43,11 +43,12 @@ def count_mojibake(units: np.ndarray, size: int, table: np.ndarray) -> int:
         unit, second = load(units, i, LANES), load(units, i + 1, LANES)
         latin_or_cyrillic = unit - 0xC0 < 0x450 - 0xC0
         tah_before_a_sign = (unit - 0x637 < 2) & (second >= 0x80) & (second - 0x621 > 0x652 - 0x621)
-        possible = bits(latin_or_cyrillic | tah_before_a_sign | (unit == 0xFFFD))
+        possible = bits(latin_or_cyrillic | tah_before_a_sign)
+        total += how_many(unit == 0xFFFD)
         while possible:
             start, possible = i + first_lane(possible), possible & possible - u64(1)
             if start >= done:
-                length = 1 if units[start] == 0xFFFD else _sequence(units, start, table)
+                length = _sequence(units, start, table)
                 total, done = total + max(length, 0), start + abs(length)
     return total
 

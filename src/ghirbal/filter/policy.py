@@ -77,11 +77,15 @@ def failures(signals: Mapping[str, np.ndarray], settings: Settings, scored: bool
 
 def decide(failed: Mapping[str, np.ndarray], settings: Settings) -> np.ndarray:
     """Each row's first decision that applies, as an index into `DECISIONS`."""
-    applies = {decision: np.zeros_like(failed["arabic_words"]) for decision in DECISIONS}
+    applies: dict[str, np.ndarray] = {}
     for check in _checks(settings):
-        if check.signal in failed:
-            applies[check.decision] |= failed[check.signal]
+        if (rows := failed.get(check.signal)) is not None:
+            applies[check.decision] = applies[check.decision] | rows if check.decision in applies else rows
     applies["mojibake"] = failed["mojibake_chars"] & failed.get("mojibake_share", True)
     suspected, unrescued = applies["translated"], applies["kept_classical"]
-    applies |= {"translated": suspected & unrescued, "kept_classical": suspected, "kept": ~suspected}
-    return np.argmax(list(applies.values()), axis=0).astype(np.uint8)
+    applies |= {"translated": suspected & unrescued, "kept_classical": suspected}
+    decisions = np.full(len(suspected), DECISIONS.index("kept"), np.uint8)
+    for code in reversed(range(len(DECISIONS))):
+        if DECISIONS[code] in applies:
+            decisions[applies[DECISIONS[code]]] = code
+    return decisions

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.filter import counters as c
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SENTENCE_ENDS
 from ghirbal.filter.compiled import at, i64, stage, u32, u64
 from ghirbal.filter.decode import ROOM
@@ -33,7 +32,7 @@ REPEATS = layout(
 
 
 @stage
-def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, found: np.ndarray) -> None:
+def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, found: Record) -> None:
     for t in range(0, length, TOKEN_LANES):
         first, before = (
             load(tokens.firsts, BEHIND + t, TOKEN_LANES),
@@ -61,10 +60,10 @@ def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, f
         refrains += where((pairs >= REFRAIN[0]) & (pairs < REFRAIN[1]), points, 0)
         joiners += how_many((flags & CLAUSE_WORD != 0) & (pairs == 0))
         figures += how_many(_is_figure(first))
-    found[c.REPEATS] += total(repeated)
-    found[c.REFRAINS] += total(refrains)
-    found[c.CLAUSE_WORDS] += joiners
-    found[c.FIGURES] += figures
+    found.repeats += total(repeated)
+    found.refrains += total(refrains)
+    found.clause_words += joiners
+    found.figures += figures
 
 
 @stage

@@ -49,6 +49,7 @@ class Examined(NamedTuple):
     found: Found
     deliberate: Counter[str]
     undecodable: list[int]
+    repaired: Found  # The part of `found` whose text changed.
 
 
 def suspect_cells(rows: arrays.Utf8) -> tuple[np.ndarray, np.ndarray]:
@@ -62,10 +63,13 @@ def examine(texts: pa.Array | arrays.Utf8) -> Examined:
     """`damage.mend` on every row that needs it."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
     cells, census = suspect_cells(rows)
-    forms = (chr(_FIRST_FORM + form) for form in census.nonzero()[0].tolist())
-    deliberate = Counter({char: int(census[ord(char) - _FIRST_FORM]) for char in forms if char in DELIBERATE})
+    deliberate: Counter[str] = Counter()
+    for form in census.nonzero()[0].tolist():
+        if chr(_FIRST_FORM + form) in DELIBERATE:
+            deliberate[chr(_FIRST_FORM + form)] = int(census[form])
 
-    found, undecodable, suspects, data = {}, [], cells.nonzero()[0], rows.data.data
+    found, repaired, undecodable = {}, {}, []
+    suspects, data = cells.nonzero()[0], rows.data.data
     columns = (column[suspects].tolist() for column in (rows.starts, rows.stops, cells))
     for row, start, stop, only in zip(suspects.tolist(), *columns, strict=True):
         if only == _UNDECODABLE:
@@ -74,9 +78,11 @@ def examine(texts: pa.Array | arrays.Utf8) -> Examined:
         text = str(data[start:stop], "utf-8")
         if (mended := damage.mend(text, only))[1]:
             found[row] = mended
+            if mended[0] != text:
+                repaired[row] = mended
             if deliberate[ALLAH] and ALLAH in text:
                 deliberate[ALLAH] -= sum(finding.characters.count(ALLAH) for finding in mended[1])
-    return Examined(found, +deliberate, undecodable)
+    return Examined(found, +deliberate, undecodable, repaired)
 
 
 @entry

@@ -3,12 +3,15 @@
 import numpy as np
 
 from ghirbal.damage import spelling, visual_order, word_order
+from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
 from ghirbal.filter.compiled import at, i64, stage, u64
 from ghirbal.filter.records import Record
 from ghirbal.filter.screen_tables import ENDING, LETTER, MULTIPLIER, SILENT, STOP, look_up
+from ghirbal.filter.vectors import TOKEN_LANES, bits, load
 
 _SPACE = 0x20
+_FIRST_LETTER, _LAST_LETTER = ord(min(NUMBER_OF)), ord(max(NUMBER_OF))
 
 
 @stage
@@ -23,6 +26,10 @@ def reads_wrong(
     give_up = spelling.GIVE_UP if stop - start > spelling.SHORT_CELL else -(1 << 30)
     words = total = anchored = 0
     index, i = u64(0), start
+    while not bits(load(units, i, TOKEN_LANES) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
+        i += TOKEN_LANES
+        if i >= stop:  # Other scripts, addresses and numbers are passed over at this pace.
+            return False
     while i <= stop:
         code = codes[units[at(i)]]
         i += 1

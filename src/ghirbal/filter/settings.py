@@ -88,6 +88,7 @@ class Settings:
 
 
 KEYS = {key.name: key for key in fields(Settings) if key.metadata}
+_DEFAULTS = {preset: Settings(preset) for preset in PRESETS}
 Overrides = Mapping[str, Any] | Iterable[str] | None
 
 
@@ -101,7 +102,7 @@ def load(
         preset = next((value for _, name, value in reversed(changes) if name == "preset"), "default")
     if preset not in PRESETS:
         raise GhirbalError(f"There is no preset {preset!r}. {suggestion(str(preset), PRESETS)}")
-    settings = Settings(preset)
+    settings = _DEFAULTS[preset]
     for place, name, value in changes:
         if name == "preset":
             continue

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.filter import counters as c
 from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
 from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
 from ghirbal.filter.decode import RARE, ROOM, narrow
@@ -46,7 +45,7 @@ TOKENS = layout(
 
 
 @stage
-def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: np.ndarray) -> int:
+def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Record) -> int:
     """Fill `tokens` from `units[:size]`, count the marks and foreign letters, and return how many tokens."""
     codes, starts, stops = tokens.codes, tokens.starts, tokens.stops
     _spell(units, size, known, tokens.unskipped)
@@ -93,7 +92,7 @@ def _spell(units: np.ndarray, size: int, known: Record, codes: np.ndarray) -> No
 
 
 @stage
-def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: np.ndarray) -> int:
+def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: Record) -> int:
     """Leave in `codes` what words are made of, between spaces. Returns where the closing spaces start."""
     codes[0], length = SPACE, 1
     marks = short_vowels = foreign = 0
@@ -108,10 +107,10 @@ def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: np.ndarray
         short_vowels += how_many(kind & SHORT_VOWELS != 0)
         foreign += how_many(code == FOREIGN_LETTER)
     store(codes, length, full(u8(SPACE), LANES))
-    found[c.MARKS] += marks
-    found[c.SHORT_VOWELS] += short_vowels
-    found[c.MARK_BITS] |= union(kinds)
-    found[c.FOREIGN] += foreign
+    found.marks += marks
+    found.short_vowels += short_vowels
+    found.mark_bits |= union(kinds)
+    found.foreign += foreign
     return length
 
 

@@ -29,8 +29,7 @@ def windows(texts: Utf8) -> Windows:
     most = int((counts["feature_tokens"] // WINDOW + 1).sum())
     hashed = np.empty(int(np.minimum(counts["features"], PER_TOKEN * BLOCK).sum()) + 1, np.int32)
     made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
-    rows = np.flatnonzero(counts["features"])
-    size = _windows(*texts, rows, weights, kernel.tables(), kernel.scratch.memory, made)
+    size = _windows(*texts, counts, weights, kernel.tables(), kernel.scratch.memory, made)
     return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])
 
 
@@ -39,17 +38,19 @@ def _windows(
     data: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
-    rows: np.ndarray,
+    counts: np.ndarray,
     weights: np.ndarray,
     tables: np.ndarray,
     memory: np.ndarray,
     made: Windows,
 ) -> int:
     work, total, filled = memory[0], 0, 0
-    for row in rows:
+    for row in range(len(starts)):
+        if not counts[row].features:
+            continue
         start, stop = trimmed(data, starts[row], stops[row])
         size, _ = decode(data, start, block_end(data, start, stop), False, work.decoder)
-        tokens = split(work.decoder.units, size, tables[0], work.tokens, work.found)
+        tokens = split(work.decoder.units, size, tables[0], work.tokens, counts[row])
         length = hash_features(work.tokens, tokens, work.features)
         for window in range(window_count(length)):
             start, stop = window_span(length, window)

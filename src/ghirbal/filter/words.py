@@ -1,15 +1,12 @@
 """Third stage: what the tokens are. Stopwords, names, other languages and the terms of `terms`."""
 
-import numpy as np
-
-from ghirbal.filter import counters as c
 from ghirbal.filter import lexicon
 from ghirbal.filter.alphabet import ARABIC
-from ghirbal.filter.compiled import at, stage, u8, u32, u64
+from ghirbal.filter.compiled import at, i64, stage, u8, u32, u64
 from ghirbal.filter.decode import ROOM
 from ghirbal.filter.records import Record, layout
 from ghirbal.filter.shuffles import append
-from ghirbal.filter.terms import REPEATS
+from ghirbal.filter.terms import GROUPS, REPEATS
 from ghirbal.filter.tokens import BEHIND
 from ghirbal.filter.vectors import TOKEN_LANES, full, how_many, load, store, total, where
 
@@ -17,8 +14,9 @@ WORDS = layout(
     # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.
     keys=(u64, ROOM),
     values=(u32, ROOM),
-    term_uses=(u8, 1 + len(lexicon.terms())),  # Cleared by the caller for each document.
     # Only this module uses the rest.
+    term_uses=(u8, 1 + len(lexicon.terms())),
+    points=(i64, len(GROUPS)),
     firsts=(u64, ROOM),
     seconds=(u64, ROOM),
     phrases=(u32, ROOM),
@@ -26,7 +24,15 @@ WORDS = layout(
 
 
 @stage
-def count_words(tokens: Record, length: int, known: Record, words: Record, found: np.ndarray) -> None:
+def start_document(words: Record) -> None:
+    for term in range(len(words.term_uses)):
+        words.term_uses[term] = 0
+    for group in range(len(GROUPS)):
+        words.points[group] = 0
+
+
+@stage
+def count_words(tokens: Record, length: int, known: Record, words: Record, found: Record) -> None:
     for t in range(0, length, TOKEN_LANES):
         heads, tails = load(tokens.heads, t, TOKEN_LANES), load(tokens.tails, t, TOKEN_LANES)
         store(words.keys, BEHIND + t, lexicon.word_key(heads, tails))
@@ -61,17 +67,18 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
             numbers |= earlier << lexicon.NUMBER_BITS * back
         longer = (value & lexicon.ENDS_TERM != 0) & (before & lexicon.LEADS_TERM != 0)
         phrases = append(words.phrases, phrases, numbers, longer | (value & lexicon.WHOLE_TERM != 0))
-    found[c.ARABIC_WORDS] += arabic_words
-    found[c.ARABIC_LETTERS] += total(letters)
-    found[c.STOPWORDS] += stopwords
-    found[c.NAMES] += names
-    found[c.ARABIC_ONLY] += arabic_only
-    found[c.FOREIGN] += foreign
-    _count_terms(phrases, known, words, found)
+    found.arabic_words += arabic_words
+    found.arabic_letters += total(letters)
+    found.stopwords += stopwords
+    found.names += names
+    found.arabic_only += arabic_only
+    found.foreign += foreign
+    _count_terms(phrases, known, words)
+    found.boilerplate, found.product, found.reporting, found.search = words.points
 
 
 @stage
-def _count_terms(phrases: int, known: Record, words: Record, found: np.ndarray) -> None:
+def _count_terms(phrases: int, known: Record, words: Record) -> None:
     """Each of `words.phrases` is the numbers of the words up to a place where a term may end."""
     for phrase in range(phrases):
         term = 0
@@ -82,4 +89,4 @@ def _count_terms(phrases: int, known: Record, words: Record, found: np.ndarray) 
             term = longer if longer else term
         counts = words.term_uses[at(term)] < REPEATS
         words.term_uses[at(term)] += counts
-        found[at(known.term_groups[at(term)])] += known.term_weights[at(term)] * counts
+        words.points[known.term_groups[at(term)]] += known.term_weights[at(term)] * counts
