@@ -24,7 +24,7 @@ from support.manual import PAGES, ROOT, blocks, spans
 from support.named_files import ROWS, provide, stock
 from support.translation import translation_server
 
-from ghirbal.cli.main import main, parse
+from ghirbal.cli.main import main
 from ghirbal.tokens.load import load as load_tokenizer
 
 # A code span is a command if it is more than a name: `ghirbal lint --format github`, but not `ghirbal lint`.
@@ -39,6 +39,7 @@ SHELL = list({block.text: block for block in SHELL}.values())  # Once, where two
 # What the output of each subcommand must show. The corpus has 35 rows, of which 7 are shaped.
 SHOWS = {
     "clean": r"(?s)\b35\b.*too_little_arabic",
+    "demo": r"(?s)kept_classical.*catalog_mt",
     "repair": r"(?s)\b35\b.*shaped",
     "audit": r"(?s)\b35\b.*shaped",
     "explain": r"too_little_arabic|kept",
@@ -63,15 +64,16 @@ SCRIPTS = {
     "ghirbal.damage.build": ("-o tables", ""),
     "ghirbal.damage.reference": ("", ""),
 }
+RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
     r"mt train|filter_quality|build_scorer|encoder": "sklearn",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
     r"s3://": "s3fs moto flask",
-    r"--engine ray": "ray",
+    RAY: "ray",
 }
-# What cannot run here, by the command's start. `check_without_running` checks the rest of it.
+# What cannot run here, by the command's start. `check_without_running` checks what it can.
 NOT_RUN = {
     "python3 -m venv": "makes the environment that the tests run in",
     "pip install": "needs a package index",
@@ -99,7 +101,7 @@ class Terminal:
     def run(self, line):
         line = re.sub(r"\s+#.*", "", line)
         if (bare := re.sub(r"^(\w+=\S+ )*", "", line)).startswith(tuple(NOT_RUN)):
-            return check_without_running(bare)
+            return self.in_part(bare)
         for pattern, packages in NEEDS.items():
             for package in packages.split() if re.search(pattern, line) else ():
                 needs(package)
@@ -117,11 +119,15 @@ class Terminal:
             return self.check(["clean", "-o", words[3]], code, shown)
         assert "ghirbal" in words, "No table of this file has this command."
         arguments = words[words.index("ghirbal") + 1 :]
-        if "--engine ray" in line:
+        if re.search(RAY, line):
             return self.check(arguments, *self.on_a_cluster(line))
         if words[0] != "ghirbal" or re.search(r"[|<>$*;&]", re.sub(r"'.*?'", "", line)):
             return self.check(arguments, *bash(line))
         return self.check(arguments, main(arguments), "".join(self.capsys.readouterr()))
+
+    def in_part(self, line):
+        for command in line.replace(".venv/bin/", "").split(" && "):
+            self.run(command) if command.startswith("ghirbal ") else check_without_running(command)
 
     def localised(self, line):
         if "http://localhost:8000/v1" in line:
@@ -188,25 +194,22 @@ def written():
 
 def assert_stays_here(code):
     """`hf://`, `s3://` and `--address auto` lead to our own servers. Nothing else with a host is run."""
-    addresses = re.findall(r"\w+://\S+|--address \S+", code)
+    addresses = re.findall(r"\w+://\S+|--address[ =]\S+", code)
     ours = ("hf://", "s3://", "http://127.0.0.1:", "--address auto")
     assert [address for address in addresses if not address.startswith(ours)] == []
 
 
-def check_without_running(line):
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-    for command in line.split(" && "):
-        program, *arguments = shlex.split(command.removeprefix(".venv/bin/"))
-        if program == "pip":
-            assert set(re.findall(r"[\[,]([\w-]+)", command)) <= extras.keys()
-        elif program == "ghirbal":
-            assert parse(arguments).run
-        elif program == "pytest":
-            assert all((ROOT / word).exists() for word in arguments if word.startswith("tests"))
-        elif program == ".ci/run":
-            assert os.access(ROOT / program, os.X_OK)
-        elif program not in ("python3", "hf"):
-            assert command in (ROOT / ".ci/run").read_text().splitlines()
+def check_without_running(command):
+    program, *arguments = shlex.split(command)
+    if program == "pip":
+        project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+        assert set(re.findall(r"[\[,]([\w-]+)", command)) <= project["optional-dependencies"].keys()
+    elif program == "pytest":
+        assert all((ROOT / word).exists() for word in arguments if word.startswith("tests"))
+    elif program == ".ci/run":
+        assert os.access(ROOT / program, os.X_OK)
+    elif command != "hf auth login" and not command.startswith("python3 -m venv"):
+        assert f".venv/bin/{command}" in (ROOT / ".ci/run").read_text().splitlines()
 
 
 @pytest.fixture
