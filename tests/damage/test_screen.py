@@ -6,14 +6,15 @@ from hypothesis import strategies as st
 from support.damaged import DAMAGES, SENTENCES, reshape, reverse_words, swap_lam_alef, texts
 
 from ghirbal import arrays
-from ghirbal.damage import RULES, engine, mend, tables
+from ghirbal.damage import RULES, mend, tables
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.filter import screen
 from ghirbal.filter.decode import BLOCK
 
 
 def flagged(rows):
-    return screen.suspect_cells(arrays.encode(rows))[0].astype(bool).tolist()
+    suspects = screen.screen(arrays.encode(rows)).suspects
+    return [row in suspects for row in range(len(rows))]
 
 
 def assert_misses_nothing(rows):
@@ -68,12 +69,17 @@ def test_a_long_line_is_not_suspect_for_its_length():
 
 
 def test_only_the_suspect_cells_are_named_however_many_there_are():
-    lines = [SENTENCES[0]] * 150
-    lines[2] = lines[70] = reshape(SENTENCES[0])
-    text = "\r\n".join(lines)
-    [cells] = screen.suspect_cells(arrays.encode([text]))[0].tolist()
-    assert cells == 1 << 4 | 1 << 140 % engine.CELL_BITS
-    assert mend(text, cells) == mend(text)
+    lines = [SENTENCES[0]] * 1500
+    lines[2] = lines[1400] = reshape(SENTENCES[0])
+    text = "\ufeff" + "\r\n".join(lines)
+    assert screen.screen(arrays.encode([text])).suspects == {0: [4, 2800]}
+    assert mend(text, [4, 2800]) == mend(text)
+
+
+def test_a_row_with_more_suspects_than_there_is_room_for_is_read_whole():
+    rows = ["\ufefb\n" * 100, "\n\ufefb"]
+    assert screen.screen(arrays.encode(rows)).suspects == {0: None, 1: [1]}
+    assert assert_misses_nothing(rows) == 2
 
 
 def test_clean_rows_are_not_flagged():

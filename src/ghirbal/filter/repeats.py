@@ -70,7 +70,7 @@ def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, f
 def _look_back(keys: np.ndarray, length: int, scratch: Record) -> None:
     """For each token, how far back it stood in its sentence, and how many pairs in a row are repeats."""
     now = pair_now = scratch.clock[0] + u64(REACH)
-    before, run = u64(1), 0
+    before, run = u64(1 << 40), 0  # No token has this key.
     for t in range(length):
         key = keys[at(BEHIND + t)]
         now, pair_now = now + scratch.steps[at(t)], pair_now + u64(1)

@@ -6,7 +6,7 @@ character sign here, and the odds of a cell's first words in `screen_words`.
 
 from collections import Counter
 from functools import reduce
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ import pyarrow as pa
 from ghirbal import arrays, damage
 from ghirbal.damage import ligature_swap, word_order
 from ghirbal.damage.characters import ALLAH, DELIBERATE
-from ghirbal.damage.engine import CELL_BITS
 from ghirbal.filter.compiled import at, entry, i64, stage, u8, u16, u64
 from ghirbal.filter.decode import (
     BLOCK,
@@ -37,7 +36,9 @@ from ghirbal.filter.vectors import LANES, Memory, Vector, bits, first_lane, load
 Found = dict[int, tuple[str, list[damage.Finding]]]  # By row: the repaired text and the findings.
 
 _FIRST_FORM = 0xFB50
-_UNDECODABLE = -1
+_UNDECODABLE, _TOO_MANY = -1, -2
+# Where suspect cells lie closer than this, the rules may as well read all of them.
+_BYTES_A_SUSPECT = 64
 # Where a block ends inside a cell, the next one starts this many characters back, so no sign is cut.
 _OVERLAP = 2 * REACH
 _scratch = Scratch(
@@ -52,35 +53,44 @@ class Examined(NamedTuple):
     repaired: Found  # The part of `found` whose text changed.
 
 
-def suspect_cells(rows: arrays.Utf8) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's cells in which a rule may find something, and a count of each glyph form."""
-    cells, census = np.empty(len(rows.starts), np.int64), np.zeros((1 << 16) - _FIRST_FORM, np.int64)
-    _screen(*rows, tables(), _scratch.memory, cells, census)
-    return cells, census
+class Screened(NamedTuple):
+    # By row: the cells in which a rule may find something, numbered as `damage.mend` does. None for any.
+    suspects: dict[int, list[int] | None]
+    deliberate: Counter[str]
+    undecodable: list[int]
+
+
+def screen(rows: arrays.Utf8) -> Screened:
+    listed = np.empty(len(rows.starts), np.int64)
+    cells = np.empty(len(rows.starts) + len(rows.data) // _BYTES_A_SUSPECT, np.int64)
+    census = np.zeros((1 << 16) - _FIRST_FORM, np.int64)
+    filled = _screen(*rows, tables(), _scratch.memory, listed, cells, census)
+
+    made, numbers, noted = Screened({}, Counter(), []), iter(cells[:filled].tolist()), listed.nonzero()[0]
+    for row, count in zip(noted.tolist(), listed[noted].tolist(), strict=True):
+        if count == _UNDECODABLE:
+            made.undecodable.append(row)
+        else:
+            made.suspects[row] = None if count == _TOO_MANY else list(islice(numbers, count))
+    for form in census.nonzero()[0].tolist():
+        if chr(_FIRST_FORM + form) in DELIBERATE:
+            made.deliberate[chr(_FIRST_FORM + form)] = int(census[form])
+    return made
 
 
 def examine(texts: pa.Array | arrays.Utf8) -> Examined:
     """`damage.mend` on every row that needs it."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
-    cells, census = suspect_cells(rows)
-    deliberate: Counter[str] = Counter()
-    for form in census.nonzero()[0].tolist():
-        if chr(_FIRST_FORM + form) in DELIBERATE:
-            deliberate[chr(_FIRST_FORM + form)] = int(census[form])
-
-    found, repaired, undecodable = {}, {}, []
-    suspects, data = cells.nonzero()[0], rows.data.data
-    columns = (column[suspects].tolist() for column in (rows.starts, rows.stops, cells))
-    for row, start, stop, only in zip(suspects.tolist(), *columns, strict=True):
-        if only == _UNDECODABLE:
-            undecodable.append(row)
-            continue
-        text = str(data[start:stop], "utf-8")
+    suspects, deliberate, undecodable = screen(rows)
+    found, repaired = {}, {}
+    data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
+    for row, only in suspects.items():
+        text = str(data[starts[row] : stops[row]], "utf-8")
         if (mended := damage.mend(text, only))[1]:
             found[row] = mended
             if mended[0] != text:
                 repaired[row] = mended
-            if deliberate[ALLAH] and ALLAH in text:
+            if ALLAH in text:
                 deliberate[ALLAH] -= sum(finding.characters.count(ALLAH) for finding in mended[1])
     return Examined(found, +deliberate, undecodable, repaired)
 
@@ -92,38 +102,57 @@ def _screen(
     stops: np.ndarray,
     tables: np.ndarray,
     scratch: np.ndarray,
+    listed: np.ndarray,
     cells: np.ndarray,
     census: np.ndarray,
-) -> None:
-    """For each row, the cells in which a rule may find something, as `damage.mend` takes them."""
-    known, work = tables[0], scratch[0]
-    units = work.decoder.units
+) -> int:
+    """Write the numbers of the suspect cells to `cells`, and to `listed` how many each row has there."""
+    filled = 0
     for row in range(len(starts)):
-        start, stop = after_bom(data, starts[row], stops[row]), stops[row]
-        suspects = number = seen = 0
-        head_read = False  # Of the cell that a block starts with.
-        while start < stop:
-            end, complete = _block_end(data, start, stop, known)
-            size, valid = decode(data, start, end, True, work.decoder)
-            if not valid:
-                suspects = _UNDECODABLE
-                break
-            last, cell = _find_cells(units, size, seen, known, work, census), 0
-            for i in range(last + 1):
-                cell_end, ended = i64(work.ends[at(i)]), complete or i < last
-                if work.signed[at(i)] or (
-                    cell < cell_end
-                    and not head_read
-                    and reads_wrong(units, cell, cell_end, ended, known, work.anchors)
-                ):
-                    suspects |= 1 << (number + i) % CELL_BITS
-                head_read = not ended and (head_read or has_word(units, cell, cell_end, known))
-                cell = cell_end + 1
-            number += last
-            start, seen = end, 0 if complete else _OVERLAP
-            for _ in range(seen):
-                start = character_start(data, start - 1)
-        cells[row] = suspects
+        start = after_bom(data, starts[row], stops[row])
+        count = _list_suspects(data, start, stops[row], tables[0], scratch[0], cells[filled:], census)
+        listed[row] = _TOO_MANY if filled + count > len(cells) else count
+        filled += max(listed[row], 0)
+    return filled
+
+
+@stage
+def _list_suspects(
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    known: Record,
+    work: Record,
+    cells: np.ndarray,
+    census: np.ndarray,
+) -> int:
+    """How many cells of a row are suspect. Their numbers go to `cells`, as far as there is room."""
+    units = work.decoder.units
+    count = number = seen = 0
+    latest, head_read = -1, False  # The second is of the cell that a block starts with.
+    while start < stop:
+        end, complete = _block_end(data, start, stop, known)
+        size, valid = decode(data, start, end, True, work.decoder)
+        if not valid:
+            return _UNDECODABLE
+        last, first = _find_cells(units, size, seen, known, work, census), 0
+        for i in range(last + 1):
+            after, ended = i64(work.ends[at(i)]), complete or i < last
+            unread = first < after and not head_read
+            suspect = work.signed[at(i)] or (
+                unread and reads_wrong(units, first, after, ended, known, work.anchors)
+            )
+            if suspect and number + i > latest:
+                latest, count = number + i, count + 1
+                if count <= len(cells):
+                    cells[count - 1] = latest
+            head_read = not ended and (head_read or has_word(units, first, after, known))
+            first = after + 1
+        number += last
+        start, seen = end, 0 if complete else _OVERLAP
+        for _ in range(seen):
+            start = character_start(data, start - 1)
+    return count
 
 
 @stage

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 
 _config: Any = numba.config
 _extend: Any = extending
@@ -21,10 +21,8 @@ _extend: Any = extending
 
 def _register_bytes() -> int:
     """Of the processor that Numba compiles for. Before VBMI, AVX-512 cannot move single bytes."""
-    features = _config.CPU_FEATURES
-    if features is None:
-        features = binding.get_host_cpu_features().flatten() if _config.ENABLE_AVX else ""
-    has = set(features.split(","))
+    chosen = _config.CPU_FEATURES
+    has = set((codegen.get_host_cpu_features() if chosen is None else chosen).split(","))
     return 64 if {"+avx512vbmi", "+avx512vbmi2"} <= has else 32 if "+avx2" in has else 16
 
 
