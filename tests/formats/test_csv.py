@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, cli, content, read, write
-from support.labels import GOOD, shaped
+from support.labels import GOOD, shaped, visual
 from support.saved import load
 
 import ghirbal
@@ -41,6 +41,22 @@ TABLES = {
     "no header, numbered keys": ("w_01,قمر\nw_02,@\n", ["column_1", "column_2"], None),
     "no header, categories": ("pos,جيد\npos,@\n", ["column_1", "column_2"], None),
     "no header, one column": ("@\nب\n", ["column_1"], None),
+    "no header, a language": ("ar,قمر\nar,@\n", ["column_1", "column_2"], None),
+    "no header, a usual word": ("a.png\tرقم\nb.png\t@\n", ["column_1", "column_2"], None),
+    "no header, a glossary": ("بيت\thouse\n@\ttext\n", ["column_1", "column_2"], None),
+    "no header, semicolons in labels": ("0.png,نعم; لا\n1.png,@; لا\n", ["column_1", "column_2"], None),
+    "labels with commas": ("filename,words\n0.png,@, نعم\n1.png,ب\n", ["filename", "words"], 1),
+    "one column with bars": ("headline\n@ | أخبار\nخبر | أخبار\n", ["headline"], 1),
+    "a column without a name": ("name,,review\nعمر,x,@\nهند,y,ب\n", ["name", "column_2", "review"], 1),
+    "years as names": ("الدولة,2019,2020\nمصر,5,7\n@,6,8\n", ["الدولة", "2019", "2020"], 1),
+    "a block of notes": (
+        "Source,Us\nDate,2024-01-01\n\nالاسم,التعليق\nعمر,@\nهند,ب\n",
+        ["الاسم", "التعليق"],
+        4,
+    ),
+    "R's row names": ('"id"\t"text"\n"1"\t7\t"@"\n"2"\t8\t"ب"\n', ["column_1", "id", "text"], 1),
+    "two lines between tabs": ('id\ttext\tn\n1\t"@\nب"\t1\n2\t"أ\nب"\t1\n', ["id", "text", "n"], 1),
+    "CR, and a last LF": ("id,text\r1,@\r2,ب\n", ["id", "text"], 1),
     "bare quotes": ('id\ttext\n1\t"نعم" قال\n2\tقال "لا" @\n', ["id", "text"], 1),
     "a quote that is never closed": ('id\ttext\n1\t"قال\n2\t@\n', ["id", "text"], 1),
     "quotes that close a row later": ('id\ttext\n1\t"قال\n2\t@ لا"\n', ["id", "text"], 1),
@@ -67,9 +83,10 @@ def test_a_table_as_people_save_it(tmp_path, name):
 
 def test_what_was_learnt_is_said_and_can_be_overridden(tmp_path):
     source = write(tmp_path / "in.csv", "قمر;أ,ب\nشمس;ج,د\n".encode())
-    assert "1 row read.\n\n" not in (said := cli("audit", source, "--no-header", "--delimiter", ",").stdout)
-    assert "2 rows" in said and "cells separated by commas, no header" in said
-    assert "cells separated by semicolons, the header on line 1" in cli("audit", source).stdout
+    said = cli("audit", source).stdout
+    assert ("2 rows" in said, "cells separated by semicolons, no header" in said) == (True, True)
+    said = cli("audit", source, "--header", "--delimiter", ",").stdout
+    assert ("1 row " in said, "cells separated by commas, the header on line 1" in said) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -133,3 +150,18 @@ def test_what_python_writes_is_read_and_edited_cell_for_cell(rows, delimiter, qu
     assert [[cell or "" for cell in row] for row in found] == rows
     again = csv.reader(io.StringIO(written.getvalue().decode(), newline=""), delimiter=delimiter)
     assert list(again)[1:] == [[index, new, note] for index, _, note in rows]
+
+
+@pytest.mark.parametrize("table", ["@\nid,text\n1,ب\n", "id,@\n1,ب\n2,ج\n"])
+def test_damage_in_a_title_or_header_is_reported_and_left(tmp_path, table):
+    source = write(tmp_path / "in.csv", table.replace("@", shaped("تقرير الشهر")).encode())
+    done = cli("audit", source)
+    assert (done.returncode, "in.csv (shaped)" in done.stdout) == (1, True)
+    assert ghirbal.repair_files(source, tmp_path / "out").damaged_headers == {"in.csv": "shaped"}
+    assert content(tmp_path / "out/kept/in.csv") == source.read_bytes()
+
+
+def test_a_quote_that_a_repair_brings_to_the_front_is_quoted(tmp_path):
+    source = write(tmp_path / "in.csv", f"id,text\n1,{visual(chr(34) + GOOD)}\n2,ب\n".encode())
+    ghirbal.repair_files(source, tmp_path / "out")
+    assert [row["text"] for row in load(tmp_path / "out/kept/in.csv")] == [f'"{GOOD}', "ب"]

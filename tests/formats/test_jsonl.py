@@ -160,3 +160,9 @@ def test_splicing_replaces_exactly_the_string_asked_for(row, escaped, data):
     line = json.dumps(row | {"z": ""}, ensure_ascii=escaped).encode()
     after = leaves(json.loads(splice.strings(line, {(steps, ordinal): 'ج"'})))
     assert after == [*before[:target], (steps, 'ج"'), *before[target + 1 :]]
+
+
+@pytest.mark.parametrize("junk", [b"[INFO] start\n", b"[\n", b'{"text": "a",\n', b"[1, 2]\n"])
+def test_a_bad_first_line_costs_only_itself(tmp_path, junk):
+    report, kept = cleaned(tmp_path, junk + f"{{{TEXT}}}\n".encode() * 2)
+    assert (report.unreadable, report.unreadable_files, kept.count(b"\n")) == (1, {}, 2)

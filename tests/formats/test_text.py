@@ -1,5 +1,6 @@
 import pytest
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, content, read, snapshot, write
+from support.labels import GOOD, visual
 
 import ghirbal
 from ghirbal.formats import lines
@@ -46,3 +47,26 @@ def test_lines_and_files_are_never_mixed(tmp_path):
     ghirbal.repair_files(source, tmp_path / "out")
     with pytest.raises(ghirbal.GhirbalError, match="lines was False"):
         ghirbal.repair_files(source, tmp_path / "out", lines=True)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("img/1.jpg\t@\nimg/2.jpg\tب\n", {}),
+        ("ID\tText\n1\t@\n2\tب\n", {}),
+        ("1;@\n2;ب\n", {"delimiter": ";"}),
+    ],
+)
+def test_a_table_with_this_ending_is_a_table(tmp_path, table, options):
+    source = write(tmp_path / "gt.txt", table.replace("@", visual(GOOD)).encode("utf-16"))
+    assert ghirbal.repair_files(source, tmp_path / "out", **options).rows == 2
+    assert content(tmp_path / "out/kept/gt.txt").decode("utf-8-sig") == table.replace("@", GOOD)
+
+
+def test_verse_with_tabs_is_a_document(tmp_path):
+    assert ghirbal.audit(write(tmp_path / "poem.txt", f"{GOOD}\t{SHORT}\n".encode() * 5)).rows == 1
+
+
+def test_mojibake_that_is_valid_utf8_is_read_as_utf8(tmp_path):
+    source = write(tmp_path / "gt.txt", "زيت".encode().decode("latin-1").encode())
+    assert ghirbal.audit(source).read_as[0]["encoding"] == "utf-8"

@@ -19,8 +19,8 @@ def test_a_workbook_is_written_as_csv_and_the_run_says_so(tmp_path):
     assert (audit.rows, audit.by_file) == (2, {"in.XLSX": {"rows": 2, "damaged_rows": 1}})
     assert "an Excel workbook, written as CSV" in cli("repair", source, "-o", tmp_path / "out").stdout
     assert content(tmp_path / "out/kept/in.csv").decode() == (
-        "\ufeffتقرير,,,,,,\r\n,,,,,,\r\nA,B,C,D,E,F,G\r\n"
-        f'007,"{ARTICLE}\n"".""","1,50",12,1.5,TRUE,2024-05-01\r\n,,,,,,\r\n2,ب,,,,,\r\n'
+        "\ufeffتقرير,,,,,,\r\n\r\nA,B,C,D,E,F,G\r\n"
+        f'007,"{ARTICLE}\n"".""","1,50",12,1.5,TRUE,2024-05-01\r\n\r\n2,ب,,,,,\r\n'
     )
 
 
@@ -51,3 +51,9 @@ def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
         sheet.write("XFD2", "x")
         sheet.write("A1048576", "x")
     assert "Delete stray cells" in cli("audit", tmp_path / "in.xlsx").stderr
+
+
+def test_clean_passes_over_a_sheet_of_notes(tmp_path):
+    source = workbook(tmp_path / "in.xlsx", Data=ROWS, Notes=[["made by", "on"], ["us", "Monday"]])
+    report = ghirbal.clean(source, tmp_path / "out")
+    assert (report.rows, report.skipped) == (1, ["in.xlsx[Notes]"])

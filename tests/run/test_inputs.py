@@ -150,3 +150,24 @@ def test_no_name_leads_out_of_the_output_folder(tmp_path, key):
     place = Location.of(write(tmp_path / "x.jsonl", documents(1)))
     with pytest.raises(GhirbalError, match="outside the output folder"):
         combined([("bucket", Inputs([Source(key, place, 1, "")]))])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Label.txt", '1.jpg\t[{"points": [%s], "transcription": "@"}]\n' % ("10, " * 9000)),
+        ("license_plates.csv", "text\n@\n"),
+        ("document.json", '{"format": "article", "text": "@"}'),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_damage_is_never_passed_over(tree, name, text):
+    write(tree / "a" / name, text.replace("@", SHAPED).encode())
+    assert ghirbal.audit("a").by_file[name]["damaged_rows"] == 1
+
+
+def test_clean_passes_over_tables_that_lack_its_column(tree):
+    write(tree / "a/sources.csv", "name,country\nالأهرام,مصر\nالنهار,لبنان\n".encode())
+    write(tree / "a/more.csv", f"id,body\n1,{ARTICLE}\n".encode())
+    assert ghirbal.clean("a", "out", settings=PLAIN).skipped == ["sources.csv"]
+    assert ghirbal.clean("a", "named", settings=PLAIN, column="text").skipped == ["more.csv", "sources.csv"]

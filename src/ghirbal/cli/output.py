@@ -17,23 +17,26 @@ if TYPE_CHECKING:
 
 def check_targets(args: argparse.Namespace) -> None:
     """Before the work, so that a long run does not end on a mistyped path, or write over its input."""
-    for target in (getattr(args, option, None) for option in ("json", "html")):
-        if target in (None, "-"):
+    for option in ("json", "html"):
+        target = getattr(args, option, None)
+        if not target or target == "-":
             continue
         path = Path(target).resolve()
         in_output = getattr(args, "output", None) and path.parent == Path(args.output).resolve()
         if path.is_dir() or not (path.parent.is_dir() or in_output):
             raise GhirbalError(f"{target}: cannot write a report there. Name a file in a folder that exists.")
-        if path.is_file() and formats.suffix_of(path.name) and not _is_report(path):
+        if path.is_file() and (option == "json" or formats.suffix_of(path.name)) and not _is_report(path):
             raise GhirbalError(f"{target} holds data, and the report would replace it. Name another file.")
         if in_output and path.name == "README.md":
             raise GhirbalError(f"{target} is the dataset card. Name another file.")
 
 
 def _is_report(path: Path) -> bool:
+    from ghirbal.report.documents import is_report
+
     with path.open("rb") as file:
         start = file.read(64)
-    return not start or start.split()[:2] == [b"{", b'"format":']
+    return not start or is_report(start)
 
 
 def emit(

@@ -35,7 +35,7 @@ class Reading:
     def __post_init__(self) -> None:
         if self.encoding:
             try:
-                "".encode(self.encoding)
+                "a".encode(self.encoding).decode(self.encoding, "replace")
             except (LookupError, UnicodeError):
                 raise GhirbalError(
                     f"There is no encoding {self.encoding!r}. Try utf-16 or windows-1256."

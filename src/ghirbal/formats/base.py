@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from ghirbal.errors import UnreadableError
@@ -23,6 +24,7 @@ Columns = dict[Steps, Kind]
 BATCH_BYTES = 8 << 20
 
 
+@lru_cache(maxsize=4096)
 def path_of(steps: Steps) -> str:
     """Steps as users write them: `messages[].content`."""
     return "".join("[]" if step is None else f".{step}" for step in steps).removeprefix(".")
@@ -85,6 +87,7 @@ class Batch:
     fields: list[Field]
     select: Select
     unreadable: list[Unreadable] = field(default_factory=list)
+    heading: Sequence[str] = ()  # the cells of a table's header and title, in its first batch
     set_aside: Any = None  # the unreadable lines as they came, ready for the writer
 
 

@@ -30,6 +30,7 @@ class Found(NamedTuple):
 class Dialect(NamedTuple):
     delimiter: str
     newline: int
+    width: int = 0  # of the table, once it is known
 
     def records(self, data: bytes, *, last: bool) -> Found:
         codes, stops = np.frombuffer(data, np.uint8), line_stops(data, self.newline, last=last)
@@ -46,7 +47,7 @@ class Dialect(NamedTuple):
         if not regular or (len(quotes) % 2 and (last or self.delimiter == "\t")):
             opening = np.unique(np.searchsorted(stops, quotes[np.isin(before, edges)], "right"))
             ending = self._read_through(data, stops.tolist(), opening.tolist(), literal, last=last)
-        if self.delimiter == "\t" and not ending.all():
+        if self.delimiter == "\t" and self.width > 1 and not ending.all():
             self._part_labels(codes, stops, ending, literal)
         lines = np.flatnonzero(ending)
         return Found(stops[lines], lines + 1, literal[lines])
@@ -80,13 +81,13 @@ class Dialect(NamedTuple):
     ) -> None:
         """Most TSV has no quoting: one label may start with a quote, and another further down end with one.
 
-        They are told from one cell of several lines in that each line has as many tabs as the first.
+        They are told from one cell of several lines in that each line is as wide as the table.
         """
         tabs = np.diff(np.searchsorted(np.flatnonzero(codes == ord("\t")), stops), prepend=0)
         firsts = np.flatnonzero(np.append(True, ending[:-1]))
         sizes = np.diff(firsts, append=len(stops))
-        alike = np.minimum.reduceat(tabs, firsts) == np.maximum.reduceat(tabs, firsts)
-        parted = np.repeat(alike & (tabs[firsts] > 0) & (sizes > 1), sizes)
+        rows = np.logical_and.reduceat(tabs == self.width - 1, firsts)
+        parted = np.repeat(rows & (sizes > 1), sizes)
         ending |= parted
         literal |= parted
 
@@ -102,7 +103,9 @@ class Dialect(NamedTuple):
     def quoted(self, cell: str, was: str = "") -> str:
         """`cell` as it is written in place of `was`, whose way of quoting it follows."""
         special = (self.delimiter, '"', "\n", "\r")
-        return enclosed(cell) if any(sign in cell and sign not in was for sign in special) else cell
+        # A repair can bring a quote to the front, where readers of CSV, unlike TSV, take it for quoting.
+        opens = cell.startswith('"') and not was.startswith('"') and self.delimiter != "\t"
+        return enclosed(cell) if opens or any(sign in cell and sign not in was for sign in special) else cell
 
     def rewritten(self, record: str, cells: Sequence[str], new: Mapping[int, str]) -> list[str]:
         """The record's cells as they are written in it, but for those in `new`."""

@@ -14,6 +14,7 @@ from ghirbal.formats.csv_rows import CsvRows
 from ghirbal.formats.header import layout_of
 from ghirbal.formats.records import At, RecordReader, ends_of
 from ghirbal.formats.stream import TextFile
+from ghirbal.keys import is_key_value
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> CsvReader:
@@ -29,7 +30,7 @@ class CsvReader(RecordReader[CsvRows]):
         # A header is judged by the rows below it, and those may be books.
         for head, whole in text.heads():
             self._layout = layout_of(head, reading, usual, whole=whole)
-            if self._layout.rows_seen > 1:
+            if len(self._layout.first_cells) > 1:
                 break
         if not self._layout.columns and not whole:
             raise UnreadableError(f"its first row does not end within {len(head) >> 20} MiB. {self._advice}")
@@ -41,6 +42,14 @@ class CsvReader(RecordReader[CsvRows]):
     def facts(self) -> dict[str, Any]:
         header, delimiter = self._layout.header, self._layout.dialect.delimiter
         return super().facts() | {"delimiter": delimiter, "header_line": header and header.line + 1}
+
+    def is_labels(self) -> bool:
+        """Whether it has a header of usual names, or a file name at the start of each row."""
+        header, keys = self._layout.header, self._layout.first_cells
+        named = (
+            header.usual_names == len(header.cells) if header else bool(keys) and all(map(is_key_value, keys))
+        )
+        return named and len(self._layout.columns) > 1
 
     def columns(self) -> Columns:
         return self._layout.columns

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ghirbal.formats.records import NOT_UTF8, Records
 from ghirbal.formats.stream import Chunk
 from ghirbal.formats.tables import TableBlock
 from ghirbal.formats.values import column_fields, typed
+from ghirbal.keys import is_key_value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,8 @@ class CsvRows(Records):
     ragged: set[int] = field(default_factory=set)
 
     def texts(self) -> Batch:
-        return self.columns(dict.fromkeys(self.layout.columns, "text"))
+        batch = self.columns(dict.fromkeys(self.layout.columns, "text"))
+        return batch if len(self) and self.rows[0] else replace(batch, heading=self.layout.heading)
 
     def columns(self, wanted: Columns) -> Batch:
         if parsed := self._parse(wanted):
@@ -93,10 +95,12 @@ class CsvRows(Records):
         self.ragged.add(start)
         if not any(cell.strip() for cell in cells[width:]):
             return [*cells, *[""] * width][:width]
-        if width == 1:
-            return [record.rstrip("\r\n")]
+        # Label files are seldom quoted: all after the file name is the label.
+        if width == 1 or (width == 2 and is_key_value(cells[0]) and not record.startswith('"')):
+            return record.rstrip("\r\n").split(dialect.delimiter, width - 1)
         raise ValueError(
-            f"it has {len(cells)} cells, not {width}. Quote cells that hold {dialect.delimiter!r}"
+            f"it has {len(cells)} cells, not {width}. A cell that holds {dialect.delimiter!r} or a quote "
+            "must be in quotes, with no space before them, and with its own quotes doubled"
         )
 
     def _selector(self) -> Select:
@@ -133,8 +137,9 @@ class CsvRows(Records):
             text = record.decode(errors="surrogateescape")
             body, cells = text.rstrip("\r\n"), self._cells(text, start)
             written = dialect.rewritten(body, cells, changes or {})
-            if more and len(cells) == 1:
-                written = [enclosed((changes or {}).get(0, cells[0]))]
+            last = (changes or {}).get(len(cells) - 1, cells[-1])
+            if more and dialect.delimiter in last:
+                written[-1] = enclosed(last)
             elif not more:  # Cells left out, or added, at the end stay so.
                 spelt = dialect.delimiter.join(dialect.rewritten(body, cells, {}))
                 rest = dialect.delimiter.join(written) + body[len(spelt) :]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 # Those that Arabic is saved in. With the world's other code pages on offer, short files are guessed wrong.
 _CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp1256"]
@@ -13,6 +14,10 @@ _NO_WORDS = re.compile(rb"[\t\n\r -~]{8,}+(?:[\x80-\xff]{1,2}+[\t\n\r -~]++)*+")
 
 def encoding_of(start: bytes) -> str:
     """The encoding of a file that begins with `start`. UTF-8 unless another reads better."""
+    # The library weighs how well a text reads, and damaged text reads badly in its own encoding.
+    with suppress(UnicodeDecodeError):
+        codecs.utf_8_decode(start)
+        return "utf-8"
     from charset_normalizer import from_bytes
 
     # UTF-16 keeps its place only if what is left out has an even length.

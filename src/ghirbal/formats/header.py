@@ -21,8 +21,8 @@ from ghirbal.keys import is_key_name, is_key_value
 # On a tie the earlier wins: prose holds commas far more often than tabs or semicolons.
 _DELIMITERS = "\t;,|"
 _RECORDS = 200
-# A title, a source and a date may each be as wide as the table.
-_CANDIDATES = 4
+# Lines of title, source and date above a header.
+_CANDIDATES = 12
 # A name has at most this many words. A question in a form's export has more, and is told by its column.
 _NAME_WORDS = 3
 _USUAL_NAME = re.compile(
@@ -32,6 +32,7 @@ _USUAL_NAME = re.compile(
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Record(NamedTuple):
@@ -39,11 +40,11 @@ class Record(NamedTuple):
     start: int
     stop: int
     line: int
+    after_gap: bool
 
     @property
     def filled(self) -> int:
-        # pandas leaves the name of its index empty.
-        return sum(map(bool, self.cells[1:])) + 1
+        return sum(map(bool, self.cells))
 
     @property
     def usual_names(self) -> int:
@@ -58,7 +59,8 @@ class Layout(NamedTuple):
     columns: Columns  # a name for each cell of a row, in order
     start: int  # of the rows
     header: Record | None
-    rows_seen: int
+    heading: list[str]  # the cells of the header, and of all above it
+    first_cells: list[str]  # of the rows seen
 
 
 def layout_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> Layout:
@@ -70,14 +72,22 @@ def layout_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> Layo
     delimiter = reading.delimiter or max(tables, key=lambda one: _fit(tables[one], usual=one == usual))
     records = tables[delimiter]
     found = _header(records, reading.header)
-    header, rows = (None, records) if found is None else (records[found], records[found + 1 :])
+    above = records[: 0 if found is None else found + 1]
+    header, rows = above[-1] if above else None, records[len(above) :]
     names = header.cells if header else [""] * _commonest(len(row.cells) for row in rows)
+    # R leaves the first column, of row names, out of the header.
+    if header and head[header.start] == ord('"') and {len(row.cells) for row in rows} == {len(names) + 1}:
+        names = ["", *names] if all(row.cells[-1] for row in rows) else names
+    if len(names) == 1 and not reading.delimiter:
+        delimiter = usual
     if len(names) > limits.MOST_CELLS:
         raise UnreadableError(f"it has over {limits.MOST_CELLS:,} columns, the limit. Check its line breaks")
     columns: Columns = {
         (name,): kind_among(_column(rows, index)) for index, name in enumerate(_distinct(names))
     }
-    return Layout(Dialect(delimiter, newline), columns, header.stop if header else begin, header, len(rows))
+    heading = [cell for record in above for cell in record.cells if cell]
+    dialect, start = Dialect(delimiter, newline, len(names)), header.stop if header else begin
+    return Layout(dialect, columns, start, header, heading, [row.cells[0] for row in rows])
 
 
 def _records(head: bytes, begin: int, dialect: Dialect, *, whole: bool) -> list[Record]:
@@ -89,7 +99,7 @@ def _records(head: bytes, begin: int, dialect: Dialect, *, whole: bool) -> list[
     ):
         cells = dialect.cells(head[start:stop].decode(errors="replace"), literal=literal)
         if any(cells := [cell.strip() for cell in cells]):
-            records.append(Record(cells, start, stop, line))
+            records.append(Record(cells, start, stop, line, bool(records) and records[-1].stop < start))
         if len(records) == _RECORDS:
             break
     return records
@@ -98,10 +108,11 @@ def _records(head: bytes, begin: int, dialect: Dialect, *, whole: bool) -> list[
 def _fit(records: Sequence[Record], *, usual: bool) -> tuple[int, float, bool]:
     """Higher for the delimiter that shows a header's names, then for that which gives rows of one width."""
     widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
-    names = max((record.usual_names for record in records[:10] if len(record.cells) > 1), default=0)
+    names = max((one.usual_names for one in records[:_CANDIDATES] if len(one.cells) > 1), default=0)
     share = max(widths.values(), default=0) / max(1, len(records))
+    keyed = all(_is_key(record.cells[0]) for record in records[-3:])
     # Under half, the delimiter is punctuation in a file of one column.
-    return (names, share, False) if share >= 0.5 or names else (0, 0, usual)
+    return (names, max(share, keyed), keyed) if share >= 0.5 or names else (0, 0, usual)
 
 
 def _header(records: Sequence[Record], told: bool | None) -> int | None:
@@ -109,26 +120,63 @@ def _header(records: Sequence[Record], told: bool | None) -> int | None:
     if told is False or not records:
         return None
     width = _commonest(record.filled for record in records)
-    wide = [index for index, record in enumerate(records) if record.filled >= width][:_CANDIDATES]
-    best = max(wide, key=lambda index: records[index].usual_names)
-    if records[best].usual_names and not (best > wide[0] and _like_rows(records[best], records[best + 1 :])):
-        return best
-    first, below = records[wide[0]], records[wide[0] + 1 :]
-    if _unlike_rows(first, below) and not _like_rows(first, below):
-        return wide[0]
-    if records[0].usual_names:  # Narrower than its rows, whose text holds the delimiter.
+    first = next(index for index, record in enumerate(records) if record.filled >= width)
+    ranks = {
+        index: rank
+        for index, record in enumerate(records[: max(first + 1, _CANDIDATES)])
+        if record.filled + (not record.cells[0]) >= min(2, width) and (rank := _rank(records, index, first))
+    }
+    if ranks:
+        return max(ranks, key=ranks.__getitem__)
+    # One column, whose text holds the delimiter.
+    name, *others = records[0].cells
+    lone = first > 0 and not others and name.isidentifier() and not _is_key(records[1].cells[0])
+    if lone and (records[0].usual_names or (name.isascii() and not records[1].after_gap)):
         return 0
-    prose = any(
-        len(cell.split()) > _NAME_WORDS or not unicodedata.is_normalized("NFKC", cell) for cell in first.cells
+    return first if told else None
+
+
+def _rank(records: Sequence[Record], index: int, first: int) -> tuple[int, ...] | None:
+    """How much speaks for this record as the header, if enough does. `first` is the first of full width."""
+    record, below = records[index], records[index + 1 :]
+    usual, only_usual = record.usual_names, record.usual_names == record.filled
+    if not (only_usual and index <= first) and _like_rows(record, below):
+        return None
+    unlike, apart = (
+        _unlike_rows(record, below),
+        record.after_gap and not any(one.after_gap for one in below[:3]),
     )
-    return wide[0] if told or not (prose or _like_rows(first, below)) else None
+    # Columns are named in ASCII, or in Arabic with the article.
+    plain = all(
+        (cell.isascii() or cell.startswith("ال")) and len(cell.split()) <= _NAME_WORDS
+        for cell in record.cells
+    )
+    if index < first:
+        enough = unlike or only_usual
+    elif index == first:
+        enough = unlike or only_usual or plain or (usual > 0 and _is_normal(record))
+    else:  # Rows as wide as the table would be taken for a title.
+        enough = (usual > 0 and unlike) or (apart and (unlike or only_usual or (plain and record.filled > 1)))
+    # One row and then a blank line may be a header, as well as a title.
+    return (only_usual, apart and (unlike or index > 1), unlike, usual) if enough else None
+
+
+def _is_key(cell: str) -> bool:
+    return cell.isdecimal() or is_key_value(cell)
+
+
+def _is_normal(record: Record) -> bool:
+    """Whether no cell is a sentence, or holds glyph forms."""
+    return all(
+        len(cell.split()) <= _NAME_WORDS and unicodedata.is_normalized("NFKC", cell) for cell in record.cells
+    )
 
 
 def _like_rows(record: Record, below: Sequence[Record]) -> bool:
-    """Whether a cell is a file name or an address, recurs in its column, or is numbered as the others are."""
+    """Whether a cell recurs in its column, or is a file name or a number as the others there are."""
     for index, cell in enumerate(record.cells):
         column = _column(below, index)
-        if is_key_value(cell) or cell in column:
+        if cell in column or (is_key_value(cell) and (not column or is_key_value(column[0]))):
             return True
         if _DIGITS.search(cell) and _pattern(cell) in (map(_pattern, column) if column else ["0"]):
             return True
@@ -136,18 +184,24 @@ def _like_rows(record: Record, below: Sequence[Record]) -> bool:
 
 
 def _unlike_rows(record: Record, below: Sequence[Record]) -> bool:
-    """Whether a cell is words above figures, or ASCII above another script."""
+    """Whether a cell is words above figures or categories, a few words above prose, or ASCII above Arabic."""
     for index, cell in enumerate(record.cells):
-        if column := _column(below, index):
+        if cell and (column := _column(below, index)):
             if not _DIGITS.search(cell) and all(len(one) < 40 and _DIGITS.search(one) for one in column):
                 return True
-            if cell and cell.isascii() and not any(one.isascii() for one in column):
+            if cell.isascii() and not any(one.isascii() for one in column):
+                return True
+            # By chance, the first of n rows stands out so about once in n.
+            many = len(column) >= 20 and min(Counter(column).values()) >= 5
+            if len(cell) < 40 and (many or 4 * len(cell) < min(map(len, column)) > 80):
                 return True
     return False
 
 
 def _pattern(cell: str) -> str:
-    return "0" if NUMBER.fullmatch(cell) else _DIGITS.sub("0", cell[:100])
+    if NUMBER.fullmatch(cell):
+        return "year" if _YEAR.fullmatch(cell) else "0"
+    return _DIGITS.sub("0", cell[:100])
 
 
 def _column(records: Sequence[Record], index: int) -> list[str]:

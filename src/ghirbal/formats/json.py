@@ -14,29 +14,48 @@ from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import Columns
 from ghirbal.formats.json_rows import JsonRows
-from ghirbal.formats.lines import LinesReader, lines_of
+from ghirbal.formats.lines import LinesReader, lines_of, newline_of
 from ghirbal.formats.records import At, RecordReader
 from ghirbal.formats.stream import HEAD_BYTES, TextFile, TextWriter
 from ghirbal.formats.values import loads
 
-# A first line that is meant to go on. One that was only cut short is followed by another object.
-_OPEN_OBJECT = re.compile(rb'\{\s*\n\s*"|\{[^\n]*(?:\[[ \t\r]*\n|[{,][ \t\r]*\n\s*")')
+# Enough lines to tell an object a line, after a first line that is junk, from an array.
+_LINES = 12
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader:
     text = TextFile(file, size, name, reading.encoding)
-    start = text.head.removeprefix(BOM_UTF8).lstrip()
-    if start.startswith(b"["):
-        first, _, rest = start.partition(b"\n")
-        with suppress(ValueError, RecursionError):
-            if rest.strip() and loads(first) is not None:
-                return JsonLinesReader(text)
-        return ValuesReader(text, array=True, bare=start[1:].lstrip()[:1] in (b'"', b"["))
-    return ValuesReader(text, array=False, bare=False) if _OPEN_OBJECT.match(start) else JsonLinesReader(text)
+    start = text.head.removeprefix(BOM_UTF8).strip()
+    lines = start.split(bytes([newline_of(start)]), _LINES)[:_LINES]
+    first, *rest = [line.strip() for line in lines if line.strip()] or [b""]
+    objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in rest)
+    if 2 * objects > len(rest):
+        return JsonLinesReader(text, bare=False)
+    if rest and _is_value(first):
+        return JsonLinesReader(text, bare=all(line[:1] in b'["' for line in (first, *rest)))
+    if first.startswith(b"["):
+        return ValuesReader(text, array=True, bare=bool(re.match(rb'\[(?:\s|null|,)*+["\[]', start)))
+    goes_on = first.endswith(b"[") or not rest[0].startswith(b"{") if rest else re.search(rb'\} *\{"', first)
+    if first.startswith(b"{") and goes_on:
+        return ValuesReader(text, array=False, bare=False)
+    return JsonLinesReader(text, bare=False)
+
+
+def _is_value(line: bytes) -> bool:
+    with suppress(ValueError, RecursionError):
+        loads(line)
+        return True
+    return False
 
 
 class JsonReader(RecordReader[JsonRows]):
+    """`bare` rows are strings or lists, not objects."""
+
     _array = False
+
+    def __init__(self, text: TextFile, *, bare: bool) -> None:
+        super().__init__(text)
+        self._bare = bare
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | {"array": self._array}
@@ -53,17 +72,17 @@ class JsonReader(RecordReader[JsonRows]):
 
 class JsonLinesReader(JsonReader, LinesReader[JsonRows]):
     def _cut(self, data: bytes, at: At, *, last: bool) -> JsonRows:
-        return JsonRows(**lines_of(data, at, self._newline, last=last), pack=self._text.pack)
+        return JsonRows(**lines_of(data, at, self._newline, last=last), pack=self._text.pack, bare=self._bare)
 
 
 class ValuesReader(JsonReader):
-    """Rows are the elements of one array, or objects that follow one another. `bare` rows are no objects."""
+    """Rows are the elements of one array, or objects that follow one another."""
 
     _advice = "Check its quotes and brackets there, or copy it again"
 
     def __init__(self, text: TextFile, *, array: bool, bare: bool) -> None:
-        super().__init__(text)
-        self._array, self._bare = array, bare
+        super().__init__(text, bare=bare)
+        self._array = array
         self._opening = text.head[: text.head.index(b"[") + 1] if array else b""
         self._closing = b"\n]\n" if array else b"\n"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -96,7 +97,11 @@ class JsonRows(Records):
         return TableBlock(table.combine_chunks().to_batches()[0]) if table.num_rows == len(self) else None
 
     def _object(self, record: memoryview) -> bytes | memoryview:
-        return b"".join([_WRAPPED, record, b"}"]) if self.bare else record
+        if not self.bare:
+            return record
+        value = bytes(record).removeprefix(BOM_UTF8)
+        end = len(value.rstrip())
+        return b"".join([_WRAPPED, value[:end], b"}", value[end:]])
 
     def _each(self, look: Callable[[dict[str, Any]], Any], failed: dict[int, str]) -> Iterator[Any]:
         """`look` at each row's object. Why a row has none goes into `failed`."""
@@ -135,7 +140,7 @@ class JsonRows(Records):
             for row, extra in zip(chosen.tolist(), extras, strict=True):
                 new[row] = splice.keys(new.get(row) or bytes(self._object(self._record(row))), extra)
         elif self.bare:
-            new = {row: record[len(_WRAPPED) : -1] for row, record in new.items()}
+            new = {row: b"".join(record[len(_WRAPPED) :].rsplit(b"}", 1)) for row, record in new.items()}
         return self._chunk(self._pieces(chosen, new))
 
     def _aside(self, faulty: np.ndarray) -> Chunk:

@@ -26,7 +26,8 @@ def line_stops(data: bytes, newline: int, *, last: bool) -> np.ndarray:
 
 def newline_of(head: bytes) -> int:
     """Old Macs, and one of Excel's ways to save, end lines with CR alone."""
-    return ord("\r" if b"\r" in head and b"\n" not in head else "\n")
+    lone = head.count(b"\r") - head.count(b"\r\n") - head.count(b"\r\r\n") if b"\r" in head else 0
+    return ord("\r" if lone > head.count(b"\n") else "\n")
 
 
 def lines_of(data: bytes, at: At, newline: int, *, last: bool) -> dict[str, Any]:

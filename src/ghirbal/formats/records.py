@@ -70,7 +70,7 @@ class Records:
             Unreadable(f"line {line + 1}" if line >= 0 else "a line", cause, 1)
             for cause, line in zip(failed.values(), self.lines[faulty].tolist(), strict=True)
         ]
-        return Batch(sound.rows, fields, sound._selector(), unreadable, self._aside(faulty))
+        return Batch(sound.rows, fields, sound._selector(), unreadable, set_aside=self._aside(faulty))
 
     def _aside(self, faulty: np.ndarray) -> Chunk:
         return Chunk(self.pack(self._pieces(faulty, {})))

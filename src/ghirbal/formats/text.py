@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,12 +19,21 @@ from ghirbal.formats.records import NOT_UTF8, At, RecordReader, Records
 from ghirbal.formats.stream import Chunk, TextFile
 
 _TEXT = ("text",)
+_TABBED = re.compile(rb"\s*+[^\t\n]++\t")
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> Reader:
-    return (TextLinesReader if reading.lines else DocumentReader)(
-        TextFile(file, size, name, reading.encoding)
-    )
+    text = TextFile(file, size, name, reading.encoding)
+    if reading.lines:
+        return TextLinesReader(text)
+    # OCR tools, and Excel's "Unicode Text", save tables under this ending.
+    if reading.delimiter or _TABBED.match(text.head):
+        from ghirbal.formats.csv import CsvReader
+
+        table = CsvReader(text, replace(reading, delimiter=reading.delimiter or "\t"), "\t")
+        if reading.delimiter or table.is_labels():
+            return table
+    return DocumentReader(text)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,9 @@ def sheets_of(file: BinaryIO) -> list[tuple[int, str]]:
     """The place and name of each sheet that has cells."""
     book = _opened(file.read(_LARGEST))
     with _reading():
-        return [(at, name) for at, name in enumerate(book.sheet_names) if _as_csv(book, at) != BOM_UTF8]
+        return [
+            (at, name) for at, name in enumerate(book.sheet_names) if _as_csv(book, at).rstrip() != BOM_UTF8
+        ]
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> SheetReader:
@@ -99,7 +101,9 @@ def _as_csv(book: CalamineWorkbook, sheet: int) -> bytes:
     with _reading():
         for row in book.get_sheet_by_index(sheet).iter_rows(preserve_errors=True):
             writer.writerow(
-                [cell if type(cell) is str else _spelt(cell) for cell in row] if row != [""] else []
+                [cell if type(cell) is str else _spelt(cell) for cell in row]
+                if row.count("") < len(row)
+                else []
             )
             if out.tell() > _LARGEST // 4:  # One shared string may stand in every cell.
                 raise UnreadableError(f"a sheet holds over {_LARGEST >> 22} million characters, the limit")
@@ -110,5 +114,5 @@ def _spelt(cell: Any) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else repr(cell)
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -13,10 +13,11 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
-from ghirbal.formats.base import Batch, Block, Columns, Unreadable
+from ghirbal.formats.base import Batch, Block, Columns, Unreadable, path_of
 from ghirbal.jobs import decisions, evidence
-from ghirbal.jobs.columns import TextColumn, find, lookup, names_of
+from ghirbal.jobs.columns import find, lookup, names_of
 from ghirbal.jobs.execute import Request, rules_version
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.mt.scorer import load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
@@ -67,12 +68,13 @@ class CleanJob:
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         from ghirbal.filter.assess import assess
 
-        rows = short = 0
+        rows, short, column = 0, 0, ""
         for glance in glances:
             rows = short = 0
             for name, columns, block in glance:
                 if not isinstance(block, Unreadable):
-                    texts = block.columns(self._wanted(name, columns)).fields[0].values
+                    steps, texts, *_ = block.columns(self._wanted(name, columns)).fields[0]
+                    column = path_of(steps)
                     judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
                     rows += len(judged)
                     short += int(np.sum(judged == DECISIONS.index("too_little_arabic")))
@@ -80,10 +82,10 @@ class CleanJob:
                 return
         if rows >= _ENOUGH_ROWS:
             raise GhirbalError(
-                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words, "
-                "so clean would drop nearly everything. For sentences, labels or "
-                "tweets, use `ghirbal repair`, which keeps every row. To filter them anyway, lower the "
-                "limit: --set min_words=3"
+                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
+                f"{column!r}, so clean would drop nearly everything. For sentences, labels or tweets, use "
+                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: "
+                "--set min_words=3. To judge another column, name it with --column."
             )
 
     def process(self, name: str, columns: Columns, block: Block) -> Outcome:
@@ -177,4 +179,4 @@ def clean(
         model = load_scorer(spec)
         loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
     job = CleanJob(loaded, TextColumn(judged), score_column, spec, fingerprint, heavy, tag)
-    return request.execute(job, partial(_report, job))
+    return request.execute(job, partial(_report, job), job.column)

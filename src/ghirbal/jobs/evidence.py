@@ -56,8 +56,8 @@ class Evidence:
         self._unread: Tally = {}
         self._rows: dict[str, set[int]] = defaultdict(set)
 
-    def pass_over(self, what: Sequence[str]) -> None:
-        merge(self._unread, {"unexamined": dict.fromkeys(what, 1)})
+    def note(self, beside_rows: Tally) -> None:
+        merge(self._unread, beside_rows)
 
     def add(self, field: Field, found: Found, *, undecodable: Sequence[int] = ()) -> None:
         if len(undecodable):

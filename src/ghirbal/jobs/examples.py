@@ -14,8 +14,9 @@ from ghirbal.filter.screen import examine
 from ghirbal.filter.settings import SCORE_COLUMN
 from ghirbal.formats import Reading
 from ghirbal.formats.base import Block, Columns, Field, Unreadable, path_of
-from ghirbal.jobs.columns import TextColumn, find, lookup
+from ghirbal.jobs.columns import find, lookup
 from ghirbal.jobs.inputs import resolve, sample_for
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described
 from ghirbal.report.visible import visible
 from ghirbal.run.inputs import Addresses, addresses_of
@@ -166,7 +167,11 @@ def _any_kind(columns: Columns, path: str, file: str, option: str) -> Columns:
 
 
 def _unreadable(name: str, fault: Unreadable) -> GhirbalError:
-    advice = " `ghirbal repair` makes a copy with such lines set aside." if fault.rows == 1 else ""
+    advice = (
+        " Mend or delete it. `ghirbal repair` sets aside lines that cannot be parsed."
+        if fault.rows == 1
+        else ""
+    )
     return GhirbalError(f"{', '.join(filter(None, (name, fault.place)))}: {fault.cause}.{advice}")
 
 

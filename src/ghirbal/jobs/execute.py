@@ -14,6 +14,7 @@ import ghirbal
 from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
 from ghirbal.jobs.inputs import resolve, sample_for
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.report import documents
 from ghirbal.report.results import Result
 from ghirbal.run.engines import Schedule
@@ -77,17 +78,18 @@ class Request:
         )
         return cls(inputs, output, schedule, reading, sample, overwrite, progress)
 
-    def execute(self, job: Job, build: Build[R]) -> R:
+    def execute(self, job: Job, build: Build[R], column: TextColumn | None = None) -> R:
+        """`column` is the one that the job judges, if it takes only one."""
         if self.sample is not None:
-            return from_sample(job, sample_for(self.inputs, self.sample, self.reading), build)
+            return from_sample(job, sample_for(self.inputs, self.sample, self.reading, column), build)
         if self.output is None and job.writes:
             raise GhirbalError("Name the output folder with -o DIR, or preview the run with --sample N.")
         with ExitStack() as held:
-            return self._whole(job, build, held)
+            return self._whole(job, build, column, held)
 
-    def _whole(self, job: Job, build: Build[R], held: ExitStack) -> R:
+    def _whole(self, job: Job, build: Build[R], column: TextColumn | None, held: ExitStack) -> R:
         started = perf_counter()
-        inputs = resolve(self.inputs, self.reading, self.output)
+        inputs = resolve(self.inputs, self.reading, self.output, column)
         done = run(
             job,
             inputs,
@@ -141,6 +143,7 @@ def _coverage(tally: Tally, inputs: Inputs | Sample, facts: dict[str, dict[str, 
         "unreadable_by_file": dict(sorted(tally.get("unreadable_by_file", {}).items())),
         "unreadable_files": dict(sorted(tally.get("unreadable_files", {}).items())),
         "undecodable_fields": tally.get("undecodable_fields", 0),
+        "damaged_headers": dict(sorted(tally.get("damaged_headers", {}).items())),
         "unexamined": sorted(tally.get("unexamined", {})),
         "problems": examples(tally.get("problems", [])),
     }

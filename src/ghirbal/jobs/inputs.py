@@ -2,6 +2,8 @@
 
 from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
+from ghirbal.jobs.side_files import without_side_files
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.run.discover import find
 from ghirbal.run.inputs import Address, Addresses, Inputs, addresses_of, combined
 from ghirbal.run.sample import Sample, sample_of
@@ -10,9 +12,15 @@ from ghirbal.run.storage import Location
 _HUB = "hf://datasets/"
 
 
-def resolve(inputs: Addresses, reading: Reading | None = None, output: Address | None = None) -> Inputs:
+def resolve(
+    inputs: Addresses,
+    reading: Reading | None = None,
+    output: Address | None = None,
+    column: TextColumn | None = None,
+) -> Inputs:
     own = None if output is None else Location.of(str(output))
-    return combined([_find(address, reading or Reading(), own) for address in addresses_of(inputs)])
+    found = [_find(address, reading or Reading(), own) for address in addresses_of(inputs)]
+    return without_side_files(combined(found), column)
 
 
 def _find(address: str, reading: Reading, output: Location | None) -> tuple[str, Inputs]:
@@ -23,7 +31,9 @@ def _find(address: str, reading: Reading, output: Location | None) -> tuple[str,
     return find(address, reading, output)
 
 
-def sample_for(inputs: Addresses, rows: int, reading: Reading | None = None) -> Sample:
+def sample_for(
+    inputs: Addresses, rows: int, reading: Reading | None = None, column: TextColumn | None = None
+) -> Sample:
     if rows < 1:
         raise GhirbalError(f"--sample must be 1 or more, not {rows}.")
     addresses = addresses_of(inputs)
@@ -31,4 +41,4 @@ def sample_for(inputs: Addresses, rows: int, reading: Reading | None = None) -> 
         from ghirbal.hub import sample as hub
 
         return hub.sample_of(addresses[0], rows, reading)
-    return sample_of(resolve(addresses, reading), rows)
+    return sample_of(resolve(addresses, reading, column=column), rows)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ghirbal import arrays
+from ghirbal.damage import RULES
 from ghirbal.filter.settings import DECISIONS
 from ghirbal.formats.base import Batch, Block, Columns, Field, path_of
 from ghirbal.jobs import evidence
@@ -49,7 +50,11 @@ class TextJob:
     ) -> Iterator[tuple[Field, Examined]]:
         from ghirbal.filter.screen import examine
 
-        gathered.pass_over(self.selection.passed_over(name, columns))
+        gathered.note({"unexamined": dict.fromkeys(self.selection.passed_over(name, columns), 1)})
+        if batch.heading:
+            found = examine(arrays.from_strings(batch.heading)).found.values()
+            rules = {one.rule for _, findings in found for one in findings if not RULES[one.rule].notice}
+            gathered.note({"damaged_headers": {name: ", ".join(sorted(rules))}} if rules else {})
         for field in self.selection.choose(batch.fields, name):
             examined = examine(field.values)
             gathered.add(field, examined.found, undecodable=examined.undecodable)
@@ -68,13 +73,16 @@ class RepairJob(TextJob):
         spared: Counter[str] = Counter()
         for field, examined in self.examined(name, columns, batch, gathered):
             originals, new = arrays.utf8(field.values), {}
-            for index, (repaired, findings) in examined.found.items():
+            spares, rows = (
+                self.selection.spares(field),
+                batch.rows[field.owners[list(examined.found)]].tolist(),
+            )
+            for row, (index, (repaired, findings)) in zip(rows, examined.found.items(), strict=True):
                 original = originals.row(index).decode()
-                if repaired != original and self.selection.spares(field, original):
+                if repaired != original and spares(original):
                     spared[path_of(field.steps)] += 1
                 elif repaired != original:
                     new[index] = repaired
-                    row = batch.rows[field.owners[index]]
                     changes.append(evidence.change(name, row, field, original, findings))
             edits.append((field, new))
         changes.sort(key=lambda change: (change["row"] or 0, change["column"]))

@@ -13,8 +13,8 @@ from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN
 from ghirbal.formats.base import Block, Columns
-from ghirbal.jobs.columns import TextColumn
 from ghirbal.jobs.execute import Request, rules_version
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.mt.examples import PUBLISHED_THRESHOLD, moved
 from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
 from ghirbal.report.results import Report
@@ -113,4 +113,4 @@ def score(
     spec = portable(scorer)
     model = load_scorer(spec)
     job = ScoreJob(TextColumn(column), score_column or SCORE_COLUMN, spec, model.fingerprint, model.heavy)
-    return request.execute(job, partial(_report, job))
+    return request.execute(job, partial(_report, job), job.column)

@@ -57,6 +57,7 @@ def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, 
     rows = counted(read, "sampled row" if common.get("sample") else "row")
     unread = common["unreadable"] or common["unreadable_files"] or common["undecodable_fields"]
     rest = " Some input could not be read, and nothing is known of it." if unread else ""
+    rest += " A header or title is damaged." * bool(common["damaged_headers"])
     if not any(column["fields"] for column in columns.values()):
         return f"No text was read.{rest}"
     if not damaged:

@@ -50,11 +50,13 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
     if len(paths) > 1 or not all(map(_KNOWN_ENDING.search, kept_files)):
         calls = (
             f'    load_dataset("{builder}", data_files=[{", ".join(patterns)}], split="train"'
-            + "".join(f", {name}={value}" for name, value in _options(report, builder).items())
+            + "".join(f", {name}={value}" for name, value in (_options(report, builder) or {}).items())
             + ")"
             for builder, patterns in paths.items()
         )
         parts += ["## Loading", "`datasets` must be told the format. In this folder:", "\n".join(calls)]
+    if any(_options(report, builder) is None for builder in paths):
+        parts.append("The files differ in delimiter, header or what a row is, so load them one by one.")
     parts.append("The rows keep the licence of their source. Add it above before you publish.")
     return "\n\n".join(parts) + "\n"
 
@@ -69,20 +71,23 @@ def _front_matter(report: Report, rows: int, paths: Mapping[str, list[str]]) -> 
         config = "default" if len(paths) == 1 else builder
         lines += [f"- config_name: {config}", "  data_files:", "  - split: train", "    path:"]
         lines += [f"    - {pattern}" for pattern in patterns]
-        lines += [f"  {name}: {value}" for name, value in _options(report, builder).items()]
+        lines += [
+            f"  {name}: {value.replace('None', 'null')}"
+            for name, value in (_options(report, builder) or {}).items()
+        ]
     return "\n".join(lines) + "\n"
 
 
-def _options(report: Report, builder: str) -> dict[str, str]:
-    """What the builder must be told, where the files agree on it. Each value is both YAML and Python."""
+def _options(report: Report, builder: str) -> dict[str, str] | None:
+    """What the builder must be told, as Python. None if the files differ in it."""
     kinds = (builder, "workbook") if builder == "csv" else (builder,)
-    ways = [way for way in report.read_as if way["format"] in kinds]
-    told = {
-        "sep": {_quoted(way.get("delimiter", ",")) for way in ways if builder == "csv"},
-        "skiprows": {str(way["header_line"] - 1) for way in ways if (way.get("header_line") or 0) > 1},
-        "sample_by": {_quoted("document") for way in ways if way.get("lines") is False},
-    }
-    return {name: values.pop() for name, values in told.items() if len(values) == 1}
+    told = []
+    for way in (way for way in report.read_as if way["format"] in kinds):
+        line = way.get("header_line", 1) if builder == "csv" else 1
+        options = {"sep": _quoted(way.get("delimiter", ","))} if builder == "csv" else {}
+        options |= {"header": "None"} if line is None else {"skiprows": str(line - 1)} if line > 1 else {}
+        told.append(options | ({"sample_by": _quoted("document")} if way.get("lines") is False else {}))
+    return None if any(options != told[0] for options in told) else next(iter(told), {})
 
 
 def _paths(kept_files: Mapping[str, int]) -> dict[str, list[str]]:

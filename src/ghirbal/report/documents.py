@@ -1,6 +1,7 @@
 """A result as files."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,11 @@ def as_json(value: Mapping[str, Any]) -> str:
     """Arabic stays readable, and invisible characters become escapes, so that printing the file is safe."""
     lines = json.dumps(value, ensure_ascii=False, indent=1).split("\n")
     return "".join(HIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines)
+
+
+def is_report(start: bytes) -> bool:
+    """Whether a file that starts so is one that `as_json` wrote."""
+    return bool(re.match(rb'\{\s+"format": \d+,', start))
 
 
 def of_folder(report: Result, kept_files: Mapping[str, int]) -> dict[str, str]:

@@ -32,6 +32,7 @@ class Result:
     skipped: list[str] = field(repr=False)
     ignored: list[str] = field(repr=False)
     read_as: list[dict[str, Any]] = field(repr=False)
+    damaged_headers: dict[str, str] = field(repr=False)
     unexamined: list[str] = field(repr=False)
     sample: dict[str, Any] | None = field(default=None, repr=False)
     waiting_shards: int = field(default=0, repr=False)
@@ -100,7 +101,7 @@ class AuditReport(Result):
 
     @property
     def exit_code(self) -> int:
-        return super().exit_code or int(self.damaged_rows > 0)
+        return super().exit_code or int(bool(self.damaged_rows or self.damaged_headers))
 
     def as_dict(self) -> dict[str, Any]:
         stored = super().as_dict()

@@ -45,6 +45,10 @@ def notes(report: Result) -> list[str]:
     for what, names in (
         ("Not read (another format, a side file, or in no split)", report.skipped),
         ("Ignored (not data)", report.ignored),
+        (
+            "Damage in a header or title, left as it is (if that is a row, pass --no-header)",
+            [f"{file} ({rules})" for file, rules in report.damaged_headers.items()],
+        ),
         ("Not examined", report.unexamined),
     ):
         if names:

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ghirbal import formats
-from ghirbal.errors import GhirbalError, UnreadableError
+from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
-from ghirbal.formats.base import Unreadable
-from ghirbal.formats.prose import prose_columns
 from ghirbal.run.folder import MANIFEST, OUTPUT_FOLDERS
 from ghirbal.run.inputs import Inputs, Source
-from ghirbal.run.storage import Location, overlapped, stamp_of
+from ghirbal.run.storage import Location, stamp_of
 
 Listing = dict[str, dict[str, Any]]
 
 _WILDCARD = re.compile(r"[*?\[]")
 _NOT_DATA = re.compile(
-    r"(?:^|/)(?:(?:LICEN[CS]E|READ_?ME|CHANGELOG|_SUCCESS|_(?:common_)?metadata)(?!.*\.(?:jsonl|parquet))[^/]*"
-    r"|NOTICE(?:\.txt)?|requirements[\w-]*\.txt|[اإ]قرأني\.txt|Thumbs\.db|desktop\.ini|dataset_infos\.json"
+    r"(?:^|/)(?:(?:LICEN[CS]E|READ_?ME|CHANGELOG|NOTICE|COPYING|CITATION|[اإ]قرأني|requirements|\w+sums)"
+    r"(?:[-_. ][^/.]*)?\.txt|(?:LICEN[CS]E|README|CHANGELOG|NOTICE|COPYING|_SUCCESS)[^/.]*"
+    r"|_(?:common_)?metadata|Thumbs\.db|desktop\.ini|dataset_infos\.json|tokenizer\.json"
     r"|cache-[0-9a-f]{16}\w*\.arrow)$"
     r"|\.(?:md|rst|html|py|ipynb|sh|toml|ya?ml|log|out|err|crc|png|jpe?g|gif|webp|tiff?|svg|wav|mp[34]|flac|ogg)$",
     re.IGNORECASE,
@@ -31,9 +30,6 @@ _NOT_DATA = re.compile(
 # Hidden files, Excel's lock files, and the working folders of macOS, Spark and Delta Lake.
 _HIDDEN = re.compile(r"(?:^|/)(?:(?:\.|~\$)[^/]*/?|(?:__MACOSX|_temporary|_delta_log)/)")
 _COMPANIONS = ("state.json", "dataset_info.json", "dataset_dict.json")
-# Notes, statistics and lists of sources are smaller than this.
-_SIDE_FILE = 1 << 20
-_SIDE_KINDS = (".json", ".csv", ".tsv", ".txt", ".xlsx", ".xls")
 # More ignored files than this with one ending, such as a set's images, are listed as one entry.
 _LISTED = 10
 
@@ -109,11 +105,9 @@ def _choose(root: Location, listing: Listing, reading: Reading) -> Inputs:
         elif _NOT_DATA.search(name):
             ignored.add(name)
         elif formats.suffix_of(name) and (info["type"] == "file" or info.get("islink")):
-            inputs.sources.append(_source(name, place, info, reading))
+            inputs.sources.append(replace(_source(name, place, info, reading), found=True))
         else:
             inputs.skipped.append(name)
-    _sort_out_json(inputs, ignored)
-    _sort_out_side_files(inputs)
     inputs.ignored += _shortened(ignored)
     return inputs
 
@@ -122,60 +116,6 @@ def _source(name: str, place: Location, info: dict[str, Any], reading: Reading) 
     if place.local and info.get("islink") and place.fs.exists(place.real()):
         info = place.fs.info(place.real())
     return Source(name, place, info["size"], stamp_of(info), reading)
-
-
-def _skip(inputs: Inputs, names: set[str]) -> None:
-    inputs.sources = [source for source in inputs.sources if source.name not in names]
-    inputs.skipped += names
-
-
-def _sort_out_json(inputs: Inputs, ignored: set[str]) -> None:
-    """A `.json` file of one object is settings, unless a file of rows has its keys or there is none."""
-    plain = [source for source in inputs.sources if source.name.lower().endswith(".json")]
-    local = all(source.location.local for source in plain)
-    starts = dict(zip((one.name for one in plain), overlapped(_first_rows, plain, local=local), strict=True))
-    reports = {name for name, (keys, more) in starts.items() if keys[:1] == ("format",) and not more}
-    inputs.sources = [source for source in inputs.sources if source.name not in reports]
-    ignored |= reports
-    shapes = {frozenset(keys) for keys, more in starts.values() if keys and more}
-    single = {name for name, (keys, more) in starts.items() if not more and frozenset(keys) not in shapes}
-    if len(single - reports) < len(inputs.sources):
-        _skip(inputs, single - reports)
-
-
-def _first_rows(source: Source) -> tuple[tuple[str, ...], bool]:
-    """The keys that a JSON file starts with, and whether it has, or may have, more than one row."""
-    from ghirbal.formats import json
-
-    with suppress(UnreadableError), source.file() as file:
-        reader = json.reader(file, source.size, source.name, source.reading)
-        keys = tuple(dict.fromkeys(str(steps[0]) for steps in reader.columns()))
-        return keys, bool(keys) and not reader.lone_object()
-    return (), True  # The run will name the fault.
-
-
-def _sort_out_side_files(inputs: Inputs) -> None:
-    """Beside a corpus, a few small tables or notes in another format and without Arabic are about it."""
-    kinds: dict[str, list[Source]] = defaultdict(list)
-    for source in inputs.sources:
-        kinds[formats.suffix_of(source.name).lower()].append(source)
-    if len(kinds) > 1:
-        aside = [files for kind, files in kinds.items() if kind in _SIDE_KINDS and _are_side_files(files)]
-        if len(aside) < len(kinds):
-            _skip(inputs, {source.name for files in aside for source in files})
-
-
-def _are_side_files(files: list[Source]) -> bool:
-    if any(source.size > _SIDE_FILE for source in files):
-        return False
-    try:
-        for source in files:
-            with source.open() as reader:
-                if any(isinstance(one, Unreadable) or prose_columns(one) for one in reader.read()):
-                    return False
-    except UnreadableError:
-        return False  # The run will name the fault.
-    return True
 
 
 def _shortened(names: set[str]) -> list[str]:

@@ -33,6 +33,7 @@ class Source:
     size: int
     stamp: str
     reading: Reading = field(default_factory=Reading)
+    found: bool = False  # in a folder or a workbook, and not named by the user
     written_as: str = ""  # the name of its output, where that is in another format
 
     @property
@@ -130,7 +131,14 @@ def _sheets(source: Source, taken: set[str]) -> list[Source]:
         output = next((name for name in names if name.lower() not in taken), names[-1])
         taken.add(output.lower())
         name = f"{source.name}[{sheet}]" if sheet else source.name
+        found = source.found or len(sheets) > 1
         inputs.append(
-            replace(source, name=name, reading=replace(source.reading, sheet=index), written_as=output)
+            replace(
+                source,
+                name=name,
+                found=found,
+                reading=replace(source.reading, sheet=index),
+                written_as=output,
+            )
         )
     return inputs
