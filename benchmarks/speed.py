@@ -9,17 +9,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import arabic_reshaper
-from bidi import get_display
 from common import PEER_SHARE, best_of, build, ghirbal, shuffled, texts_of, timed
-
-
-def damaged(texts, megabytes):
-    """Shaped and reordered line by line, as the usual recipe leaves a file."""
-    some = (row["text"] for row in shuffled(texts, megabytes))
-    return [
-        "\n".join(get_display(arabic_reshaper.reshape(line)) for line in text.split("\n")) for text in some
-    ]
+from shapes import by_line, drawn
 
 
 def contests(texts, size, work, peer_python):
@@ -65,7 +56,7 @@ def contests(texts, size, work, peer_python):
         ]
 
     def repair():
-        broken = damaged(texts, 2 * small)
+        broken = by_line(drawn, [row["text"] for row in shuffled(texts, 2 * small)])
         folder = data("damaged", 10 * small, rows=lambda: broken)
         peer = script("arafix", data("damaged-small", small / 2, 1, rows=lambda: broken), peer_python)
         return [
