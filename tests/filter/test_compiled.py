@@ -16,14 +16,14 @@ import os
 import numpy as np
 from ghirbal.filter.compiled import entry
 from ghirbal.filter.constant import FACTOR
-from ghirbal.filter.vectors import load, total
+from ghirbal.filter.vectors import LANES, load, total
 
 @entry
-def four(values, start):
-    return FACTOR * total(load(values, start, 4))
+def vector(values, start):
+    return FACTOR * total(load(values, start))
 
 try:
-    print(four(np.arange(20, dtype=np.uint16)[:10], int(os.environ.get("START", 0))))
+    print(vector(np.array([6, *[0] * LANES, 34], np.uint16)[:-1], int(os.environ.get("START", 0))))
 except IndexError:
     print(-1)
 """
@@ -102,7 +102,7 @@ def test_a_damaged_cache_is_made_again(install):
 
 
 def test_bounds_checks_cover_vectors_and_the_cache_does_not_defeat_them(install):
-    assert run(install, START="7") == (34, True)
-    checked = [run(install, START=start, NUMBA_BOUNDSCHECK="1")[0] for start in ("6", "7", "-1")]
-    assert checked == [30, -1, -1]
-    assert run(install, START="7") == (34, False)
+    assert run(install, START="2") == (34, True)
+    checked = [run(install, START=start, NUMBA_BOUNDSCHECK="1")[0] for start in ("1", "2", "-1")]
+    assert checked == [0, -1, -1]
+    assert run(install, START="2") == (34, False)

@@ -9,6 +9,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+# Root, and what root looks like from inside a container that runs without it.
+_SYSTEM = (0, 65534)
+
 
 @cache
 def cache_folder(chosen: str) -> Path | None:
@@ -53,4 +56,4 @@ def _private(place: Path) -> Path | None:
 def _is_safe(status: os.stat_result, user: int) -> bool:
     """Whether a stranger is unable to swap what this folder holds. Its owner chose the group."""
     open_to_all = status.st_mode & stat.S_IWOTH and not status.st_mode & stat.S_ISVTX
-    return status.st_uid in (user, 0) and not open_to_all
+    return status.st_uid in (user, *_SYSTEM) and not open_to_all

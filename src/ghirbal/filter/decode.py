@@ -52,7 +52,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
     # The copy has zeros on both sides, so no sequence, however broken, reads outside it.
     if end + LANES <= len(data):
         for i in range(0, size, LANES):
-            store(padded, LANES + i, load(data, start + i, LANES))
+            store(padded, LANES + i, load(data, start + i))
     else:
         for i in range(size):
             padded[at(LANES + i)] = data[at(start + i)]
@@ -62,7 +62,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
     count = 0
     faults = edges = full(u8(0), LANES) != 0
     for i in range(LANES, LANES + size + 1, LANES):
-        first, second, third = load(padded, i, LANES), load(padded, i + 1, LANES), load(padded, i + 2, LANES)
+        first, second, third = load(padded, i), load(padded, i + 1), load(padded, i + 2)
         prefetch(data, end + i)  # The next block or document, most often.
         single, long, trail = first < 0x80, first >= 0xE0, first & 0xC0 == 0x80
         middle = where(long, second, first)
@@ -72,8 +72,8 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
         unwanted = (first == CARRIAGE_RETURN) & (second == LINE_FEED) & (not returns)
         count = append(units, count, unit, ~(trail | unwanted))
 
-        awaited = (load(padded, i - 1, LANES) >= 0xC0) | (load(padded, i - 2, LANES) >= 0xE0)
-        faults |= (awaited | (load(padded, i - 3, LANES) >= 0xF0)) ^ trail
+        awaited = (load(padded, i - 1) >= 0xC0) | (load(padded, i - 2) >= 0xE0)
+        faults |= (awaited | (load(padded, i - 3) >= 0xF0)) ^ trail
         edges |= (first >= 0xED) | (first & 0xDE == 0xC0)
     count -= LANES - size % LANES  # The zeros that filled the last vector.
     for spare in (0, 1):
@@ -85,7 +85,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
 def _is_no_character(padded: np.ndarray, size: int) -> bool:
     """Whether a sequence is overlong, a surrogate or beyond Unicode. Only a few lead bytes can start one."""
     for i in range(LANES, LANES + size, LANES):
-        first, second = load(padded, i, LANES), load(padded, i + 1, LANES)
+        first, second = load(padded, i), load(padded, i + 1)
         overlong = (
             (first & 0xFE == 0xC0) | (first == 0xE0) & (second < 0xA0) | (first == 0xF0) & (second < 0x90)
         )

@@ -16,7 +16,18 @@ from ghirbal.filter.decode import ROOM
 from ghirbal.filter.records import Record, layout
 from ghirbal.filter.shuffles import append
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import LANES, TOKEN_LANES, convert, full, how_many, load, store, total, where
+from ghirbal.filter.vectors import (
+    LANES,
+    TOKEN_LANES,
+    convert,
+    full,
+    how_many,
+    load,
+    load_tokens,
+    store,
+    total,
+    where,
+)
 
 # Cross-validated recall is the same with 20 bits and 4 points lower with 17. At 18 the weights fit in cache.
 BITS = 18
@@ -43,19 +54,16 @@ def hash_features(tokens: Record, length: int, scratch: Record) -> int:
     """Fill `scratch.hashed`, and return the number of tokens in it."""
     hashed, parts, count = scratch.hashed, scratch.parts, BEHIND
     for t in range(0, length, TOKEN_LANES):
-        head, tail = load(tokens.heads, t, TOKEN_LANES), load(tokens.tails, t, TOKEN_LANES)
+        head, tail = load_tokens(tokens.heads, t), load_tokens(tokens.tails, t)
         word = convert(head * u64(0x9E3779B97F4A7C15) + tail * u64(0xD6E8FEB86659FD93) >> 32, u32)
-        start, last, letters = (
-            convert(head, u32),
-            load(tokens.lasts, t, TOKEN_LANES),
-            load(tokens.sizes, t, TOKEN_LANES),
-        )
+        last, letters = load_tokens(tokens.lasts, t), load_tokens(tokens.sizes, t)
+        start = convert(head, u32)
         first, beginning = start & 0xFF, start & 0xFFFF
         ends = beginning | (last & 0xFF00) << 8
         outline = where(letters <= 4, start, ends | 1 << 24)
         edges = beginning | where(letters > 1, last, first) << 16
         # A sign or a number is its code alone. Older systems put a space before a comma.
-        sign = where(first == DIGIT, first, first | load(tokens.spaced, t, TOKEN_LANES) << 5)
+        sign = where(first == DIGIT, first, first | load_tokens(tokens.spaced, t) << 5)
         arabic = first >= ARABIC
         wanted = arabic | (first < LATIN) & (letters > 0)
         append(parts[0], count, where(arabic, word, sign), wanted)
@@ -64,10 +72,10 @@ def hash_features(tokens: Record, length: int, scratch: Record) -> int:
         count = append(parts[3], count, where(arabic, edges, sign | sign << 16), wanted)
 
     for t in range(BEHIND, count, TOKEN_LANES):
-        pair = _stir(load(parts[2], t - 1, TOKEN_LANES), 0x27D4EB2F) + load(parts[2], t, TOKEN_LANES)
-        joint = load(parts[3], t - 1, TOKEN_LANES) & 0xFFFF0000 | load(parts[3], t, TOKEN_LANES) & 0xFFFF
-        store(hashed[0], t - BEHIND, _index(load(parts[0], t, TOKEN_LANES), 0x9E3779B1))
-        store(hashed[1], t - BEHIND, _index(load(parts[1], t, TOKEN_LANES), 0x85EBCA6B))
+        pair = _stir(load_tokens(parts[2], t - 1), 0x27D4EB2F) + load_tokens(parts[2], t)
+        joint = load_tokens(parts[3], t - 1) & 0xFFFF0000 | load_tokens(parts[3], t) & 0xFFFF
+        store(hashed[0], t - BEHIND, _index(load_tokens(parts[0], t), 0x9E3779B1))
+        store(hashed[1], t - BEHIND, _index(load_tokens(parts[1], t), 0x85EBCA6B))
         store(hashed[2], t - BEHIND, _index(pair, 0xC2B2AE35))
         store(hashed[3], t - BEHIND, _index(joint, 0x165667B1))
     return count - BEHIND
@@ -90,7 +98,7 @@ def meet(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch
     entries = scratch.entries
     if scratch.passes[0] in (0, 255):
         for i in range(0, len(entries), LANES):
-            store(entries, i, convert(load(weights, i, LANES) + 128, u16) << 8)
+            store(entries, i, convert(load(weights, i) + 128, u16) << 8)
         scratch.passes[0] = 0
     scratch.passes[0] += 1
     this = scratch.passes[0]
@@ -110,7 +118,7 @@ def weigh(length: int, weights: np.ndarray, scratch: Record, found: Record) -> N
         for kind in range(PER_TOKEN):
             again = meet(scratch.hashed[kind], start, stop, weights, scratch)
             for t in range(start, stop, LANES):
-                entry = load(scratch.met, t, LANES)
+                entry = load(scratch.met, t)
                 distinct += how_many(entry & 0xFF != again)
                 sums += where(entry & 0xFF != again, entry >> 8, 0)
         found.weight += total(convert(sums, u32)) - 128 * distinct

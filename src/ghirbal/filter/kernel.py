@@ -19,15 +19,7 @@ from ghirbal.filter.tokens import TOKENS, split
 from ghirbal.filter.words import WORDS, count_words, start_document
 
 _NO_WEIGHTS = np.frombuffer(b"", np.int8)
-scratch = Scratch(
-    layout(
-        decoder=DECODER,
-        tokens=TOKENS,
-        words=WORDS,
-        repeats=REPEATS,
-        features=FEATURES,
-    )
-)
+scratch = Scratch(layout(decoder=DECODER, tokens=TOKENS, words=WORDS, repeats=REPEATS, features=FEATURES))
 
 
 def count(texts: Utf8, *, repetition: bool = False, weights: np.ndarray | None = None) -> Counts:

@@ -40,7 +40,7 @@ def classes() -> np.ndarray:
 def count_mojibake(units: np.ndarray, size: int, table: np.ndarray) -> int:
     total = done = 0
     for i in range(0, size, LANES):
-        unit, second = load(units, i, LANES), load(units, i + 1, LANES)
+        unit, second = load(units, i), load(units, i + 1)
         latin_or_cyrillic = unit - 0xC0 < 0x450 - 0xC0
         tah_before_a_sign = (unit - 0x637 < 2) & (second >= 0x80) & (second - 0x621 > 0x652 - 0x621)
         possible = bits(latin_or_cyrillic | tah_before_a_sign)

@@ -10,7 +10,16 @@ from ghirbal.filter.decode import ROOM
 from ghirbal.filter.lexicon import CLAUSE_WORD, NAME, STOPWORD
 from ghirbal.filter.records import Record, layout
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import TOKEN_LANES, convert, full, how_many, load, store, total, where
+from ghirbal.filter.vectors import (
+    TOKEN_LANES,
+    convert,
+    full,
+    how_many,
+    load_tokens,
+    store,
+    total,
+    where,
+)
 
 # A word is a repeat if it stood within this many tokens. A fixed reach keeps a book from looking repetitive.
 REACH = 80
@@ -34,10 +43,7 @@ REPEATS = layout(
 @stage
 def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, found: Record) -> None:
     for t in range(0, length, TOKEN_LANES):
-        first, before = (
-            load(tokens.firsts, BEHIND + t, TOKEN_LANES),
-            load(tokens.firsts, BEHIND + t - 1, TOKEN_LANES),
-        )
+        first, before = (load_tokens(tokens.firsts, BEHIND + t), load_tokens(tokens.firsts, BEHIND + t - 1))
         sign = (first == SENTENCE_ENDS[0]) | (first == SENTENCE_ENDS[1]) | (first == SENTENCE_ENDS[2])
         # A stop after a digit or a Latin letter is more often part of a number or an address.
         store(scratch.steps, t, convert(sign & ~_is_figure(before), u32) * REACH + 1)
@@ -46,15 +52,12 @@ def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, f
     refrains = repeated = full(u32(0), TOKEN_LANES)
     joiners = figures = 0
     for t in range(0, length, TOKEN_LANES):
-        flags, first = (
-            load(words.values, BEHIND + t, TOKEN_LANES),
-            load(tokens.firsts, BEHIND + t, TOKEN_LANES),
-        )
-        pairs, again = load(scratch.runs, t, TOKEN_LANES), load(scratch.distances, t, TOKEN_LANES) <= REACH
+        flags, first = (load_tokens(words.values, BEHIND + t), load_tokens(tokens.firsts, BEHIND + t))
+        pairs, again = load_tokens(scratch.runs, t), load_tokens(scratch.distances, t) <= REACH
         # The two words after a number are its units ("million dirhams"), which sound reports repeat.
         counts = (first >= ARABIC) & (flags & NAME == 0)
         for back in (1, 2):
-            counts &= load(tokens.firsts, BEHIND + t - back, TOKEN_LANES) != DIGIT
+            counts &= load_tokens(tokens.firsts, BEHIND + t - back) != DIGIT
         points = where(counts, convert(pairs > 0, u32) + convert(again & (flags & STOPWORD == 0), u32), 0)
         repeated += points
         refrains += where((pairs >= REFRAIN[0]) & (pairs < REFRAIN[1]), points, 0)

@@ -175,11 +175,11 @@ def _find_cells(
     Also counts the glyph forms past the first `seen` characters.
     """
     for i in range(0, size + LANES, LANES):
-        store(work.common, i, narrow(load(units, i, LANES)))
+        store(work.common, i, narrow(load(units, i)))
     last, signed = 0, False
     for i in range(0, size, LANES):
         swaps = bits(_starts_swap(work.common, i))
-        notable = swaps | bits(_is_in(known.notable, known.powers, load(work.common, i, LANES)))
+        notable = swaps | bits(_is_in(known.notable, known.powers, load(work.common, i)))
         while notable:
             lane, notable = first_lane(notable), notable & notable - u64(1)
             unit = units[at(i + lane)]

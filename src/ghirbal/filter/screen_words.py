@@ -8,7 +8,7 @@ from ghirbal.damage.spelling import HEAD
 from ghirbal.filter.compiled import at, i64, stage, u64
 from ghirbal.filter.records import Record
 from ghirbal.filter.screen_tables import ENDING, LETTER, MULTIPLIER, SILENT, STOP, look_up
-from ghirbal.filter.vectors import TOKEN_LANES, bits, load
+from ghirbal.filter.vectors import LANES, bits, load
 
 _SPACE = 0x20
 _FIRST_LETTER, _LAST_LETTER = ord(min(NUMBER_OF)), ord(max(NUMBER_OF))
@@ -26,8 +26,8 @@ def reads_wrong(
     give_up = spelling.GIVE_UP if stop - start > spelling.SHORT_CELL else -(1 << 30)
     words = total = anchored = 0
     index, i = u64(0), start
-    while not bits(load(units, i, TOKEN_LANES) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
-        i += TOKEN_LANES
+    while not bits(load(units, i) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
+        i += LANES
         if i >= stop:  # Other scripts, addresses and numbers are passed over at this pace.
             return False
     while i <= stop:

@@ -19,6 +19,7 @@ from ghirbal.filter.vectors import (
     how_many,
     load,
     load_number,
+    load_tokens,
     numbered,
     store,
     union,
@@ -51,7 +52,7 @@ def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Re
     _spell(units, size, known, tokens.unskipped)
     length, count, closed = _skip(tokens.unskipped, size, codes, found), 0, BEHIND
     for i in range(0, length, LANES):
-        left, right = _kind(load(codes, i, LANES)), _kind(load(codes, i + 1, LANES))
+        left, right = _kind(load(codes, i)), _kind(load(codes, i + 1))
         places = numbered(u16(i + 1), LANES)
         count = append(starts, count, places, (left != right) & (right != SPACE))
         closed = append(stops, closed, places, (left != right) & (left != SPACE))
@@ -60,22 +61,18 @@ def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Re
 
     for t in range(count):
         start = starts[at(t)]
-        tokens.heads[at(t)], tokens.tails[at(t)] = (
-            load_number(codes, start, u64),
-            load_number(codes, start + 8, u64),
-        )
+        tokens.heads[at(t)] = load_number(codes, start, u64)
+        tokens.tails[at(t)] = load_number(codes, start + 8, u64)
         tokens.lasts[at(t)] = load_number(codes, stops[at(BEHIND + t)] - 2, u16)
     for t in range(0, count, TOKEN_LANES):
-        first = load(starts, t, TOKEN_LANES)
-        sizes = load(stops, BEHIND + t, TOKEN_LANES) - first
+        first = load_tokens(starts, t)
+        sizes = load_tokens(stops, BEHIND + t) - first
         width = convert(sizes, u64) * 8
-        heads = load(tokens.heads, t, TOKEN_LANES) & _low_bits(width)
+        heads = load_tokens(tokens.heads, t) & _low_bits(width)
         store(tokens.heads, t, heads)
-        store(
-            tokens.tails, t, load(tokens.tails, t, TOKEN_LANES) & _low_bits(where(width > 64, width - 64, 0))
-        )
+        store(tokens.tails, t, load_tokens(tokens.tails, t) & _low_bits(where(width > 64, width - 64, 0)))
         store(tokens.firsts, BEHIND + t, convert(heads, u32) & 0xFF)
-        store(tokens.spaced, t, first != load(stops, BEHIND + t - 1, TOKEN_LANES))
+        store(tokens.spaced, t, first != load_tokens(stops, BEHIND + t - 1))
         store(tokens.sizes, t, sizes)
     return count
 
@@ -83,7 +80,7 @@ def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Re
 @stage
 def _spell(units: np.ndarray, size: int, known: Record, codes: np.ndarray) -> None:
     for i in range(0, size, LANES):
-        common = narrow(load(units, i, LANES))
+        common = narrow(load(units, i))
         store(codes, i, translate(known.common_codes, common))
         rare = bits(common == RARE)
         while rare:
@@ -98,7 +95,7 @@ def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: Record) ->
     marks = short_vowels = foreign = 0
     kinds = full(u8(0), LANES)
     for i in range(0, size, LANES):
-        code = load(unskipped, i, LANES)
+        code = load(unskipped, i)
         mark = code & 0xF8 == MARK
         length = append(codes, length, code, ~mark & (code != SKIPPED))
         kind = where(mark, 1 << (code & 7), 0)

@@ -163,11 +163,21 @@ _extend.type_callable(operator.invert)(lambda _: lambda vector: _common(vector))
 _extend.lower_builtin(operator.invert, Vector)(lambda _, builder, signature, values: builder.not_(values[0]))
 
 
+def _load(array: Any, lanes: int) -> Any:
+    kind = Vector(array.dtype.bitwidth, lanes)
+    return kind, lambda builder, array, index: array.load(index, kind.llvm)
+
+
 @operation
-def load(array: Any, index: Any, lanes: Any) -> Any:
-    """`array[index : index + lanes]`. The caller leaves room, here and in `store`."""
-    kind = Vector(array.dtype.bitwidth, lanes.literal_value)
-    return kind, lambda builder, array, index, _: array.load(index, kind.llvm)
+def load(array: Any, index: Any) -> Any:
+    """`array[index : index + LANES]`. The caller leaves room, here and in `store`."""
+    return _load(array, LANES)
+
+
+@operation
+def load_tokens(array: Any, index: Any) -> Any:
+    """`array[index : index + TOKEN_LANES]`."""
+    return _load(array, TOKEN_LANES)
 
 
 @operation

@@ -8,7 +8,7 @@ from ghirbal.filter.records import Record, layout
 from ghirbal.filter.shuffles import append
 from ghirbal.filter.terms import GROUPS, REPEATS
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import TOKEN_LANES, full, how_many, load, store, total, where
+from ghirbal.filter.vectors import TOKEN_LANES, full, how_many, load_tokens, store, total, where
 
 WORDS = layout(
     # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.
@@ -34,27 +34,20 @@ def start_document(words: Record) -> None:
 @stage
 def count_words(tokens: Record, length: int, known: Record, words: Record, found: Record) -> None:
     for t in range(0, length, TOKEN_LANES):
-        heads, tails = load(tokens.heads, t, TOKEN_LANES), load(tokens.tails, t, TOKEN_LANES)
+        heads, tails = load_tokens(tokens.heads, t), load_tokens(tokens.tails, t)
         store(words.keys, BEHIND + t, lexicon.word_key(heads, tails))
     for t in range(length):
         words.firsts[at(t)], words.seconds[at(t)] = lexicon.fetch(known.slots, words.keys[at(BEHIND + t)])
     for t in range(0, length, TOKEN_LANES):
-        first, second = load(words.firsts, t, TOKEN_LANES), load(words.seconds, t, TOKEN_LANES)
-        store(
-            words.values,
-            BEHIND + t,
-            lexicon.value_in(first, second, load(words.keys, BEHIND + t, TOKEN_LANES)),
-        )
+        first, second = load_tokens(words.firsts, t), load_tokens(words.seconds, t)
+        store(words.values, BEHIND + t, lexicon.value_in(first, second, load_tokens(words.keys, BEHIND + t)))
 
     arabic_words = stopwords = names = arabic_only = foreign = phrases = 0
     letters = full(u32(0), TOKEN_LANES)
     for t in range(0, length, TOKEN_LANES):
-        value, before = (
-            load(words.values, BEHIND + t, TOKEN_LANES),
-            load(words.values, BEHIND + t - 1, TOKEN_LANES),
-        )
-        arabic = load(tokens.firsts, BEHIND + t, TOKEN_LANES) >= ARABIC
-        letters += where(arabic, load(tokens.sizes, t, TOKEN_LANES), 0)
+        value, before = (load_tokens(words.values, BEHIND + t), load_tokens(words.values, BEHIND + t - 1))
+        arabic = load_tokens(tokens.firsts, BEHIND + t) >= ARABIC
+        letters += where(arabic, load_tokens(tokens.sizes, t), 0)
         arabic_words += how_many(arabic)
         stopwords += how_many(value & lexicon.STOPWORD != 0)
         names += how_many(value & lexicon.NAME != 0)
@@ -63,7 +56,7 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
 
         numbers = value >> lexicon.FLAG_BITS
         for back in range(1, lexicon.LONGEST_TERM):
-            earlier = load(words.values, BEHIND + t - back, TOKEN_LANES) >> lexicon.FLAG_BITS
+            earlier = load_tokens(words.values, BEHIND + t - back) >> lexicon.FLAG_BITS
             numbers |= earlier << lexicon.NUMBER_BITS * back
         longer = (value & lexicon.ENDS_TERM != 0) & (before & lexicon.LEADS_TERM != 0)
         phrases = append(words.phrases, phrases, numbers, longer | (value & lexicon.WHOLE_TERM != 0))
