@@ -95,3 +95,17 @@ def test_a_lam_with_its_own_vowel_was_in_no_ligature():
 def test_a_name_that_ends_in_a_capital_is_not_spelt_backwards():
     line = "أطلقت شركة spaceX صاروخا جديدا"
     assert repair(reshape(line)) == repair(get_display(reshape(line))) == line
+
+
+@pytest.mark.parametrize(
+    "frame", ["لا شك أن {} في ازدهار", "قال لنا أو {} إن الأمر هيحتاج إلى صبر", "هذا {} هتحتاج له"]
+)
+def test_correct_words_round_a_pasted_reversed_phrase_stay(frame):
+    phrase = "مهنة التمريض"
+    assert repair(frame.format(get_display(reshape(phrase)))) == frame.format(phrase)
+
+
+def test_a_phrase_pasted_into_a_book_on_one_line_is_repaired_on_its_own():
+    half = f"{LINE} حدث ذلك عام2021  في الصيف " * 60
+    [finding] = scan(f"{half}{reshape('وصل الوفد')} {half}")
+    assert (finding.start, finding.repair) == (len(half), "وصل الوفد")

@@ -264,3 +264,36 @@ def test_windows_1256_with_marks_or_beside_a_latin_word(line):
 def test_a_vocalised_book_on_one_line_keeps_every_mark_in_its_place():
     book = " ".join([SENTENCES[6]] * 4000)
     assert repair(" ".join([recipe(SENTENCES[6])] * 4000)) == book
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "word_0.jpg {0}",
+        "{0} images/0001.PNG",
+        "utt_0042 {0}",
+        "10,20,30,40,Arabic,{0}",
+        "{0} 10 20 30 40 0",
+        "10 20 30 40 {0}",
+        "5,{0}",
+        "5,{0},{1},news",
+        "7|{0}|{1}|ok",
+        "{0};positive",
+    ],
+)
+@pytest.mark.parametrize("tool", [recipe, get_display])
+def test_the_other_fields_of_a_record_keep_their_places(frame, tool):
+    assert repair(frame.format(tool(SENTENCES[0]), tool(OTHER))) == frame.format(SENTENCES[0], OTHER)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "بلغ عدد السكان في المدينة 1,250,000",
+        "3,5 ملايين زائر وصلوا إلى المدينة",
+        "عدل الملف الذي اسمه config.json",
+    ],
+    ids=ascii,
+)
+def test_a_number_or_name_that_ends_a_sentence_is_no_field(line):
+    assert repair(recipe(line)) == line

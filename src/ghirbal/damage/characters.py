@@ -61,6 +61,10 @@ def name(char: str) -> str:
     return unicodedata.name(char, f"U+{ord(char):04X}")
 
 
+def label(char: str) -> str:
+    return f"U+{ord(char):04X} {name(char)}"
+
+
 def one_of(characters: Iterable[str]) -> str:
     """The inside of a regular expression's character class, as ranges, which compile faster."""
     ranges: list[list[int]] = []

@@ -1,11 +1,12 @@
 """`control-residue`: direction controls and byte order marks that do no job."""
 
 import re
+from functools import cache
 
 from ghirbal.damage import reorder
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, name
-from ghirbal.damage.finding import Finding
+from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
+from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
 from ghirbal.damage.signs import Sign, anchors
 
 RULE = "control-residue"
@@ -36,9 +37,13 @@ _LATIN_TAIL = re.compile(f"[{_LRE}\u2066] *+[!-~][ -~]*+$")
 _EMBEDDED = re.compile(f"{_LRE}([^{_PAIRED}]*){_PDF}")
 
 
+@cache
+def _evidence(control: str, why: str) -> str:
+    return f"{label(control)} {why}."
+
+
 def _finding(cell: str, start: int, end: int, why: str) -> Finding:
-    evidence = f"U+{ord(cell[start]):04X} {name(cell[start])} {why}."
-    return Finding(RULE, start, end, evidence, "", cell[start:end], {})
+    return make_finding((RULE, start, end, _evidence(cell[start], why), "", cell[start:end], NO_COUNTS))
 
 
 def _unwrap(cell: str, start: int, end: int) -> Finding:
@@ -46,7 +51,9 @@ def _unwrap(cell: str, start: int, end: int) -> Finding:
     inner = cell[start + 1 : end]
     controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
     inner = _EMBEDDED.sub(lambda embedded: reorder.readings(embedded[1])[0], inner)
-    return Finding(RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, {})
+    return Finding(
+        RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, NO_COUNTS
+    )
 
 
 def find(cell: str) -> list[Finding]:

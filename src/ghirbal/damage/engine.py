@@ -31,8 +31,6 @@ BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN, stray_form.SIGN, run_order.SIGN)
 
-ALL_CELLS, CELL_BITS = -1, 63
-
 _UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
 _RARE = anchors(*SIGNS)
 _RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
@@ -145,7 +143,7 @@ def _with_support(cells: list[str], mended: dict[int, Mended]) -> None:
             mended[number] = again
 
 
-def mend(text: str, only: Sequence[int] | int | None = None) -> Mended:
+def mend(text: str, only: Sequence[int] | None = None) -> Mended:
     """`repair(text)` and `scan(text)` for the price of one.
 
     `only` is for the screen, which has cleared every cell whose number is not in it.
@@ -162,8 +160,6 @@ def mend(text: str, only: Sequence[int] | int | None = None) -> Mended:
     first = int(text[0] == BOM)
     cells = lines[first:].split("\n")
     del lines
-    if isinstance(only, int):
-        only = [number for number in range(len(cells)) if only >> number % CELL_BITS & 1]
     mended = {
         number: result
         for number in (range(len(cells)) if only is None else only)

@@ -48,9 +48,8 @@ _SIGN_TO_LAM = re.compile(
     )
 )
 # No word of 67 MB of published text starts so.
-_ARTICLE_BEFORE_HAMZA = re.compile(
-    b"[%b]{0,2}%b[%b]%b" % tuple(re.escape(spell(letters)) for letters in ("وفبك", "ا", "أإآ", "ل"))
-)
+_HAMZA_BEFORE_LAM = re.compile(b"%b[%b]%b" % tuple(re.escape(spell(part)) for part in ("ا", "أإآ", "ل")))
+_ARTICLE_BEFORE_HAMZA = re.compile(b"[%b]{0,2}%b" % (re.escape(spell("وفبك")), _HAMZA_BEFORE_LAM.pattern))
 # The word "no", swapped. It also stands before foreign names, so it only adds to other proof.
 _BARE_ARTICLE = spell("ال")
 # Two misspelt words prove a line, or one that is so common that its misspelling is no rare word.
@@ -140,26 +139,32 @@ def _witness(key: bytes) -> _Witness | None:
     return _Witness(family, alone if family == ALLAH else half, alone, wordlike)
 
 
+def _gives_cause(spelt: bytes, words: list[bytes]) -> bool:
+    """Words that the lexicon lacks may add to the proof, but cannot start it."""
+    if not tables.words("swap_triggers").keys().isdisjoint(words):
+        return True
+    return _HAMZA_BEFORE_LAM.search(spelt) is not None and any(map(_ARTICLE_BEFORE_HAMZA.match, words))
+
+
 def _proofs(words: list[bytes], right: int) -> dict[str, int]:
     keys, proofs = set(words), dict.fromkeys(_FAMILIES, 0)
-    # Words that the lexicon lacks may add to the proof, but cannot start it.
-    if not tables.words("swap_triggers").keys().isdisjoint(keys) or any(
-        map(_ARTICLE_BEFORE_HAMZA.match, keys)
-    ):
-        for key in keys:
-            # The same word after "and" is no second witness.
-            if (witness := _witness(key)) and not (key[0] in _CONJUNCTIONS and key[1:] in keys):
-                proof = witness.proof if right else witness.unopposed
-                # A verb opens its clause. The everyday words that it looks like seldom do.
-                opens = witness.wordlike and key == words[0]
-                proofs[witness.family] += min(proof, _PROVEN // 2) if opens else proof
+    for key in keys:
+        # The same word after "and" is no second witness.
+        if (witness := _witness(key)) and not (key[0] in _CONJUNCTIONS and key[1:] in keys):
+            proof = witness.proof if right else witness.unopposed
+            # A verb opens its clause. The everyday words that it looks like seldom do.
+            opens = witness.wordlike and key == words[0]
+            proofs[witness.family] += min(proof, _PROVEN // 2) if opens else proof
     return proofs
 
 
 def _gains(passage: str, support: Support) -> tuple[dict[str, int], bool]:
     """The families that seem swapped, each with the gain that a word then needs, and whether it is proven."""
-    words, right = spell(passage).split(), len(_LAM_ALEF.findall(passage))
-    own = _proofs(words, right)
+    words = (spelt := spell(passage)).split()
+    if not ((cause := _gives_cause(spelt, words)) or support):
+        return {}, False
+    right = len(_LAM_ALEF.findall(passage))
+    own = _proofs(words if cause else [], right)
     proofs = {family: proof + _PROVEN * (family in support) for family, proof in own.items()}
     if proofs[LAM_ALEF] and not right and _BARE_ARTICLE in words:
         proofs[LAM_ALEF] += _PROVEN // 2

@@ -39,8 +39,8 @@ _RECORDS = (
         harm="Every word is spelt backwards, so a model learns a language that nobody writes.",
         example="رهنلا ةفض ىلع ةميدقلا ةنيدملا عقت",
         leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells, "
-        "quoted strings, tags, colour codes, a setting's key and a correct label keep their places. Open "
-        "intervals keep their brackets.",
+        "the other fields of a record, quoted strings, tags, colour codes, a setting's key and a correct "
+        "label keep their places. Open intervals keep their brackets.",
     ),
     Rule(
         "word-order",

@@ -6,11 +6,12 @@ destroys that evidence, so those rules are asked first.
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from itertools import compress, count
 from operator import ne
 
 from ghirbal.damage import joining, ligature_swap, run_order, stray_form, visual_order, word_gap
-from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT
+from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
 from ghirbal.damage.finding import Finding, Support, make_finding
 
@@ -24,12 +25,22 @@ _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
 _FINAL_OR_NOT = bytes.maketrans(b"rimsopqhA-", b"fxxxxxxxxx")
 _NEAR = 20
+# Longer than a paragraph. Below this, the whole cell is evidence.
+_LONG_CELL = 4000
+# Forms this far apart are separate pastes.
+_REACH = 500
 _PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
 # The marks of all four letters follow it: shadda, with its fatha or dagger alef, was on the second lam.
 _ALLAH = re.compile(
     f"(?:[ا\ufe8d](?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
 )
+
+
+@cache
+def _stretch() -> re.Pattern[str]:
+    forms = one_of(FORMS)
+    return re.compile(f"[{forms}](?:[^{forms}]{{0,{2 * _REACH}}}+[{forms}]++)*+")
 
 
 def _is_shaped(cell: str, shape: bytes) -> bool:
@@ -50,6 +61,24 @@ def _same_start(one: str, other: str) -> int:
 
 def find(cell: str, support: Support) -> list[Finding]:
     """Every finding that the forms of a cell give. None if they are only strays."""
+    if len(cell) < _LONG_CELL:
+        return _find(cell, support)
+    spans = [stretch.span() for stretch in _stretch().finditer(cell)]
+    if 4 * sum([end - start for start, end in spans]) > len(cell):
+        return _find(cell, support)
+    # In a book stored as one line, a pasted phrase says nothing of the rest, and the rest need not be read.
+    found = []
+    for start, end in spans:
+        start = cell.rfind(" ", max(start - _REACH, 0), start) + 1 or start
+        end = max(cell.find(" ", end, end + _REACH), end)
+        found += [
+            one._replace(start=start + one.start, end=start + one.end)
+            for one in _find(cell[start:end], support)
+        ]
+    return found
+
+
+def _find(cell: str, support: Support) -> list[Finding]:
     shape = joining.shapes(cell)
     if not _is_shaped(cell, shape):
         return []

@@ -12,7 +12,7 @@ from ghirbal.damage.characters import (
     MEDIAL,
     POSITION_OF,
     RIGHT_TO_LEFT,
-    name,
+    label,
     one_of,
 )
 from ghirbal.damage.finding import NO_COUNTS, Finding
@@ -73,7 +73,7 @@ def may_be_symbols(cell: str) -> bool:
 def find(cell: str) -> list[Finding]:
     doubt = may_be_symbols(cell)
     where = "alone, and may be meant as a symbol" if doubt else "among plain letters"
-    why = {form: f"U+{ord(form):04X} {name(form)} stands {where}." for form in set(FORM.findall(cell))}
+    why = {form: f"{label(form)} stands {where}." for form in set(FORM.findall(cell))}
     return [
         Finding(
             "stray-form", *at.span(), why[form := at[0]], None if doubt else LETTERS_OF[form], form, NO_COUNTS

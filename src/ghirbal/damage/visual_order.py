@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from ghirbal.damage import joining, reorder, spelling, tables
+from ghirbal.damage import joining, reorder, spelling, stray_form, tables
 from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
 from ghirbal.damage.fields import fields
@@ -158,15 +158,17 @@ def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[F
     return [Finding(RULE, 0, len(cell), evidence, logical, "", {REVERSED: 1})]
 
 
-def _odds_by_joins(word: str) -> int:
+def _odds_by_joins(among_correct: bool, word: str) -> int:
+    """`among_correct` says that the plain letters of the word's line read forwards."""
     shape = joining.shapes(word)
     forward, backward = joining.directions(shape)
     if forward != backward:
         return _FORWARD_STRETCH if backward > forward else -_FORWARD_STRETCH
+    unshaped = among_correct and not stray_form.FORM.search(word)
     # Plain letters that would have joined were not shaped with the rest, so were not reversed with it.
-    if _JOINED_PLAIN.search(shape) and spelling.reversal_odds(word) <= 0:
+    if _JOINED_PLAIN.search(shape) and (unshaped or spelling.reversal_odds(word) <= 0):
         return -_FORWARD_STRETCH
-    return 1
+    return 0 if unshaped else 1
 
 
 def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, list[Note]]:
@@ -181,7 +183,8 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, 
     elif backward <= min(forward, 1):
         return cell, shape, []
     elif forward or (joining.PLAIN in shape and _JOINED_PLAIN.search(shape)):
-        restore = partial(_restore_stretches, odds_of=_odds_by_joins, enough=_FORWARD_STRETCH)
+        odds_of = partial(_odds_by_joins, spelling.reversal_odds(cell) < 0)
+        restore = partial(_restore_stretches, odds_of=odds_of, enough=_FORWARD_STRETCH)
     if (logical := _restore(cell, restore)) == cell:
         return cell, shape, []
     shape = shape[::-1] if restore is reorder.to_logical else joining.shapes(logical)

@@ -6,9 +6,9 @@ lost spaces, the lexicon also places those after letters that never join.
 
 import re
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 
-from ghirbal.damage import joining, spelling
+from ghirbal.damage import joining, spelling, stray_form
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import ALLAH, LETTERS_OF, MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
 from ghirbal.damage.finding import Note, Support
@@ -62,27 +62,23 @@ def _shape(letter: str) -> str:
     return joining.shape_of(letter[0]) or "-"
 
 
+def _cut(letters: list[str], places: list[int]) -> list[str]:
+    return ["".join(letters[start:end]) for start, end in pairwise([0, *places, len(letters)])]
+
+
 def _shown_parts(run: str) -> list[str]:
     """A run of letters, cut where its forms show a gap."""
     letters = _LETTER.findall(run)
-    cuts = [gap.end() for gap in _BEFORE_A_GAP.finditer("".join(map(_shape, letters)))]
-    return ["".join(letters[start:end]) for start, end in pairwise([0, *cuts, len(letters)])]
+    return _cut(letters, [gap.end() for gap in _BEFORE_A_GAP.finditer("".join(map(_shape, letters)))])
 
 
 @remembered
 def _likeliest_words(part: str) -> tuple[int, str]:
     """Letters whose forms show no gap, with the spaces that the lexicon would put in, and their cost."""
-    pieces: list[str] = []
-    cuts: list[int] = []  # What a space costs before each piece.
-    left = ""
-    for letter in _LETTER.findall(part):
-        right = _shape(letter)
-        if (cut := _cut_cost(left, right) if left else 0) is None:
-            pieces[-1] += letter
-        else:
-            pieces.append(letter)
-            cuts.append(cut)
-        left = right
+    letters = _LETTER.findall(part)
+    costs = [0, *starmap(_cut_cost, pairwise(map(_shape, letters)))]
+    cuts = [cut for cut in costs if cut is not None]  # What a space costs before each piece.
+    pieces = _cut(letters, [at for at, cut in enumerate(costs) if at and cut is not None])
 
     keys = list(map(_key, pieces))
     best = [(0, 0)]  # For each number of pieces: the lowest cost, and where its last word starts.
@@ -108,6 +104,8 @@ def cost(run: str) -> int:
 
 
 def _with_likeliest_gaps(run: re.Match[str]) -> str:
+    if not stray_form.FORM.search(run[0]):  # It did not come from the same PDF.
+        return run[0]
     return " ".join([_likeliest_words(part)[1] for part in _shown_parts(run[0])])
 
 
