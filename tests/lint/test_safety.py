@@ -114,3 +114,9 @@ def test_a_tree_deeper_than_the_stack_is_walked():
 def test_damage_is_found_behind_what_would_stall_a_parser(name, start):
     Path(name).write_text(start + BAD, "utf-8")
     assert [problem.rule for problem in lint().problems] == ["shaped"]
+
+
+@pytest.mark.parametrize("arguments", [[""], ["--select", "shaped", "--ignore", "shaped"]])
+def test_an_empty_path_or_an_empty_set_of_rules_is_a_mistake(arguments):
+    Path("a.txt").write_text(BAD, "utf-8")
+    assert (main(["lint", "--fix", *arguments]), Path("a.txt").read_text("utf-8")) == (2, BAD)

@@ -206,3 +206,10 @@ def test_an_answer_past_the_limit_is_a_failure(run, monkeypatch):
     with translation_server(lambda asked: answer(asked, "x" * (1 << 20))) as (url, _):
         code, report, err = run(url, texts=TEXTS[:1])
     assert (code, report["failed"], "over 1 MiB" in err) == (2, 1, True)
+
+
+def test_the_report_cannot_replace_the_pairs_and_concurrency_has_a_limit(run, pairs):
+    with translation_server() as (url, requests):
+        assert "own files" in run(url, "--json", str(pairs))[2]
+        assert "--concurrency" in run(url, "--concurrency", "3000000")[2]
+    assert requests == []

@@ -193,6 +193,8 @@ def test_a_loss_that_is_not_a_number_stops_training_and_leaves_no_scorer(tmp_pat
         ([{"body": "نص"}], (), "--column"),
         (UNSEEN, ("--epochs", 2), "Add --encoder"),
         (UNSEEN, ("--held-out", 0.5), "--held-out"),
+        (UNSEEN, ("--seed", 2**70), "--seed"),
+        (UNSEEN, ("--json", "out/linear.json"), "own files"),
         (UNSEEN, ("-o", "."), "not a scorer's"),
     ],
 )

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import needs
+from support.hub import as_the_hub
 from support.translation import document, tiny_modernbert
 
 from ghirbal.errors import GhirbalError
@@ -114,3 +115,18 @@ def test_batches_hold_every_text_once_within_the_budget(lengths, budget):
     batches = list(batches_by_length(lengths, budget))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     assert all(len(batch) == 1 or len(batch) * max(lengths[n] for n in batch) <= budget for batch in batches)
+
+
+def test_nor_is_a_file_of_a_scorer(hub, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine").mkdir()
+    Path("mine/linear.json").touch()
+    with pytest.raises(GhirbalError, match="no scorer folder"):
+        load_scorer("mine/linear.json")
+    assert hub.requests == []
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with as_the_hub(monkeypatch, tmp_path / "home") as running:
+        yield running

@@ -106,7 +106,7 @@ def test_examples_are_the_repaired_text_that_a_scorer_will_meet(corpus):
 
 
 def test_a_spreadsheets_export_gives_the_same_examples(tmp_path):
-    table = f"My corpus\r\n\r\nBody;LABEL;Source\r\n{GOOD};0;007\r\n{OTHER};1;007\r\n"
+    table = f"My corpus\r\n\r\nBody;LABEL;Source\r\n{GOOD};0;007\r\n{OTHER}; 1; 007\r\n"
     (tmp_path / "rows.csv").write_bytes(table.encode("cp1256"))
     assert [one[:5] for one in Corpus(tmp_path).examples().rows] == [
         (GOOD, "0", False, 0, "007"),

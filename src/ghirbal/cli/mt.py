@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ghirbal.cli import options, output
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 # Seconds between two lines of progress where standard error is a log.
 _LOG_SECONDS = 60
+# What `train` and `backtranslate` write, which does not exist yet when the options are checked.
+_OWN_FILE = re.compile(r"pairs\.jsonl|(?:linear|config|tokenizer\w*)\.json|\..*")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +49,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     output.check_targets(args)
+    if args.json and args.step in (_train, _backtranslate):
+        report = Path(args.json).resolve()
+        if report.parent == Path(args.output).resolve() and _OWN_FILE.fullmatch(report.name):
+            raise GhirbalError(f"{args.json} is one of the folder's own files. Name another for the report.")
     args.column, *others = args.columns or [None]
     if others:
         raise GhirbalError("A translation score is of one text. Give --column once.")

@@ -60,6 +60,10 @@ def lint(
 
         Reading(encoding)  # Refuses a name that is no encoding.
     rules = frozenset(select or RULES) - frozenset(ignore)
+    if not rules:
+        raise GhirbalError("--ignore leaves no rule to check.")
+    if "" in names:  # An unset variable in a script, which must not come to mean this whole folder.
+        raise GhirbalError("A path is empty. Write . for this folder.")
     accepted = baselines.load(baseline) if baseline else {}
     tasks = []
     for target in targets(names, exclude):

@@ -26,6 +26,8 @@ ARABIC_LETTER = re.compile("[ء-ي]")
 MAX_STRETCH = 2
 # Failures in a row, each after its retries, that mean the server is at fault and not the documents.
 MAX_FAILURES = 8
+# Each request holds a socket and a task. The largest servers batch about a thousand.
+MAX_CONCURRENCY = 10_000
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,8 @@ def backtranslate(
         raise GhirbalError("Name each translation system once, with --system MODEL or --system MODEL@URL.")
     if settings.min_characters > settings.max_characters:
         raise GhirbalError("--min-characters is more than --max-characters.")
+    if not 1 <= concurrency <= MAX_CONCURRENCY:
+        raise GhirbalError(f"--concurrency must lie between 1 and {MAX_CONCURRENCY:,}.")
     if not (key.isascii() and key.isprintable()):
         raise GhirbalError(f"{KEY_VARIABLE} holds a character that no API key has. Set it again.")
 

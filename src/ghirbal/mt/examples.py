@@ -104,10 +104,10 @@ def described(row: Row, place: str) -> Example:
         translated,
         target,
         _publisher(row),
-        str(row.get("pair", "")),
-        str(row.get("source", "")),
-        str(row.get("system", "")),
-        str(row.get("genre", "")),
+        str(row.get("pair", "")).strip(),
+        str(row.get("source", "")).strip(),
+        str(row.get("system", "")).strip(),
+        str(row.get("genre", "")).strip(),
         trainable=row.get("train") is not False,
     )
 
@@ -132,8 +132,8 @@ def label_meaning(label: str) -> bool | None:
 
 def _publisher(row: Row) -> str:
     for column in PUBLISHER_COLUMNS:
-        if (name := row.get(column, "")) != "":
-            return _host(str(name))
+        if name := str(row.get(column, "")).strip():
+            return _host(name)
     return ""
 
 

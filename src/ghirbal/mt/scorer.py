@@ -40,7 +40,7 @@ def _load(name: str, stamp: tuple[tuple[str, int], ...] | None) -> Scorer:
         from ghirbal.filter.linear import LinearScorer
 
         return LinearScorer.builtin() if name == BUILTIN else LinearScorer.load(Path(name))
-    if stamp is None and (name.startswith((".", "~", "/")) or name.count("/") != 1):
+    if stamp is None and (name.startswith((".", "~", "/")) or name.count("/") != 1 or Path(name).exists()):
         raise GhirbalError(
             f"There is no scorer folder {name}. Give --scorer a folder from `ghirbal mt train`, "
             f"a Hub classifier as OWNER/NAME, or {BUILTIN}."

@@ -14,6 +14,7 @@ import orjson
 
 from ghirbal import __version__
 from ghirbal.errors import GhirbalError, require
+from ghirbal.filter.linear import DESCRIPTION
 from ghirbal.locks import alone
 from ghirbal.mt import linear
 from ghirbal.mt.encoder import enough_memory
@@ -25,7 +26,7 @@ from ghirbal.mt.split import Split, split
 
 RECORD = "training.json"
 STAGING, LOCK = ".staging", ".train.lock"
-_DESCRIPTIONS = ("config.json", "linear.json")
+_DESCRIPTIONS = ("config.json", DESCRIPTION)
 HELD_OUT = 0.15
 
 
@@ -47,6 +48,8 @@ def train(
     """
     if not (0 < held_out < 0.5 and 0 < false_positives < 1):
         raise GhirbalError("--held-out must lie between 0 and 0.5, and --false-positives between 0 and 1.")
+    if not 0 <= seed < 2**63:
+        raise GhirbalError("--seed must be 0 or more, and fit in 63 bits.")
     if encoder:
         require("torch", "neural")
     replaceable(output, overwrite)
