@@ -65,3 +65,10 @@ def test_a_saved_dataset_comes_out_as_one(tmp_path, tag):
     assert after["train"].features["label"] == rows.features["label"]
     assert after["train"]._fingerprint != before["train"]._fingerprint
     assert ghirbal.repair_files(tmp_path / "in", tmp_path / "out", overwrite=True).rows == 21
+
+
+def test_a_corrupt_length_is_named(tmp_path):
+    source = save(tmp_path / "in.arrow", documents(1))
+    body = list(pa.ipc.MessageReader.open_stream(source.read_bytes()))[-1].body.size.to_bytes(8, "little")
+    source.write_bytes(source.read_bytes().replace(body, (1 << 60).to_bytes(8, "little"), 1))
+    assert "past row 0" in ghirbal.audit(source).unreadable_files["in.arrow"]

@@ -56,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (GhirbalError, OSError) as error:
         print(f"ghirbal: {visible(str(error), keep_newlines=True)}", file=sys.stderr)
+    except MemoryError:
+        print("ghirbal: out of memory. Run it again with fewer --jobs, or smaller files.", file=sys.stderr)
     except KeyboardInterrupt:
         print("ghirbal: interrupted. Run the same command again to go on.", file=sys.stderr)
     except Exception:

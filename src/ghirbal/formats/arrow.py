@@ -24,9 +24,18 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ArrowReade
     return ArrowReader(file, size)
 
 
+class _Bounded:
+    """A corrupt length asks for exabytes, which Python would try to set aside before it read."""
+
+    closed = False
+
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self.seek, self.tell, self.read = file.seek, file.tell, lambda wanted: file.read(min(wanted, size))
+
+
 class ArrowReader:
     def __init__(self, file: BinaryIO, size: int) -> None:
-        self._file, self._size = file, size
+        self._file, self._size = _Bounded(file, size), size
         self._footed = file.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         try:
             self._schema = self._open().schema

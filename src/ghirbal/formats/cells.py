@@ -44,16 +44,22 @@ class Dialect(NamedTuple):
         regular = (
             np.isin(before[::2], [*edges, _QUOTE]).all() and np.isin(after[1::2], [*edges, _QUOTE]).all()
         )
-        if not regular or (len(quotes) % 2 and (last or self.delimiter == "\t")):
+        paired = self._paired(codes, stops) if len(quotes) else literal
+        if not regular or (len(quotes) % 2 and last) or (paired & ~ending).any():
             opening = np.unique(np.searchsorted(stops, quotes[np.isin(before, edges)], "right"))
-            ending = self._read_through(data, stops.tolist(), opening.tolist(), literal, last=last)
-        if self.delimiter == "\t" and self.width > 1 and not ending.all():
-            self._part_labels(codes, stops, ending, literal)
+            ending = self._read_through(data, stops.tolist(), opening.tolist(), paired, literal, last=last)
         lines = np.flatnonzero(ending)
         return Found(stops[lines], lines + 1, literal[lines])
 
     def _read_through(
-        self, data: bytes, stops: list[int], opening: list[int], literal: np.ndarray, *, last: bool
+        self,
+        data: bytes,
+        stops: list[int],
+        opening: list[int],
+        paired: np.ndarray,
+        literal: np.ndarray,
+        *,
+        last: bool,
     ) -> np.ndarray:
         """Which lines end a record. Only a line in `opening` can begin one that goes on."""
         ending, edges, done = np.ones(len(stops), bool), [0, *stops], 0
@@ -61,7 +67,8 @@ class Dialect(NamedTuple):
             if first < done:
                 continue
             # One line more than there is tells a cell that is still open from a fault on the last line.
-            lines = (data[a:b].decode("latin-1") for a, b in _pairs(edges, first))
+            spans = [edges[first : first + 2]] if paired[first] else _pairs(edges, first)
+            lines = (data[a:b].decode("latin-1") for a, b in spans)
             reader = csv.reader(lines, delimiter=self.delimiter, strict=True)
             try:
                 next(reader)
@@ -76,20 +83,15 @@ class Dialect(NamedTuple):
                 literal[first:done] = True
         return ending
 
-    def _part_labels(
-        self, codes: np.ndarray, stops: np.ndarray, ending: np.ndarray, literal: np.ndarray
-    ) -> None:
-        """Most TSV has no quoting: one label may start with a quote, and another further down end with one.
+    def _paired(self, codes: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """The lines of TSV that are as wide as the table, as is the next. Each is a row, whatever its quotes.
 
-        They are told from one cell of several lines in that each line is as wide as the table.
+        Most TSV has no quoting: one label may start with a quote, and another further down end with one.
         """
+        if self.delimiter != "\t" or self.width < 2:
+            return np.zeros(len(stops), bool)
         tabs = np.diff(np.searchsorted(np.flatnonzero(codes == ord("\t")), stops), prepend=0)
-        firsts = np.flatnonzero(np.append(True, ending[:-1]))
-        sizes = np.diff(firsts, append=len(stops))
-        rows = np.logical_and.reduceat(tabs == self.width - 1, firsts)
-        parted = np.repeat(rows & (sizes > 1), sizes)
-        ending |= parted
-        literal |= parted
+        return (tabs == self.width - 1) & (np.append(tabs[1:], 0) == self.width - 1)
 
     def cells(self, record: str, *, literal: bool) -> list[str]:
         record = record.rstrip("\r\n")

@@ -99,7 +99,7 @@ def _as_csv(book: CalamineWorkbook, sheet: int) -> bytes:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\r\n")
     with _reading():
-        for row in book.get_sheet_by_index(sheet).iter_rows(preserve_errors=True):
+        for row in book.get_sheet_by_index(sheet, load_merged_cells=False).iter_rows(preserve_errors=True):
             writer.writerow(
                 [cell if type(cell) is str else _spelt(cell) for cell in row]
                 if row.count("") < len(row)
