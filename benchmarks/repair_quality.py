@@ -18,21 +18,24 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arabic_reshaper import ArabicReshaper
 from arabic_reshaper.arabic_reshaper import HARAKAT_RE
+from bidi import get_display
 
-from ghirbal import repair, scan
-from ghirbal.damage import tables
+from ghirbal import repair
+from ghirbal.damage import mend, tables
 from ghirbal.damage.build import build
 from ghirbal.damage.characters import ALLAH, FORMS
 from ghirbal.report.visible import visible
 
 ARABIC_WORD = re.compile("[\u0621-\u064a]")
 MARK_IN_LIGATURE = re.compile(f"ل{HARAKAT_RE.pattern}+[اأإآ]")
+WITNESS = "أعلنت وزارة الصحة عن افتتاح مستشفى جديد في العاصمة خلال الأسبوع."
 REORDER = """
 import json, sys, bidi, bidi.algorithm
 lines, drawn = json.load(sys.stdin), {}
@@ -90,6 +93,29 @@ def measure(name, damaged, expected, show):
     return {(name, "exact"): len(pairs) - len(misses), (name, "wrong"): wrong, (name, "lines"): len(pairs)}
 
 
+def swap_lam_alef(line):
+    return re.sub("(ل)([اأإآ])", r"\2\1", line)
+
+
+def reverse_words(line):
+    return " ".join(reversed(line.split(" ")))
+
+
+def spared(lines):
+    """Correct fragments of one to nine words that stay as they are, each after some damaged lines."""
+    chance = random.Random(0)
+    fragments = []
+    for words in (line.split() for line in lines if line.isprintable()):
+        start = chance.randrange(len(words))
+        fragments.append(" ".join(words[start : start + chance.randint(1, 9)]))
+    for name, damage in (("reversed", get_display), ("swapped", swap_lam_alef), ("turned", reverse_words)):
+        for count in (1, 4):
+            before = f"{damage(WITNESS)}\n" * count
+            same = sum(repair(before + text).endswith(f"\n{text}") for text in fragments)
+            label, total = f"correct fragments unchanged after {count} {name} lines", len(fragments)
+            yield {(label, "exact"): same, (label, "wrong"): total - same, (label, "lines"): total}
+
+
 def restored(lines, bidi_folders, show):
     for harakat in (False, True):
         reshape = ArabicReshaper({"delete_harakat": not harakat}).reshape
@@ -108,6 +134,9 @@ def restored(lines, bidi_folders, show):
             yield measure(
                 f"reordered only, {module} {folder.name if folder else 'as installed'}", drawn, lines, show
             )
+    for name, damage in (("lam-alef swapped", swap_lam_alef), ("words reversed", reverse_words)):
+        changed = [line for line in lines if damage(line) != line]
+        yield measure(name, map(damage, changed), changed, show)
     for page in ("cp1256", "latin-1", "cp1252", "cp1251"):
         characters = [bytes([byte]).decode(page, "ignore") or chr(byte) for byte in range(256)]
         misread = ["".join(characters[byte] for byte in line.encode()) for line in lines]
@@ -119,16 +148,18 @@ def restored(lines, bidi_folders, show):
 
 
 def changed_lines(sources):
-    """Published lines that change, by rule. Those that hold no form or control are printed, to be read."""
+    """Published lines with findings, by rule. Those that hold no form or control are printed, to be read."""
     changed = Counter()
     for path in sources:
         for line in lines_of(path):
             changed["lines read"] += 1
-            if (repaired := repair(line)) != line:
-                rules = "+".join(sorted({finding.rule for finding in scan(line)}))
+            repaired, findings = mend(line)
+            if findings:
+                rules = "+".join(sorted({finding.rule for finding in findings}))
+                rules += ", reported only" * (repaired == line)
                 changed[rules] += 1
                 if FORMS.isdisjoint(line) and rules != "control-residue":
-                    start = near_difference(line, repaired)
+                    start = near_difference(line, repaired) or max(findings[0].start - 25, 0)
                     print(f"{path.name}, {rules}: {visible(line[start : start + 90])}", flush=True)
     return changed
 
@@ -144,9 +175,8 @@ def measure_fold(sources, folder, args):
         and ALLAH not in line
     ]
     lines = random.Random(0).sample(lines, round(len(lines) * args.share))
-    counts = {
-        key: n for result in restored(lines, [None, *args.bidi], args.show) for key, n in result.items()
-    }
+    results = chain(restored(lines, [None, *args.bidi], args.show), spared(lines))
+    counts = {key: n for result in results for key, n in result.items()}
     return counts, changed_lines(sources)
 
 
@@ -202,7 +232,7 @@ def main():
     for name in dict.fromkeys(name for name, _ in counts):
         exact, wrong, lines = (counts[name, what] for what in ("exact", "wrong", "lines"))
         print(f"{exact / lines:8.2%}  {1 - wrong / lines:8.2%}  of {lines:6}  {name}")
-    print("Published lines changed:", dict(changed))
+    print("Published lines with findings:", dict(changed))
     if args.damage:
         known_answers(args.damage)
 

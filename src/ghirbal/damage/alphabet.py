@@ -4,7 +4,7 @@ A word's *key* spells it in the bytes 0x41 to 0x7F, without marks or tatweel, so
 three bytes index a trigram table. Keys are for comparing only and are never written back.
 """
 
-from ghirbal.damage.characters import HARAKAT, LETTERS, MARKS, TATWEEL
+from ghirbal.damage.characters import HARAKAT, LETTERS, MARKS, TATWEEL, between
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
 
 ARABIC = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي"
@@ -28,10 +28,12 @@ def _key(char: str) -> str:
 
 
 _OCCASIONAL = "\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202e\ufd3e\ufd3f\ufdfa\ufefb\ufef7•·×°٪’‘é"
-_QURANIC = "\u0653\u0654\u0657\u0670\u0671" + "".join(map(chr, range(0x6D6, 0x6EE)))
-_EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + _OCCASIONAL + _QURANIC
+QURANIC = "\u0656\u0657\u065e" + between((0x653, 0x654), (0x670, 0x671), (0x6D6, 0x6ED))
+#: Letters, digits and stops that Persian, Urdu and Pashto add.
+EASTERN = "ګۍڼڤ۔٫٬" + between((0x6F0, 0x6F9))
+_EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + _OCCASIONAL
 #: The keys of a text's words, with a space for every other character.
-spell = Translation(_key, _EXPECTED).ascii
+spell = Translation(_key, _EXPECTED + QURANIC, _EXPECTED + EASTERN).ascii
 
 
 def trigrams(key: bytes) -> list[int]:

@@ -101,18 +101,18 @@ MARK_FORMS = frozenset(char for char, letters in LETTERS_OF.items() if unicodeda
 DELIBERATE = frozenset(_BLOCKS) - FORMS
 
 
-def _between(*ranges: tuple[int, int]) -> str:
+def between(*ranges: tuple[int, int]) -> str:
     return "".join(chr(code) for low, high in ranges for code in range(low, high + 1))
 
 
 # Ranges and not categories, so that they do not move with the Python version.
 #: Vowel signs and Qur'anic marks.
-MARKS = _between(
+MARKS = between(
     (0x610, 0x61A), (0x64B, 0x65F), (0x670, 0x670), (0x6D6, 0x6DC), (0x6DF, 0x6E4), (0x6E7, 0x6E8),
     (0x6EA, 0x6ED), (0x897, 0x89F), (0x8CA, 0x8E1), (0x8E3, 0x8FF),
 )  # fmt: skip
 #: Plain letters of Arabic and of the languages that share its script.
-LETTERS = _between(
+LETTERS = between(
     (0x620, 0x63F), (0x641, 0x64A), (0x66E, 0x66F), (0x671, 0x6D3), (0x6D5, 0x6D5), (0x6EE, 0x6EF),
     (0x6FA, 0x6FC), (0x6FF, 0x6FF), (0x750, 0x77F),
 )  # fmt: skip

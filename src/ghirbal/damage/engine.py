@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain
+from operator import attrgetter
 
 from ghirbal.damage import (
     control_residue,
@@ -23,7 +24,7 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import BOM, RIGHT_TO_LEFT
-from ghirbal.damage.finding import Edit, Finding, Support, apply, make_finding
+from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, Support, apply, moved
 from ghirbal.damage.signs import anchors
 
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
@@ -32,8 +33,10 @@ BREAKS = "\r\t\v\f"
 SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN, stray_form.SIGN, run_order.SIGN)
 
 _UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
-_RARE = anchors(*SIGNS)
+# Brackets are common, and `in` finds them sooner.
+_RARE = anchors(*(sign for sign in SIGNS if sign != run_order.SIGN))
 _RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
+_COUNTS = attrgetter("counts")
 _ALONE: Support = {}
 _MOST_LAYERS = 12
 # The share of a document's text that must show a fault for the rest to need less proof of it.
@@ -68,7 +71,7 @@ def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
         return found
     if forms:  # Only now, because a lam-alef must be turned round before it is taken apart.
         return stray_form.find(cell)
-    if rare and (found := run_order.find(cell)):
+    if (")" in cell or "]" in cell) and (found := run_order.find(cell)):
         return found
     swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
     if swapped or (support and ligature_swap.is_supported(support)):
@@ -88,6 +91,26 @@ def _without(support: Support, faults: set[str]) -> Support:
     return {fault: doubt for fault, doubt in support.items() if fault not in faults}
 
 
+def _as_one_span(findings: list[Finding], size: int, repaired: str) -> list[Finding]:
+    """Deeper layers have no place of their own in the cell as it was given, so each finding spans it all.
+
+    A rule's findings become one. Each would otherwise bring the whole of a long line to whoever shows it.
+    """
+    alike: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.rule, finding.repair is not None), []).append(finding)
+    merged = []
+    for (rule, proven), some in alike.items():
+        counts: dict[str, int] = {}
+        for name, number in chain.from_iterable(one.counts.items() for one in some):
+            counts[name] = counts.get(name, 0) + number
+        characters = "".join([one.characters for one in some])
+        merged.append(
+            Finding(rule, 0, size, some[0].evidence, repaired if proven else None, characters, counts)
+        )
+    return merged
+
+
 def _mend_cell(cell: str, support: Support) -> Mended:
     first = found = _next_layer(cell, support, False)
     text, deeper, damaged = cell, [], False
@@ -96,20 +119,15 @@ def _mend_cell(cell: str, support: Support) -> Mended:
             break
         rule, start, end = found[0][:3]
         text = repaired if end - start == len(text) else apply(text, _edits(found))
-        if rule == "shaped" or rule == visual_order.RULE:
+        if rule == shaped.RULE or rule == visual_order.RULE:
             # The line's direction is settled now, whatever its neighbours do.
             damaged, support = True, support and _without(support, {visual_order.REVERSED})
         if found := _next_layer(text, support, damaged):
             deeper += found
     else:
         # The rules undo each other, so nothing is proven.
-        return cell, [finding._replace(repair=None, counts={}) for finding in first]
-    if not deeper:
-        return text, first
-    # Deeper layers have no place of their own in the text as it was given.
-    return text, [
-        f._replace(start=0, end=len(cell), repair=None if f.repair is None else text) for f in first + deeper
-    ]
+        return cell, [finding._replace(repair=None, counts=NO_COUNTS) for finding in first]
+    return text, _as_one_span(first + deeper, len(cell), text) if deeper else first
 
 
 def _support(sizes: dict[int, int], faults: dict[int, set[str]]) -> Support:
@@ -129,10 +147,7 @@ def _with_support(cells: list[str], mended: dict[int, Mended]) -> None:
     sizes = {number: len(cell) for number, cell in enumerate(cells) if not cell.isascii()}
     if len(sizes) == 1:
         return
-    faults = {
-        number: {name for finding in findings for name in finding.counts}
-        for number, (_, findings) in mended.items()
-    }
+    faults = {number: set().union(*map(_COUNTS, findings)) for number, (_, findings) in mended.items()}
     support = _support(sizes, faults)
     for number in sizes if support.keys() - shaped.COUNTS else ():
         lacking = _without(support, faults.get(number, set()))
@@ -175,8 +190,7 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
         repaired, findings = mended.pop(number)
         offset = before[number] + number
         changes.append((offset, before[number + 1] + number, repaired))
-        for rule, start, end, why, new, characters, counts in findings:
-            found.append(make_finding((rule, start + offset, end + offset, why, new, characters, counts)))
+        found += moved(findings, offset)
     return apply(text, changes), found
 
 

@@ -34,7 +34,7 @@ _LONGEST_TAIL = 200
 
 def _record(cell: str) -> list[tuple[int, int]]:
     start, end, separator = 0, len(cell), " "
-    if first := _FIELDS_FIRST.match(cell):
+    if cell[0] in _CODE_ENDS and (first := _FIELDS_FIRST.match(cell)):
         start, separator = first.end(), first[0][-1]
     if cell[-1] in _CODE_ENDS and (last := _FIELDS_LAST.search(cell, max(start, end - _LONGEST_TAIL))):
         end, separator = last.start(), last[0][0]

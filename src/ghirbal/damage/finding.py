@@ -40,6 +40,14 @@ Support = Mapping[str, float]
 Edit = tuple[int, int, str]
 
 
+def moved(findings: list[Finding], by: int) -> list[Finding]:
+    """The findings of a part of a text that starts at `by`, placed in the whole."""
+    return [
+        make_finding((rule, start + by, end + by, evidence, repair, characters, counts))
+        for rule, start, end, evidence, repair, characters, counts in findings
+    ]
+
+
 def apply(text: str, edits: list[Edit]) -> str:
     """`text` after `edits`, which are in order and disjoint."""
     pieces: list[str] = []

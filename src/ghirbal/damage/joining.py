@@ -9,16 +9,36 @@ Marks are left out and everything else is a space.
 """
 
 from ghirbal.damage import characters
-from ghirbal.damage.alphabet import SILENT
-from ghirbal.damage.characters import ALLAH, FINAL, HARAKAT, INITIAL, LETTERS_OF, MEDIAL, POSITION_OF, TATWEEL
+from ghirbal.damage.alphabet import ARABIC, EASTERN, QURANIC, SILENT
+from ghirbal.damage.characters import (
+    ALLAH,
+    FINAL,
+    HARAKAT,
+    INITIAL,
+    LETTERS_OF,
+    MEDIAL,
+    POSITION_OF,
+    TATWEEL,
+    ZWNJ,
+    between,
+)
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
 
 _JOIN_NEXT = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == INITIAL}
 _JOIN_PREVIOUS = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == FINAL}
 
-#: What a reshaper makes of ordinary Arabic.
-EXPECTED = "".join(map(chr, range(0xFE80, 0xFEFD))) + ASCII + COMMON_PUNCTUATION + HARAKAT + TATWEEL + ALLAH
-EXPECTED += "\u200e\u200f’·"
+_SHAPED = between((0xFE80, 0xFEFC)) + HARAKAT + TATWEEL + ALLAH
+_PUNCTUATION = ' .,:!"()[]-/%0123456789،؛؟«»'
+_EASTERN_FORMS = between(
+    (0xFB56, 0xFB59), (0xFB66, 0xFB69), (0xFB7A, 0xFB7D), (0xFB88, 0xFB95), (0xFB9E, 0xFB9F),
+    (0xFBA6, 0xFBAF), (0xFBE4, 0xFBE9), (0xFBFC, 0xFBFF),
+)  # fmt: skip
+#: What a reshaper makes of ordinary Arabic, of its neighbours, and of the Qur'an or a part of a line.
+EXPECTED = (
+    _SHAPED + ASCII + COMMON_PUNCTUATION + "\u200e\u200f’·",
+    _SHAPED + _PUNCTUATION + _EASTERN_FORMS + EASTERN + "ټډړږښځڅەێڕڵ" + ZWNJ,
+    _SHAPED + _PUNCTUATION + ARABIC + QURANIC + "\ufb50\ufb51\ufd3e\ufd3f\ufdfa٠١٢٣٤٥٦٧٨٩",
+)
 
 
 def shape_of(char: str) -> str:
@@ -40,8 +60,8 @@ def shape_of(char: str) -> str:
 
 
 #: Each form replaced by its letters, and nothing else changed.
-fold = Translation(lambda char: LETTERS_OF.get(char, char), EXPECTED).text
-shapes = Translation(shape_of, EXPECTED).ascii
+fold = Translation(lambda char: LETTERS_OF.get(char, char), *EXPECTED).text
+shapes = Translation(shape_of, *EXPECTED).ascii
 
 #: Looking for a number in bytes is five times faster than looking for a string of one byte.
 PLAIN, PLAIN_UNJOINING = b"pq"

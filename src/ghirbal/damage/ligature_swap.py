@@ -242,8 +242,7 @@ _PLAIN_PAIR_JOINED = re.compile(rb"[pq](?:(?<=[im].)[pq]|(?<=p)[pq][mfr])")
 
 def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     """A shaped cell in which the font gave some ligatures as two plain letters, backwards."""
-    plain = joining.PLAIN in shape or joining.PLAIN_UNJOINING in shape
-    if not (plain and _PLAIN_PAIR_JOINED.search(shape)):
+    if not _PLAIN_PAIR_JOINED.search(shape):
         return cell, []
     swaps = 0
 

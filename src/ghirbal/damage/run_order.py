@@ -7,8 +7,7 @@ from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.finding import Finding, Note
 from ghirbal.damage.signs import EDGE, Sign, any_of
-
-RULE = "visual-order"
+from ghirbal.damage.visual_order import RULE
 
 #: A closing bracket that opens a word.
 SIGN = Sign(")]", before=(" \t\r\v\f\ufeff" + EDGE,), after=(ARABIC,))

@@ -13,13 +13,15 @@ from operator import ne
 from ghirbal.damage import joining, ligature_swap, run_order, stray_form, visual_order, word_gap
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
-from ghirbal.damage.finding import Finding, Support, make_finding
+from ghirbal.damage.finding import Finding, Support, make_finding, moved
+
+RULE = "shaped"
 
 _WORDS, _FINAL_FIRST = "words", "words_beginning_with_final_form"
 #: Counts that describe a line, and are no fault in themselves.
 COUNTS = {_WORDS, _FINAL_FIRST}
 
-_only_forms = Translation(lambda char: char if char in FORMS else "", joining.EXPECTED).text
+_only_forms = Translation(lambda char: char if char in FORMS else "", *joining.EXPECTED).text
 
 _TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
 _FORM = re.compile(rb"[imfrso]")
@@ -71,10 +73,7 @@ def find(cell: str, support: Support) -> list[Finding]:
     for start, end in spans:
         start = cell.rfind(" ", max(start - _REACH, 0), start) + 1 or start
         end = max(cell.find(" ", end, end + _REACH), end)
-        found += [
-            one._replace(start=start + one.start, end=start + one.end)
-            for one in _find(cell[start:end], support)
-        ]
+        found += moved(_find(cell[start:end], support), start)
     return found
 
 
@@ -90,7 +89,9 @@ def _find(cell: str, support: Support) -> list[Finding]:
     order = "visual" if notes else "logical"
     if not notes:
         text, notes = run_order.among_forms(text, shape)
-    text, swaps = ligature_swap.among_forms(text, shape)
+    if joining.PLAIN in shape or joining.PLAIN_UNJOINING in shape:
+        text, swaps = ligature_swap.among_forms(text, shape)
+        notes += swaps
     text, gaps = word_gap.among_forms(text, shape, support)
     if ALLAH in text:
         text = _ALLAH.sub(_expand_among_forms, text)
@@ -106,7 +107,7 @@ def _find(cell: str, support: Support) -> list[Finding]:
         f"{len(forms)} glyph forms in {order} order: {final_first} of {words} words begin with a final form."
     )
     counts: Mapping[str, int] = {_WORDS: words, _FINAL_FIRST: final_first}
-    found = [make_finding(("shaped", start, end, evidence, text, forms, counts))]
-    for rule, why, counts in notes + swaps + gaps:
+    found = [make_finding((RULE, start, end, evidence, text, forms, counts))]
+    for rule, why, counts in notes + gaps:
         found.append(make_finding((rule, start, end, why, text, "", counts)))
     return found

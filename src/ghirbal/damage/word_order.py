@@ -39,8 +39,7 @@ _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
 _SEPARATOR = re.compile("[،,؛;|/#_•·–—-]")
-_SPACES = re.compile("( +)")
-_LATIN = re.compile("[A-Za-z]")
+_GROUP = re.compile("[A-Za-z][^ ]*+(?: ++[A-Za-z][^ ]*+)*+|[^ ]+| +")
 
 
 def ends(key: bytes) -> int:
@@ -54,13 +53,13 @@ def word_class(key: bytes) -> int:
 
 def odds(cell: str, keys: list[bytes]) -> int:
     """The odds that the words are in reverse order, or GIVE_UP."""
-    pairs = tables.numbers("class_pair_odds")
+    pairs, listed = tables.numbers("class_pair_odds"), tables.words("word_classes").get
     left = word_class(keys[0])
     total = pairs[left] + pairs[word_class(keys[-1]) * CLASSES] + STOP_FIRST * bool(_STOP_FIRST.match(cell))
     for done in range(1, len(keys)):
         if total < (PROMISING if done == HEAD else GIVE_UP):
             return GIVE_UP
-        right = word_class(keys[done])
+        right = listed(keys[done]) or word_class(keys[done])
         total += pairs[left * CLASSES + right]
         left = right
     return total
@@ -68,13 +67,7 @@ def odds(cell: str, keys: list[bytes]) -> int:
 
 def _turn(cell: str) -> str:
     """Reverse the words. Neighbouring Latin words were read left to right, so they stay in order."""
-    groups: list[str] = []
-    parts = _SPACES.split(cell)
-    for at in range(0, len(parts), 2):
-        if at and _LATIN.match(parts[at]) and _LATIN.match(parts[at - 2]):
-            groups.append(groups.pop() + parts[at - 1] + parts[at])
-        else:
-            groups += [parts[at - 1], parts[at]] if at else [parts[at]]
+    groups = _GROUP.findall(cell)
     if groups[0][:1] in STOPS:
         groups[0] = groups[0][1:] + groups[0][:1]
     return "".join(reversed(groups))

@@ -88,8 +88,11 @@ class Evidence:
         path = path_of(field.steps)
         self._columns[path] = merge(self._columns[path], column) if path in self._columns else column
 
+    def damaged_rows(self) -> set[int]:
+        return set().union(*(rows for rule, rows in self._rows.items() if not RULES[rule].notice))
+
     def tally(self) -> Tally:
-        damaged = set().union(*(rows for rule, rows in self._rows.items() if not RULES[rule].notice))
+        damaged = self.damaged_rows()
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
         return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns} | self._unread
 
