@@ -109,3 +109,10 @@ def test_a_phrase_pasted_into_a_book_on_one_line_is_repaired_on_its_own():
     half = f"{LINE} حدث ذلك عام2021  في الصيف " * 60
     [finding] = scan(f"{half}{reshape('وصل الوفد')} {half}")
     assert (finding.start, finding.repair) == (len(half), "وصل الوفد")
+
+
+@pytest.mark.parametrize(
+    ("label", "page"), [("Größe", "cp1252"), ("Århus", "cp1252"), ("está", "cp1252"), ("Заголовок", "cp1251")]
+)
+def test_a_correct_word_beside_misread_windows_1256_stays(label, page):
+    assert repair(f"{label}: {misread(LINE, 'cp1256', page)}") == f"{label}: {LINE}"

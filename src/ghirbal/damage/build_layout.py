@@ -16,7 +16,7 @@ Example = tuple[list[Counter[str]], int]
 
 _LATIN, _ARABIC = re.compile("[A-Za-z]"), re.compile("[ء-ي]")
 _SENTENCE_END = re.compile(r"(?<=[.!؟]) +")
-_PASSES, _RATE, _DECAY = 4, 0.04, 0.01
+_PASSES, _RATE, _DECAY = 4, 0.04, 0.003
 # Where training starts: how the reading was made says much, and small steps would not get there.
 _PRIORS = {
     "told": -3.5,

@@ -7,6 +7,7 @@ from ghirbal.damage import reorder
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.signs import Sign, anchors
 
 RULE = "control-residue"
@@ -46,11 +47,16 @@ def _finding(cell: str, start: int, end: int, why: str) -> Finding:
     return make_finding((RULE, start, end, _evidence(cell[start], why), "", cell[start:end], NO_COUNTS))
 
 
+@remembered
+def _as_written(drawn: str) -> str:
+    return reorder.readings(drawn)[0]
+
+
 def _unwrap(cell: str, start: int, end: int) -> Finding:
     """pdftotext also embeds each number and stop, with the spaces and punctuation round it as drawn."""
     inner = cell[start + 1 : end]
     controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
-    inner = _EMBEDDED.sub(lambda embedded: reorder.readings(embedded[1])[0], inner)
+    inner = _EMBEDDED.sub(lambda embedded: _as_written(embedded[1]), inner)
     return Finding(
         RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, NO_COUNTS
     )

@@ -41,6 +41,9 @@ _ALONE: Support = {}
 _MOST_LAYERS = 12
 # The share of a document's text that must show a fault for the rest to need less proof of it.
 _WIDESPREAD = 0.4
+# The doubt that is left is this over the number of lines that show it. Beside four damaged lines, 1 in 700
+# correct fragments changes at 1, and at 2 a reversed text of eight lines keeps one more line in 90 reversed.
+_WITNESS = 1.5
 
 #: A repaired text and its findings.
 Mended = tuple[str, list[Finding]]
@@ -138,7 +141,7 @@ def _support(sizes: dict[int, int], faults: dict[int, set[str]]) -> Support:
         if count < len(sizes):
             shown = sum([sizes[number] for number, some in faults.items() if fault in some])
             if shown >= _WIDESPREAD * total:
-                support[fault] = min(1 / count + (total - shown) / shown / 2, 1)
+                support[fault] = min(_WITNESS / count + (total - shown) / shown / 2, 1)
     return support
 
 

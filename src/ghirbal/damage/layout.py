@@ -6,12 +6,13 @@ the words at their borders, ranks the readings.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import repeat
 
 from ghirbal.damage import joining, tables, word_order
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
+from ghirbal.damage.memo import remembered
 
 #: A reading with a little context, in which a line feed is the line's edge, and a word on how it was made.
 Option = tuple[str, str]
@@ -51,13 +52,13 @@ _HABIT = re.compile(
 )
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _arabic(word: str) -> tuple[str, ...]:
     key = spell(joining.fold(word)).replace(b" ", b"") or b"A"
     return f"@{word_order.word_class(key)}", f"={key.decode()}"
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _other(token: str) -> tuple[str, tuple[str, ...]]:
     if _UNIT.fullmatch(token.lower()):
         return "unit", (token.lower(),)

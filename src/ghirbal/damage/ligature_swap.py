@@ -64,8 +64,8 @@ _UNLISTED = 8 * NAT
 # How much likelier a word must become, once its family is proven. Lam-alef is always a ligature;
 # the others depend on the font and on the place in the word.
 _GAIN = {LAM_ALEF: 0, ALLAH: 0, OTHER: 3 * NAT}
-# And how much more, where the only proof is one other line. Real words gain up to 5 nats as swapped ones.
-_ON_ONE_WITNESS = 6
+# And how much more, where the only proof is one other line. Without it, 1 in 600 correct fragments changes.
+_ON_ONE_WITNESS = 6 * NAT
 _CONJUNCTIONS = spell("وف")
 
 Spans = tuple[tuple[int, int], ...]
@@ -170,14 +170,15 @@ def _gains(passage: str, support: Support) -> tuple[dict[str, int], bool]:
         proofs[LAM_ALEF] += _PROVEN // 2
     # A long passage has room for two slips of the finger.
     if sum(proofs.values()) < _PROVEN + (right > 0 and not proofs[ALLAH] and len(set(words)) > 40):
-        suspected = [ALLAH] * bool(own[ALLAH]) + [LAM_ALEF] * bool(own[LAM_ALEF] and not right)
-        return dict.fromkeys(suspected, _MISSPELT), False
+        first = _witness(words[0]) if cause else None
+        doubted = first and (first.proof if right else first.unopposed) == _PROVEN
+        return {first.family: _GAIN[OTHER]} if first and doubted else {}, False
     gains = {family: _GAIN[family] for family, proof in proofs.items() if proof}
     if LAM_ALEF in gains and right * _PROVEN > proofs[LAM_ALEF]:
         # Many lam-alefs are right, so a word that may be right probably is.
         gains[LAM_ALEF] = _GAIN[OTHER]
     for family in () if any(own.values()) else gains:
-        gains[family] += round(support[family] * _ON_ONE_WITNESS) * NAT
+        gains[family] += round(support[family] * _ON_ONE_WITNESS)
     return gains, True
 
 

@@ -30,10 +30,12 @@ _PAGES = {name: _page(name) for name in ("Windows-1256", "Windows-1252", "Latin-
 _ARABIC_PAGE = _PAGES["Windows-1256"]
 # What follows a word in clean text, and so is no sign even after the letters that lead a sequence.
 _PUNCTUATION = "،؛؟«»\xa0“”‘’–—…•"
-_SHARED = re.compile("[à-ü]")
+_SHARED, _LATIN = re.compile("[à-ü]"), re.compile("[A-Za-zà-ü]")
+# What a correct word of a European language decodes to: Århus, Köln, and most of Russian.
+_MISREAD = re.compile(f"[A-Za-zà-ü][{ARABIC}{HARAKAT}]|[{ARABIC}][à-ü]|(?<![^ ])[ء-غ][a-z]")
 # Arabic costs about 1.7 nats a letter. Russian, Greek and Hebrew read as Windows-1256 cost over 3.
 _COST_A_LETTER, _MARGIN = 2.9 * NAT, 5 * NAT
-# From each end of a span. More changes no verdict on the corpus.
+# From each end of a span: some seventy words in all, where five settle most lines.
 _SAMPLE = 200
 # Signs that people write after a letter, as in a formula, a diameter or a trade mark.
 _WRITTEN = "°±µ²³¹¼½¾©®™‰†‡"
@@ -120,10 +122,13 @@ def _utf8_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 @cache
 def _single_byte_stretch(name: str) -> re.Pattern[str]:
-    high = f"[{one_of(_PAGES[name][0x80:])}]"
-    comma = f"[{one_of(_PAGES[name][_ARABIC_PAGE.index(char)] for char in '،؛؟')}]"
-    # An accent inside a Latin word is correct text.
-    word = f"(?:{high}{{3,}}|(?<![A-Za-z]){high}++(?![A-Za-z])|{comma}|(?<![^ ]){high}{{1,2}}(?=[A-Z0-9]))"
+    page = _PAGES[name]
+    shared = [page[accent.start()] for accent in _SHARED.finditer(_ARABIC_PAGE)]
+    high, any_high = f"[{one_of(set(page[0x80:]) - set(shared))}]", f"[{one_of(page[0x80:])}]"
+    comma = f"[{one_of(page[_ARABIC_PAGE.index(char)] for char in '،؛؟')}]"
+    # An accent inside a Latin word is correct text, and so is a word that would decode to hold one.
+    run = f"{high}{{3,}}+|(?<![A-Za-z]){high}++(?![A-Za-z])|(?<![^ ]){high}{{1,2}}(?=[A-Z0-9])"
+    word = f"(?:(?<!{any_high})(?:{run})(?!{any_high})|{comma})"
     return re.compile(f"{word}(?:[\x00-\x7f]*+{word})*+")
 
 
@@ -211,7 +216,8 @@ def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
     # The document stands in for the sign, but one line of it is worth less than the sign.
     margin = _MARGIN * (support.get(how, 1) if signed else 2 * support[how])
     # Where most of a cell is in doubt, it was all decoded alike, and a letter beside a Latin word was too.
-    if 2 * _beyond_ascii(cell) > len(cell) and (whole := _as_1256(cell, 0, len(cell), name, margin)):
+    whole = _as_1256(cell, 0, len(cell), name, margin) if 2 * _beyond_ascii(cell) > len(cell) else []
+    if whole and not (_LATIN.search(decoded := whole[0].repair or "") and _MISREAD.search(decoded)):
         return whole
     spans = _single_byte_stretch(name).finditer(cell)
     return [one for span in spans for one in _as_1256(cell, *span.span(), name, margin)]

@@ -61,7 +61,6 @@ def _turn(text: str, before: str) -> str:
     return str(get_display(before + text + _ALEF, base_dir="R")).replace(_ALEF, "")
 
 
-@lru_cache(maxsize=1 << 14)
 def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[str, ...]:
     """The logical orders that an island may have had, the plainest first."""
     if len(parts := _UNDRAWABLE.split(island)) > 1:
@@ -85,11 +84,15 @@ def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[s
     return tuple(dict.fromkeys(found))
 
 
+_short_readings = lru_cache(maxsize=1 << 14)(readings)
+
+
 def _right_to_left(parts: list[str], mirrored: bool, choose: Chooser) -> str:
     """A right-to-left line, from the Arabic runs and islands of its drawing read backwards."""
     for at in range(1, len(parts), 2):
         before = _ALEF if at > 1 or parts[0].strip(_INERT) else ""
-        options = readings(parts[at][::-1], before, mirrored)
+        read = readings if len(parts[at]) > _LONGEST_ISLAND else _short_readings
+        options = read(parts[at][::-1], before, mirrored)
         parts[at] = options[0]
         if len(options) > 1:
             left, right = parts[at - 1][-_CONTEXT:], parts[at + 1][:_CONTEXT] or "\n"
