@@ -72,3 +72,20 @@ def test_a_corrupt_length_is_named(tmp_path):
     body = list(pa.ipc.MessageReader.open_stream(source.read_bytes()))[-1].body.size.to_bytes(8, "little")
     source.write_bytes(source.read_bytes().replace(body, (1 << 60).to_bytes(8, "little"), 1))
     assert "past row 0" in ghirbal.audit(source).unreadable_files["in.arrow"]
+
+
+def test_views_bring_no_text_of_other_rows_along(tmp_path):
+    texts = [row["text"] for row in documents(200)]
+    views = pa.table(
+        {
+            "text": pa.array(texts, pa.string_view()),
+            "more": pa.array([[t] for t in texts], pa.list_(pa.string_view())),
+        }
+    )
+    with pa.ipc.new_file(tmp_path / "in.arrow", views.schema) as writer:
+        writer.write_table(views)
+    ghirbal.clean(tmp_path / "in.arrow", tmp_path / "out", settings=PLAIN)
+    kept, dropped = ((tmp_path / "out" / kind / "in.arrow").read_bytes() for kind in ("kept", "dropped"))
+    assert (SHORT.encode() in kept, ARTICLE.encode() in dropped) == (False, False)
+    assert len(kept) < (tmp_path / "in.arrow").stat().st_size
+    assert pa.ipc.open_file(kept).schema == views.schema

@@ -57,6 +57,8 @@ TABLES = {
     "R's row names": ('"id"\t"text"\n"1"\t7\t"@"\n"2"\t8\t"ب"\n', ["column_1", "id", "text"], 1),
     "two lines between tabs": ('id\ttext\tn\n1\t"@\nب"\t1\n2\t"أ\nب"\t1\n', ["id", "text", "n"], 1),
     "CR, and a last LF": ("id,text\r1,@\r2,ب\n", ["id", "text"], 1),
+    "an indented second line": ('id\ttext\n1\t"@\n\tب"\n2\tب\n', ["id", "text"], 1),
+    "Arabic names without the article": ("تغريدة\n@\nب\n", ["تغريدة"], 1),
     "bare quotes": ('id\ttext\n1\t"نعم" قال\n2\tقال "لا" @\n', ["id", "text"], 1),
     "a quote that is never closed": ('id\ttext\n1\t"قال\n2\t@\n', ["id", "text"], 1),
     "quotes that close a row later": ('id\ttext\n1\t"قال\n2\t@ لا"\n', ["id", "text"], 1),
@@ -165,3 +167,9 @@ def test_a_quote_that_a_repair_brings_to_the_front_is_quoted(tmp_path):
     source = write(tmp_path / "in.csv", f"id,text\n1,{visual(chr(34) + GOOD)}\n2,ب\n".encode())
     ghirbal.repair_files(source, tmp_path / "out")
     assert [row["text"] for row in load(tmp_path / "out/kept/in.csv")] == [f'"{GOOD}', "ب"]
+
+
+@pytest.mark.parametrize("table", ["", '""\n', "id,text\n", "\xa0\n"])
+def test_a_table_without_rows(tmp_path, table):
+    report = ghirbal.clean(write(tmp_path / "in.csv", table.encode()), tmp_path / "out", tag=True)
+    assert (report.rows, report.exit_code) == (0, 0)

@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from support.files import ARTICLE, PLAIN, SHAPED, SHORT, content, read, snapshot, write
+from support.files import ARTICLE, PLAIN, SHAPED, SHORT, content, documents, read, snapshot, write
 from support.labels import GOOD, visual
 
 import ghirbal
@@ -20,7 +22,7 @@ def test_a_document_a_file(tmp_path):
         {"file": name, "row": 0, "ghirbal_decision": "too_little_arabic"}
         for name in ("b/short.TXT", "empty.txt")
     ]
-    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN).resumed_shards == 4
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN).resumed_shards == 1
 
 
 def test_lines_keep_their_numbers_through_repair_and_parts(tmp_path, monkeypatch):
@@ -55,6 +57,8 @@ def test_lines_and_files_are_never_mixed(tmp_path):
         ("img/1.jpg\t@\nimg/2.jpg\tب\n", {}),
         ("ID\tText\n1\t@\n2\tب\n", {}),
         ("1;@\n2;ب\n", {"delimiter": ";"}),
+        ("name\treview\nعمر\t@\nهند\tب\n", {}),
+        ("img/1.jpg\t@\nimg/2.jpg\tب\n", {"lines": True}),
     ],
 )
 def test_a_table_with_this_ending_is_a_table(tmp_path, table, options):
@@ -63,10 +67,37 @@ def test_a_table_with_this_ending_is_a_table(tmp_path, table, options):
     assert content(tmp_path / "out/kept/gt.txt").decode("utf-8-sig") == table.replace("@", GOOD)
 
 
-def test_verse_with_tabs_is_a_document(tmp_path):
-    assert ghirbal.audit(write(tmp_path / "poem.txt", f"{GOOD}\t{SHORT}\n".encode() * 5)).rows == 1
+@pytest.mark.parametrize("text", [f"{GOOD}\t{SHORT}\n" * 5, f"سؤال\tجواب\n{ARTICLE}\n{GOOD}; {SHORT}\n"])
+def test_prose_with_tabs_is_a_document(tmp_path, text):
+    source = write(tmp_path / "a.txt", text.encode())
+    assert (ghirbal.audit(source).rows, ghirbal.audit(source, delimiter=";").rows) == (1, 1)
 
 
 def test_mojibake_that_is_valid_utf8_is_read_as_utf8(tmp_path):
     source = write(tmp_path / "gt.txt", "زيت".encode().decode("latin-1").encode())
     assert ghirbal.audit(source).read_as[0]["encoding"] == "utf-8"
+
+
+@pytest.mark.parametrize("job", [ghirbal.repair_files, partial(ghirbal.clean, tag=True), ghirbal.clean])
+def test_files_run_together_give_what_they_give_apart(tmp_path, monkeypatch, job):
+    for index, row in enumerate(documents(25)):
+        write(
+            tmp_path / f"in/{index % 2}/{index}.txt", row["text"].encode(["utf-8", "utf-16"][index % 3 == 0])
+        )
+    write(tmp_path / "in/0/bad.txt", SHORT.encode() * 9 + b"\xff")
+    results = []
+    for files in (1, 10):
+        monkeypatch.setattr("ghirbal.run.plan._BUNDLE_FILES", files)
+        report, audit = job(tmp_path / "in", tmp_path / f"{files}"), ghirbal.audit(tmp_path / "in")
+        rows = {
+            name: data
+            for name, data in snapshot(tmp_path / f"{files}").items()
+            if "txt" in name and name[0] != "."
+        }
+        examples = sorted(map(str, audit.evidence["shaped"][0]["examples"]))
+        results.append((rows, report.decisions, report.problems, audit.by_file, examples))
+    assert (report.shards, report.unreadable, results[0]) == (3, 1, results[1])
+
+    write(tmp_path / "in/0/bad.txt", ARTICLE.encode())
+    mended = job(tmp_path / "in", tmp_path / "10")
+    assert (mended.resumed_shards, mended.complete, snapshot(tmp_path / "10/unreadable")) == (2, True, {})

@@ -1,8 +1,9 @@
 import json
 import os
+import shutil
 
 import pytest
-from support.files import ARTICLE, PLAIN, SHAPED, cli, documents, write
+from support.files import ARTICLE, PLAIN, SHAPED, SHORT, cli, documents, write
 
 import ghirbal
 from ghirbal import GhirbalError
@@ -166,8 +167,27 @@ def test_damage_is_never_passed_over(tree, name, text):
     assert ghirbal.audit("a").by_file[name]["damaged_rows"] == 1
 
 
-def test_clean_passes_over_tables_that_lack_its_column(tree):
+def test_clean_passes_over_small_tables_that_lack_its_column_and_no_others(tree):
     write(tree / "a/sources.csv", "name,country\nالأهرام,مصر\nالنهار,لبنان\n".encode())
-    write(tree / "a/more.csv", f"id,body\n1,{ARTICLE}\n".encode())
+    write(tree / "a/more.csv", f"id,body\n1,{ARTICLE}\n2,{ARTICLE}\n".encode())
     assert ghirbal.clean("a", "out", settings=PLAIN).skipped == ["sources.csv"]
-    assert ghirbal.clean("a", "named", settings=PLAIN, column="text").skipped == ["more.csv", "sources.csv"]
+    with pytest.raises(GhirbalError, match=r"more\.csv has no column 'text'"):
+        ghirbal.clean("a", "named", settings=PLAIN, column="text")
+
+
+def test_a_note_does_not_outrank_the_corpus(tmp_path):
+    write(tmp_path / "in/a.csv", ("tweet\n" + f"{SHORT} يا أصدقاء\n" * 100).encode())
+    write(tmp_path / "in/notes.txt", ARTICLE.encode())
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings={"min_words": 3}).rows == 101
+
+
+def test_a_file_that_cannot_be_read_is_no_side_file(tree):
+    write(tree / "a/rows.json", str(documents(3)).encode())
+    assert ghirbal.audit("a").unreadable_by_file == {"rows.json": 3}
+
+
+@pytest.mark.parametrize("address", ["out/*", "out/**/*.jsonl", "copy"])
+def test_a_pattern_or_a_copy_of_an_output_folder_means_its_kept_rows(tree, address):
+    ghirbal.clean("a/x.jsonl", "out", settings=PLAIN)
+    shutil.copytree("out", "copy", ignore=shutil.ignore_patterns(".*"))
+    assert ghirbal.audit(address).rows == 3

@@ -1,7 +1,8 @@
+import json
 import re
 
 import pytest
-from support.files import SCORE, SHORT, documents, read, write
+from support.files import ARTICLE, SCORE, SHORT, documents, read, write
 
 import ghirbal
 from ghirbal.run import plan
@@ -75,3 +76,27 @@ def test_where_nothing_was_kept_no_other_rows_are_loaded(datasets, tmp_path):
     assert clean(tmp_path, [], ["a.parquet"]) == []
     with pytest.raises(ValueError, match="no data"):
         datasets.load_dataset(str(tmp_path / "out"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", f"A title\n\nid;text\n1;{ARTICLE}\n2;{SHORT}\n3;{ARTICLE}\n"),
+        ("a.tsv", f"1\t{ARTICLE}\n2\t{ARTICLE}\n"),
+        ("a.json", json.dumps([{"text": ARTICLE}, {"text": SHORT}, {"text": ARTICLE}])),
+        ("a.txt", f"{ARTICLE}\n\n{ARTICLE}"),
+    ],
+    ids=lambda value: value[:6],
+)
+def test_the_card_says_how_each_text_format_is_laid_out(datasets, tmp_path, name, text):
+    kept = ghirbal.clean(write(tmp_path / name, text.encode()), tmp_path / "out").kept
+    rows = list(datasets.load_dataset(str(tmp_path / "out"), split="train"))
+    assert len(rows) == kept > 0
+    assert all(list(row.values())[-1].startswith(ARTICLE) for row in rows)
+
+
+def test_test_rows_do_not_pass_for_training_data(datasets, tmp_path):
+    write(tmp_path / "in/train-00000.parquet", documents(10))
+    write(tmp_path / "in/test/0.parquet", documents(5))
+    ghirbal.clean(tmp_path / "in", tmp_path / "out", jobs=1)
+    assert datasets.load_dataset(str(tmp_path / "out")).num_rows == {"train": 6, "test": 3}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow as pa
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Window, counted, cut
-from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns
+from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns, without_views
 
 _FILE_MAGIC = b"ARROW1\0\0"
 # A compressed buffer is its full length, under a terabyte, and then a frame. pyarrow tells neither.
@@ -39,6 +40,8 @@ class ArrowReader:
         self._footed = file.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         try:
             self._schema = self._open().schema
+            # A slice of views keeps all its batch's text, and a writer would store that with each slice.
+            self._plain = pa.schema(map(without_views, self._schema), self._schema.metadata)
             self._columns = schema_columns(self._schema)
         except CORRUPT as error:
             raise UnreadableError(
@@ -50,6 +53,7 @@ class ArrowReader:
         options = pa.ipc.IpcReadOptions(use_threads=False)
         return (pa.ipc.open_file if self._footed else pa.ipc.open_stream)(self._file, options=options)
 
+    @cached_property
     def _codec(self) -> str | None:
         """The file's codec. A compressed file is read through, to refuse one that would fill the memory."""
         self._file.seek(len(_FILE_MAGIC) * self._footed)
@@ -77,7 +81,7 @@ class ArrowReader:
         return [Span(0, self._size, 0)]
 
     def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[TableBlock]:
-        self._compression = self._codec()
+        _ = self._codec  # Before the file is read, since it may refuse it.
         row = told = 0
         try:
             for data in _gathered(self._batches()):
@@ -87,7 +91,7 @@ class ArrowReader:
         except CORRUPT as error:
             raise UnreadableError(f"cannot be read past row {row} ({error}). Copy it again") from error
         if not row:
-            yield TableBlock(pa.RecordBatch.from_pylist([], schema=self._schema))
+            yield TableBlock(pa.RecordBatch.from_pylist([], schema=self._plain))
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         source = self._open()
@@ -95,7 +99,7 @@ class ArrowReader:
             # Unlike Parquet's, these buffers are used as they are stored, and an offset may point anywhere.
             data.validate(full=True)
             check_rows(data)
-            yield data
+            yield data if self._plain == self._schema else data.cast(self._plain)
 
     def count(self, *, scan: bool) -> tuple[int, bool]:
         return counted(self.read(), self._size, scan=scan)
@@ -107,7 +111,7 @@ class ArrowReader:
         return cut(self.read(), windows)
 
     def writer(self, file: BinaryIO) -> ArrowWriter:
-        return ArrowWriter(file, footed=self._footed, codec=self._compression)
+        return ArrowWriter(file, self._schema, footed=self._footed, codec=self._codec)
 
 
 def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -141,8 +145,9 @@ def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
 
 
 class ArrowWriter:
-    def __init__(self, file: BinaryIO, *, footed: bool, codec: str | None) -> None:
+    def __init__(self, file: BinaryIO, schema: pa.Schema, *, footed: bool, codec: str | None) -> None:
         self._file, self._footed = file, footed
+        self._viewed = {without_views(field): field for field in schema}
         self._options = pa.ipc.IpcWriteOptions(
             compression=codec, unify_dictionaries=footed, use_threads=False
         )
@@ -151,16 +156,26 @@ class ArrowWriter:
 
     def write(self, chunk: pa.Table) -> None:
         if not self._writer:
+            self._schema = pa.schema(
+                [self._viewed.get(field, field) for field in chunk.schema], chunk.schema.metadata
+            )
             new = pa.ipc.new_file if self._footed else pa.ipc.new_stream
-            self._writer = new(self._file, chunk.schema, options=self._options)
+            self._writer = new(self._file, self._schema, options=self._options)
         # A file with a footer has one dictionary for each column, which is known only at the end.
         if self._footed and "dictionary" in str(chunk.schema.types):
             self._held.append(chunk)
-        elif chunk.num_rows:
-            self._writer.write_table(chunk.combine_chunks())
+        else:
+            self._put(chunk)
+
+    def _put(self, rows: pa.Table) -> None:
+        if self._writer and rows.num_rows:
+            batches = rows.combine_chunks().to_batches()
+            if rows.schema != self._schema:  # Copied first, so that the views cover these rows alone.
+                batches = [pa.concat_batches([data]).cast(self._schema) for data in batches]
+            self._writer.write_table(pa.Table.from_batches(batches))
 
     def close(self) -> None:
         if self._writer:
             if self._held:
-                self._writer.write_table(pa.concat_tables(self._held).unify_dictionaries().combine_chunks())
+                self._put(pa.concat_tables(self._held).unify_dictionaries())
             self._writer.close()

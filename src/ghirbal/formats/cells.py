@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +91,9 @@ class Dialect(NamedTuple):
         if self.delimiter != "\t" or self.width < 2:
             return np.zeros(len(stops), bool)
         tabs = np.diff(np.searchsorted(np.flatnonzero(codes == ord("\t")), stops), prepend=0)
-        return (tabs == self.width - 1) & (np.append(tabs[1:], 0) == self.width - 1)
+        # A line that starts with a tab is an indented one.
+        rows = (tabs == self.width - 1) & (codes[np.append(0, stops[:-1])] != ord("\t"))
+        return rows & np.append(rows[1:], False)
 
     def cells(self, record: str, *, literal: bool) -> list[str]:
         record = record.rstrip("\r\n")
@@ -109,15 +111,13 @@ class Dialect(NamedTuple):
         opens = cell.startswith('"') and not was.startswith('"') and self.delimiter != "\t"
         return enclosed(cell) if opens or any(sign in cell and sign not in was for sign in special) else cell
 
-    def rewritten(self, record: str, cells: Sequence[str], new: Mapping[int, str]) -> list[str]:
-        """The record's cells as they are written in it, but for those in `new`."""
+    def written(self, record: str, cells: Sequence[str]) -> list[str]:
+        """The record's cells as they are written in it."""
         written, at = [], 0
-        for index, cell in enumerate(cells):
+        for cell in cells:
             within = record.startswith('"', at) and record.startswith(enclosed(cell), at)
-            at += len(old := enclosed(cell) if within else cell) + 1
-            if index in new:
-                old = enclosed(new[index]) if within else self.quoted(new[index], cell)
-            written.append(old)
+            written.append(enclosed(cell) if within else cell)
+            at += len(written[-1]) + 1
         return written
 
 

@@ -7,14 +7,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ghirbal.errors import UnreadableError
-from ghirbal.formats import Reading, suffix_of
+from ghirbal.formats import Reading, limits, suffix_of
 from ghirbal.formats.base import Columns
 from ghirbal.formats.csv_rows import CsvRows
-from ghirbal.formats.header import layout_of
+from ghirbal.formats.header import Layout, layout_of
 from ghirbal.formats.records import At, RecordReader, ends_of
 from ghirbal.formats.stream import TextFile
 from ghirbal.keys import is_key_value
+
+_ADVICE = "Check that each quote is closed"
+# Holds a header and a long book.
+_MOST_LOOKED_AT = 16 << 20
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> CsvReader:
@@ -22,18 +25,22 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> CsvReader:
     return CsvReader(TextFile(file, size, name, reading.encoding), reading, usual)
 
 
+def _learnt(text: TextFile, reading: Reading, usual: str) -> tuple[Layout, bytes]:
+    """A header is judged by the rows below it. Those may be books, so ever more of the file is looked at."""
+    for head, whole in text.heads():
+        layout = layout_of(head, reading, usual, whole=whole)
+        named = layout.header is not None and layout.header.usual_names == len(layout.header.cells)
+        if whole or named or len(layout.rows) > 1 or (layout.columns and len(head) >= _MOST_LOOKED_AT):
+            return layout, head
+    raise limits.too_large("its first row", _ADVICE)
+
+
 class CsvReader(RecordReader[CsvRows]):
-    _advice = "Check that each quote is closed"
+    _advice = _ADVICE
 
     def __init__(self, text: TextFile, reading: Reading, usual: str) -> None:
         super().__init__(text)
-        # A header is judged by the rows below it, and those may be books.
-        for head, whole in text.heads():
-            self._layout = layout_of(head, reading, usual, whole=whole)
-            if len(self._layout.first_cells) > 1:
-                break
-        if not self._layout.columns and not whole:
-            raise UnreadableError(f"its first row does not end within {len(head) >> 20} MiB. {self._advice}")
+        self._layout, head = _learnt(text, reading, usual)
         # Excel takes UTF-8 without a BOM for the local code page.
         self._opening = (
             BOM_UTF8 * (text.converted and not head.startswith(BOM_UTF8)) + head[: self._layout.start]
@@ -43,13 +50,19 @@ class CsvReader(RecordReader[CsvRows]):
         header, delimiter = self._layout.header, self._layout.dialect.delimiter
         return super().facts() | {"delimiter": delimiter, "header_line": header and header.line + 1}
 
-    def is_labels(self) -> bool:
-        """Whether it has a header of usual names, or a file name at the start of each row."""
-        header, keys = self._layout.header, self._layout.first_cells
-        named = (
-            header.usual_names == len(header.cells) if header else bool(keys) and all(map(is_key_value, keys))
+    def is_table(self, *, told: bool) -> bool:
+        """For a file whose name does not say so. Unless we were `told` the delimiter, it may be a poem."""
+        _, columns, _, header, _, rows = self._layout
+        if len(columns) < 2 or (header and header.line) or not rows:
+            return False
+        keys = [row[0] for row in rows]
+        if all(map(is_key_value, keys)):
+            return True
+        named = header is not None and (header.usual_names > 0 or "".join(header.cells).isascii())
+        keyed = len(set(keys)) == len(keys) > 2 and all(
+            key.isascii() and key[:1].isalpha() and " " not in key for key in keys
         )
-        return named and len(self._layout.columns) > 1
+        return all(len(row) == len(columns) for row in rows) and (told or named or keyed)
 
     def columns(self) -> Columns:
         return self._layout.columns
@@ -83,7 +96,7 @@ class CsvReader(RecordReader[CsvRows]):
         """Blank lines and a sheet's empty rows are no rows. In a single column, `""` is an empty text."""
         codes, dialect = np.frombuffer(data, np.uint8), self._layout.dialect
         firsts, seconds = codes[starts], codes[np.minimum(starts + 1, stops - 1)]
-        filled = firsts != dialect.newline
+        filled = (firsts != dialect.newline) & bool(self._layout.columns)
         unsure = (firsts <= ord(" ")) | (firsts == ord(dialect.delimiter))
         if len(self._layout.columns) > 1:
             unsure |= (firsts == ord('"')) & (seconds == ord('"'))

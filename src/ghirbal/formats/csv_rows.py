@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,11 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ghirbal import arrays
-from ghirbal.formats.base import Batch, Columns, Edits, Select
+from ghirbal.formats.base import Batch, Columns, Edits
 from ghirbal.formats.cells import UNCLOSED, enclosed
 from ghirbal.formats.header import Layout
-from ghirbal.formats.records import NOT_UTF8, Records
+from ghirbal.formats.records import NOT_UTF8, Records, spelt
 from ghirbal.formats.stream import Chunk
 from ghirbal.formats.tables import TableBlock
 from ghirbal.formats.values import column_fields, typed
@@ -103,9 +102,6 @@ class CsvRows(Records):
             "must be in quotes, with no space before them, and with its own quotes doubled"
         )
 
-    def _selector(self) -> Select:
-        return self._select
-
     def _select(
         self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
     ) -> Chunk:
@@ -114,45 +110,49 @@ class CsvRows(Records):
         for column, texts in edits:
             for row, text in texts.items():
                 changes[row][places[column.steps]] = text
-        extras: dict[int, Sequence[str]] = {}
-        fresh = [name for name in added or () if (name,) not in places]
-        if added:
-            table = arrays.take_rows(pa.table(added), mask)
-            cells = {name: _spelt(table[name]) for name in added}
-            for name in added.keys() - fresh:  # From an earlier run.
-                for row, cell in zip(chosen.tolist(), cells[name], strict=True):
-                    changes[row][places[name,]] = cell
-            extras = dict(
-                zip(chosen.tolist(), zip(*(cells[name] for name in fresh), strict=True), strict=False)
+        fresh = {name: column for name, column in (added or {}).items() if (name,) not in places}
+        for name in (added or {}).keys() - fresh.keys():  # From an earlier run.
+            values = (added or {})[name].to_pylist()
+            for row in chosen.tolist():
+                changes[row][places[name,]] = _cell(values[row])
+        if not fresh:
+            new = {row: self._rewritten(row, cells, b"") for row, cells in changes.items()}
+            return Chunk(self.pack(self._pieces(chosen, new, gaps=not added)), self.opening)
+        more = spelt(fresh, mask, lambda values: self._appended(values.values()))
+        new = self._inserted(chosen, self._before_breaks(chosen), more)
+        odd = np.isin(self.starts[chosen], [*self.ragged, *self.literal]) | np.isin(chosen, list(changes))
+        for at, row in zip(np.flatnonzero(odd).tolist(), chosen[odd].tolist(), strict=True):
+            new[row] = self._rewritten(row, changes[row], more[at])
+        header = self.opening.rstrip(b"\r\n")
+        opening = header + self._appended(fresh) + self.opening[len(header) :]
+        return Chunk(self.pack(self._pieces(chosen, new)), opening if self.layout.header else self.opening)
+
+    def _appended(self, values: Iterable[Any]) -> bytes:
+        dialect = self.layout.dialect
+        return "".join(dialect.delimiter + dialect.quoted(_cell(value)) for value in values).encode()
+
+    def _rewritten(self, row: int, changes: Mapping[int, str], more: bytes) -> bytes:
+        record, dialect = str(self._record(row), "utf-8", "surrogateescape"), self.layout.dialect
+        body, cells = record.rstrip("\r\n"), self._cells(record, self.starts[row])
+        old = dialect.written(body, cells)
+        new = [
+            cell
+            if at not in changes
+            else dialect.quoted(changes[at], cell)
+            if cell == cells[at]
+            else enclosed(changes[at])
+            for at, cell in enumerate(old)
+        ]
+        if more:
+            last = changes.get(len(cells) - 1, cells[-1])
+            line = dialect.delimiter.join(
+                [*new[:-1], enclosed(last) if dialect.delimiter in last else new[-1]]
             )
-        new = {
-            row: self._rewritten(row, changes.get(row), extras.get(row, [])) for row in {*changes, *extras}
-        }
-        opening = self._extended(self.opening, fresh) if self.layout.header else self.opening
-        return Chunk(self.pack(self._pieces(chosen, new, gaps=not added)), opening)
-
-    def _rewritten(self, row: int, changes: Mapping[int, str] | None, more: Sequence[str]) -> bytes:
-        record, start, dialect = bytes(self._record(row)), self.starts[row], self.layout.dialect
-        if changes or start in self.ragged or start in self.literal:
-            text = record.decode(errors="surrogateescape")
-            body, cells = text.rstrip("\r\n"), self._cells(text, start)
-            written = dialect.rewritten(body, cells, changes or {})
-            last = (changes or {}).get(len(cells) - 1, cells[-1])
-            if more and dialect.delimiter in last:
-                written[-1] = enclosed(last)
-            elif not more:  # Cells left out, or added, at the end stay so.
-                spelt = dialect.delimiter.join(dialect.rewritten(body, cells, {}))
-                rest = dialect.delimiter.join(written) + body[len(spelt) :]
-                written = [rest.removesuffix(spelt[len(body) :])]
-            record = (dialect.delimiter.join(written) + text[len(body) :]).encode(errors="surrogateescape")
-        return self._extended(record, more)
-
-    def _extended(self, record: bytes, more: Sequence[str]) -> bytes:
-        if not more:
-            return record
-        body, dialect = record.rstrip(b"\r\n"), self.layout.dialect
-        return body + dialect.delimiter.join(["", *map(dialect.quoted, more)]).encode() + record[len(body) :]
+        else:  # Empty cells that were left out, or added, at the end stay so.
+            whole = dialect.delimiter.join(old)
+            line = (dialect.delimiter.join(new) + body[len(whole) :]).removesuffix(whole[len(body) :])
+        return line.encode(errors="surrogateescape") + more + record[len(body) :].encode()
 
 
-def _spelt(column: pa.ChunkedArray) -> list[str]:
-    return ["" if value is None else str(value) for value in column.to_pylist()]
+def _cell(value: Any) -> str:
+    return "" if value is None else str(value)

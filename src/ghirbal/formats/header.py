@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import Columns
@@ -21,14 +23,20 @@ from ghirbal.keys import is_key_name, is_key_value
 # On a tie the earlier wins: prose holds commas far more often than tabs or semicolons.
 _DELIMITERS = "\t;,|"
 _RECORDS = 200
+# A delimiter that is not met this early is punctuation.
+_FIRST_BYTES = 4096
+# More of a cell says no more about it.
+_CELL_LENGTH = 2100
+_BLANK_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*[\r\n])?")
 # Lines of title, source and date above a header.
 _CANDIDATES = 12
 # A name has at most this many words. A question in a form's export has more, and is told by its column.
 _NAME_WORDS = 3
 _USUAL_NAME = re.compile(
     r"text|content|body|sentence|label|title|source|target|transcript(?:ion)?|caption|tweet|question|answer"
-    r"|prompt|response|word|category|score|date|ar|en"
-    r"|(?:ال)?(?:نص|محتوى|عنوان|جملة|سؤال|جواب|تصنيف|فئة|رقم|مصدر|تاريخ|صورة)",
+    r"|prompt|response|word|category|score|date|ar|en|review|comment|name|author|user"
+    r"|(?:ال)?(?:نص|محتوى|عنوان|جملة|سؤال|جواب|تصنيف|فئة|رقم|مصدر|تاريخ|صورة|تغريدة|تعليق|كلمة|مراجعة|اسم"
+    r"|ملاحظات|عبارة|مقال|خبر|ترجمة)",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
@@ -48,10 +56,7 @@ class Record(NamedTuple):
 
     @property
     def usual_names(self) -> int:
-        short = (cell for cell in self.cells if len(cell) < 30 and " " not in cell and cell)
-        return sum(
-            bool(_USUAL_NAME.fullmatch(cell)) or (cell.isidentifier() and is_key_name(cell)) for cell in short
-        )
+        return sum(map(_is_usual, self.cells))
 
 
 class Layout(NamedTuple):
@@ -60,16 +65,25 @@ class Layout(NamedTuple):
     start: int  # of the rows
     header: Record | None
     heading: list[str]  # the cells of the header, and of all above it
-    first_cells: list[str]  # of the rows seen
+    rows: list[list[str]]  # the first, with long cells cut
 
 
 def layout_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> Layout:
     """`head` is the start of the file, or the `whole` of it. Its name suggests the `usual` delimiter."""
-    begin = len(BOM_UTF8) * head.startswith(BOM_UTF8)
+    blank = _BLANK_LINES.match(head)
+    begin = blank.end() if blank else 0
     newline = newline_of(re.sub(rb'"[^"]*+"?', b"", head[: 64 << 10]))
-    tried = [reading.delimiter] if reading.delimiter else [one for one in _DELIMITERS if one.encode() in head]
-    tables = {one: _records(head, begin, Dialect(one, newline), whole=whole) for one in [*tried, usual]}
-    delimiter = reading.delimiter or max(tables, key=lambda one: _fit(tables[one], usual=one == usual))
+    delimiter, tables = reading.delimiter or usual, {}
+    tables[delimiter] = _records(head, begin, Dialect(delimiter, newline), whole=whole)
+    if not reading.delimiter and not any(record.usual_names > 1 for record in tables[usual][:1]):
+        others = (
+            one for one in _DELIMITERS if one == usual or one.encode() in head[begin : begin + _FIRST_BYTES]
+        )
+        tables = {
+            one: tables.get(one) or _records(head, begin, Dialect(one, newline), whole=whole)
+            for one in others
+        }
+        delimiter = max(tables, key=lambda one: _fit(tables[one], usual=one == usual))
     records = tables[delimiter]
     found = _header(records, reading.header)
     above = records[: 0 if found is None else found + 1]
@@ -86,19 +100,21 @@ def layout_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> Layo
         (name,): kind_among(_column(rows, index)) for index, name in enumerate(_distinct(names))
     }
     heading = [cell for record in above for cell in record.cells if cell]
-    dialect, start = Dialect(delimiter, newline, len(names)), header.stop if header else begin
-    return Layout(dialect, columns, start, header, heading, [row.cells[0] for row in rows])
+    dialect, start = (
+        Dialect(delimiter, newline, len(names)),
+        header.stop if header else len(BOM_UTF8) * head.startswith(BOM_UTF8),
+    )
+    return Layout(dialect, columns, start, header, heading, [row.cells for row in rows])
 
 
 def _records(head: bytes, begin: int, dialect: Dialect, *, whole: bool) -> list[Record]:
     found = dialect.records(head[begin:], last=whole)
     stops = (found.stops[: 10 * _RECORDS] + begin).tolist()
     records: list[Record] = []
-    for (start, stop), line, literal in zip(
-        pairwise([begin, *stops]), [0, *found.lines.tolist()], found.literal, strict=False
-    ):
+    lines = (np.append(0, found.lines[: len(stops)]) + head.count(dialect.newline, 0, begin)).tolist()
+    for (start, stop), line, literal in zip(pairwise([begin, *stops]), lines, found.literal, strict=False):
         cells = dialect.cells(head[start:stop].decode(errors="replace"), literal=literal)
-        if any(cells := [cell.strip() for cell in cells]):
+        if any(cells := [cell[:_CELL_LENGTH].strip() for cell in cells[: limits.MOST_CELLS + 1]]):
             records.append(Record(cells, start, stop, line, bool(records) and records[-1].stop < start))
         if len(records) == _RECORDS:
             break
@@ -108,7 +124,9 @@ def _records(head: bytes, begin: int, dialect: Dialect, *, whole: bool) -> list[
 def _fit(records: Sequence[Record], *, usual: bool) -> tuple[int, float, bool]:
     """Higher for the delimiter that shows a header's names, then for that which gives rows of one width."""
     widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
-    names = max((one.usual_names for one in records[:_CANDIDATES] if len(one.cells) > 1), default=0)
+    # One usual word below the first line may be any row's.
+    counts = (one.usual_names * (len(one.cells) > 1) for one in records[:_CANDIDATES])
+    names = max((count for index, count in enumerate(counts) if count > 1 or not index), default=0)
     share = max(widths.values(), default=0) / max(1, len(records))
     keyed = all(_is_key(record.cells[0]) for record in records[-3:])
     # Under half, the delimiter is punctuation in a file of one column.
@@ -146,19 +164,32 @@ def _rank(records: Sequence[Record], index: int, first: int) -> tuple[int, ...] 
         _unlike_rows(record, below),
         record.after_gap and not any(one.after_gap for one in below[:3]),
     )
-    # Columns are named in ASCII, or in Arabic with the article.
-    plain = all(
-        (cell.isascii() or cell.startswith("ال")) and len(cell.split()) <= _NAME_WORDS
-        for cell in record.cells
+    # A fifth of Arabic words have the article, so one says little above a list of words.
+    alike = sum(all(map(_is_plain, one.cells)) and not "".join(one.cells).isascii() for one in below)
+    plain = all(map(_is_plain, record.cells)) and (
+        "".join(record.cells).isascii() or alike <= len(below) // 20
     )
     if index < first:
         enough = unlike or only_usual
     elif index == first:
         enough = unlike or only_usual or plain or (usual > 0 and _is_normal(record))
     else:  # Rows as wide as the table would be taken for a title.
-        enough = (usual > 0 and unlike) or (apart and (unlike or only_usual or (plain and record.filled > 1)))
+        enough = (usual > 0 and unlike and _is_normal(record)) or (
+            apart and (unlike or only_usual or (plain and record.filled > 1))
+        )
     # One row and then a blank line may be a header, as well as a title.
     return (only_usual, apart and (unlike or index > 1), unlike, usual) if enough else None
+
+
+def _is_usual(cell: str) -> bool:
+    words = cell.split() if len(cell) < 30 else []
+    named = cell.isidentifier() and len(cell) < 30 and is_key_name(cell)
+    return named or (0 < len(words) < 3 and all(map(_USUAL_NAME.fullmatch, words)))
+
+
+def _is_plain(cell: str) -> bool:
+    """Columns are named in ASCII, or in Arabic with the article."""
+    return (cell.isascii() or cell.startswith("ال")) and len(cell.split()) <= _NAME_WORDS
 
 
 def _is_key(cell: str) -> bool:
@@ -193,7 +224,7 @@ def _unlike_rows(record: Record, below: Sequence[Record]) -> bool:
                 return True
             # By chance, the first of n rows stands out so about once in n.
             many = len(column) >= 20 and min(Counter(column).values()) >= 5
-            if len(cell) < 40 and (many or 4 * len(cell) < min(map(len, column)) > 80):
+            if len(cell) < 40 and (many or 4 * len(cell) < sorted(map(len, column))[len(column) // 20] > 60):
                 return True
     return False
 

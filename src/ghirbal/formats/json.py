@@ -29,7 +29,7 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader
     lines = start.split(bytes([newline_of(start)]), _LINES)[:_LINES]
     first, *rest = [line.strip() for line in lines if line.strip()] or [b""]
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in rest)
-    if 2 * objects > len(rest):
+    if 2 * objects > len(rest) and b"," not in rest:
         return JsonLinesReader(text, bare=False)
     if rest and _is_value(first):
         return JsonLinesReader(text, bare=all(line[:1] in b'["' for line in (first, *rest)))

@@ -14,12 +14,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from ghirbal import arrays
 from ghirbal.formats import splice
-from ghirbal.formats.base import Batch, Columns, Edits, Kind, Select, Steps
+from ghirbal.formats.base import Batch, Columns, Edits, Kind, Steps
 from ghirbal.formats.limits import TooDeepError
 from ghirbal.formats.lines import lines_of
-from ghirbal.formats.records import NOT_UTF8, At, Records
+from ghirbal.formats.records import NOT_UTF8, At, Records, spelt
 from ghirbal.formats.stream import Chunk, Pieces
 from ghirbal.formats.tables import TableBlock, columns_of
 from ghirbal.formats.values import column_fields, kind_among, leaves, loads, text_fields, typed
@@ -76,9 +75,7 @@ class JsonRows(Records):
             return None
         # Arrow counts objects, not rows. No object spans a break between "}" and "{", so if every break is
         # such a one and the counts agree, each line is one object.
-        codes, ends = np.frombuffer(self.data, np.uint8), self.stops - 1
-        for space in b"\n\r":
-            ends -= codes[ends] == space
+        codes, ends = np.frombuffer(self.data, np.uint8), self._before_breaks(np.arange(len(self))) - 1
         if (codes[ends] != ord("}")).any() or (self.by_line and (codes[self.starts[1:]] != ord("{")).any()):
             return None
         data = codes[self.starts[0] : self.stops[-1]]
@@ -119,9 +116,6 @@ class JsonRows(Records):
             except ValueError as error:
                 failed[index] = str(error)
 
-    def _selector(self) -> Select:
-        return self._select
-
     def _select(
         self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
     ) -> Chunk:
@@ -136,12 +130,28 @@ class JsonRows(Records):
             if mask[row]
         }
         if added:
-            extras = arrays.take_rows(pa.table(added), mask).to_pylist()
-            for row, extra in zip(chosen.tolist(), extras, strict=True):
-                new[row] = splice.keys(new.get(row) or bytes(self._object(self._record(row))), extra)
+            new = self._with_keys(mask, new, added)
         elif self.bare:
             new = {row: b"".join(record[len(_WRAPPED) :].rsplit(b"}", 1)) for row, record in new.items()}
         return self._chunk(self._pieces(chosen, new))
+
+    def _with_keys(
+        self, mask: np.ndarray, new: dict[int, bytes], added: Mapping[str, pa.Array]
+    ) -> dict[int, bytes]:
+        """The masked rows, of which some are `new`, with the added keys."""
+        chosen, codes = np.flatnonzero(mask), np.frombuffer(self.data, np.uint8)
+        members = spelt(added, mask, lambda values: b"," + splice.dumps(values)[1:-1])
+        ends = self._before_breaks(chosen) - 1
+        rows = self._inserted(chosen, ends, members)
+        # The rest need a closer look: they may be empty, or have such a key already.
+        plain = (codes[ends] == ord("}")) & (codes[ends - 1] > ord(" ")) & (codes[ends - 1] != ord("{"))
+        if self.bare or splice.any_of(tuple(added)).search(self.data):
+            plain[:] = False
+        plain[np.searchsorted(chosen, list(new))] = False
+        for at in np.flatnonzero(~plain).tolist():
+            record = new.get(row := int(chosen[at])) or bytes(self._object(self._record(row)))
+            rows[row] = splice.keys(record, loads(b"{%s}" % members[at][1:]))
+        return rows
 
     def _aside(self, faulty: np.ndarray) -> Chunk:
         return self._chunk(self._pieces(faulty, {}))

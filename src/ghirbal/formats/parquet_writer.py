@@ -8,6 +8,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ghirbal.formats.tables import without_views
+
 # The Hub's viewer takes row groups of up to 100-300 MB; two of these are held in memory at a time.
 _GROUP_BYTES = 64 << 20
 
@@ -43,7 +45,9 @@ class ParquetWriter:
 
     def _open(self, schema: pa.Schema) -> pq.ParquetWriter:
         short = [path for path in {*self._paths, *schema.names} if path not in self._prose]
-        writable = pa.schema([_writable(field, nested=False) for field in schema], schema.metadata)
+        # pyarrow reads views inside a struct but cannot write them. In Parquet they are plain strings anyway.
+        fields = [without_views(field) if field.type.num_fields else field for field in schema]
+        writable = pa.schema(fields, schema.metadata)
         writer = pq.ParquetWriter(
             self._file,
             writable,
@@ -85,19 +89,3 @@ def _narrow_dictionaries(
     for index in range(array.type.num_fields):
         child = array.field(index) if pa.types.is_struct(array.type) else array.values
         yield from _narrow_dictionaries(child, (*place, index))
-
-
-def _writable(field: pa.Field, *, nested: bool = True) -> pa.Field:
-    """pyarrow reads views inside a struct but cannot write them. In Parquet they are plain strings anyway."""
-    type_ = field.type
-    if nested and type_ in (pa.string_view(), pa.binary_view()):
-        type_ = pa.large_string() if type_ == pa.string_view() else pa.large_binary()
-    elif pa.types.is_struct(type_):
-        type_ = pa.struct(map(_writable, type_))
-    elif pa.types.is_map(type_):
-        type_ = pa.map_(_writable(type_.key_field), _writable(type_.item_field), type_.keys_sorted)
-    elif pa.types.is_large_list(type_):
-        type_ = pa.large_list(_writable(type_.value_field))
-    elif pa.types.is_list(type_) or pa.types.is_fixed_size_list(type_):
-        type_ = pa.list_(_writable(type_.value_field), getattr(type_, "list_size", -1))
-    return field.with_type(type_)

@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import limits
-from ghirbal.formats.base import BATCH_BYTES, Batch, Field, Select, Span, Unreadable, Window, counted, cut
-from ghirbal.formats.stream import CORRUPT, Chunk, Pieces, TextFile, TextWriter
+from ghirbal.formats.base import (
+    BATCH_BYTES,
+    Batch,
+    Edits,
+    Field,
+    Span,
+    Unreadable,
+    Window,
+    counted,
+    cut,
+)
+from ghirbal.formats.stream import CORRUPT, Chunk, Pieces, TextFile, TextWriter, cut_short
 
 NOT_UTF8 = "not UTF-8. If the file has another encoding, pass --encoding"
 
@@ -26,7 +38,7 @@ class At(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Records:
+class Records(ABC):
     """Row `i` is `data[starts[i]:stops[i]]`. Up to `ends[i]` follows what is no row, such as blank lines."""
 
     data: memoryview
@@ -57,20 +69,45 @@ class Records:
     def _records(self) -> Iterator[memoryview]:
         return (self.data[a:b] for a, b in zip(self.starts.tolist(), self.stops.tolist(), strict=True))
 
-    def _selector(self) -> Select:
-        raise NotImplementedError
+    @abstractmethod
+    def _select(
+        self, mask: np.ndarray, edits: Edits = (), added: Mapping[str, pa.Array] | None = None
+    ) -> Any:
+        """As `base.Select`."""
 
     def _batch(self, fields: list[Field], failed: Mapping[int, str]) -> Batch:
         """`fields` hold the rows that are not in `failed`, which gives each other row's fault."""
         if not failed:
-            return Batch(self.rows, fields, self._selector())
+            return Batch(self.rows, fields, self._select)
         faulty = np.fromiter(failed, np.intp, len(failed))
         sound = self._only(np.delete(np.arange(len(self)), faulty))
         unreadable = [
             Unreadable(f"line {line + 1}" if line >= 0 else "a line", cause, 1)
             for cause, line in zip(failed.values(), self.lines[faulty].tolist(), strict=True)
         ]
-        return Batch(sound.rows, fields, sound._selector(), unreadable, set_aside=self._aside(faulty))
+        return Batch(sound.rows, fields, sound._select, unreadable, set_aside=self._aside(faulty))
+
+    def _before_breaks(self, chosen: np.ndarray) -> np.ndarray:
+        """Where each of these rows stops without its line break."""
+        codes, starts, stops = np.frombuffer(self.data, np.uint8), self.starts[chosen], self.stops[chosen]
+        for space in b"\n\r\r":
+            stops = stops - ((codes[stops - 1] == space) & (stops > starts))
+        return stops
+
+    def _inserted(
+        self, chosen: np.ndarray, places: np.ndarray, insertions: Iterable[bytes]
+    ) -> dict[int, bytes]:
+        """These rows, each with something inserted at its place in `data`."""
+        data = bytes(self.data)
+        spans = zip(
+            chosen.tolist(),
+            self.starts[chosen].tolist(),
+            places.tolist(),
+            self.stops[chosen].tolist(),
+            insertions,
+            strict=True,
+        )
+        return {row: data[start:at] + more + data[at:stop] for row, start, at, stop, more in spans}
 
     def _aside(self, faulty: np.ndarray) -> Chunk:
         return Chunk(self.pack(self._pieces(faulty, {})))
@@ -80,6 +117,8 @@ class Records:
         pieces = list(self.lead) * gaps
         if not len(chosen):
             return pieces
+        if len(new) == len(chosen) and not gaps and new.keys() == set(rows := chosen.tolist()):
+            return [self.joint.join(map(new.__getitem__, rows))]
         # Untouched neighbours leave as one piece, so that the common row costs no Python.
         touched = np.bincount(np.fromiter(new, np.intp, len(new)), minlength=len(self))[chosen] > 0
         starts, ends = self.starts[chosen], (self.ends if gaps else self.stops)[chosen]
@@ -154,8 +193,7 @@ class RecordReader(ABC, Generic[R]):
         if at != before or (at == first and not failure and not held_bytes):
             yield made
         if failure:
-            advice = "Check --encoding" if isinstance(failure, UnicodeError) else "Copy or download it again"
-            raise UnreadableError(f"cannot be read past line {at.line} ({failure}). {advice}") from failure
+            raise cut_short(f"past line {at.line}", failure) from failure
         if held_bytes:
             raise UnreadableError(f"is cut short or malformed from line {at.line + 1} on. {self._advice}")
 
@@ -170,6 +208,18 @@ class RecordReader(ABC, Generic[R]):
 
     def writer(self, file: BinaryIO) -> TextWriter:
         return TextWriter(file, self._text)
+
+
+def spelt(
+    added: Mapping[str, pa.Array], mask: np.ndarray, spell: Callable[[dict[str, Any]], bytes]
+) -> list[bytes]:
+    """The added columns of each masked row, as a format writes them. A decision is spelt only once."""
+    table = arrays.take_rows(pa.table(added), mask)
+    if table.num_columns > 1:
+        return list(map(spell, table.to_pylist()))
+    values = table.column(0).to_pylist()
+    known = {value: spell(dict.fromkeys(added, value)) for value in set(values)}
+    return list(map(known.__getitem__, values))
 
 
 def ends_of(starts: np.ndarray, length: int) -> np.ndarray:

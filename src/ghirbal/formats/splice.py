@@ -100,14 +100,14 @@ def strings(line: bytes, new: Strings) -> bytes:
 
 
 @cache
-def _any_of(names: tuple[str, ...]) -> re.Pattern[bytes]:
+def any_of(names: tuple[str, ...]) -> re.Pattern[bytes]:
     return re.compile(b"|".join(re.escape(orjson.dumps(name)) for name in names))
 
 
 def keys(line: bytes, values: Mapping[str, Any]) -> bytes:
     """`line` with these top-level keys set."""
     changes = []
-    if _any_of(tuple(values)).search(line):
+    if any_of(tuple(values)).search(line):
         spans = {place[0]: (start, stop) for place, start, stop in _scalars(line) if len(place) == 1}
         changes = [(*spans[key], orjson.dumps(value)) for key, value in values.items() if key in spans]
         values = {key: value for key, value in values.items() if key not in spans}

@@ -27,8 +27,18 @@ _NOT_TEXT = {
         "it is compressed or in another format, and its name does not say so. Rename it"
     ),
     rb".?(?:[\0\x06][^\0\x06]){4}": "it is not UTF-8. If it is UTF-16, pass --encoding utf-16-le (or -be)",
+    rb"\0{16}": "it starts with NUL bytes, as a download that never arrived does. Fetch it again",
     rb"version https://git-lfs": "it is a Git LFS pointer. Run: git lfs pull",
 }
+_ANY_NOT_TEXT = re.compile(b"|".join(b"(%s)" % pattern for pattern in _NOT_TEXT), re.DOTALL)
+
+
+def cut_short(place: str, fault: Exception) -> UnreadableError:
+    if isinstance(fault, UnicodeDecodeError):
+        return UnreadableError(
+            f"cannot be read {place} as {fault.encoding} ({fault.reason}). Check --encoding"
+        )
+    return UnreadableError(f"cannot be read {place} ({fault}). Copy or download it again")
 
 
 class TextFile:
@@ -41,9 +51,8 @@ class TextFile:
         self.converted = self.encoding != "utf-8"
         self.seekable = not (self.codec or self.converted)
         self.head, self.whole = self._as_utf8(start), len(start) < HEAD_BYTES
-        for pattern, cause in _NOT_TEXT.items():
-            if re.match(pattern, self.head, re.DOTALL):
-                raise UnreadableError(cause)
+        if found := _ANY_NOT_TEXT.match(self.head):
+            raise UnreadableError(list(_NOT_TEXT.values())[(found.lastindex or 0) - 1])
 
     def heads(self) -> Iterator[tuple[bytes, bool]]:
         """Ever more of the file's start, up to the largest row, and whether that is all of it."""

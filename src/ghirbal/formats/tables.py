@@ -63,6 +63,22 @@ def schema_columns(schema: pa.Schema) -> Columns:
     return columns_of(pa.struct(schema))
 
 
+def without_views(field: pa.Field) -> pa.Field:
+    """The field with plain strings and bytes, at any depth, in place of views."""
+    type_ = field.type
+    if type_ in (pa.string_view(), pa.binary_view()):
+        type_ = pa.large_string() if type_ == pa.string_view() else pa.large_binary()
+    elif pa.types.is_struct(type_):
+        type_ = pa.struct(map(without_views, type_))
+    elif pa.types.is_map(type_):
+        type_ = pa.map_(without_views(type_.key_field), without_views(type_.item_field), type_.keys_sorted)
+    elif pa.types.is_large_list(type_):
+        type_ = pa.large_list(without_views(type_.value_field))
+    elif pa.types.is_list(type_) or pa.types.is_fixed_size_list(type_):
+        type_ = pa.list_(without_views(type_.value_field), getattr(type_, "list_size", -1))
+    return field.with_type(type_)
+
+
 def check_rows(data: pa.RecordBatch) -> None:
     if data.get_total_buffer_size() > limits.LARGEST_ROW:
         for field in TableBlock(data).texts().fields:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 import zipfile
 import zlib
 from codecs import BOM_UTF8
@@ -14,7 +13,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError
 
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
@@ -23,22 +22,15 @@ from ghirbal.formats.stream import TextFile
 
 # A workbook is held in memory whole. A full sheet of labels, a million rows, unpacks to about 200 MB.
 _LARGEST = 2 << 30
-# The reader sets aside 32 bytes for each cell between a sheet's corners, filled or not.
-_MOST_AREA = 50_000_000
-_CELL = re.compile(rb' r="([A-Z]+)(\d+)"')
 
 
 def sheets_of(file: BinaryIO) -> list[tuple[int, str]]:
     """The place and name of each sheet that has cells."""
-    book = _opened(file.read(_LARGEST))
-    with _reading():
-        return [
-            (at, name) for at, name in enumerate(book.sheet_names) if _as_csv(book, at).rstrip() != BOM_UTF8
-        ]
+    return [(at, name) for at, (name, data) in enumerate(_sheets(file)) if data.rstrip() != BOM_UTF8]
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> SheetReader:
-    data = _as_csv(_opened(file.read(_LARGEST)), reading.sheet)
+    _, data = _sheets(file)[reading.sheet]
     text = TextFile(io.BytesIO(data), len(data), "sheet.csv", "utf-8")
     return SheetReader(text, replace(reading, delimiter=","), ",")
 
@@ -59,54 +51,44 @@ def _reading() -> Iterator[None]:
         faults = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
         if not isinstance(error, faults) and type(error).__name__ != "PanicException":
             raise
-        raise UnreadableError(f"cannot be read as a workbook ({error}). Save it again, or as CSV") from error
+        raise UnreadableError(
+            f"cannot be read as a workbook ({error}). Delete stray cells, or save it as CSV"
+        ) from error
 
 
-# A run opens each sheet three times: to name it, to plan and to read.
-@lru_cache(maxsize=1)
-def _opened(data: bytes) -> CalamineWorkbook:
+def _sheets(file: BinaryIO) -> list[tuple[str, bytes]]:
+    if file.seek(0, io.SEEK_END) > _LARGEST:
+        raise _too_large()
+    file.seek(0)
+    return _converted(file.read())
+
+
+# A run opens a workbook several times: to name its sheets, to plan, and to read each.
+@lru_cache(maxsize=4)
+def _converted(data: bytes) -> list[tuple[str, bytes]]:
     with _reading():
         if zipfile.is_zipfile(io.BytesIO(data)):
-            _check_size(zipfile.ZipFile(io.BytesIO(data)), len(data))
-        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+            inflated = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            limits.check_inflation(len(data), inflated)
+            if inflated > _LARGEST:
+                raise _too_large()
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        return [(sheet.name, _as_csv(sheet)) for sheet in sheets] or [("", BOM_UTF8)]
 
 
-def _check_size(archive: zipfile.ZipFile, stored: int) -> None:
-    inflated = sum(part.file_size for part in archive.infolist())
-    limits.check_inflation(stored, inflated)
-    if inflated > _LARGEST:
-        raise UnreadableError(f"it unpacks to over {_LARGEST >> 30} GiB, the limit. Save it as CSV")
-    for part in archive.namelist():
-        if "sheet" in part.lower() and part.endswith(".xml"):
-            xml = archive.read(part)
-            last = _CELL.search(xml, max(0, xml.rfind(b"<c ")))
-            rows, columns = int(last[2]) if last else 0, 26
-            if rows * limits.MOST_CELLS > _MOST_AREA:
-                wide = set(re.findall(rb' r="([A-Z]{2,})\d+"[^>/]*>', xml))
-                columns = max(map(_column_number, wide), default=columns)
-            if rows * columns > _MOST_AREA:
-                raise UnreadableError(
-                    f"a sheet spans over {_MOST_AREA:,} cells, the limit. Delete stray cells in its corners"
-                )
+def _too_large() -> UnreadableError:
+    return UnreadableError(f"it unpacks to over {_LARGEST >> 30} GiB, the limit. Save it as CSV")
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[:8][::-1]))
-
-
-@lru_cache(maxsize=16)
-def _as_csv(book: CalamineWorkbook, sheet: int) -> bytes:
+def _as_csv(sheet: CalamineSheet) -> bytes:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\r\n")
-    with _reading():
-        for row in book.get_sheet_by_index(sheet, load_merged_cells=False).iter_rows(preserve_errors=True):
-            writer.writerow(
-                [cell if type(cell) is str else _spelt(cell) for cell in row]
-                if row.count("") < len(row)
-                else []
-            )
-            if out.tell() > _LARGEST // 4:  # One shared string may stand in every cell.
-                raise UnreadableError(f"a sheet holds over {_LARGEST >> 22} million characters, the limit")
+    writer = csv.writer(out)
+    for row in sheet.iter_rows(preserve_errors=True):
+        empty = row.count("") == len(row)
+        writer.writerow([] if empty else [cell if type(cell) is str else _spelt(cell) for cell in row])
+        if 2 * out.tell() > _LARGEST:  # One shared string may stand in every cell.
+            raise _too_large()
     return BOM_UTF8 + out.getvalue().encode()
 
 

@@ -46,7 +46,7 @@ class AuditJob(TextJob):
             "windows": window_sums(rows, tally["rules"] | {"damaged_rows": tally["damaged_rows"]}),
             "tokens": token_costs.tally(damaged, self.tokenizers),
         }
-        return Outcome(batch, tally)
+        return Outcome(batch, tally, damaged=gathered.damaged_rows())
 
 
 def _report(tally: Tally, common: dict[str, Any], tokens: token_costs.Loaded | None = None) -> AuditReport:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 # sentences or labels. A handful of rows says nothing either way.
 _NEARLY_ALL = 0.9
 _ENOUGH_ROWS = 20
+# Bytes. A chapter is no label, and to judge it here as well would double the time for a book.
+_NEVER_SHORT = 100_000
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,10 @@ class CleanJob:
                 if not isinstance(block, Unreadable):
                     steps, texts, *_ = block.columns(self._wanted(name, columns)).fields[0]
                     column = path_of(steps)
+                    _, starts, stops = arrays.utf8(texts)
+                    rows += len(texts)
+                    texts = arrays.take_rows(pa.table({"text": texts}), stops - starts < _NEVER_SHORT)["text"]
                     judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
-                    rows += len(judged)
                     short += int(np.sum(judged == DECISIONS.index("too_little_arabic")))
             if self.tag or short < _NEARLY_ALL * rows:
                 return

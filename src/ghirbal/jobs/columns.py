@@ -80,9 +80,9 @@ class Selection:
             if kind == "bytes" and not steps[1:]
         ]
 
-    def choose(self, fields: list[Field], file: str) -> list[Field]:
+    def choose(self, fields: list[Field], file: str, columns: Columns) -> list[Field]:
         fields = [one for one in fields if self._selects(one.steps)]
-        _refuse_too_many(len(fields), file)
+        _refuse_too_many(sum(columns.get(one.steps, "text") == "text" for one in fields), file)
         return fields
 
     def _selects(self, steps: Steps) -> bool:

@@ -55,7 +55,7 @@ class TextJob:
             found = examine(arrays.from_strings(batch.heading)).found.values()
             rules = {one.rule for _, findings in found for one in findings if not RULES[one.rule].notice}
             gathered.note({"damaged_headers": {name: ", ".join(sorted(rules))}} if rules else {})
-        for field in self.selection.choose(batch.fields, name):
+        for field in self.selection.choose(batch.fields, name, columns):
             examined = examine(field.values)
             gathered.add(field, examined.found, undecodable=examined.undecodable)
             yield field, examined

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ghirbal import arrays, damage, formats
 from ghirbal.errors import UnreadableError
-from ghirbal.formats.base import Columns, Reader, Unreadable
+from ghirbal.formats.base import BATCH_BYTES, Columns, Reader, Unreadable
 from ghirbal.jobs.arabic_columns import amounts
 from ghirbal.jobs.columns import lookup
 from ghirbal.jobs.text_column import TextColumn
@@ -21,7 +22,9 @@ T = TypeVar("T")
 # Parquet, Arrow, JSON Lines and whatever is compressed are made to hold rows. These have other uses too.
 _ENDINGS = (".json", ".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
 # Notes, statistics and lists of sources are smaller than this, and settings smaller still.
-_SIDE_BYTES, _SETTINGS_BYTES = 1 << 20, 64 << 10
+_SIDE_BYTES, _SETTINGS_BYTES = 8 << 20, 64 << 10
+# A list of sources or categories has far less than this share of the bytes that it describes.
+_SIDE_SHARE = 0.05
 # A list of sources with Arabic in a few paths has 1%. OCR labels among their coordinates have 5% and more.
 _ARABIC_SHARE = 0.02
 
@@ -32,36 +35,37 @@ class _Start(NamedTuple):
     json_lines: bool
 
 
+_UNKNOWN = _Start({}, lone_object=False, json_lines=False)
+
+
+class _Content(NamedTuple):
+    arabic: bool
+    faulty: bool  # damaged or unreadable, which passing the file over would hide
+
+
 def without_side_files(inputs: Inputs, column: TextColumn | None) -> Inputs:
     """Only files found in a folder, and sheets, are passed over. `column` is what the job needs of each."""
-    doubtful = [source for source in inputs.sources if source.found and _ending(source) in _ENDINGS]
-    reports = {one.name for one in doubtful if _ending(one) == ".json" and _is_report(one)}
+    reports = {one.name for one in _doubtful(inputs) if _ending(one) == ".json" and _is_report(one)}
     if len(reports) < len(inputs.sources):
         inputs = replace(_without(inputs, reports), ignored=sorted([*inputs.ignored, *reports]))
-        doubtful = [source for source in doubtful if source.name not in reports]
     if len(inputs.sources) < 2:
         return inputs
-    tables = [one for one in doubtful if _ending(one) == ".json" or (column and _ending(one) != ".txt")]
+    tables = [one for one in _doubtful(inputs) if _ending(one) == ".json" or (column and _ending(one) != ".txt")]
     local = all(source.location.local for source in tables)
     starts = dict(zip((one.name for one in tables), overlapped(_start, tables, local=local), strict=True))
-
-    def skipping(names: set[str]) -> Inputs:
-        """Something is always left to read."""
-        rest = _without(inputs, names)
-        return replace(rest, skipped=sorted({*inputs.skipped, *names})) if rest.sources else inputs
-
-    inputs = skipping(_settings(tables, starts))
-    by_ending: dict[str, list[Source]] = defaultdict(list)
-    for source in inputs.sources:
-        by_ending[_ending(source)].append(source)
-    small = {one.name for one in doubtful if one.size <= _SIDE_BYTES and not starts.get(one.name, _UNKNOWN).json_lines}
-    if len(by_ending) > 1:
-        foreign = (files for files in by_ending.values() if all(one.name in small for one in files))
-        inputs = skipping({one.name for files in foreign if not any(map(_has_arabic, files)) for one in files})
-    return skipping(_lacking(inputs, starts, column)) if column else inputs
+    inputs = _skipping(inputs, _settings(tables, starts))
+    inputs = _skipping(inputs, _without_arabic(inputs, starts))
+    return _skipping(inputs, _lacking(inputs, starts, column)) if column else inputs
 
 
-_UNKNOWN = _Start({}, False, False)
+def _doubtful(inputs: Inputs) -> list[Source]:
+    return [source for source in inputs.sources if source.found and _ending(source) in _ENDINGS]
+
+
+def _skipping(inputs: Inputs, names: set[str]) -> Inputs:
+    """Something is always left to read."""
+    rest = _without(inputs, names)
+    return replace(rest, skipped=sorted({*inputs.skipped, *names})) if rest.sources else inputs
 
 
 def _without(inputs: Inputs, names: set[str]) -> Inputs:
@@ -90,7 +94,8 @@ def _start(source: Source) -> _Start:
 
     def look(reader: Reader) -> _Start:
         columns = reader.columns()
-        lone = isinstance(reader, JsonReader) and (not columns or reader.lone_object())
+        small = source.size <= _SETTINGS_BYTES and not reader.facts().get("array")
+        lone = isinstance(reader, JsonReader) and (reader.lone_object() if columns else small)
         return _Start(columns, lone, isinstance(reader, JsonLinesReader) and not lone)
 
     return _asked(source, look, _UNKNOWN)
@@ -104,8 +109,9 @@ def _settings(files: list[Source], starts: dict[str, _Start]) -> set[str]:
     alike = Counter(keys[source.name] for source in lone)
 
     def holds_documents(source: Source) -> bool:
-        named = lookup(starts[source.name].columns, "text")
-        return bool(named or alike[keys[source.name]] > 1 or source.size > _SETTINGS_BYTES) and _has_arabic(source)
+        columns = starts[source.name].columns
+        arabic, faulty = _content(source) if columns else (False, False)
+        return faulty or (arabic and bool(lookup(columns, "text") or alike[keys[source.name]] > 1 or source.size > _SETTINGS_BYTES))
 
     documents: set[frozenset[str | None]] = set()
     for source in lone:
@@ -114,29 +120,46 @@ def _settings(files: list[Source], starts: dict[str, _Start]) -> set[str]:
     return {source.name for source in lone if keys[source.name] not in documents}
 
 
-def _has_arabic(source: Source) -> bool:
-    """Or any damage, which passing the file over would hide."""
+def _without_arabic(inputs: Inputs, starts: dict[str, _Start]) -> set[str]:
+    """All files with one ending, where the input has other endings too."""
+    by_ending: dict[str, list[Source]] = defaultdict(list)
+    for source in inputs.sources:
+        by_ending[_ending(source)].append(source)
+    doubtful = {one.name for one in _doubtful(inputs) if not starts.get(one.name, _UNKNOWN).json_lines}
+    kinds = list(by_ending.values()) if len(by_ending) > 1 else []
+    aside = (files for files in kinds if all(one.name in doubtful and _is_foreign(one) for one in files))
+    return {source.name for files in aside for source in files}
 
-    def look(reader: Reader) -> bool:
-        batches = [None if isinstance(block, Unreadable) else block.texts() for block in reader.read()]
-        fields = [field for batch in batches if batch for field in batch.fields]
+
+def _is_foreign(source: Source) -> bool:
+    return source.size <= _SIDE_BYTES and not any(_content(source))
+
+
+def _content(source: Source) -> _Content:
+    def look(reader: Reader) -> _Content:
+        fields = []
+        for block in islice(reader.read(), _SIDE_BYTES // BATCH_BYTES + 1):
+            if isinstance(block, Unreadable) or (batch := block.texts()).unreadable:
+                return _Content(arabic=False, faulty=True)
+            fields += batch.fields
         found = amounts(fields).values()
-        if sum(one.arabic for one in found) > _ARABIC_SHARE * sum(one.total for one in found):
-            return True
-        if any(not batch or batch.unreadable for batch in batches):
-            return not source.name.lower().endswith(".json")
-        texts = (arrays.utf8(field.values) for field in fields)
-        return any(damage.scan(one.row(at).decode(errors="replace")) for one in texts for at in range(len(one.starts)))
+        arabic = sum(one.arabic for one in found) > _ARABIC_SHARE * sum(one.total for one in found)
+        return _Content(arabic, any(examine(field.values).found for field in fields))
 
-    return _asked(source, look, True)
+    from ghirbal.filter.screen import examine
+
+    return _asked(source, look, _Content(arabic=False, faulty=True))
 
 
 def _lacking(inputs: Inputs, starts: dict[str, _Start], column: TextColumn) -> set[str]:
-    """Tables with less of what the job needs than other files have, unless their columns are the same."""
-    standing = {}
-    for source in inputs.sources:
-        start = starts.get(source.name, _UNKNOWN)
-        standing[source.name] = column.standing(source, start.columns) if start.columns and not start.json_lines else 2
-    best = max(standing.values())
-    shapes = {tuple(starts[name].columns) for name in starts if standing.get(name) == best}
-    return {name for name, rank in standing.items() if rank < best and tuple(starts[name].columns) not in shapes}
+    """Tables without the column that other files have, if they have no Arabic or are small beside those."""
+    tables = [one for one in inputs.sources if (start := starts.get(one.name)) and start.columns and not start.json_lines]
+    lacking = {one.name: one for one in tables if not column.is_in(one, starts[one.name].columns)}
+    corpus = sum(one.size for one in inputs.sources if one.name not in lacking)
+    shapes = {tuple(starts[one.name].columns) for one in tables if one.name not in lacking}
+    return {
+        name
+        for name, one in lacking.items()
+        if tuple(starts[name].columns) not in shapes
+        and (one.size <= min(_SIDE_BYTES, _SIDE_SHARE * corpus) or (corpus and one.written_as) or _is_foreign(one))
+    }

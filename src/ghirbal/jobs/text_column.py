@@ -44,12 +44,11 @@ class TextColumn:
     def of(self, file: str, columns: Columns) -> Steps:
         return find(columns, self.chosen.get(file) or self.name or "text", "text", file)
 
-    def standing(self, source: Source, columns: Columns) -> int:
-        """2 if the file has this column or documents in another, 1 if it has some Arabic, and else 0."""
+    def is_in(self, source: Source, columns: Columns) -> bool:
+        """Whether the file has this column or, if none is named, documents in another."""
         if lookup(columns, self.name or "text"):
-            return 2
-        most = 0 if self.name else max(_means(source.head()).values(), default=0)
-        return 2 if most >= _DOCUMENT else int(most > 0)
+            return True
+        return not self.name and max(_means(source.head()).values(), default=0) >= _DOCUMENT
 
     @staticmethod
     def tally(judged: Field) -> Tally:

@@ -57,7 +57,11 @@ def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, 
     rows = counted(read, "sampled row" if common.get("sample") else "row")
     unread = common["unreadable"] or common["unreadable_files"] or common["undecodable_fields"]
     rest = " Some input could not be read, and nothing is known of it." if unread else ""
-    rest += " A header or title is damaged." * bool(common["damaged_headers"])
+    if headers := common["damaged_headers"]:
+        found = f"Damage in the header or title of {next(iter(headers))}."
+        if not damaged:
+            return f"{found} None in the {rows} read.{rest}"
+        rest = f" {found}{rest}"
     if not any(column["fields"] for column in columns.values()):
         return f"No text was read.{rest}"
     if not damaged:

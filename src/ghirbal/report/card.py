@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from ghirbal import __version__, formats
@@ -17,6 +18,9 @@ _SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
 _MARKUP = re.compile(r"[&<>\[\]`*|\\~$#@]|:(?=/)|(?<=www)\.|(?<!\w)_|_(?!\w)")
 # The endings by which `datasets` knows a folder's format.
 _KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson|[ct]sv|txt|arrow)(?:\.[a-z]+)?$")
+_SPLIT = re.compile(
+    r"[-_./ ](?:(?P<train>train(?:ing)?)|(?P<validation>val(?:id(?:ation)?)?|dev)|(?P<test>test))[-_./ \d]"
+)
 # Names that `datasets` passes over unless they are spelt out.
 _PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
 
@@ -24,7 +28,7 @@ _PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
 def render(report: Report, kept_files: Mapping[str, int]) -> str:
     paths = _paths(kept_files)
     parts = [
-        f"---\n{_front_matter(report, sum(kept_files.values()), paths)}---",
+        f"---\n{_front_matter(report, kept_files, paths)}---",
         f"# Arabic corpus, after `ghirbal {report.command}`",
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
         "`report.html` shows the evidence.",
@@ -56,21 +60,22 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
         )
         parts += ["## Loading", "`datasets` must be told the format. In this folder:", "\n".join(calls)]
     if any(_options(report, builder) is None for builder in paths):
-        parts.append("The files differ in delimiter, header or what a row is, so load them one by one.")
+        parts.append("Load the files one by one: `read_as` in `report.json` gives each one's layout.")
     parts.append("The rows keep the licence of their source. Add it above before you publish.")
     return "\n\n".join(parts) + "\n"
 
 
-def _front_matter(report: Report, rows: int, paths: Mapping[str, list[str]]) -> str:
-    power = min(len(str(rows)) - 4, len(_SIZES) - 2)
+def _front_matter(report: Report, kept_files: Mapping[str, int], paths: Mapping[str, list[str]]) -> str:
+    power = min(len(str(sum(kept_files.values()))) - 4, len(_SIZES) - 2)
     size = "n<1K" if power < 0 else f"{_SIZES[power]}<n<{_SIZES[power + 1]}"
     lines = ["language:", "- ar", "tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
     # Without configs `datasets` would take drops and reports for training data. It reads one format at a
     # time, so of two formats neither is the default: a part must not pass for the whole.
     for builder, patterns in paths.items():
         config = "default" if len(paths) == 1 else builder
-        lines += [f"- config_name: {config}", "  data_files:", "  - split: train", "    path:"]
-        lines += [f"    - {pattern}" for pattern in patterns]
+        lines += [f"- config_name: {config}", "  data_files:"]
+        for split, files in (_splits(kept_files, builder) or {"train": patterns}).items():
+            lines += [f"  - split: {split}", "    path:", *(f"    - {file}" for file in files)]
         lines += [
             f"  {name}: {value.replace('None', 'null')}"
             for name, value in (_options(report, builder) or {}).items()
@@ -78,12 +83,25 @@ def _front_matter(report: Report, rows: int, paths: Mapping[str, list[str]]) -> 
     return "\n".join(lines) + "\n"
 
 
+def _splits(kept_files: Mapping[str, int], builder: str) -> dict[str, list[str]] | None:
+    """The files of each split, where the names tell of several: test rows must not pass for training data."""
+    splits: dict[str, list[str]] = defaultdict(list)
+    for name, rows in sorted(kept_files.items()):
+        if formats.format_of(name) == builder:
+            if not (found := _SPLIT.search(name)):
+                return None
+            splits[found.lastgroup or ""] += [_quoted(glob.escape(name))] * bool(rows)
+    return {split: files for split, files in splits.items() if files} if len(splits) > 1 else None
+
+
 def _options(report: Report, builder: str) -> dict[str, str] | None:
-    """What the builder must be told, as Python. None if the files differ in it."""
+    """What the builder must be told, as Python. None if no one answer will do."""
     kinds = (builder, "workbook") if builder == "csv" else (builder,)
     told = []
     for way in (way for way in report.read_as if way["format"] in kinds):
-        line = way.get("header_line", 1) if builder == "csv" else 1
+        if builder == "text" and "delimiter" in way:  # A table, which `datasets` would take for lines.
+            return None
+        line = way.get("header_line", 1)
         options = {"sep": _quoted(way.get("delimiter", ","))} if builder == "csv" else {}
         options |= {"header": "None"} if line is None else {"skiprows": str(line - 1)} if line > 1 else {}
         told.append(options | ({"sample_by": _quoted("document")} if way.get("lines") is False else {}))

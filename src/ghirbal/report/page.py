@@ -18,6 +18,9 @@ _EXAMPLES = 4
 # The histograms' drawing area.
 _WIDTH, _HEIGHT = 280, 70
 
+# A corpus may have a million, and the JSON report lists them all.
+_FILES = 1000
+
 
 def render(report: Result) -> str:
     sections: list[h.Node] = [html.sentences(wording.notes(report))]
@@ -124,14 +127,17 @@ def _columns(report: AuditReport) -> h.Node:
     rows = [(path, one["fields"], one["damaged_fields"], one["verdict"]) for path, one in worst]
     files = [
         (name, one["rows"], one["damaged_rows"], html.Figure(share, percent(share)))
-        for name, one in sorted(report.by_file.items(), key=lambda item: -item[1]["damaged_rows"])
+        for name, one in sorted(report.by_file.items(), key=lambda item: -item[1]["damaged_rows"])[:_FILES]
         for share in [one["damaged_rows"] / (one["rows"] or 1)]
     ]
     by_file = html.table(("file or split", "rows read", "damaged", "share"), files, sortable=True)
     return html.section(
         "Columns",
         html.table(("column", "fields", "damaged", "verdict"), rows),
-        len(files) > 1 and h.details[h.summary["By file"], by_file],
+        len(files) > 1
+        and h.details[
+            h.summary["By file" + f" (the worst {_FILES:,})" * (len(report.by_file) > _FILES)], by_file
+        ],
     )
 
 

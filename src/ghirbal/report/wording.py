@@ -64,19 +64,19 @@ def _files(way: dict[str, Any]) -> str:
 
 
 def _how(way: dict[str, Any], report: Result) -> str:
-    """All that was learnt of some files and could be wrong, with the option that sets it."""
+    """All that was learnt of some files, and so could be wrong."""
     writes, said = isinstance(report, Report), []
     if way["format"] == "workbook":
         said.append("an Excel workbook" + ", written as CSV" * writes)
     if (encoding := way.get("encoding", "utf-8")) != "utf-8":
-        said.append(f"read as {encoding}{' and written as UTF-8' * writes} (--encoding)")
+        said.append(f"read as {encoding}{' and written as UTF-8' * writes}")
     if "delimiter" in way:
-        said.append(f"cells separated by {_DELIMITERS.get(way['delimiter'], way['delimiter'])}")
+        said.append(f"cells separated by {_DELIMITERS.get(way['delimiter'], repr(way['delimiter']))}")
     if "header_line" in way:
         line = way["header_line"]
-        said.append(f"the header on line {line} (--no-header)" if line else "no header (--header)")
+        said.append(f"the header on line {line}" if line else "no header (if it has one, pass --header)")
     if way.get("lines") is False:
-        said.append("one document a file (--lines)")
+        said.append("one document a file (for one a line, pass --lines)")
     return ", ".join(said)
 
 

@@ -87,9 +87,11 @@ class Claim:
     def _manifest(self, shards: Sequence[Shard]) -> Manifest:
         inputs: dict[str, Any] = {}
         for shard in shards:
-            entry = {"size": shard.source.size, "stamp": shard.source.stamp, "spans": []}
-            entry |= {"output": shard.source.written_as} if shard.source.written_as else {}
-            inputs.setdefault(shard.source.name, entry)["spans"].append(list(shard.span))
+            for file in shard.files:
+                entry = {"size": file.source.size, "stamp": file.source.stamp, "spans": []}
+                entry |= {"output": file.source.written_as} if file.source.written_as else {}
+                entry |= {"bundle": shard.name} if shard.members else {}
+                inputs.setdefault(file.source.name, entry)["spans"].append(list(file.span))
         manifest = {"format": FORMAT, "id": self.id, "job": self._identity, "inputs": inputs}
         return manifest | ({"companions": self._companions} if self._companions else {})
 
@@ -112,7 +114,7 @@ class Claim:
     def reopen(self, shards: Sequence[Shard]) -> None:
         """Remove what an earlier try of these shards left, and the reports that counted it."""
         rows = self._identity["writes_rows"]
-        left = (name for shard in shards for name in files_of(shard.name, rows=rows))
+        left = (name for shard in shards for file in shard.files for name in files_of(file.name, rows=rows))
         self._discard([*reports_of(rows=rows), *left])
 
     def _discard(self, names: Iterable[str]) -> None:
@@ -122,28 +124,33 @@ class Claim:
         if not self._old:
             return None
         old, new = _flat(self._old["job"]), _flat(self._identity)
+        if any(old.get(key) != new[key] for key in ("version", "rules")):
+            return "by another version of ghirbal or its rules"
         for key in [*new, *old]:
             if old.get(key) != new.get(key):
-                return f"with other settings ({key} was {old.get(key)}, and is now {new.get(key)})"
+                was, now = ("not set" if value is None else value for value in (old.get(key), new.get(key)))
+                return f"with other settings ({key} was {was}, and is now {now})"
         # A file that could not be read may be mended or taken away without costing the rest of the work.
         for name in self._changed:
             if not self._failed(name):
-                now = any(source.name == name for source in self._sources)
-                state = "is new" if name not in self._old["inputs"] else "has changed" if now else "is gone"
+                there = any(source.name == name for source in self._sources)
+                state = "is new" if name not in self._old["inputs"] else "has changed" if there else "is gone"
                 return f"from other input ({name} {state})"
         return None
 
     def _failed(self, name: str) -> bool:
-        parts = _parts(self._old, name) if name in self._old["inputs"] else []
+        if not (entry := self._old["inputs"].get(name)):
+            return False
+        parts = [entry["bundle"]] if "bundle" in entry else _parts(self._old, name)
         receipts = (self.folder.load(receipt_of(part)) for part in parts)
-        return any(receipt and "unreadable_by_file" in receipt["tally"] for receipt in receipts)
+        return any(receipt and name in receipt["tally"].get("unreadable_by_file", ()) for receipt in receipts)
 
     def _refuse_overlap(self) -> None:
         location = self.folder.location
         if location.attempt(lambda: location.fs.isfile(location.path)):
             raise GhirbalError(f"{location} is a file. Give a folder as the output.")
         inside = f"{location.real()}/"
-        for source in self._sources:
+        for source in self._sources if self.folder.exists() else ():
             if source.location.real().startswith(inside):
                 raise GhirbalError(
                     f"The input {source.location} is inside the output folder, and input is never written "

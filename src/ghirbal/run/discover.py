@@ -12,7 +12,7 @@ from typing import Any
 from ghirbal import formats
 from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
-from ghirbal.run.folder import MANIFEST, OUTPUT_FOLDERS
+from ghirbal.run.folder import MANIFEST, OUTPUT_FOLDERS, REPORTS
 from ghirbal.run.inputs import Inputs, Source
 from ghirbal.run.storage import Location, stamp_of
 
@@ -40,7 +40,7 @@ def find(address: str, reading: Reading, output: Location | None = None) -> tupl
     if place.attempt(lambda: place.fs.isdir(place.path)):
         listing = place.files()
         # Our own output stands for its kept rows, not for drops and change lists too.
-        if MANIFEST in listing:
+        if "" in _outputs(listing):
             if "report.json" not in listing:
                 raise GhirbalError(
                     f"{address}: the run that writes this folder has not finished. Run it again."
@@ -75,17 +75,30 @@ def _matches(pattern: Location, root: str) -> Listing:
             listing[name] = info
         elif "**" not in pattern.path:
             listing |= {f"{name}/{below}": it for below, it in Location(pattern.fs, path).files().items()}
-    # A pattern such as **/*.csv matches files of an output folder, and not the manifest that marks it.
-    tops = {name.partition(f"/{top}/")[0] for name in listing for top in OUTPUT_FOLDERS if f"/{top}/" in name}
-    for manifest in (f"{top}/{MANIFEST}" for top in tops if "**" in pattern.path):
+    # A pattern may match the files of an output folder, and not the manifest that marks it.
+    below = (f"/{name}" for name in listing)
+    tops = {
+        name[1 : name.index(f"/{top}/") + 1] for name in below for top in OUTPUT_FOLDERS if f"/{top}/" in name
+    }
+    for manifest in (top + MANIFEST for top in tops):
         if pattern.attempt(partial(pattern.fs.exists, f"{root}/{manifest}")):
             listing[manifest] = {}
     return listing
 
 
+def _outputs(listing: Listing) -> list[str]:
+    """Our output folders, as prefixes of names. A copy may have lost its hidden files."""
+    marked = {name.removesuffix(MANIFEST) for name in listing if f"/{name}".endswith(f"/{MANIFEST}")}
+    tops = {name.removesuffix("report.html") for name in listing if f"/{name}".endswith("/report.html")}
+    copies = (top for top in tops - marked if f"{top}report.json" in listing)
+    return [*marked, *(top for top in copies if any(name.startswith(f"{top}kept/") for name in listing))]
+
+
 def _choose(root: Location, listing: Listing, reading: Reading) -> Inputs:
     inputs, ignored = Inputs(), set()
-    outputs = tuple(name.removesuffix(MANIFEST) for name in listing if name.endswith(f"/{MANIFEST}"))
+    # Where the root is an output folder, a pattern has reached into it, and means its kept rows.
+    beside_kept = (*(f"{top}/" for top in OUTPUT_FOLDERS[1:]), *REPORTS)
+    outputs = tuple(prefix for top in _outputs(listing) for prefix in ([top] if top else beside_kept))
     saved = {name.rpartition("/")[0] for name in listing if name.endswith((".arrow", _COMPANIONS[-1]))}
     for name, info in listing.items():
         place, (folder, _, base) = root / name, name.rpartition("/")

@@ -10,7 +10,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,8 +68,9 @@ def reports_of(*, rows: bool) -> tuple[str, ...]:
 
 
 def key_of(identity: dict[str, Any], shard: Shard) -> str:
-    source = shard.source
-    return digest([identity, source.name, source.size, source.stamp, shard.span])
+    return digest(
+        [identity, [(one.source.name, one.source.size, one.source.stamp, one.span) for one in shard.files]]
+    )
 
 
 def digest(keyed: Any) -> str:
@@ -113,6 +114,16 @@ class Folder:
             (staged / "file").write_bytes(data)
             (self.location / name).publish(staged / "file")
 
+    def publish(self, staged: Mapping[str, Path]) -> dict[str, int]:
+        """Move finished files here, and give their sizes."""
+        sizes = {name: path.stat().st_size for name, path in staged.items()}
+        list(
+            overlapped(
+                lambda name: (self.location / name).publish(staged[name]), staged, local=self.location.local
+            )
+        )
+        return sizes
+
     def remove(self, names: Iterable[str]) -> None:
         list(overlapped(lambda name: (self.location / name).remove(), names, local=self.location.local))
 
@@ -127,6 +138,9 @@ class Folder:
                 f"{self.location}: a newer ghirbal wrote this folder. Upgrade, or choose another."
             )
         return stored
+
+    def exists(self) -> bool:
+        return not self.location.local or Path(self.location.path).exists()
 
     def holder(self) -> str | None:
         """The `id` that the manifest begins with. The rest of it may be megabytes."""

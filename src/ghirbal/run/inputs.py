@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats import Reading
-from ghirbal.formats.base import Block, Unreadable, Window, cut
+from ghirbal.formats.base import Block, Unreadable
 from ghirbal.run.storage import Location
 
 if TYPE_CHECKING:
@@ -59,12 +59,12 @@ class Source:
         return {"format": self.format} | reader.facts()
 
     def head(self) -> list[Block]:
-        """Its first rows, as far as they can be read."""
-        blocks: list[Block] = []
+        """Its first rows, if any can be read: fewer where they are books."""
         with suppress(UnreadableError), self.open() as reader:
-            sound = (block for block in reader.read(media=False) if not isinstance(block, Unreadable))
-            blocks += cut(sound, [Window(0, _HEAD_ROWS)])
-        return blocks
+            for block in reader.read(media=False):
+                if not isinstance(block, Unreadable) and len(block):
+                    return [block.slice(0, min(len(block), _HEAD_ROWS))]
+        return []
 
 
 @dataclass
@@ -127,6 +127,7 @@ def _sheets(source: Source, taken: set[str]) -> list[Source]:
     for index, title in sheets:
         sheet = re.sub(r"[\x00-\x1f/\\:*?<>|\"]", "_", title[:31]) * (len(sheets) > 1)
         stem, dotted = source.name.removesuffix(formats.suffix_of(source.name)), f".{sheet}" * bool(sheet)
+        stem = stem if len(os.fsencode(posixpath.basename(stem) + dotted)) < 240 else stem[:-50]
         names = (f"{stem}{dotted}.csv", f"{source.name}{dotted}.csv", f"{source.name}{dotted}.{index}.csv")
         output = next((name for name in names if name.lower() not in taken), names[-1])
         taken.add(output.lower())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
@@ -23,6 +23,8 @@ class Outcome:
     chunks: dict[str, Any] = field(default_factory=dict)
     # A record for each repaired field.
     changes: list[dict[str, Any]] = field(default_factory=list)
+    # The rows of the batch in which an audit found damage.
+    damaged: Collection[int] = ()
 
 
 class Job(Protocol):

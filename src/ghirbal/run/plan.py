@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ghirbal import formats
 from ghirbal.errors import GhirbalError, UnreadableError
-from ghirbal.formats.base import Columns, Span
+from ghirbal.formats.base import BATCH_BYTES, Columns, Span
 from ghirbal.run.inputs import Source
 from ghirbal.run.storage import overlapped
 
@@ -19,6 +19,8 @@ SMALLEST_PART = 16 << 20
 _ENOUGH_SHARDS = 256
 # ...up to a size whose output a worker can stage on its own disk, and redo in seconds.
 _LARGEST_PART = 512 << 20
+# Plain text files up to this size go in bundles, each about a tenth of a second's work.
+_BUNDLED_FILE, _BUNDLE_FILES = 1 << 20, 1000
 # The span of a file that could not be opened when it was planned.
 WHOLE = Span(0, -1, 0)
 
@@ -31,6 +33,11 @@ class Shard:
     name: str  # of its output files
     share: int  # of the file's bytes
     facts: dict[str, Any]  # of how it is read
+    members: tuple[Shard, ...] = ()  # small files run as one shard, which goes by the first one's name
+
+    @property
+    def files(self) -> tuple[Shard, ...]:
+        return self.members or (self,)
 
 
 def part_names(name: str, parts: int) -> list[str]:
@@ -60,4 +67,29 @@ def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Sha
     for name, times in Counter(shard.name for shard in shards).items():
         if times > 1:
             raise GhirbalError(f"{name}: a part of a larger input would get this name too. Rename the file.")
-    return shards
+    return _bundled(shards)
+
+
+def _bundled(shards: Sequence[Shard]) -> list[Shard]:
+    groups: list[list[Shard]] = []
+    bundle: list[Shard] = []
+    size = 0
+    for shard in shards:
+        if (
+            shard.facts.get("lines") is not False
+            or shard.share > _BUNDLED_FILE
+            or not shard.name.lower().endswith(".txt")
+        ):
+            groups.append([shard])
+            continue
+        if not bundle or len(bundle) == _BUNDLE_FILES or size > BATCH_BYTES:
+            groups.append(bundle := [])
+            size = 0
+        bundle.append(shard)
+        size += shard.share
+    return [
+        replace(first, share=sum(one.share for one in (first, *rest)), members=(first, *rest))
+        if rest
+        else first
+        for first, *rest in groups
+    ]

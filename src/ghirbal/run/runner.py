@@ -26,6 +26,7 @@ from ghirbal.run.storage import Location, overlapped
 from ghirbal.run.tally import Tally, merge
 
 # What `Job.prepare` may look at.
+_HEAD_FILES = 20
 _SPREAD_ROWS = 1000
 
 
@@ -65,17 +66,18 @@ def run(
         claim.check(overwrite=overwrite, ranked=schedule.ranked)
     shards = plan(inputs.sources, claim.known_spans() if claim else {})
     sources = {source.name: source for source in inputs.sources}
-    columns = {shard.source.name: shard.columns for shard in shards if shard.columns}
+    files = [file for shard in shards for file in shard.files]
+    columns = {file.source.name: file.columns for file in files if file.columns}
     job = job.fitted(columns, lambda name: sources[name].head())
 
-    result = Run({shard.source.name: shard.facts for shard in shards}, folder=folder, shards=len(shards))
+    result = Run({file.source.name: file.facts for file in files}, folder=folder, shards=len(shards))
     missing = {layout.key_of(identity, shard): shard for shard in shards}
 
     def accept(receipt: Receipt) -> None:
-        kept = layout.outputs_of(missing.pop(receipt["key"]).name)["kept"]
+        shard = missing.pop(receipt["key"])
         merge(result.tally, receipt["tally"])
-        if kept in receipt["files"]:
-            result.kept_files[kept] = receipt["tally"].get("kept", 0)
+        rows = 1 if shard.members else receipt["tally"].get("kept", 0)
+        result.kept_files |= {name: rows for name in receipt["files"] if name.startswith("kept/")}
 
     if claim:
         # A file that could not be read is tried again, since the fault may have passed.
@@ -132,5 +134,9 @@ def _receipts(folder: Folder, sizes: dict[str, int], shards: dict[str, Shard]) -
 def _glances(inputs: Inputs, shards: Sequence[Shard]) -> Iterator[list[Piece]]:
     """The first rows of the input; then, for a job that wants a second look, rows spread over all of it."""
     for shard in islice((shard for shard in shards if shard.columns), 1):
-        yield [(shard.source.name, shard.columns, block) for block in shard.source.head()]
+        yield [
+            (one.source.name, one.columns, block)
+            for one in shard.files[:_HEAD_FILES]
+            for block in one.source.head()
+        ]
     yield list(sample_of(inputs, _SPREAD_ROWS).pieces)

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from ghirbal.errors import UnreadableError
-from ghirbal.formats.base import Annotated, Block, Reader, Unreadable, Writer
-from ghirbal.formats.splice import dumps
+from ghirbal.formats.base import Block, Unreadable
 from ghirbal.run import folder as layout
+from ghirbal.run.bundle import run_bundle
 from ghirbal.run.folder import Folder, Receipt
 from ghirbal.run.job import Job, Outcome
 from ghirbal.run.plan import WHOLE, Shard
+from ghirbal.run.staged import Outputs, Staging
 from ghirbal.run.tally import EXAMPLES, Tally, merge
 from ghirbal.run.threads import in_order
 
@@ -34,23 +33,28 @@ class Task:
         """`advance` hears of the shard's bytes as they are done."""
         receipt: Receipt = {"format": layout.FORMAT, "key": layout.key_of(self.identity, shard), "files": {}}
         if self.folder and self.job.writes:
-            with self.folder.staging("shard") as staging:
-                with ExitStack() as stack:
-                    staged = _Staged(staging, shard, stack)
-                    receipt["tally"] = self._read(shard, threads, advance, staged)
+            with self.folder.staging("shard") as folder:
+                staging = Staging(folder)
+                receipt["tally"] = self._tally(shard, threads, advance, staging)
                 # No lock reaches other machines, or a store.
                 self.folder.check_held(self.run_id)
-                for name, path in staged.paths.items():
-                    receipt["files"][name] = path.stat().st_size
-                    (self.folder.location / name).publish(path)
+                receipt["files"] = self.folder.publish(staging.paths)
         else:
-            receipt["tally"] = self._read(shard, threads, advance, None)
+            receipt["tally"] = self._tally(shard, threads, advance, None)
         if self.folder:
             self.folder.check_held(self.run_id)
             self.folder.write(layout.receipt_of(shard.name), json.dumps(receipt, sort_keys=True).encode())
         return receipt
 
-    def _read(self, shard: Shard, threads: int, advance: Advance, staged: _Staged | None) -> Tally:
+    def _tally(self, shard: Shard, threads: int, advance: Advance, staging: Staging | None) -> Tally:
+        tally, singly = run_bundle(self.job, shard, staging) if shard.members else ({}, [shard])
+        advance(shard.share - sum(one.share for one in singly))
+        for one in singly:
+            with staging.of(one) if staging else nullcontext() as outputs:
+                merge(tally, self._read(one, threads, advance, outputs))
+        return tally
+
+    def _read(self, shard: Shard, threads: int, advance: Advance, outputs: Outputs | None) -> Tally:
         source, tally, left = shard.source, Tally(), shard.share
 
         def work(block: Block | Unreadable) -> tuple[Outcome | Unreadable, int]:
@@ -66,14 +70,16 @@ class Task:
                 blocks = until_fault(reader.read(span, media=self.job.writes))
                 for result, size in in_order(work, blocks, threads):
                     count(tally, source.name, result, [shard.span.start, tally.get("rows", 0)])
-                    if staged and isinstance(result, Outcome):
-                        staged.write(reader, result)
+                    if outputs and isinstance(result, Outcome):
+                        outputs.write(
+                            reader, result.chunks | {"unreadable": result.batch.set_aside}, result.changes
+                        )
                     advance(min(size, left))
                     left -= min(size, left)
         except UnreadableError as error:
             count(tally, source.name, Unreadable("", str(error), 0), [0, 0])
-        if staged and tally.get("unreadable_files"):
-            staged.set_aside()
+        if outputs and tally.get("unreadable_files"):
+            outputs.set_aside()
         advance(left)
         return tally
 
@@ -104,49 +110,3 @@ def count(tally: Tally, name: str, result: Outcome | Unreadable, position: list[
             tally,
             {"rows": lost, "unreadable": lost, "unreadable_by_file": {name: lost}, "problems": problems},
         )
-
-
-class _Staged:
-    """A shard's output files, each opened when it is first needed."""
-
-    def __init__(self, staging: Path, shard: Shard, stack: ExitStack) -> None:
-        self._staging, self._source, self._stack = staging, shard.source, stack
-        self._names = layout.outputs_of(shard.name)
-        self._writers: dict[str, Writer] = {}
-        self._lists: dict[str, BinaryIO] = {}
-        self.paths: dict[str, Path] = {}
-
-    def write(self, reader: Reader, outcome: Outcome) -> None:
-        chunks = dict(outcome.chunks)
-        if outcome.batch.set_aside:
-            chunks["unreadable"] = outcome.batch.set_aside
-        decisions: list[dict[str, Any]] = []
-        for kind, chunk in chunks.items():
-            if isinstance(chunk, Annotated):
-                chunk, decisions = chunk.chunk, decisions + chunk.records
-            if chunk is None:
-                continue
-            if kind not in self._writers:
-                writer = reader.writer(self._open(self._names[kind]))
-                self._writers[kind] = self._stack.enter_context(closing(writer))
-            self._writers[kind].write(chunk)
-        self._list("changes", outcome.changes)
-        self._list("decisions", [{"file": self._source.name} | record for record in decisions])
-
-    def _list(self, kind: str, records: list[dict[str, Any]]) -> None:
-        if records:
-            if kind not in self._lists:
-                self._lists[kind] = self._open(self._names[kind])
-            self._lists[kind].writelines(dumps(record) + b"\n" for record in records)
-
-    def set_aside(self) -> None:
-        try:
-            original = self._source.location.open()
-        except OSError:
-            return  # The report already says that it cannot be opened.
-        with original:
-            shutil.copyfileobj(original, self._open(layout.corrupt_copy_of(self._source.output)), 8 << 20)
-
-    def _open(self, name: str) -> BinaryIO:
-        path = self.paths[name] = self._staging / f"{len(self.paths)}.partial"
-        return self._stack.enter_context(path.open("wb"))

@@ -76,7 +76,7 @@ class Location:
 
     def real(self) -> str:
         """The same for every way to spell one place."""
-        return Path(self.path).resolve().as_posix() if self.local else str(self).rstrip("/")
+        return os.path.realpath(self.path).replace(os.sep, "/") if self.local else str(self).rstrip("/")
 
     def attempt(self, action: Callable[[], T]) -> T:
         """`action`, tried again after a network fault."""
@@ -122,15 +122,18 @@ class Location:
 
     def open(self) -> BinaryIO:
         if self.local:
-            return Path(self.path).open("rb")
+            return open(self.path, "rb")  # noqa: PTH123 (a Path costs as much as reading a small file)
         return cast(BinaryIO, RemoteFile(self._range, self.attempt(lambda: self.fs.size(self.path))))
 
     def publish(self, staged: Path) -> None:
         """Move a finished local file here."""
         protocols = [self.fs.protocol] if isinstance(self.fs.protocol, str) else self.fs.protocol
         if self.local:
-            Path(self.path).parent.mkdir(parents=True, exist_ok=True)
-            staged.replace(self.path)
+            try:
+                staged.replace(self.path)
+            except FileNotFoundError:  # Asking first would double the cost of a small file.
+                Path(self.path).parent.mkdir(parents=True, exist_ok=True)
+                staged.replace(self.path)
         elif _OBJECT_STORES.intersection(protocols):
             self.attempt(lambda: self.fs.put_file(str(staged), self.path))
         else:
