@@ -19,6 +19,8 @@ Option = tuple[str, str]
 Chooser = Callable[[Sequence[Option]], int]
 #: Weights are stored as bytes, with this one for zero.
 ZERO = 128
+# Only whole lines are longer than twice this, and their direction shows at their ends.
+_END = 200
 
 _TOKEN = re.compile(
     rf"( ?) *(?:([{RIGHT_TO_LEFT}]+)(?:[ {RIGHT_TO_LEFT}]* ([{RIGHT_TO_LEFT}]+))?"
@@ -69,6 +71,8 @@ def _other(token: str) -> tuple[str, tuple[str, ...]]:
 
 def features(option: Option) -> list[str]:
     text, made = option
+    if len(text) > 2 * _END:
+        text = f"{text[:_END]} {text[-_END:]}"
     found = made.split()
     first = second = third = ""  # the last three kinds
     behind: tuple[str, ...] = ()

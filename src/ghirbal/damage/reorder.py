@@ -84,7 +84,8 @@ def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[s
     return tuple(dict.fromkeys(found))
 
 
-_short_readings = lru_cache(maxsize=1 << 14)(readings)
+# 26 MB of published text holds 22,000 different islands.
+_short_readings = lru_cache(maxsize=1 << 16)(readings)
 
 
 def _right_to_left(parts: list[str], mirrored: bool, choose: Chooser) -> str:
