@@ -44,16 +44,19 @@ def shuffled(texts, megabytes, seed=0):
 
 
 def build(folder, texts, megabytes, files=6, suffix=".parquet"):
-    """Files like AraMix's: zstd Parquet in groups of 10,000 rows. Or the same rows as JSON Lines."""
+    """Files like AraMix's: zstd Parquet in groups of 10,000 rows. Or the same rows as JSON Lines or CSV."""
     import orjson
     import pyarrow as pa
     import pyarrow.parquet as pq
+    from pyarrow import csv
 
     Path(folder).mkdir(parents=True)
     for index in range(files):
         rows, path = list(shuffled(texts, megabytes / files, index)), Path(folder, f"{index:05}{suffix}")
         if suffix == ".parquet":
             pq.write_table(pa.Table.from_pylist(rows), path, compression="zstd", row_group_size=10_000)
+        elif suffix == ".csv":
+            csv.write_csv(pa.Table.from_pylist(rows), path)
         else:
             path.write_bytes(b"".join(orjson.dumps(row) + b"\n" for row in rows))
     return Path(folder)

@@ -26,6 +26,15 @@ def orjson_copy(files, output):
             copy.writelines(orjson.dumps(orjson.loads(line)) + b"\n" for line in lines)
 
 
+def csv_copy(files, output):
+    import pyarrow.csv as csv
+
+    for file in files:
+        csv.write_csv(
+            csv.read_csv(file, parse_options=csv.ParseOptions(newlines_in_values=True)), output / file.name
+        )
+
+
 def datatrove(files, output):
     from common import fineweb2_filters
     from datatrove.executor import LocalPipelineExecutor

@@ -39,6 +39,10 @@ def contests(texts, size, work, peer_python):
         folder = data("jsonl", size, suffix=".jsonl")
         return [("orjson parse and write", script("orjson_copy", folder), size), *cleans(folder)]
 
+    def csv():
+        folder = data("csv", size, suffix=".csv")
+        return [("pyarrow read and write", script("csv_copy", folder), size), *cleans(folder)]
+
     def datatrove():
         peer = script("datatrove", data("small", small, 1), peer_python)
         return [*cleans(data("parquet", size))[:1], ("datatrove, FineWeb-2 filters", peer, small)]
@@ -80,7 +84,7 @@ def contests(texts, size, work, peer_python):
         peer = [Path(peer_python).with_name("arabic-lint"), file]
         return [("arabic-lint, one small file", peer, 0.002), ("lint", ghirbal("lint", file), 0.002)]
 
-    return {run.__name__: run for run in (parquet, jsonl, datatrove, audit, repair, library, lint)}
+    return {run.__name__: run for run in (parquet, jsonl, csv, datatrove, audit, repair, library, lint)}
 
 
 def main():
@@ -91,7 +95,9 @@ def main():
         "--megabytes", type=float, default=400, help="of text; the corpus is repeated to fill it"
     )
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", nargs="+", help="parquet, jsonl, datatrove, audit, repair, library or lint")
+    parser.add_argument(
+        "--only", nargs="+", help="parquet, jsonl, csv, datatrove, audit, repair, library or lint"
+    )
     parser.add_argument("--peer-python", default=sys.executable, help="where the `bench` extra is installed")
     args = parser.parse_args()
     texts = texts_of(args.corpus, args.column)

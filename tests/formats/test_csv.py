@@ -9,7 +9,7 @@ from support.labels import GOOD, shaped, visual
 from support.saved import load
 
 import ghirbal
-from ghirbal.formats import Reading, reader_for, records
+from ghirbal.formats import Reading, reader_for, record_reader
 
 # `@` stands for a damaged label. Each table has two rows, and the names and header line given.
 TABLES = {
@@ -142,7 +142,7 @@ def test_what_python_writes_is_read_and_edited_cell_for_cell(rows, delimiter, qu
     written.close = lambda: None
     new = data.draw(st.text('a",;\nب', min_size=1, max_size=3))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "BATCH_BYTES", data.draw(st.integers(1, 99)))
+        patch.setattr(record_reader, "BATCH_BYTES", data.draw(st.integers(1, 99)))
         reader = reader_for("a.csv", io.BytesIO(stored), len(stored), Reading())
         writer = reader.writer(written)
         for batch in (block.texts() for block in reader.read()):

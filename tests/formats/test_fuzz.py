@@ -13,7 +13,7 @@ from support.saved import save
 
 import ghirbal
 from ghirbal.errors import UnreadableError
-from ghirbal.formats import Reading, reader_for, records
+from ghirbal.formats import Reading, reader_for, record_reader
 
 TRIES = int(os.environ.get("GHIRBAL_FUZZ", 25))
 TEXTS = [SHAPED[:40], f'{SHORT}, "نعم"', f"{ARTICLE[:30]}\n{SHORT}", "", "007"]
@@ -86,7 +86,7 @@ def test_every_job_accounts_for_every_row(tmp_path, name):
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.json", "a.jsonl", "a.txt"])
 def test_rows_do_not_depend_on_where_blocks_end(tmp_path, monkeypatch, name):
     def rows(data, block_bytes):
-        monkeypatch.setattr(records, "BATCH_BYTES", block_bytes)
+        monkeypatch.setattr(record_reader, "BATCH_BYTES", block_bytes)
         found, faults = [], []
         try:
             for block in reader_for(name, io.BytesIO(data), len(data), Reading(lines=True)).read():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, content, documents, write
 
 import ghirbal
-from ghirbal.formats import Reading, reader_for, records
+from ghirbal.formats import Reading, reader_for, record_reader
 
 # `@` stands for a damaged text. With each, its rows.
 DOCUMENTS = {
@@ -81,7 +81,7 @@ VALUES = st.recursive(
 def test_elements_are_found_wherever_a_block_ends(rows, indent, block_bytes):
     stored = json.dumps(rows, indent=indent, ensure_ascii=False).encode()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "BATCH_BYTES", block_bytes)
+        patch.setattr(record_reader, "BATCH_BYTES", block_bytes)
         blocks = reader_for("a.json", io.BytesIO(stored), len(stored), Reading()).read()
         texts = [
             text for one in blocks for text in one.columns({("text",): "text"}).fields[0].values.to_pylist()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, content, documents, read, write
 
 import ghirbal
-from ghirbal.formats import limits, records, splice
+from ghirbal.formats import limits, record_reader, splice
 from ghirbal.formats.values import leaves
 
 TEXT = f'"text": "{ARTICLE}"'
@@ -59,7 +59,7 @@ def test_a_lone_surrogate_in_the_text_is_kept(tmp_path):
 
 @pytest.mark.parametrize(("suffix", "magic"), [(".gz", b"\x1f\x8b"), (".zst", b"\x28\xb5"), ("", b'{"')])
 def test_output_has_the_codec_of_the_input(tmp_path, monkeypatch, suffix, magic):
-    monkeypatch.setattr(records, "BATCH_BYTES", 5000)
+    monkeypatch.setattr(record_reader, "BATCH_BYTES", 5000)
     report, _ = cleaned(tmp_path, documents(500), f"in.jsonl{suffix}", jobs=2)
     assert (tmp_path / f"out/kept/in.jsonl{suffix}").read_bytes().startswith(magic)
     assert [row["id"] for row in read(tmp_path / "out/kept")] == [n for n in range(500) if n % 5 in (0, 2, 4)]

@@ -7,7 +7,7 @@ from support.files import ARTICLE, PLAIN, SHAPED, SHORT, cli, content, documents
 from support.saved import TEXTS, load, save
 
 import ghirbal
-from ghirbal.formats import records
+from ghirbal.formats import record_reader
 
 # Damage that Windows-1256 can hold.
 REVERSED = ARTICLE[::-1]
@@ -57,7 +57,7 @@ def test_each_variety_of_each_text_format(tmp_path, suffix, variety):
 )
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_every_row_is_accounted_for_over_many_blocks(tmp_path, monkeypatch, name, jobs):
-    monkeypatch.setattr(records, "BATCH_BYTES", 3000)
+    monkeypatch.setattr(record_reader, "BATCH_BYTES", 3000)
     source, out = save(tmp_path / name, documents(500)), tmp_path / "out"
     report = ghirbal.clean(source, out, settings=PLAIN, lines=True, jobs=jobs)
     plain, name = ".txt" in name, name.replace("xlsx", "csv")

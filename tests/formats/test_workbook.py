@@ -2,6 +2,7 @@ import datetime
 
 import pytest
 import xlsxwriter
+from support import needs
 from support.files import ARTICLE, SHAPED, cli, content, snapshot, write
 from support.saved import workbook
 
@@ -57,3 +58,14 @@ def test_clean_passes_over_a_sheet_of_notes(tmp_path):
     source = workbook(tmp_path / "in.xlsx", Data=ROWS, Notes=[["made by", "on"], ["us", "Monday"]])
     report = ghirbal.clean(source, tmp_path / "out")
     assert (report.rows, report.skipped) == (1, ["in.xlsx[Notes]"])
+
+
+def test_the_older_format(tmp_path):
+    book = needs("xlwt").Workbook()
+    sheet = book.add_sheet("One")
+    for row, cells in enumerate(ROWS):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(tmp_path / "in.xls")
+    ghirbal.repair_files(tmp_path / "in.xls", tmp_path / "out")
+    assert content(tmp_path / "out/kept/in.csv").decode("utf-8-sig") == f"id,text\r\n1,{ARTICLE}\r\n"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support.files import ARTICLE, PLAIN, SHAPED, content, documents, read, snapshot, write
 
 import ghirbal
-from ghirbal.formats import lines, records
+from ghirbal.formats import lines, record_reader
 from ghirbal.formats.json_rows import JsonRows
 from ghirbal.formats.tables import TableBlock
 from ghirbal.run import plan, sample
@@ -67,7 +67,7 @@ def test_windows_are_disjoint_and_hold_the_rows_asked_for(population, rows, wind
 @pytest.mark.parametrize("scan_bytes", [1 << 30, 0])
 def test_a_sample_reaches_the_end_of_the_input(tmp_path, monkeypatch, suffix, scan_bytes):
     monkeypatch.setattr(sample, "_SCAN_BYTES", scan_bytes)
-    monkeypatch.setattr(records, "BATCH_BYTES", 1 << 20)
+    monkeypatch.setattr(record_reader, "BATCH_BYTES", 1 << 20)
     write(tmp_path / f"a{suffix}", [{"text": ARTICLE, "n": n} for n in range(2000)])
     write(tmp_path / f"b{suffix}", [{"text": SHAPED if n >= 6000 else ARTICLE, "n": n} for n in range(8000)])
     report = ghirbal.audit(tmp_path, sample=500)

@@ -58,7 +58,7 @@ class Probe:
 def main(folder, address, corpus, output=None, jobs=None, own=False, heavy=False, hold=False, fault=None):
     (folder / "notes").mkdir()
     execute = Request.execute
-    Request.execute = lambda self, job, build: execute(self, Probe(job, folder, heavy, hold, fault), build)
+    Request.execute = lambda self, job, *more: execute(self, Probe(job, folder, heavy, hold, fault), *more)
     if own:
         ray.init(address, logging_level="ERROR", log_to_driver=False)
     home = Path.home()

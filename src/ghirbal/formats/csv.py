@@ -10,8 +10,9 @@ import numpy as np
 from ghirbal.formats import Reading, limits, suffix_of
 from ghirbal.formats.base import Columns
 from ghirbal.formats.csv_rows import CsvRows
-from ghirbal.formats.header import Layout, layout_of
-from ghirbal.formats.records import At, RecordReader, ends_of
+from ghirbal.formats.layout import Layout, layout_of
+from ghirbal.formats.record_reader import RecordReader
+from ghirbal.formats.records import At, ends_of
 from ghirbal.formats.stream import TextFile
 from ghirbal.keys import is_key_value
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from ghirbal.formats.base import Batch, Columns, Edits
 from ghirbal.formats.cells import UNCLOSED, enclosed
-from ghirbal.formats.header import Layout
+from ghirbal.formats.layout import Layout
 from ghirbal.formats.records import NOT_UTF8, Records, spelt
 from ghirbal.formats.stream import Chunk
 from ghirbal.formats.tables import TableBlock
@@ -26,16 +26,15 @@ class CsvRows(Records):
     layout: Layout
     opening: bytes  # the header, and all above it
     literal: frozenset[int]  # the starts of records whose quotes are text
-    # The starts of records with more or fewer cells than the header. Known once the block is parsed.
-    ragged: set[int] = field(default_factory=set)
+    parsed: bool = False  # by Arrow, which shows that each row is as wide as the header
 
     def texts(self) -> Batch:
         batch = self.columns(dict.fromkeys(self.layout.columns, "text"))
         return batch if len(self) and self.rows[0] else replace(batch, heading=self.layout.heading)
 
     def columns(self, wanted: Columns) -> Batch:
-        if parsed := self._parse(wanted):
-            return self._batch(parsed.columns(wanted).fields, {})
+        if table := self._parse(wanted):
+            return replace(self, parsed=True)._batch(table.columns(wanted).fields, {})
         order = {steps: place for place, steps in enumerate(self.layout.columns)}
         asked = [(order.get(steps, -1), steps, kind) for steps, kind in wanted.items()]
         rows: list[list[Any]] = []
@@ -91,7 +90,6 @@ class CsvRows(Records):
             raise ValueError(UNCLOSED)
         if len(cells) == width:
             return cells
-        self.ragged.add(start)
         if not any(cell.strip() for cell in cells[width:]):
             return [*cells, *[""] * width][:width]
         # Label files are seldom quoted: all after the file name is the label.
@@ -120,7 +118,11 @@ class CsvRows(Records):
             return Chunk(self.pack(self._pieces(chosen, new, gaps=not added)), self.opening)
         more = spelt(fresh, mask, lambda values: self._appended(values.values()))
         new = self._inserted(chosen, self._before_breaks(chosen), more)
-        odd = np.isin(self.starts[chosen], [*self.ragged, *self.literal]) | np.isin(chosen, list(changes))
+        odd = (
+            np.isin(self.starts[chosen], list(self.literal))
+            | np.isin(chosen, list(changes))
+            | (not self.parsed)
+        )
         for at, row in zip(np.flatnonzero(odd).tolist(), chosen[odd].tolist(), strict=True):
             new[row] = self._rewritten(row, changes[row], more[at])
         header = self.opening.rstrip(b"\r\n")
@@ -135,14 +137,9 @@ class CsvRows(Records):
         record, dialect = str(self._record(row), "utf-8", "surrogateescape"), self.layout.dialect
         body, cells = record.rstrip("\r\n"), self._cells(record, self.starts[row])
         old = dialect.written(body, cells)
-        new = [
-            cell
-            if at not in changes
-            else dialect.quoted(changes[at], cell)
-            if cell == cells[at]
-            else enclosed(changes[at])
-            for at, cell in enumerate(old)
-        ]
+        new = list(old)
+        for at, text in changes.items():
+            new[at] = dialect.quoted(text, old[at]) if old[at] == cells[at] else enclosed(text)
         if more:
             last = changes.get(len(cells) - 1, cells[-1])
             line = dialect.delimiter.join(

@@ -15,7 +15,8 @@ from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import Columns
 from ghirbal.formats.json_rows import JsonRows
 from ghirbal.formats.lines import LinesReader, lines_of, newline_of
-from ghirbal.formats.records import At, RecordReader
+from ghirbal.formats.record_reader import RecordReader
+from ghirbal.formats.records import At
 from ghirbal.formats.stream import HEAD_BYTES, TextFile, TextWriter
 from ghirbal.formats.values import loads
 

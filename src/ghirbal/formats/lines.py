@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ghirbal.formats.base import BATCH_BYTES, Span, Window, cut, parts_for
-from ghirbal.formats.records import At, R, RecordReader, ends_of
+from ghirbal.formats.record_reader import R, RecordReader
+from ghirbal.formats.records import At, ends_of
 from ghirbal.formats.stream import HEAD_BYTES, TextFile
 
 # Parts need their first line's number, so splitting costs one more read. Under this, threads share a file.

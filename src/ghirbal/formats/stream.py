@@ -127,7 +127,10 @@ class TextWriter:
         self._opened = self._filled = False
 
     def write(self, chunk: Chunk) -> None:
-        self._plain(chunk.joint * self._filled if self._opened else chunk.opening)
+        if not self._opened:
+            self._plain(chunk.opening)
+        elif self._filled:
+            self._plain(chunk.joint)
         self._stream.write(b"".join(chunk.pieces))
         self._opened, self._filled = True, self._filled or bool(chunk.joint)
 

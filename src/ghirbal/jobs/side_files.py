@@ -1,4 +1,4 @@
-"""Files that lie beside a corpus and are about it: settings, statistics, lists of sources, our own reports."""
+"""Files that lie beside a corpus and are about it: settings, statistics, lists of sources, our reports."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from ghirbal import arrays, damage, formats
+from ghirbal import formats
 from ghirbal.errors import UnreadableError
 from ghirbal.formats.base import BATCH_BYTES, Columns, Reader, Unreadable
 from ghirbal.jobs.arabic_columns import amounts
@@ -50,7 +50,9 @@ def without_side_files(inputs: Inputs, column: TextColumn | None) -> Inputs:
         inputs = replace(_without(inputs, reports), ignored=sorted([*inputs.ignored, *reports]))
     if len(inputs.sources) < 2:
         return inputs
-    tables = [one for one in _doubtful(inputs) if _ending(one) == ".json" or (column and _ending(one) != ".txt")]
+    tables = [
+        one for one in _doubtful(inputs) if _ending(one) == ".json" or (column and _ending(one) != ".txt")
+    ]
     local = all(source.location.local for source in tables)
     starts = dict(zip((one.name for one in tables), overlapped(_start, tables, local=local), strict=True))
     inputs = _skipping(inputs, _settings(tables, starts))
@@ -105,13 +107,18 @@ def _settings(files: list[Source], starts: dict[str, _Start]) -> set[str]:
     """JSON files of one object, but for the last shard of a corpus, a document a file, and SQuAD's layout."""
     keys = {name: frozenset(steps[0] for steps in start.columns) for name, start in starts.items()}
     of_rows = {keys[name] for name, start in starts.items() if not start.lone_object and start.columns}
-    lone = [source for source in files if starts[source.name].lone_object and keys[source.name] not in of_rows]
+    lone = [
+        source for source in files if starts[source.name].lone_object and keys[source.name] not in of_rows
+    ]
     alike = Counter(keys[source.name] for source in lone)
 
     def holds_documents(source: Source) -> bool:
         columns = starts[source.name].columns
         arabic, faulty = _content(source) if columns else (False, False)
-        return faulty or (arabic and bool(lookup(columns, "text") or alike[keys[source.name]] > 1 or source.size > _SETTINGS_BYTES))
+        return faulty or (
+            arabic
+            and bool(lookup(columns, "text") or alike[keys[source.name]] > 1 or source.size > _SETTINGS_BYTES)
+        )
 
     documents: set[frozenset[str | None]] = set()
     for source in lone:
@@ -153,7 +160,11 @@ def _content(source: Source) -> _Content:
 
 def _lacking(inputs: Inputs, starts: dict[str, _Start], column: TextColumn) -> set[str]:
     """Tables without the column that other files have, if they have no Arabic or are small beside those."""
-    tables = [one for one in inputs.sources if (start := starts.get(one.name)) and start.columns and not start.json_lines]
+    tables = [
+        one
+        for one in inputs.sources
+        if (start := starts.get(one.name)) and start.columns and not start.json_lines
+    ]
     lacking = {one.name: one for one in tables if not column.is_in(one, starts[one.name].columns)}
     corpus = sum(one.size for one in inputs.sources if one.name not in lacking)
     shapes = {tuple(starts[one.name].columns) for one in tables if one.name not in lacking}
@@ -161,5 +172,9 @@ def _lacking(inputs: Inputs, starts: dict[str, _Start], column: TextColumn) -> s
         name
         for name, one in lacking.items()
         if tuple(starts[name].columns) not in shapes
-        and (one.size <= min(_SIDE_BYTES, _SIDE_SHARE * corpus) or (corpus and one.written_as) or _is_foreign(one))
+        and (
+            one.size <= min(_SIDE_BYTES, _SIDE_SHARE * corpus)
+            or (corpus and one.written_as)
+            or _is_foreign(one)
+        )
     }

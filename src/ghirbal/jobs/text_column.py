@@ -69,13 +69,15 @@ def _candidates(blocks: list[Block]) -> list[Steps]:
 
 
 def _unclear(file: str, candidates: list[Steps], columns: Columns) -> GhirbalError:
-    if len(candidates) > 1 and all(str(steps[-1]).isdecimal() or str(steps[0]).isdecimal() for steps in candidates):
+    if len(candidates) > 1 and all(
+        str(steps[-1]).isdecimal() or str(steps[0]).isdecimal() for steps in candidates
+    ):
         return GhirbalError(
-            f"{file} is one JSON object, with its rows under numbers. Save it as an array of rows: in pandas, "
-            "to_json(orient='records')."
+            f"{file} is one JSON object, with its rows under numbers. Save it as an array of rows: in "
+            "pandas, to_json(orient='records')."
         )
     listed = candidates or [steps for steps, kind in columns.items() if kind in MAY_BE_TEXT]
     return GhirbalError(
-        f"{file} has no column 'text', and {'several' if candidates else 'no other'} with Arabic in the first "
-        f"rows. Name one with --column. Choose from: {', '.join(map(path_of, listed[:30])) or '(none)'}."
+        f"{file} has no column 'text', and {'several' if candidates else 'no other'} with Arabic in the "
+        f"first rows. Name one with --column. Choose from: {', '.join(map(path_of, listed[:30])) or '(none)'}."
     )

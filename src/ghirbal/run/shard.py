@@ -65,7 +65,9 @@ class Task:
         try:
             with source.open() as reader:
                 if shard.span == WHOLE:
-                    reader.columns(), reader.split(1 << 62)  # These raise what the plan met.
+                    # These raise what the plan met.
+                    reader.columns()
+                    reader.split(source.size + 1)
                 span = None if shard.span == WHOLE else shard.span
                 blocks = until_fault(reader.read(span, media=self.job.writes))
                 for result, size in in_order(work, blocks, threads):

@@ -43,6 +43,9 @@ def draw(name: str, rows: np.ndarray) -> np.ndarray:
 
 def candidates(among: np.ndarray, make: Callable[[int], Tally], *ranks: np.ndarray) -> list[Tally]:
     """Entries for the indices in `among` of lowest rank. `merge` calls `make` only for those it keeps."""
+    if len(among) > 1000:  # Sorting a million labels to keep eight took a twentieth of their run.
+        first = ranks[0][among]
+        among = among[~(first > np.partition(first, EXAMPLES)[EXAMPLES])]
     best = among[np.lexsort([rank[among] for rank in reversed(ranks)])[:EXAMPLES]].tolist()
     return [{"rank": [float(rank[index]) for rank in ranks], "make": partial(make, index)} for index in best]
 
