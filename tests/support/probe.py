@@ -20,13 +20,11 @@ class Probe:
     writes = True
 
     def __init__(self, job, folder, heavy, hold, fault):
-        self.identity, self.check, self.prepare, self._process = (
-            job.identity,
-            job.check,
-            job.prepare,
-            job.process,
-        )
+        self.identity, self.prepare, self._process = job.identity, job.prepare, job.process
         self.folder, self.heavy, self.hold, self.fault = folder, heavy, hold, fault
+
+    def fitted(self, columns, head):
+        return self
 
     def __setstate__(self, state):
         vars(self).update(state)

@@ -77,7 +77,8 @@ def _unclear(file: str, candidates: list[Steps], columns: Columns) -> GhirbalErr
             "pandas, to_json(orient='records')."
         )
     listed = candidates or [steps for steps, kind in columns.items() if kind in MAY_BE_TEXT]
+    names = ", ".join(map(path_of, listed[:30])) or "(none)"
     return GhirbalError(
         f"{file} has no column 'text', and {'several' if candidates else 'no other'} with Arabic in the "
-        f"first rows. Name one with --column. Choose from: {', '.join(map(path_of, listed[:30])) or '(none)'}."
+        f"first rows. Name one with --column. Choose from: {names}."
     )
