@@ -229,7 +229,7 @@ def main():
             counts.update(more_counts)
             changed.update(more_changed)
     print("   exact  but for the side of tanwin")
-    for name in dict.fromkeys(name for name, _ in counts):
+    for name in dict.fromkeys(name for name, _ in counts if counts[name, "lines"]):
         exact, wrong, lines = (counts[name, what] for what in ("exact", "wrong", "lines"))
         print(f"{exact / lines:8.2%}  {1 - wrong / lines:8.2%}  of {lines:6}  {name}")
     print("Published lines with findings:", dict(changed))

@@ -304,3 +304,8 @@ def test_stacked_damage_gives_one_finding_a_rule_however_long_the_line():
     stray, swap = scan(text)
     assert (stray.characters, swap.counts) == ("\ufe91" * 50, {"lam_alef_swaps": 100})
     assert stray.repair == swap.repair == " ".join(["أعلنت الإدارة عن الأسعار في بيت"] * 50)
+
+
+def test_misread_windows_1256_is_found_from_its_first_letter_to_its_last():
+    [finding] = scan(f"1. {misread(OTHER, 'cp1256', 'cp1252')}.")
+    assert (finding.start, finding.repair) == (3, OTHER)

@@ -13,6 +13,7 @@ from typing import Any
 from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT, one_of
+from ghirbal.damage.codepage import ASCII
 from ghirbal.damage.finding import NO_COUNTS, Finding, Support
 from ghirbal.damage.signs import Sign, anchors, any_of
 from ghirbal.damage.tables import NAT
@@ -216,8 +217,10 @@ def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
     # The document stands in for the sign, but one line of it is worth less than the sign.
     margin = _MARGIN * (support.get(how, 1) if signed else 2 * support[how])
     # Where most of a cell is in doubt, it was all decoded alike, and a letter beside a Latin word was too.
-    whole = _as_1256(cell, 0, len(cell), name, margin) if 2 * _beyond_ascii(cell) > len(cell) else []
-    if whole and not (_LATIN.search(decoded := whole[0].repair or "") and _MISREAD.search(decoded)):
+    start, end = len(cell) - len(cell.lstrip(ASCII)), len(cell.rstrip(ASCII))
+    whole = _as_1256(cell, start, end, name, margin) if 2 * _beyond_ascii(cell) > len(cell) else []
+    decoded = f"{cell[:start]}{whole[0].repair}{cell[end:]}" if whole else ""
+    if whole and not (_LATIN.search(decoded) and _MISREAD.search(decoded)):
         return whole
     spans = _single_byte_stretch(name).finditer(cell)
     return [one for span in spans for one in _as_1256(cell, *span.span(), name, margin)]
