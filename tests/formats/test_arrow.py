@@ -2,7 +2,7 @@ import pyarrow as pa
 import pyarrow.feather
 import pytest
 from support import needs
-from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents
+from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read
 from support.saved import load, save
 
 import ghirbal
@@ -89,3 +89,27 @@ def test_views_bring_no_text_of_other_rows_along(tmp_path):
     assert (SHORT.encode() in kept, ARTICLE.encode() in dropped) == (False, False)
     assert len(kept) < (tmp_path / "in.arrow").stat().st_size
     assert pa.ipc.open_file(kept).schema == views.schema
+
+
+def test_rare_types_keep_their_rows_or_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrow, "BATCH_BYTES", 100)
+    texts = pa.array([SHAPED, None, SHORT, ARTICLE])
+    rare = {
+        "text": texts.dictionary_encode("encode"),
+        "views": pa.ListViewArray.from_arrays([3, 2, 1, 0], [1] * 4, texts),
+        "runs": pa.RunEndEncodedArray.from_arrays([4], [SHAPED]),
+    }
+    with pa.ipc.new_file(tmp_path / "in.arrow", pa.table(rare).schema) as writer:
+        writer.write_table(pa.table(rare))
+    report = ghirbal.repair_files(tmp_path / "in.arrow", tmp_path / "out")
+    assert [(one["row"], one["column"]) for one in read(tmp_path / "out/changes")] == [
+        (0, "text"),
+        (3, "views[]"),
+    ]
+    assert report.unexamined == ["runs (its type is not read)"]
+    assert pa.ipc.open_file(tmp_path / "out/kept/in.arrow").read_all()["text"].to_pylist() == [
+        ARTICLE,
+        None,
+        SHORT,
+        ARTICLE,
+    ]

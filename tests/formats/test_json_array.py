@@ -19,6 +19,7 @@ DOCUMENTS = {
     "a list a line": ('[{"content": "@"}]\n[{"content": "ب"}]\n', 2),
     "objects with no break": ('{"text": "@"}{"text": "ب"}', 2),
     "commas on lines of their own": ('[\n{"text": "@"}\n,\n{"a": "ب"}\n,\n{}\n,\n{}\n]', 4),
+    "one string on a line": ('"@"\n', 1),
     "conversations": ('[[{"role": "user", "content": "@"}], []]', 2),
     "objects over several lines": ('{\n "text": "@"\n}\n{\n "text": "ب"\n}\n', 2),
     "one object that holds the rows": ('{"data": [\n{"text": "@"},\n{"text": "ب"}\n]}', 1),

@@ -69,3 +69,11 @@ def test_the_older_format(tmp_path):
     book.save(tmp_path / "in.xls")
     ghirbal.repair_files(tmp_path / "in.xls", tmp_path / "out")
     assert content(tmp_path / "out/kept/in.csv").decode("utf-8-sig") == f"id,text\r\n1,{ARTICLE}\r\n"
+
+
+def test_sheets_whose_file_names_would_be_alike_stay_apart_and_a_mended_workbook_resumes(tmp_path):
+    source = write(tmp_path / "in/b.xlsx", b"cut short")
+    assert not ghirbal.repair_files(tmp_path / "in", tmp_path / "out").complete
+    workbook(source, **{">5": ROWS, "<5": [*ROWS, ["2", "ب"]]})
+    first, second = (ghirbal.repair_files(tmp_path / "in", tmp_path / "out") for _ in range(2))
+    assert (first.rows, first.complete, second, second.resumed_shards) == (3, True, first, 2)

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.labels import GOOD, HERITAGE, OTHER, shaped, visual
 
+from ghirbal.damage.finding import apply
 from ghirbal.lint import lint
-from ghirbal.lint.check import apply, check, edits_of
+from ghirbal.lint.check import check, edits_of
 from ghirbal.lint.syntaxes import BY_SUFFIX, syntax_of
 
 # @ and ~ stand for two sentences.
@@ -171,7 +172,7 @@ SOUP = st.lists(st.sampled_from(PIECES + list("\"'\\<>{}[]():,;=#|/*&- \t\r\n"))
 
 
 def fixed(name, text):
-    return apply(text, edits_of(check(text, syntax_of(name, text))))
+    return apply(text, sorted(edits_of(check(text, syntax_of(name, text)))))
 
 
 @given(SOUP, st.sampled_from([*BY_SUFFIX, ".py", ".js", ".unheard-of"]))

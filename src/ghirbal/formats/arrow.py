@@ -177,5 +177,14 @@ class ArrowWriter:
     def close(self) -> None:
         if self._writer:
             if self._held:
-                self._put(pa.concat_tables(self._held).unify_dictionaries())
+                self._put(_unified(pa.concat_tables(self._held)))
             self._writer.close()
+
+
+def _unified(table: pa.Table) -> pa.Table:
+    """With one dictionary a column. Arrow cannot unify those that hold a null, so they are coded anew."""
+    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        if pa.types.is_dictionary(field.type) and any(chunk.dictionary.null_count for chunk in column.chunks):
+            values = pa.concat_arrays([chunk.dictionary_decode() for chunk in column.chunks])
+            table = table.set_column(index, field, values.dictionary_encode().cast(field.type))
+    return table.unify_dictionaries()

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 # The way from a row to a value: a key for each struct, None for each list.
 Steps = tuple[str | None, ...]
-# "either" is JSON's: a column that may serve as text or as numbers.
-Kind = Literal["text", "number", "either", "bytes", "null", "other"]
+# "either" may serve as text or as numbers. "unread" holds text that we cannot reach.
+Kind = Literal["text", "number", "either", "bytes", "unread", "null", "other"]
 Columns = dict[Steps, Kind]
 
 # Large enough that per-batch overhead is under 2%, small enough to stay in a server's last-level cache.

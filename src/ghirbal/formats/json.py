@@ -32,8 +32,10 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in rest)
     if 2 * objects > len(rest) and b"," not in rest:
         return JsonLinesReader(text, bare=False)
-    if rest and _is_value(first):
-        return JsonLinesReader(text, bare=all(line[:1] in b'["' for line in (first, *rest)))
+    if (rest or first.startswith(b'"')) and _is_value(first):
+        return JsonLinesReader(
+            text, bare=2 * sum(line[:1] in b'["' for line in (first, *rest)) > 1 + len(rest)
+        )
     if first.startswith(b"["):
         return ValuesReader(text, array=True, bare=bool(re.match(rb'\[(?:\s|null|,)*+["\[]', start)))
     goes_on = first.endswith(b"[") or not rest[0].startswith(b"{") if rest else re.search(rb'\} *\{"', first)

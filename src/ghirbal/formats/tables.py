@@ -35,6 +35,8 @@ def _kind(type_: pa.DataType) -> Kind:
         return "text"
     if type_ in (pa.binary(), pa.large_binary(), pa.binary_view()):
         return "bytes"
+    if "string" in str(getattr(type_, "storage_type", type_)):  # A union, runs, or an extension.
+        return "unread"
     return "number" if arrays.is_number(type_) else "other"
 
 
@@ -87,19 +89,23 @@ def check_rows(data: pa.RecordBatch) -> None:
                 raise limits.too_large(f"a text in {path_of(field.steps)}", "Split it into documents")
 
 
-def _list_lengths(array: pa.Array) -> np.ndarray:
-    if isinstance(array.type, pa.FixedSizeListType):
-        return np.full(len(array), array.type.list_size)
-    if isinstance(array.type, pa.ListViewType | pa.LargeListViewType):
-        return array.sizes.to_numpy()
-    return np.diff(array.offsets.to_numpy())
+def _owners_within(lists: pa.Array, owners: np.ndarray) -> np.ndarray:
+    """For each of `lists.values`, the owner of the list that holds it."""
+    if isinstance(lists.type, pa.FixedSizeListType):
+        return np.repeat(owners, lists.type.list_size)
+    if not isinstance(lists.type, pa.ListViewType | pa.LargeListViewType):
+        return np.repeat(owners, np.diff(lists.offsets.to_numpy()))
+    sizes, within = lists.sizes.to_numpy(), np.zeros(len(lists.values), owners.dtype)
+    shifts = lists.offsets.to_numpy() - (np.cumsum(sizes) - sizes)  # Views may lie in any order.
+    within[np.arange(sizes.sum()) + np.repeat(shifts, sizes)] = np.repeat(owners, sizes)
+    return within
 
 
 def _texts(array: pa.Array, steps: Steps, owners: np.ndarray) -> Iterator[Field]:
     if "text" not in columns_of(array.type, steps).values():
         return
     if isinstance(array.type, _LISTS):
-        yield from _texts(array.values, (*steps, None), np.repeat(owners, _list_lengths(array)))
+        yield from _texts(array.values, (*steps, None), _owners_within(array, owners))
     elif pa.types.is_struct(array.type):
         for child, values in zip(array.type, array.flatten(), strict=True):
             yield from _texts(values, (*steps, child.name), owners)

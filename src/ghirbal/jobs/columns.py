@@ -74,10 +74,11 @@ class Selection:
                 kind in MAY_BE_TEXT and self._selects(s) for s, kind in columns.items()
             )
             return [] if found else [f"{file} (it lacks the columns named)"]
+        binary = (steps[0] for steps, kind in columns.items() if kind == "bytes" and not steps[1:])
+        unread = (path_of(steps) for steps, kind in columns.items() if kind == "unread")
         return [
-            f"the binary column {steps[0]}"
-            for steps, kind in columns.items()
-            if kind == "bytes" and not steps[1:]
+            *(f"the binary column {name}" for name in binary),
+            *(f"{path} (its type is not read)" for path in unread),
         ]
 
     def choose(self, fields: list[Field], file: str, columns: Columns) -> list[Field]:

@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from ghirbal import damage
+from ghirbal.damage.finding import apply
 from ghirbal.keys import is_key_value
 from ghirbal.lint.escapes import Spelled
 from ghirbal.lint.passages import CODE, SUSPECT, TAG, UNKNOWN, Passage, Syntax, loose
@@ -68,15 +69,6 @@ def check(text: str, syntax: Syntax) -> list[Spot]:
     return sorted(spots, key=lambda spot: (spot.start, spot.rule))
 
 
-def apply(text: str, edits: Iterable[Edit]) -> str:
-    pieces: list[str] = []
-    position = 0
-    for start, end, replacement in sorted(edits):
-        pieces += text[position:start], replacement
-        position = end
-    return "".join([*pieces, text[position:]])
-
-
 def proven(text: str, syntax: Syntax, spots: Sequence[Spot]) -> list[Spot]:
     """The spots, less their edits where a real lexer would read the fixed file differently."""
     if not syntax.outline or not (everything := edits_of(spots)):
@@ -85,7 +77,9 @@ def proven(text: str, syntax: Syntax, spots: Sequence[Spot]) -> list[Spot]:
     # Reordering is the likely cause, so the other fixes get a second chance without it.
     moved = edits_of(spot for spot in spots if spot.rule in _REORDERING)
     tries = (
-        edits for edits in (everything, everything - moved) if syntax.outline(apply(text, edits)) == before
+        edits
+        for edits in (everything, everything - moved)
+        if syntax.outline(apply(text, sorted(edits))) == before
     )
     safe = next(tries, set())
     return [spot.hold(_AMONG_SYNTAX) if spot.edit and spot.edit not in safe else spot for spot in spots]

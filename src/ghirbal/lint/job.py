@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ghirbal.damage import RULES
+from ghirbal.damage.finding import apply
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.lint import baseline as baselines
 from ghirbal.lint import files, patch
-from ghirbal.lint.check import Spot, apply, check, edits_of, proven
+from ghirbal.lint.check import Spot, check, edits_of, proven
 from ghirbal.lint.passages import Syntax
 from ghirbal.lint.results import Checked, LintReport, Problem
 from ghirbal.lint.syntaxes import syntax_of
@@ -125,9 +126,9 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
     result = result._replace(guessed=source.encoding if source.guessed else None)
     edits = edits_of(spots)
     if edits and task.diff:
-        result = result._replace(diff=patch.unified(task.name, source, apply(text, edits)))
+        result = result._replace(diff=patch.unified(task.name, source, apply(text, sorted(edits))))
     elif edits and task.fix:
-        fixed = apply(text, edits)
+        fixed = apply(text, sorted(edits))
         try:
             if source.encode(text) != data:
                 raise UnreadableError(f"writing it as {source.encoding} would change other bytes.")

@@ -84,6 +84,12 @@ def _of_decisions(report: Report) -> list[str]:
     said = []
     if (column := report.settings.get("column", "text")) != "text":
         said.append(f"Column judged: {column}.")
+    nameless = (way for way in report.read_as if "lines" in way or way.get("header_line", 1) is None)
+    if report.command == "mt score" and any(nameless):
+        said.append(
+            "Plain text has its scores in decisions/, and a table without a header in its last column. "
+            "`clean` does not look there: give it --scorer, or the table's --score-column."
+        )
     if report.flagged:
         by = ", ".join(f"{rows:,} by {_SOURCES[source]}" for source, rows in report.flagged.items())
         said.append(f"Rows flagged as translation: {by}.")

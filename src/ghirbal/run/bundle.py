@@ -24,6 +24,8 @@ def run_bundle(job: Job, bundle: Shard, staging: Staging | None) -> tuple[Tally,
     outcome = job.process(bundle.name, bundle.columns, Documents([document for _, _, document in sound]))
     tally = merge({"rows": len(sound)}, outcome.tally)
     _place(tally, names)
+    if unexamined := tally.get("unexamined"):
+        tally["unexamined"] = {what.replace(bundle.name, name, 1): 1 for what in unexamined for name in names}
     if "by_file" in tally:
         tally["by_file"] = {
             name: {"rows": 1, "damaged_rows": int(row in outcome.damaged)} for row, name in enumerate(names)

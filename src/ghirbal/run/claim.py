@@ -15,7 +15,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.formats.base import Span
 from ghirbal.locks import alone
 from ghirbal.run.folder import FORMAT, MANIFEST, Folder, digest, files_of, receipt_of, reports_of
-from ghirbal.run.inputs import Inputs
+from ghirbal.run.inputs import Inputs, file_of
 from ghirbal.run.plan import WHOLE, Shard, part_names
 
 Manifest = dict[str, Any]
@@ -131,8 +131,9 @@ class Claim:
                 was, now = ("not set" if value is None else value for value in (old.get(key), new.get(key)))
                 return f"with other settings ({key} was {was}, and is now {now})"
         # A file that could not be read may be mended or taken away without costing the rest of the work.
+        failed = {file_of(name) for name in self._changed if self._failed(name)}
         for name in self._changed:
-            if not self._failed(name):
+            if file_of(name) not in failed:
                 there = any(source.name == name for source in self._sources)
                 state = "is new" if name not in self._old["inputs"] else "has changed" if there else "is gone"
                 return f"from other input ({name} {state})"

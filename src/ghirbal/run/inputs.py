@@ -112,6 +112,11 @@ def combined(found: Sequence[tuple[str, Inputs]]) -> Inputs:
     return Inputs(sources, listed("skipped"), listed("ignored"), companions)
 
 
+def file_of(name: str) -> str:
+    """The name of an input's file: the same, but for a sheet."""
+    return re.sub(r"(?is)(\.xls[xm]?)\[.*\]\Z", r"\1", name)
+
+
 def _sheets(source: Source, taken: set[str]) -> list[Source]:
     """A workbook as an input for each sheet that has cells, named for a CSV file that is not `taken`."""
     if source.format != "workbook":
@@ -123,7 +128,7 @@ def _sheets(source: Source, taken: set[str]) -> list[Source]:
             sheets = sheets_of(file) or [(0, "")]
     except UnreadableError:
         return [source]  # The run will name the fault.
-    inputs = []
+    inputs, titles = [], Counter(title for _, title in sheets)
     for index, title in sheets:
         sheet = re.sub(r"[\x00-\x1f/\\:*?<>|\"]", "_", title[:31]) * (len(sheets) > 1)
         stem, dotted = source.name.removesuffix(formats.suffix_of(source.name)), f".{sheet}" * bool(sheet)
@@ -131,7 +136,8 @@ def _sheets(source: Source, taken: set[str]) -> list[Source]:
         names = (f"{stem}{dotted}.csv", f"{source.name}{dotted}.csv", f"{source.name}{dotted}.{index}.csv")
         output = next((name for name in names if name.lower() not in taken), names[-1])
         taken.add(output.lower())
-        name = f"{source.name}[{sheet}]" if sheet else source.name
+        same_title = f" {index}" * (titles[title] > 1)
+        name = f"{source.name}[{title}{same_title}]" if len(sheets) > 1 else source.name
         found = source.found or len(sheets) > 1
         inputs.append(
             replace(
