@@ -2,6 +2,8 @@
 
 import gc
 import json
+import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -94,3 +96,16 @@ def test_a_batch_is_freed_without_waiting_for_the_collector(tmp_path, job, name)
         assert not any(type(held) in (TableBlock, JsonRows, pq.FileMetaData) for held in gc.get_objects())
     finally:
         gc.enable()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone")
+def test_a_worker_that_ends_in_the_middle_of_a_receipt_does_not_hang_the_run(tmp_path, monkeypatch):
+    def cut_short(self, shard, threads, advance):
+        os.write(advance.__self__.fileno(), (100_000).to_bytes(4, "big") + b"the start of a receipt")
+        os._exit(1)
+
+    for name in "ab":
+        write(tmp_path / f"{name}.jsonl", documents(1))
+    monkeypatch.setattr("ghirbal.run.shard.Task.__call__", cut_short)
+    with pytest.raises(ghirbal.GhirbalError, match="A worker was killed"):
+        ghirbal.audit(tmp_path, jobs=2)

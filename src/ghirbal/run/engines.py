@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import pickle
-import signal
 import sys
-import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
-from typing import Any
 
 from ghirbal.errors import GhirbalError, require, suggestion
 from ghirbal.run.folder import Receipt
+from ghirbal.run.forked import run_forked
 from ghirbal.run.plan import Shard
 from ghirbal.run.shard import Advance, Task
+from ghirbal.run.threads import in_order
 
 ENGINES = ("local", "ray")
 
@@ -70,87 +65,16 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
     # that cannot be split (one row group, or gzip) gets more than one core.
     last_round = len(shards) % jobs
     threads = [1] * (len(shards) - last_round) + [jobs // max(1, last_round)] * last_round
-    calls = zip(shards, threads, strict=True)
+    calls = list(zip(shards, threads, strict=True))
     if workers == 1:
         yield from (task(shard, spare, advance) for shard, spare in calls)
     elif _may_fork(task):
-        yield from _run_forked(task, calls, advance, workers)
+        yield from run_forked(task, calls, advance, workers)
     else:
         # Spawned workers would run the user's script again. The kernels and Arrow release the GIL.
-        with ThreadPoolExecutor(workers) as pool:
-            yield from _completed(
-                lambda shard, spare: pool.submit(task, shard, spare, advance), calls, workers, int
-            )
+        yield from in_order(lambda call: task(*call, advance), calls, workers)
 
 
 def _may_fork(task: Task) -> bool:
     private = task.folder and task.folder.location.private
     return sys.platform == "linux" and not multiprocessing.current_process().daemon and not private
-
-
-def _run_forked(
-    task: Task, calls: Iterator[tuple[Shard, int]], advance: Advance, workers: int
-) -> Iterator[Receipt]:
-    """Forked workers start at once, with the kernels already loaded."""
-    from concurrent.futures import ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork")
-    done, lifeline = context.Value("q", 0), os.pipe()
-
-    def report() -> None:
-        # Never wait for the lock: a killed worker may have taken it along.
-        if done.get_lock().acquire(block=False):
-            size, done.value = done.value, 0
-            done.get_lock().release()
-            advance(size)
-
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (task, done, lifeline))
-    try:
-        yield from _completed(lambda *call: pool.submit(_work, *call), calls, 2 * workers, report)
-        pool.shutdown()
-    except BrokenExecutor as error:
-        raise GhirbalError(
-            "A worker was killed, most likely for want of memory. Run it again with fewer --jobs."
-        ) from error
-    finally:
-        for end in lifeline:
-            os.close(end)
-        pool.shutdown(cancel_futures=True)
-
-
-def _completed(
-    submit: Callable[..., Future[Receipt]],
-    calls: Iterator[tuple[Shard, int]],
-    ahead: int,
-    tick: Callable[[], object],
-) -> Iterator[Receipt]:
-    running: set[Future[Receipt]] = set()
-    while running := running | {submit(*call) for call in islice(calls, ahead - len(running))}:
-        finished, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
-        tick()
-        yield from (future.result() for future in finished)
-
-
-_work_here: Callable[[Shard, int], Receipt]
-
-
-def _start_worker(task: Task, done: Any, lifeline: tuple[int, int]) -> None:
-    global _work_here
-
-    def advance(size: int) -> None:
-        with done.get_lock():
-            done.value += size
-
-    def end_with_parent() -> None:
-        os.read(lifeline[0], 1)  # Returns when the parent closes its end, or is killed.
-        os._exit(1)
-
-    # A store's connections cannot cross a fork. Unpickled, its client makes new ones.
-    _work_here = partial(pickle.loads(pickle.dumps(task)), advance=advance)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.close(lifeline[1])
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _work(shard: Shard, threads: int) -> Receipt:
-    return _work_here(shard, threads)
