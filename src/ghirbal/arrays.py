@@ -167,6 +167,14 @@ def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
     return pa.Table.from_arrays([_take(column, mask, edges) for column in table.columns], schema=table.schema)
 
 
+def pruned(table: pa.Table) -> pa.Table:
+    """`table` without the dictionary values that none of its rows uses."""
+    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        if len(column) and _holds_dictionary(column.type):
+            table = table.set_column(index, field, pa.chunked_array(list(map(_pruned, _combined(column)))))
+    return table
+
+
 def _take(column: pa.ChunkedArray, mask: np.ndarray, edges: np.ndarray) -> pa.ChunkedArray:
     runs, coded = edges.reshape(-1, 2), _holds_dictionary(column.type)
     # Slices keep the whole batch in memory, which is a waste for the lesser part of it.
@@ -195,7 +203,7 @@ def _joined(pieces: list[pa.Array | pa.ChunkedArray], kind: pa.DataType) -> pa.C
 
 def _holds_dictionary(kind: pa.DataType) -> bool:
     if pa.types.is_union(kind) or pa.types.is_run_end_encoded(kind):
-        return False  # Parquet stores neither.
+        return False  # Their children cannot be rebuilt, and their text is not read.
     children = (kind.field(index).type for index in range(kind.num_fields))
     # An ordered dictionary is a scale, such as low < mid < high, and part of the column's type.
     return not kind.ordered if pa.types.is_dictionary(kind) else any(map(_holds_dictionary, children))

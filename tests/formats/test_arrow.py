@@ -113,3 +113,34 @@ def test_rare_types_keep_their_rows_or_are_named(tmp_path, monkeypatch):
         SHORT,
         ARTICLE,
     ]
+
+
+def test_a_large_dictionary_is_not_stored_again_with_each_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrow, "BATCH_BYTES", 50_000)
+    texts = [f"{ARTICLE if index % 200 else SHORT} {index}" for index in range(2000)]
+    coded = pa.table({"text": pa.array(texts).dictionary_encode()})
+    with pa.ipc.new_stream(tmp_path / "in.arrow", coded.schema) as writer:
+        writer.write_table(coded, 100)
+    assert ghirbal.clean(tmp_path / "in.arrow", tmp_path / "out", settings=PLAIN).kept == 1990
+    kept = (tmp_path / "out/kept/in.arrow").read_bytes()
+    assert (len(kept) < 1.1 * (tmp_path / "in.arrow").stat().st_size, SHORT.encode() in kept) == (True, False)
+
+
+def test_repaired_categories_fit_their_index_type(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrow, "BATCH_BYTES", 50_000)
+    labels = [*(f"{SHAPED} {index}" for index in range(100)), *[SHORT] * 100_000]
+    coded = pa.table(
+        {"label": pa.array(labels).dictionary_encode().cast(pa.dictionary(pa.int8(), pa.string()))}
+    )
+    with pa.ipc.new_file(tmp_path / "in.feather", coded.schema) as writer:
+        writer.write_table(coded, 30_000)
+    assert ghirbal.repair_files(tmp_path / "in.feather", tmp_path / "out").repaired == 100
+    kept = [row["label"] for row in load(tmp_path / "out/kept/in.feather")]
+    assert kept == [label.replace(SHAPED, ARTICLE) for label in labels]
+
+
+def test_a_column_of_compressed_blobs_is_no_compression(tmp_path):
+    source = save(
+        tmp_path / "in.arrow", [{"blob": pa.compress(b"x" * 99, "zstd", asbytes=True), "text": SHAPED}]
+    )
+    assert ghirbal.audit(source).damaged_rows == 1

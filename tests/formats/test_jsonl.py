@@ -162,7 +162,14 @@ def test_splicing_replaces_exactly_the_string_asked_for(row, escaped, data):
     assert after == [*before[:target], (steps, 'ج"'), *before[target + 1 :]]
 
 
-@pytest.mark.parametrize("junk", [b"[INFO] start\n", b"[\n", b'{"text": "a",\n', b"[1, 2]\n"])
+@pytest.mark.parametrize(
+    "junk", [b"[INFO] start\n", b"[\n", b'{"text": "a",\n', b"[1, 2]\n", b"\0" * 40 + b"\n"]
+)
 def test_a_bad_first_line_costs_only_itself(tmp_path, junk):
     report, kept = cleaned(tmp_path, junk + f"{{{TEXT}}}\n".encode() * 2)
     assert (report.unreadable, report.unreadable_files, kept.count(b"\n")) == (1, {}, 2)
+
+
+def test_a_first_row_with_raw_line_breaks_costs_only_its_own_lines(tmp_path):
+    report, _ = cleaned(tmp_path, b'{"text": "a' + b"\nb" * 12 + b'"}\n' + f"{{{TEXT}}}\n".encode() * 3)
+    assert (report.kept, report.unreadable, report.unreadable_files) == (3, 13, {})

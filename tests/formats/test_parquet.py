@@ -220,3 +220,10 @@ def test_columns_of_json_documents_are_repaired_inside(tmp_path):
 def test_a_binary_column_is_named_as_not_examined(tmp_path):
     report = ghirbal.audit(write(tmp_path / "in.parquet", [{"id": "a", "body": SHAPED.encode()}]))
     assert report.unexamined == ["the binary column body"]
+
+
+def test_a_batch_with_nothing_dropped_does_not_carry_the_categories_of_dropped_rows(tmp_path):
+    rows = {"text": [ARTICLE] * 300 + ["x"], "site": pa.array(["a"] * 300 + ["dropped"]).dictionary_encode()}
+    ghirbal.clean(write(tmp_path / "in.parquet", pa.table(rows)), tmp_path / "out", settings=PLAIN)
+    sites = pq.read_table(tmp_path / "out/kept/in.parquet")["site"]
+    assert [chunk.dictionary.to_pylist() for chunk in sites.chunks] == [["a"]]

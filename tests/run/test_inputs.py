@@ -191,3 +191,17 @@ def test_a_pattern_or_a_copy_of_an_output_folder_means_its_kept_rows(tree, addre
     ghirbal.clean("a/x.jsonl", "out", settings=PLAIN)
     shutil.copytree("out", "copy", ignore=shutil.ignore_patterns(".*"))
     assert ghirbal.audit(address).rows == 3
+
+
+def test_documents_are_not_passed_over_for_their_name_or_one_more_key(tmp_path):
+    for index, more in enumerate([{}, {}, {"author": "x"}]):
+        write(tmp_path / f"{index}.json", json.dumps({"title": SHORT, "body": ARTICLE} | more).encode())
+    write(tmp_path / "notice_12.txt", ARTICLE.encode())
+    assert ghirbal.audit(tmp_path).rows == 4
+
+
+@pytest.mark.parametrize("options", [{"column": "body"}, {"preset": "aramix"}])
+def test_a_note_that_lacks_a_column_which_the_run_needs_is_skipped(tmp_path, options):
+    write(tmp_path / "in/a.jsonl", [row | {"body": ARTICLE} for row in documents(50)])
+    write(tmp_path / "in/notes.txt", ARTICLE.encode())
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", **options).skipped == ["notes.txt"]

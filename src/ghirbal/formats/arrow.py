@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Window, counted, cut
@@ -19,6 +20,10 @@ _FILE_MAGIC = b"ARROW1\0\0"
 # A compressed buffer is its full length, under a terabyte, and then a frame. pyarrow tells neither.
 _CODECS = {b"\x04\x22\x4d\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 _FRAME = re.compile(b"\0\0\0(" + b"|".join(map(re.escape, _CODECS)) + b")")
+# A body starts so, or with -1 for a buffer left as it is. Offsets into a column of frames start with 0.
+_COMPRESSED = re.compile(b"\\xff{8}|(?!\\x00{4}).{5}" + _FRAME.pattern, re.DOTALL)
+# Categories take less. More is a column of texts or addresses, which a writer would store with each batch.
+_LARGE_DICTIONARY = 256 << 10
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ArrowReader:
@@ -61,7 +66,7 @@ class ArrowReader:
         with suppress(*CORRUPT):  # Reading the rows will meet the same fault, and name it.
             for message in pa.ipc.MessageReader.open_stream(self._file):
                 body = memoryview(message.body or b"")
-                if body and not codec and not _FRAME.search(body[: 64 << 10]):
+                if body and not codec and not _COMPRESSED.match(body):
                     break
                 inflated = 0
                 for frame in _FRAME.finditer(body):
@@ -95,9 +100,9 @@ class ArrowReader:
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         source = self._open()
-        for data in map(source.get_batch, range(source.num_record_batches)) if self._footed else source:
-            # Unlike Parquet's, these buffers are used as they are stored, and an offset may point anywhere.
-            data.validate(full=True)
+        dictionaries: dict[int, pa.Array] = {}
+        for stored in map(source.get_batch, range(source.num_record_batches)) if self._footed else source:
+            data = _checked(stored, dictionaries)
             check_rows(data)
             yield data if self._plain == self._schema else data.cast(self._plain)
 
@@ -114,6 +119,31 @@ class ArrowReader:
         return ArrowWriter(file, self._schema, footed=self._footed, codec=self._codec)
 
 
+def _checked(data: pa.RecordBatch, dictionaries: dict[int, pa.Array]) -> pa.RecordBatch:
+    """Unlike Parquet's, these buffers are used as they are stored, and an offset may point anywhere.
+
+    Batches share their `dictionaries`. Each is checked once, and of a large one a batch keeps its own part.
+    """
+    data.validate()
+    for index, column in enumerate(data.columns):
+        if not pa.types.is_dictionary(column.type):
+            column.validate(full=True)
+            continue
+        if _addresses(values := column.dictionary) != _addresses(dictionaries.get(index)):
+            values.validate(full=True)
+            dictionaries[index] = values
+        column.indices.validate(full=True)
+        pa.DictionaryArray.from_arrays(column.indices, values)  # Checks their bounds.
+        if len(column) and values.get_total_buffer_size() > _LARGE_DICTIONARY:
+            own = arrays.pruned(pa.table([column], [""])).column(0).chunk(0)
+            data = data.set_column(index, data.schema.field(index), own)
+    return data
+
+
+def _addresses(array: pa.Array | None) -> list[int] | None:
+    return None if array is None else [buffer.address for buffer in array.buffers() if buffer]
+
+
 def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Batches of a size to work on. `datasets` stores 1,000 rows in one, and Polars may store them all."""
     held: list[pa.RecordBatch] = []
@@ -122,9 +152,8 @@ def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     try:
         for data in batches:
             stored = data.get_total_buffer_size()
-            # Batches with dictionaries of their own may not fit in one.
-            if held and (size + stored > BATCH_BYTES or "dictionary" in str(data.schema.types)):
-                yield _joined(held)
+            if size + stored > BATCH_BYTES:
+                yield from _as_one(held)
                 held, size = [], 0
             if stored > 2 * BATCH_BYTES:
                 step = max(1, data.num_rows * BATCH_BYTES // stored)
@@ -134,14 +163,15 @@ def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
                 size += stored
     except (*CORRUPT, UnreadableError) as error:
         fault = error
-    if held:
-        yield _joined(held)
+    yield from _as_one(held)
     if fault:
         raise fault
 
 
-def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
-    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+def _as_one(batches: list[pa.RecordBatch]) -> list[pa.RecordBatch]:
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # Their dictionaries may not fit in one.
+        return [pa.concat_batches(batches)] if len(batches) > 1 else batches
+    return batches
 
 
 class ArrowWriter:
@@ -162,7 +192,7 @@ class ArrowWriter:
             new = pa.ipc.new_file if self._footed else pa.ipc.new_stream
             self._writer = new(self._file, self._schema, options=self._options)
         # A file with a footer has one dictionary for each column, which is known only at the end.
-        if self._footed and "dictionary" in str(chunk.schema.types):
+        if self._footed and "dictionary<" in str(chunk.schema.types):
             self._held.append(chunk)
         else:
             self._put(chunk)
@@ -187,4 +217,7 @@ def _unified(table: pa.Table) -> pa.Table:
         if pa.types.is_dictionary(field.type) and any(chunk.dictionary.null_count for chunk in column.chunks):
             values = pa.concat_arrays([chunk.dictionary_decode() for chunk in column.chunks])
             table = table.set_column(index, field, values.dictionary_encode().cast(field.type))
-    return table.unify_dictionaries()
+    try:
+        return table.unify_dictionaries()
+    except pa.ArrowInvalid:  # Old spellings and repaired ones together overflow the indices.
+        return arrays.pruned(table).unify_dictionaries()

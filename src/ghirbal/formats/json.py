@@ -22,6 +22,7 @@ from ghirbal.formats.values import loads
 
 # Enough lines to tell an object a line, after a first line that is junk, from an array.
 _LINES = 12
+_OBJECT_LINE = re.compile(rb'\n\{"[^\n]*\}\r?(?:\n|\Z)')
 
 
 def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader:
@@ -38,7 +39,9 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader
         )
     if first.startswith(b"["):
         return ValuesReader(text, array=True, bare=bool(re.match(rb'\[(?:\s|null|,)*+["\[]', start)))
-    goes_on = first.endswith(b"[") or not rest[0].startswith(b"{") if rest else re.search(rb'\} *\{"', first)
+    # An object that is printed over several lines has no line that is an object at the margin.
+    printed = rest and not rest[0].startswith(b"{") and not _OBJECT_LINE.search(start)
+    goes_on = first.endswith(b"[") or printed or (not rest and re.search(rb'\} *\{"', first))
     if first.startswith(b"{") and goes_on:
         return ValuesReader(text, array=False, bare=False)
     return JsonLinesReader(text, bare=False)

@@ -66,7 +66,7 @@ class ParquetWriter:
         """Note the chunk's categories. A row group with more than their index type counts cannot be read."""
         full = False
         for index, column in enumerate(chunk.columns):
-            for array in column.chunks if "dictionary" in str(column.type) else ():
+            for array in column.chunks if "dictionary<" in str(column.type) else ():
                 for place, coded in _narrow_dictionaries(array, (index,)):
                     self._categories[place].update(coded.dictionary.cast(pa.large_binary()).to_pylist())
                     full |= len(self._categories[place]) >= 1 << (coded.type.index_type.bit_width - 1)

@@ -27,7 +27,7 @@ _NOT_TEXT = {
         "it is compressed or in another format, and its name does not say so. Rename it"
     ),
     rb".?(?:[\0\x06][^\0\x06]){4}": "it is not UTF-8. If it is UTF-16, pass --encoding utf-16-le (or -be)",
-    rb"\0{16}": "it starts with NUL bytes, as a download that never arrived does. Fetch it again",
+    rb"\0{16,}+\Z": "it holds only NUL bytes, as a download that never arrived does. Fetch it again",
     rb"version https://git-lfs": "it is a Git LFS pointer. Run: git lfs pull",
 }
 _ANY_NOT_TEXT = re.compile(b"|".join(b"(%s)" % pattern for pattern in _NOT_TEXT), re.DOTALL)

@@ -10,9 +10,12 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from decimal import Decimal
+from hashlib import sha256
+from threading import Lock
 from typing import Any, BinaryIO
 
+from cachetools import LRUCache, cached
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError
 
 from ghirbal.errors import UnreadableError
@@ -63,8 +66,12 @@ def _sheets(file: BinaryIO) -> list[tuple[str, bytes]]:
     return _converted(file.read())
 
 
+def _size_of(sheets: list[tuple[str, bytes]]) -> int:
+    return sum(len(data) for _, data in sheets)
+
+
 # A run opens a workbook several times: to name its sheets, to plan, and to read each.
-@lru_cache(maxsize=4)
+@cached(LRUCache(256 << 20, _size_of), key=lambda data: sha256(data).digest(), lock=Lock())
 def _converted(data: bytes) -> list[tuple[str, bytes]]:
     with _reading():
         if zipfile.is_zipfile(io.BytesIO(data)):
@@ -96,5 +103,5 @@ def _spelt(cell: Any) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else repr(cell)
+        return format(Decimal(repr(cell)), "f" if 1 <= abs(cell) < 1e21 else "").removesuffix(".0")
     return cell.value if isinstance(cell, CellError) else str(cell)

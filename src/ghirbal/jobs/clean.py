@@ -114,6 +114,9 @@ class CleanJob:
         repairs = {row: repair for row, repair in judged.repairs.items() if keep[row]}
         edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
         chunks = {"kept": batch.select(keep, edits, judged.tags() if self.tag else None)}
+        if keep.all() and not self.tag and isinstance(chunks["kept"], pa.Table):
+            # A batch shares its dictionaries with others, whose dropped rows must not show through.
+            chunks["kept"] = arrays.pruned(chunks["kept"])
         if not keep.all():
             chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: judged.decision_column()})
         originals = arrays.utf8(text.values)
@@ -183,5 +186,6 @@ def clean(
         spec = portable(scorer)
         model = load_scorer(spec)
         loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
-    job = CleanJob(loaded, TextColumn(judged), score_column, spec, fingerprint, heavy, tag)
+    needed = score_column or (SCORE_COLUMN if loaded.needs_score and not spec else None)
+    job = CleanJob(loaded, TextColumn(judged, needed), score_column, spec, fingerprint, heavy, tag)
     return request.execute(job, partial(_report, job), job.column)

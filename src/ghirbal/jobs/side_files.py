@@ -50,9 +50,9 @@ def without_side_files(inputs: Inputs, column: TextColumn | None) -> Inputs:
         inputs = replace(_without(inputs, reports), ignored=sorted([*inputs.ignored, *reports]))
     if len(inputs.sources) < 2:
         return inputs
-    tables = [
-        one for one in _doubtful(inputs) if _ending(one) == ".json" or (column and _ending(one) != ".txt")
-    ]
+    # A document has the column `text`, which is all that most runs ask.
+    asked = (".json",) if not column else _ENDINGS if column.name or column.beside else {*_ENDINGS} - {".txt"}
+    tables = [one for one in _doubtful(inputs) if _ending(one) in asked]
     local = all(source.location.local for source in tables)
     starts = dict(zip((one.name for one in tables), overlapped(_start, tables, local=local), strict=True))
     inputs = _skipping(inputs, _settings(tables, starts))
@@ -124,7 +124,13 @@ def _settings(files: list[Source], starts: dict[str, _Start]) -> set[str]:
     for source in lone:
         if keys[source.name] not in documents and holds_documents(source):
             documents.add(keys[source.name])
-    return {source.name for source in lone if keys[source.name] not in documents}
+    shapes = documents | of_rows
+
+    def has_a_key_more_or_less(source: Source) -> bool:
+        own = keys[source.name]
+        return any(2 * len(own & shape) > len(own | shape) for shape in shapes) and _content(source).arabic
+
+    return {one.name for one in lone if keys[one.name] not in documents and not has_a_key_more_or_less(one)}
 
 
 def _without_arabic(inputs: Inputs, starts: dict[str, _Start]) -> set[str]:

@@ -23,6 +23,7 @@ class TextColumn:
     """The column named, or `text`, or the only one with Arabic prose in it."""
 
     name: str | None
+    beside: str | None = None  # a column that the job cannot do without
     chosen: Mapping[str, str] = field(default_factory=dict)  # by file, where it took a look at the rows
 
     def fitted(self, files: Mapping[str, Columns], head: Head) -> Self:
@@ -46,6 +47,8 @@ class TextColumn:
 
     def is_in(self, source: Source, columns: Columns) -> bool:
         """Whether the file has this column or, if none is named, documents in another."""
+        if self.beside and not lookup(columns, self.beside):
+            return False
         if lookup(columns, self.name or "text"):
             return True
         return not self.name and max(_means(source.head()).values(), default=0) >= _DOCUMENT

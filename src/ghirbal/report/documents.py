@@ -9,6 +9,9 @@ from ghirbal.report import card, page
 from ghirbal.report.results import Report, Result
 from ghirbal.report.visible import HIDDEN
 
+# What follows `format` in the reports of jobs, `explain`, `lint`, `tokens` and `mt`.
+_SECOND_KEYS = b"ghirbal|decision|files|rows|tokenizers|scorer|pairs"
+
 
 def as_json(value: Mapping[str, Any]) -> str:
     """Arabic stays readable, and invisible characters become escapes, so that printing the file is safe."""
@@ -18,7 +21,7 @@ def as_json(value: Mapping[str, Any]) -> str:
 
 def is_report(start: bytes) -> bool:
     """Whether a file that starts so is one that `as_json` wrote."""
-    return bool(re.match(rb'\{\s+"format": \d+,', start))
+    return bool(re.match(rb'\{\s+"format": \d+,\s+"(?:%s)":' % _SECOND_KEYS, start))
 
 
 def of_folder(report: Result, kept_files: Mapping[str, int]) -> dict[str, str]:

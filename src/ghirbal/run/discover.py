@@ -20,8 +20,8 @@ Listing = dict[str, dict[str, Any]]
 
 _WILDCARD = re.compile(r"[*?\[]")
 _NOT_DATA = re.compile(
-    r"(?:^|/)(?:(?:LICEN[CS]E|READ_?ME|CHANGELOG|NOTICE|COPYING|CITATION|[اإ]قرأني|requirements|\w+sums)"
-    r"(?:[-_. ][^/.]*)?\.txt|(?:LICEN[CS]E|README|CHANGELOG|NOTICE|COPYING|_SUCCESS)[^/.]*"
+    r"(?:^|/)(?:(?:READ_?ME|requirements)(?:[-_. ][a-z]+)?\.txt|(?:README|LICEN[CS]E|_SUCCESS)[^/.]*"
+    r"|(?:LICEN[CS]E|CHANGELOG|NOTICE|COPYING|CITATION|[اإ]قرأني|(?:md5|sha\d+)sums)(?:\.txt)?"
     r"|_(?:common_)?metadata|Thumbs\.db|desktop\.ini|dataset_infos\.json|tokenizer\.json"
     r"|cache-[0-9a-f]{16}\w*\.arrow)$"
     r"|\.(?:md|rst|html|py|ipynb|sh|toml|ya?ml|log|out|err|crc|png|jpe?g|gif|webp|tiff?|svg|wav|mp[34]|flac|ogg)$",

@@ -36,6 +36,7 @@ class Sample:
     skipped: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     facts: dict[str, dict[str, Any]] = field(default_factory=dict)  # how each file was read
+    sources: dict[str, Source] = field(default_factory=dict)  # where the rows come from files
     origin: dict[str, Any] = field(default_factory=dict)  # such as the revision read
     population: int = 0
     exact: bool = True  # whether `population` was counted
@@ -61,6 +62,7 @@ def spread(population: int, rows: int, windows: int) -> list[Window]:
 def sample_of(inputs: Inputs, rows: int, remote_windows: int = REMOTE_WINDOWS) -> Sample:
     sources = inputs.sources
     sample = Sample(files=len(sources), skipped=inputs.skipped, ignored=inputs.ignored)
+    sample.sources = {source.name: source for source in sources}
     local = all(source.location.local for source in sources)
     uncounted = sum(source.size for source in sources if source.format != "parquet")
     scan = uncounted <= (_SCAN_BYTES if local else _REMOTE_SCAN_BYTES)
@@ -119,6 +121,8 @@ def _read(
 
 def run_sample(job: Job, sample: Sample) -> Tally:
     def head(name: str) -> list[Block]:
+        if name in sample.sources:  # The rows that a whole run would look at.
+            return sample.sources[name].head()
         sample.pieces = list(sample.pieces)
         return [
             block for file, _, block in sample.pieces if file == name and not isinstance(block, Unreadable)

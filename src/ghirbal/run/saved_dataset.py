@@ -18,6 +18,8 @@ def for_output(companion: Source, job: str) -> bytes:
         return stored
     if companion.name.endswith("dataset_info.json"):
         fields = {key: value for key, value in fields.items() if key not in _STALE}
+    if fields.get("_format_columns") and not fields.get("_format_type"):
+        fields["_format_columns"] = None  # The list would hide any column that the job adds.
     # `datasets` takes equal fingerprints for equal rows, and would reuse what it made of the old ones.
     if "_fingerprint" in fields:
         fields["_fingerprint"] = hashlib.sha256(job.encode() + stored).hexdigest()[:16]
