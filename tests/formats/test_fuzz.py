@@ -16,6 +16,8 @@ from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, reader_for, record_reader
 
 TRIES = int(os.environ.get("GHIRBAL_FUZZ", 25))
+# Seeds that once found a fault.
+FOUND = [58, 930, 1309, 2322, 5025, 5441, 7297]
 TEXTS = [SHAPED[:40], f'{SHORT}, "نعم"', f"{ARTICLE[:30]}\n{SHORT}", "", "007"]
 SIGNS = [
     *(bytes([code]) for code in b'"\\,;\t\r\n[]{}:\0\xff\xd8 '),
@@ -47,7 +49,7 @@ def files(tmp_path, name):
     sound = save(
         tmp_path / name, [{"id": str(n), "text": text} for n, text in enumerate(TEXTS * 2)]
     ).read_bytes()
-    for seed in range(TRIES):
+    for seed in [*range(TRIES), *FOUND]:
         yield seed, mutated(sound, random.Random(seed))
 
 
@@ -78,7 +80,12 @@ def test_every_job_accounts_for_every_row(tmp_path, name):
         except ghirbal.GhirbalError:
             continue
         assert report.rows == report.kept + report.dropped + report.unreadable, seed
-        if report.command == "repair" and report.complete and not report.repaired and name[-1] in "vtn":
+        if (
+            report.command == "repair"
+            and report.complete
+            and not report.repaired
+            and name.endswith(("sv", "txt", "json"))
+        ):
             utf8 = report.read_as[0]["encoding"] == "utf-8"
             assert not utf8 or content(out / "kept" / name).split() == data.split(), seed
 

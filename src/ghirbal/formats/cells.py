@@ -35,9 +35,13 @@ class Dialect(NamedTuple):
     def records(self, data: bytes, *, last: bool) -> Found:
         codes, stops = np.frombuffer(data, np.uint8), line_stops(data, self.newline, last=last)
         quotes = np.flatnonzero(codes[: stops[-1] if len(stops) else 0] == _QUOTE)
-        edges = [ord(self.delimiter), ord("\r"), ord("\n")]
-        before = np.where(quotes > 0, codes[quotes - 1], edges[0])
-        after = np.where(quotes < len(data) - 1, codes[np.minimum(quotes + 1, len(data) - 1)], edges[0])
+        edges = [ord(self.delimiter), self.newline]
+        before = np.where(quotes > 0, codes[quotes - 1], self.newline)
+        after, next_but_one = (
+            np.where(quotes + step < len(data), codes[np.minimum(quotes + step, len(data) - 1)], self.newline)
+            for step in (1, 2)
+        )
+        after[(after == ord("\r")) & (next_but_one == ord("\n"))] = self.newline
         ending = np.searchsorted(quotes, stops) % 2 == 0
         literal = np.zeros(len(stops), bool)
         # Where every quote opens a cell, closes one or is doubled, counting them tells where records end.
@@ -68,7 +72,8 @@ class Dialect(NamedTuple):
                 continue
             # One line more than there is tells a cell that is still open from a fault on the last line.
             spans = [edges[first : first + 2]] if paired[first] else _pairs(edges, first)
-            lines = (data[a:b].decode("latin-1") for a, b in spans)
+            # To `csv` a stray CR is a fault, and here it is only a character.
+            lines = (data[a:b].rstrip(b"\r\n").replace(b"\r", b" ").decode("latin-1") for a, b in spans)
             reader = csv.reader(lines, delimiter=self.delimiter, strict=True)
             try:
                 next(reader)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -53,7 +54,8 @@ class CsvRows(Records):
         """The whole block at Arrow's speed, or None where a row needs a closer look."""
         dialect, names = self.layout.dialect, [name for (name,) in self.layout.columns]
         kinds = {steps[0]: kind for steps, kind in wanted.items() if steps in self.layout.columns}
-        if not len(self) or not kinds:
+        # Arrow would take a BOM, which files that were joined have in the middle, for no part of the cell.
+        if not len(self) or not kinds or bytes(self._record(0)[:3]) == BOM_UTF8:
             return None
         try:
             regular = {}

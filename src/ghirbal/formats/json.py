@@ -103,14 +103,14 @@ class ValuesReader(JsonReader):
         inside = slice(0, closed[0] if closed else None)
         stops = places[inside][((depths == 0) & (signs == ord("," if self._array else "}")))[inside]]
         edges = np.append(begin, stops + 1)
-        stops, used = stops + (not self._array), int(edges[-1]) if len(stops) else 0
+        # The last comma is left for the next block: if none comes, it shows that the array is cut short.
+        stops = stops + (not self._array)
+        used = int(stops[-1]) if len(stops) else 0
         if last and self._array and closed and data[places[closed[0]] :].rstrip() == b"]":
             stops = np.append(stops, max(edges[-1], len(data[: places[closed[0]]].rstrip())))
             self._closing, used = data[stops[-1] :], len(data)
         elif last and not self._array and not data[used:].strip():
             self._closing, used = data[used:], len(data)
-        elif last and used == len(data):  # The last comma is left over, to show that the array is cut short.
-            used -= bool(used)
         starts = edges[: len(stops)]
         # A comma after the last element, or two in a row, stand for nothing.
         codes = np.frombuffer(data, np.uint8)

@@ -60,7 +60,7 @@ class JsonRows(Records):
 
     def texts(self) -> Batch:
         try:
-            guess = pa.infer_type(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
+            guess = _type_among(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
             narrow = len(columns_of(guess)) <= _SCHEMA_COLUMNS
         except (pa.ArrowException, UnicodeError, RecursionError):
             narrow = False
@@ -164,6 +164,18 @@ def _loads(record: bytes | memoryview) -> dict[str, Any]:
     if not isinstance(row := loads(record), dict):
         raise ValueError("not a JSON object")
     return row
+
+
+def _type_among(values: list[Any]) -> pa.DataType:
+    """`pa.infer_type`, which would import pandas, where that is installed."""
+    first = next((value for value in values if value is not None), None)
+    alike: list[Any] = [value for value in values if type(value) is type(first)]
+    if isinstance(first, dict):
+        keys = dict.fromkeys(key for value in alike for key in value)
+        return pa.struct([(key, _type_among([value.get(key) for value in alike])) for key in keys])
+    if isinstance(first, list):
+        return pa.list_(_type_among([item for value in alike for item in value]))
+    return {type(None): pa.null(), str: pa.string(), bool: pa.bool_()}.get(type(first), pa.float64())
 
 
 def _struct(wanted: Columns) -> pa.DataType:

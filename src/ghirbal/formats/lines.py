@@ -38,7 +38,8 @@ def lines_of(data: bytes, at: At, newline: int, *, last: bool) -> dict[str, Any]
     firsts = np.frombuffer(data, np.uint8)[starts]
     filled = firsts != newline
     unsure = filled & (firsts <= ord(" "))
-    unsure[:1] = True  # It may start with a BOM.
+    maybe_bom = np.flatnonzero((firsts == BOM_UTF8[0]) & (stops - starts >= len(BOM_UTF8)))
+    unsure[maybe_bom[np.frombuffer(data, np.uint8)[starts[maybe_bom] + 2] == BOM_UTF8[2]]] = True
     for line in np.flatnonzero(unsure).tolist():
         filled[line] = bool(data[starts[line] : stops[line]].removeprefix(BOM_UTF8).strip())
     rows, view = np.flatnonzero(filled), memoryview(data)

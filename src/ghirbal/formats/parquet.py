@@ -48,6 +48,9 @@ class ParquetReader:
                 f"cannot be read as Parquet ({error}). If cut short or a Git LFS pointer, fetch it again"
             ) from error
         self._first_rows = [0, *accumulate(group.num_rows for group in self._groups)]
+        self._unpacked = sum(group.total_byte_size for group in self._groups)
+        # To ask a corrupt row group about its columns ends the process, so only one that was read is asked.
+        self._read_group: pq.RowGroupMetaData | None = None
         self._row_bytes = BATCH_BYTES // _FIRST_ROWS
         self._int96 = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
 
@@ -125,6 +128,7 @@ class ParquetReader:
             self._check_size(group)
             for data in self._parquet.iter_batches(next_rows(), [index], columns, use_threads=False):
                 check_rows(data)
+                self._read_group = self._read_group or group
                 yield TableBlock(data, row, self._size * data.num_rows // max(1, self._meta.num_rows))
                 row += data.num_rows
                 self._row_bytes = data.get_total_buffer_size() // max(1, data.num_rows)
@@ -138,14 +142,11 @@ class ParquetReader:
 
     def _check_size(self, group: pq.RowGroupMetaData) -> None:
         """From the footer alone, so that nothing is unpacked to find out."""
-        if group.total_byte_size > limits.LARGEST_ROW:
-            for leaf, chunk in zip(self._leaves, map(group.column, range(group.num_columns)), strict=True):
-                limits.check_inflation(chunk.total_compressed_size, chunk.total_uncompressed_size)
-                if (
-                    not _is_media(leaf)
-                    and chunk.total_uncompressed_size > limits.LARGEST_ROW * chunk.num_values
-                ):
-                    raise limits.too_large(f"a text in {leaf.path}", "Split it into documents")
+        limits.check_inflation(self._size, self._unpacked)
+        if group.total_byte_size > limits.LARGEST_ROW * max(1, group.num_rows) and not any(
+            map(_is_media, self._leaves)
+        ):
+            raise limits.too_large("a row", "Split it into documents")
 
     def _int96_unit(self) -> str:
         """Nanoseconds wrap round outside 1677-2262, and microseconds cut digits: take what loses nothing."""
@@ -163,11 +164,11 @@ class ParquetReader:
     def writer(self, file: BinaryIO) -> ParquetWriter:
         codecs: Counter[str] = Counter()
         prose = set()
-        for group in self._groups[:1]:
-            for chunk in map(group.column, range(group.num_columns)):
-                codecs[chunk.compression] += chunk.total_uncompressed_size
-                if chunk.total_uncompressed_size > _PROSE_BYTES * max(chunk.num_values, _PROSE_BYTES):
-                    prose.add(chunk.path_in_schema)
+        group = self._read_group
+        for chunk in map(group.column, range(group.num_columns)) if group else ():
+            codecs[chunk.compression] += chunk.total_uncompressed_size
+            if chunk.total_uncompressed_size > _PROSE_BYTES * max(chunk.num_values, _PROSE_BYTES):
+                prose.add(chunk.path_in_schema)
         codec = max(codecs, key=codecs.__getitem__, default="SNAPPY")
         only_int96 = bool(self._int96) and all(leaf.logical_type.type != "TIMESTAMP" for leaf in self._leaves)
         return ParquetWriter(
