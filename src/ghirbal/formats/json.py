@@ -150,8 +150,9 @@ def _structure(data: bytes, begin: int) -> tuple[np.ndarray, np.ndarray]:
     signs = folded[places]
     quotes = signs == ord('"')
     escaped = quotes & (codes[np.maximum(places - 1, 0)] == ord("\\"))
-    if (codes[np.maximum(places[escaped] - 2, 0)] == ord("\\")).any() and b"\\\\" in data:
-        # The backslash may itself be escaped.
-        return _structure(data.replace(b"\\\\", b"  "), begin)
+    # The backslash may itself be escaped.
+    for at in np.flatnonzero(escaped & (codes[np.maximum(places - 2, 0)] == ord("\\"))).tolist():
+        since = data[places[at - 1] if at else 0 : places[at]]
+        escaped[at] = (len(since) - len(since.rstrip(b"\\"))) % 2
     outside = ~(np.logical_xor.accumulate(quotes & ~escaped) | quotes)
     return places[outside], signs[outside]

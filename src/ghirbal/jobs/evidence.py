@@ -1,8 +1,8 @@
 """Findings as a tally: no number without the characters and the examples behind it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -76,6 +76,9 @@ class Evidence:
             ]
             merge(self._unread, {"undecodable_fields": len(undecodable), "problems": problems})
         by_rule = _gather(found)
+        # Each rule shows the same few books.
+        texts = cache(partial(arrays.utf8, field.values))
+        text_of = cache(lambda index: texts().row(index).decode())
         damaged = set().union(*(hits.first for rule, hits in by_rule.items() if not RULES[rule].notice))
         shaped, reordered = (by_rule.get(rule, _Hits()).first.keys() for rule in ("shaped", "visual-order"))
         column = {
@@ -83,7 +86,7 @@ class Evidence:
             "damaged_fields": len(damaged),
             "damaged_rows": len(set(field.owners[list(damaged)].tolist())),
             "shaped_and_reordered": len(shaped & reordered),
-            "rules": {rule: self._rule(rule, field, found, hits) for rule, hits in by_rule.items()},
+            "rules": {rule: self._rule(rule, field, found, hits, text_of) for rule, hits in by_rule.items()},
         }
         path = path_of(field.steps)
         self._columns[path] = merge(self._columns[path], column) if path in self._columns else column
@@ -96,7 +99,9 @@ class Evidence:
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
         return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns} | self._unread
 
-    def _rule(self, rule: str, field: Field, found: Found, hits: _Hits) -> Tally:
+    def _rule(
+        self, rule: str, field: Field, found: Found, hits: _Hits, text_of: Callable[[int], str]
+    ) -> Tally:
         indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
         self._rows[rule].update(owning := set(owners.tolist()))
@@ -106,8 +111,7 @@ class Evidence:
 
         def example(place: int) -> Tally:
             index = int(indices[place])
-            text = texts.row(index).decode()
-            return where(file, rows[place]) | _excerpt(text, hits.first[index], found[index][1])
+            return where(file, rows[place]) | _excerpt(text_of(index), hits.first[index], found[index][1])
 
         return {
             "rows": len(owning),
