@@ -41,6 +41,9 @@ def drawn(line):
     return get_display(arabic_reshaper.reshape(line))
 
 
+DAMAGED = {"shaped": drawn, "reversed": get_display, "mojibake": lambda line: line.encode().decode("cp1256")}
+
+
 def shapes(texts, size):
     """For each shape, a way to get texts of it."""
     chance = random.Random(0)
@@ -65,10 +68,7 @@ def shapes(texts, size):
         "English": lambda: [
             text[at : at + 2400] for text in topics.values() for at in range(0, len(text), 2400)
         ],
-        "shaped": damaged(drawn),
-        "reversed": damaged(get_display),
-        "mojibake": damaged(lambda line: line.encode().decode("cp1256")),
-    }
+    } | {name: damaged(damage) for name, damage in DAMAGED.items()}
 
 
 def _rows(texts):

@@ -5,6 +5,7 @@ of these, and has a table of its own.
 """
 
 import argparse
+import gc
 import os
 import shutil
 import sys
@@ -17,20 +18,21 @@ from pathlib import Path
 import pyarrow as pa
 from common import ghirbal as command
 from common import texts_of, timed
-from shapes import FORMATS, drawn, held, shapes, up_to
+from shapes import DAMAGED, FORMATS, drawn, held, shapes, up_to
 
 import ghirbal
 from ghirbal.cli.main import main as cli
 
 # Each input is timed again at this share of its size, to see whether time grows faster than size.
 _SMALLER = 1 / 4
-# Calls on one string, and training, get this share of the input.
-_SLOW_SHARE = 1 / 8
+# Calls on one string, and damaged text, get these shares of the input.
+_SLOW_SHARE, _DAMAGED_SHARE = 1 / 8, 1 / 4
 
 
 def seconds(work):
     """In a child, so that no run inherits another's caches or garbage."""
     reading, writing = os.pipe()
+    gc.freeze()  # Or the child's collector would walk all the texts that this process holds.
     if not os.fork():
         try:
             started = time.process_time()
@@ -84,7 +86,7 @@ def rates(texts, formats, tokenizer, repeats):
     with tempfile.TemporaryDirectory() as folder:
         for row, work, covered in trials(texts, Path(folder), formats, tokenizer):
             times = []
-            for _ in range(repeats):
+            while len(times) < repeats and sum(times) < 1:
                 times.append(seconds(work))
                 shutil.rmtree(Path(folder, "out"), ignore_errors=True)
             found[row] = min(times) / sum(len(text.encode()) for text in covered) * 1e6
@@ -134,7 +136,7 @@ def main():
     parser.add_argument("corpus", nargs="+", help="anything that `ghirbal clean` reads")
     parser.add_argument("--column", default="text")
     parser.add_argument("--megabytes", type=float, default=32, help="of each shape; 32 is a million labels")
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3, help="of runs that take under a second")
     parser.add_argument("--formats", nargs="*", default=list(FORMATS), choices=FORMATS)
     parser.add_argument("--shapes", nargs="*", help="beside ordinary text (default: all)")
     args = parser.parse_args()
@@ -150,8 +152,9 @@ def main():
         whole, smaller = {}, {}
         for shape, make in shapes(texts, size).items():
             if (args.shapes is None or shape in ("ordinary", *args.shapes)) and (some := make()):
-                whole[shape] = rates(up_to(some, size), args.formats, tokenizer, args.repeats)
-                smaller[shape] = rates(up_to(some, size * _SMALLER), args.formats, tokenizer, args.repeats)
+                full = size * (_DAMAGED_SHARE if shape in DAMAGED else 1)
+                whole[shape] = rates(up_to(some, full), args.formats, tokenizer, args.repeats)
+                smaller[shape] = rates(up_to(some, full * _SMALLER), args.formats, tokenizer, args.repeats)
         ordinary = whole.pop("ordinary")
         print(
             f"| Input | Run | Ordinary, MB/s | {' | '.join(whole)} | Growth |",

@@ -101,6 +101,8 @@ def _align(damaged: list[str], repaired: list[str]) -> Iterator[Pair]:
             yield word, " ".join(repaired[start : start + width])
         if not (damaged := unmatched):
             return
+        if len(damaged) >= len(free):  # None of them can be several words glued together.
+            break
     # Mojibake shares no letter with its repair, but keeps its words in order.
     if len(damaged) == len(free):
         yield from zip(damaged, (repaired[index] for index in sorted(free)), strict=True)
