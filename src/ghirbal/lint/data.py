@@ -124,7 +124,8 @@ def _yaml_tokens(text: str) -> list[Any]:
     tokens, depth = [], 0
     try:
         for token in yaml.scan(text):
-            depth += (token.id in ("[", "{")) - (token.id in ("]", "}"))
+            depth += isinstance(token, yaml.FlowSequenceStartToken | yaml.FlowMappingStartToken)
+            depth -= isinstance(token, yaml.FlowSequenceEndToken | yaml.FlowMappingEndToken)
             if depth > _DEEPEST_YAML:
                 return []
             tokens.append(token)
