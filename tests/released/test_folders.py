@@ -1,7 +1,6 @@
 """Output folders of version 0.1.0, which wrote the archive from model-written text. Never make it anew."""
 
 import json
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -9,12 +8,7 @@ from support.files import PLAIN, snapshot
 
 import ghirbal
 
-
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name("folders-of-0.1.0.tar.gz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.chdir(tmp_path)
+ARCHIVE = "folders-of-0.1.0.tar.gz"
 
 
 def test_a_folder_is_input():

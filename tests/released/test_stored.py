@@ -4,7 +4,6 @@ That version wrote the archive, from the model-written text of tests/support. Ne
 """
 
 import json
-import tarfile
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,12 +19,7 @@ from ghirbal.jobs.survey import survey
 from ghirbal.lint import lint
 from ghirbal.mt.scorer import load_scorer
 
-
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name("stored-by-0.1.0.tar.gz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.chdir(tmp_path)
+ARCHIVE = "stored-by-0.1.0.tar.gz"
 
 
 def test_a_baseline_takes_the_same_findings():
