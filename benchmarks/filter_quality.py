@@ -16,9 +16,10 @@ import synthetic
 from build_scorer import MIXED, Corpus
 
 from ghirbal import arrays
+from ghirbal.decisions import DECISIONS, KEPT
 from ghirbal.filter import kernel
 from ghirbal.filter.assess import assess
-from ghirbal.filter.settings import DECISIONS, KEPT, load
+from ghirbal.filter.settings import load
 from ghirbal.mt.linear import FOLDS
 from ghirbal.report.intervals import wilson
 from ghirbal.report.visible import visible

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parent.parent / "src"
-BASE = "errors keys journal locks"
+BASE = "decisions errors keys journal locks"
 # What each package may import, beside `BASE`. A new entry here is a decision about the design.
 MAY_IMPORT = {
     **dict.fromkeys(BASE.split(), ""),
@@ -16,14 +16,16 @@ MAY_IMPORT = {
     "damage": "",
     "formats": "arrays",
     "tokens": "damage",
-    "filter": "arrays damage",
+    "kernels": "",
+    "screen": "arrays damage kernels",
+    "filter": "arrays kernels screen",
     "run": "arrays formats",
     "hub": "arrays formats run",
-    "report": "damage filter formats tokens",
+    "report": "damage formats tokens",
     "lint": "damage formats report",
     "mt": "arrays filter report",
-    "integrations": "arrays damage filter mt",
-    "jobs": "arrays damage filter formats hub mt report run tokens",
+    "integrations": "arrays damage filter mt screen",
+    "jobs": "arrays damage filter formats hub mt report run screen tokens",
     "cli": "damage filter formats jobs lint mt report tokens",
     "__main__": "cli",
 }

@@ -5,11 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.damaged import DAMAGES, SENTENCES, reshape, reverse_words, swap_lam_alef, texts
 
-from ghirbal import arrays
+from ghirbal import arrays, screen
 from ghirbal.damage import RULES, mend, tables
 from ghirbal.damage.alphabet import NUMBER_OF
-from ghirbal.filter import screen
-from ghirbal.filter.decode import BLOCK
+from ghirbal.kernels.decode import BLOCK
 
 
 def flagged(rows):

@@ -14,12 +14,12 @@ import pyarrow as pa
 from support.damaged import DAMAGES, SENTENCES
 from support.filtering import DEMO
 
-from ghirbal import arrays, damage
-from ghirbal.filter import kernel, screen
-from ghirbal.filter.decode import BLOCK
+from ghirbal import arrays, damage, screen
+from ghirbal.filter import kernel
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.signals import extended
 from ghirbal.filter.windows import windows
+from ghirbal.kernels.decode import BLOCK
 
 BOM = "\ufeff".encode()
 SMALL = [

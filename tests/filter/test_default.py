@@ -6,8 +6,9 @@ import pytest
 from support.filtering import DEMO, DEMO_ROWS, NEWS, NO_SCORER, card, default, document
 
 import ghirbal
+from ghirbal.decisions import DECISIONS
 from ghirbal.filter.policy import checks
-from ghirbal.filter.settings import DECISIONS, load
+from ghirbal.filter.settings import load
 
 NATIVE_INDUSTRY = [
     DEMO["news-quarry"],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ghirbal.filter.vectors import LANES
+from ghirbal.kernels.vectors import LANES
 
 HERE = Path(__file__).parent
 

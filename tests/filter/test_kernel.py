@@ -12,8 +12,8 @@ import ghirbal
 from ghirbal import arrays
 from ghirbal.filter import kernel, lexicon
 from ghirbal.filter.counters import NAMES
-from ghirbal.filter.decode import BLOCK
 from ghirbal.filter.linear import LinearScorer
+from ghirbal.kernels.decode import BLOCK
 
 # Glyph forms are left out of the plain statement; `test_glyph_forms_count_as_their_letters` has them.
 CHARACTERS = st.characters(exclude_categories=["Cs"]).filter(lambda char: not "\ufb50" <= char <= "\ufefc")

@@ -6,7 +6,7 @@ from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, cli, documents, 
 import ghirbal
 from ghirbal import GhirbalError
 from ghirbal.cli.main import main
-from ghirbal.filter.settings import DECISIONS
+from ghirbal.decisions import DECISIONS
 
 formats = pytest.mark.parametrize("name", ["in.parquet", "in.jsonl"])
 

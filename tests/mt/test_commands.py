@@ -13,7 +13,7 @@ from support import needs
 from support.translation import document, labelled, read_rows, tiny_modernbert, translation_server, write_rows
 
 from ghirbal.cli.main import main
-from ghirbal.filter.settings import SCORE_COLUMN
+from ghirbal.decisions import SCORE_COLUMN
 from ghirbal.jobs.score import on_published_scale
 from ghirbal.mt.encoder import EncoderScorer
 from ghirbal.mt.scorer import load_scorer

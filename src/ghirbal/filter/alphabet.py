@@ -10,6 +10,8 @@ from functools import cache
 
 import numpy as np
 
+from ghirbal.kernels.decode import units_of
+
 ARABIC = 0x80
 LATIN = 0x40
 FOLD = 0x9F
@@ -75,10 +77,6 @@ def codes() -> np.ndarray:
     for code, signs in enumerate(SIGNS, start=FULL_STOP):
         table[units_of(signs)] = code
     return table
-
-
-def units_of(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-16-le"), np.uint16)
 
 
 def spell(text: str) -> bytes:

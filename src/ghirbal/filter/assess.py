@@ -8,20 +8,21 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
+from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, policy
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.scorer import Scorer
-from ghirbal.filter.screen import Found, examine
-from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Settings
+from ghirbal.filter.settings import Settings
 from ghirbal.filter.signals import card, extended
+from ghirbal.screen import Found, examine
 
 
 @dataclass(frozen=True)
 class Assessment:
     """Each array has one value a row."""
 
-    decisions: np.ndarray  # Indices into `settings.DECISIONS`.
+    decisions: np.ndarray  # Indices into `DECISIONS`.
     keep: np.ndarray
     signals: dict[str, np.ndarray]
     # By source of scores: rows that the other rules passed and it called translated.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ghirbal.filter.compiled import at, stage, u16
-from ghirbal.filter.decode import BLOCK, CARRIAGE_RETURN, LINE_FEED, after_bom, character_start
+from ghirbal.kernels.compiled import at, stage, u16
+from ghirbal.kernels.decode import BLOCK, CARRIAGE_RETURN, LINE_FEED, after_bom, character_start
 
 
 @stage

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN
-from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
-from ghirbal.filter.decode import ROOM
-from ghirbal.filter.records import Record, layout
-from ghirbal.filter.shuffles import append
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import (
+from ghirbal.kernels.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.kernels.decode import ROOM
+from ghirbal.kernels.records import Record, layout
+from ghirbal.kernels.shuffles import append
+from ghirbal.kernels.vectors import (
     LANES,
     TOKEN_LANES,
     convert,

@@ -7,16 +7,16 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.filter import alphabet, mojibake
 from ghirbal.filter.blocks import block_end, trimmed
-from ghirbal.filter.compiled import entry
 from ghirbal.filter.counters import COUNTS, Counts
-from ghirbal.filter.decode import DECODER, NARROWED, decode
 from ghirbal.filter.features import FEATURES, MIN_WORDS, hash_features, weigh
 from ghirbal.filter.lexicon import lexicon
 from ghirbal.filter.mojibake import count_mojibake
-from ghirbal.filter.records import Scratch, layout, packed
 from ghirbal.filter.repeats import REPEATS, count_repeats
 from ghirbal.filter.tokens import TOKENS, split
 from ghirbal.filter.words import WORDS, count_words, start_document
+from ghirbal.kernels.compiled import entry
+from ghirbal.kernels.decode import DECODER, NARROWED, decode
+from ghirbal.kernels.records import Scratch, layout, packed
 
 _NO_WEIGHTS = np.frombuffer(b"", np.int8)
 scratch = Scratch(layout(decoder=DECODER, tokens=TOKENS, words=WORDS, repeats=REPEATS, features=FEATURES))

@@ -13,9 +13,9 @@ import numpy as np
 
 from ghirbal.filter import wordlists
 from ghirbal.filter.alphabet import FOLD, SPACE, spell
-from ghirbal.filter.compiled import stage, u32, u64
 from ghirbal.filter.terms import GROUPS, TERMS
-from ghirbal.filter.vectors import convert, where
+from ghirbal.kernels.compiled import stage, u32, u64
+from ghirbal.kernels.vectors import convert, where
 
 STOPWORD, CLAUSE_WORD, ARABIC_ONLY, OTHER_LANGUAGE, NAME = 1, 2, 4, 8, 16
 # A word that is a term by itself, one that ends a longer term, and one that comes just before such an end.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ghirbal.filter.compiled import stage, u64
-from ghirbal.filter.vectors import LANES, bits, first_lane, how_many, load
+from ghirbal.kernels.compiled import stage, u64
+from ghirbal.kernels.vectors import LANES, bits, first_lane, how_many, load
 
 # The low two bits say how many trail bytes a UTF-8 lead byte awaits, when it is shown as Windows-1252.
 _TRAIL = 4  # A UTF-8 trail byte, shown as Windows-1252 or Latin-1.

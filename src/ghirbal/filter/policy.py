@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.filter.settings import DECISIONS, KEPT, Settings
+from ghirbal.decisions import DECISIONS, KEPT
+from ghirbal.filter.settings import Settings
 
 KEEPS = np.array([decision in KEPT for decision in DECISIONS])
 

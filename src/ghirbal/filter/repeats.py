@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SENTENCE_ENDS
-from ghirbal.filter.compiled import at, i64, stage, u32, u64
-from ghirbal.filter.decode import ROOM
 from ghirbal.filter.lexicon import CLAUSE_WORD, NAME, STOPWORD
-from ghirbal.filter.records import Record, layout
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import (
+from ghirbal.kernels.compiled import at, i64, stage, u32, u64
+from ghirbal.kernels.decode import ROOM
+from ghirbal.kernels.records import Record, layout
+from ghirbal.kernels.vectors import (
     TOKEN_LANES,
     convert,
     full,

@@ -6,9 +6,9 @@ sources.
 
 import numpy as np
 
-from ghirbal.filter.compiled import entry, stage
 from ghirbal.filter.counters import Counts
-from ghirbal.filter.records import Record
+from ghirbal.kernels.compiled import entry, stage
+from ghirbal.kernels.records import Record
 
 # The kernel sets one bit for each of U+064B to U+0652. The first three, the tanwin, are one class.
 _CLASSES = np.array([(bits >> 3).bit_count() + bool(bits & 7) for bits in range(256)])

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
-from ghirbal.filter.compiled import at, stage, u8, u16, u32, u64
-from ghirbal.filter.decode import RARE, ROOM, narrow
-from ghirbal.filter.records import Record, layout
-from ghirbal.filter.shuffles import append, translate
-from ghirbal.filter.vectors import (
+from ghirbal.kernels.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.kernels.decode import RARE, ROOM, narrow
+from ghirbal.kernels.records import Record, layout
+from ghirbal.kernels.shuffles import append, translate
+from ghirbal.kernels.vectors import (
     LANES,
     TOKEN_LANES,
     bits,

@@ -7,10 +7,10 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.filter import kernel
 from ghirbal.filter.blocks import block_end, trimmed
-from ghirbal.filter.compiled import entry
-from ghirbal.filter.decode import BLOCK, decode
 from ghirbal.filter.features import BITS, PER_TOKEN, WINDOW, hash_features, meet, window_count, window_span
 from ghirbal.filter.tokens import split
+from ghirbal.kernels.compiled import entry
+from ghirbal.kernels.decode import BLOCK, decode
 
 
 class Windows(NamedTuple):

@@ -2,13 +2,13 @@
 
 from ghirbal.filter import lexicon
 from ghirbal.filter.alphabet import ARABIC
-from ghirbal.filter.compiled import at, i64, stage, u8, u32, u64
-from ghirbal.filter.decode import ROOM
-from ghirbal.filter.records import Record, layout
-from ghirbal.filter.shuffles import append
 from ghirbal.filter.terms import GROUPS, REPEATS
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.filter.vectors import TOKEN_LANES, full, how_many, load_tokens, store, total, where
+from ghirbal.kernels.compiled import at, i64, stage, u8, u32, u64
+from ghirbal.kernels.decode import ROOM
+from ghirbal.kernels.records import Record, layout
+from ghirbal.kernels.shuffles import append
+from ghirbal.kernels.vectors import TOKEN_LANES, full, how_many, load_tokens, store, total, where
 
 WORDS = layout(
     # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.

@@ -11,11 +11,12 @@ import numpy as np
 
 from ghirbal import arrays
 from ghirbal.damage import Finding
+from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, require
 from ghirbal.filter.assess import assess
-from ghirbal.filter.screen import examine
-from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, load
+from ghirbal.filter.settings import Overrides, load
 from ghirbal.mt.scorer import load_scorer, portable
+from ghirbal.screen import examine
 
 require("datatrove", "datatrove")
 

@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
-from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
+from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Batch, Block, Columns, Unreadable, path_of
 from ghirbal.jobs import decisions, evidence
 from ghirbal.jobs.columns import find, lookup, names_of

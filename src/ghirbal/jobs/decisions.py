@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ghirbal import arrays
+from ghirbal.decisions import DECISIONS, KEPT
 from ghirbal.filter.policy import Check, checks
-from ghirbal.filter.settings import DECISIONS, KEPT, Settings
+from ghirbal.filter.settings import Settings
 from ghirbal.formats.base import Batch
 from ghirbal.jobs.evidence import where
 from ghirbal.run.tally import Tally, candidates, draw, examples

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ghirbal.decisions import SCORE_COLUMN
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
-from ghirbal.filter.screen import examine
-from ghirbal.filter.settings import SCORE_COLUMN
 from ghirbal.formats import Reading
 from ghirbal.formats.base import Block, Columns, Field, Unreadable, path_of
 from ghirbal.jobs.columns import find, lookup
@@ -21,6 +20,7 @@ from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, descr
 from ghirbal.report.visible import visible
 from ghirbal.run.inputs import Addresses, addresses_of
 from ghirbal.run.job import Piece
+from ghirbal.screen import examine
 
 log = logging.getLogger(__name__)
 

@@ -34,7 +34,8 @@ Build = Callable[[Tally, dict[str, Any]], R]
 def rules_version() -> str:
     """Changes with any rule, table or built-in model, so that output of other rules is never mixed in."""
     root, digest = Path(ghirbal.__file__).parent, hashlib.sha256()
-    files = (file for part in ("damage", "filter", "data/scorer") for file in (root / part).rglob("*"))
+    parts = ("damage", "kernels", "screen", "filter", "data/scorer")
+    files = (file for part in parts for file in (root / part).rglob("*"))
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts:
             digest.update(file.read_bytes())

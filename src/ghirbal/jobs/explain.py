@@ -3,9 +3,10 @@
 from typing import Any
 
 from ghirbal import damage
+from ghirbal.decisions import MEANINGS
 from ghirbal.filter.assess import with_scorer
 from ghirbal.filter.policy import checks
-from ghirbal.filter.settings import MEANINGS, Settings
+from ghirbal.filter.settings import Settings
 from ghirbal.jobs.sift import judge, resolved
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ghirbal import arrays
 from ghirbal.damage import RULES
-from ghirbal.filter.settings import DECISIONS
+from ghirbal.decisions import DECISIONS
 from ghirbal.formats.base import Batch, Block, Columns, Field, path_of
 from ghirbal.jobs import evidence
 from ghirbal.jobs.columns import Selection, names_of
@@ -23,7 +23,7 @@ from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.tally import Tally
 
 if TYPE_CHECKING:
-    from ghirbal.filter.screen import Examined
+    from ghirbal.screen import Examined
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class TextJob:
         return self
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
-        from ghirbal.filter.screen import examine
+        from ghirbal.screen import examine
 
         examine(arrays.from_strings([""]))
 
     def examined(
         self, name: str, columns: Columns, batch: Batch, gathered: Evidence
     ) -> Iterator[tuple[Field, Examined]]:
-        from ghirbal.filter.screen import examine
+        from ghirbal.screen import examine
 
         gathered.note({"unexamined": dict.fromkeys(self.selection.passed_over(name, columns), 1)})
         if batch.heading:

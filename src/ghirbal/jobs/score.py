@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.decisions import DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
-from ghirbal.filter.settings import DECISIONS, SCORE_COLUMN
 from ghirbal.formats.base import Block, Columns
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.text_column import TextColumn
@@ -65,7 +65,7 @@ class ScoreJob:
         return Outcome(batch, tally, {"kept": batch.select(np.ones(len(scores), bool), added=added)})
 
     def _scores(self, texts: pa.Array) -> np.ndarray:
-        from ghirbal.filter.screen import examine
+        from ghirbal.screen import examine
 
         # As in `clean`, the scorer reads repaired text: a stored glyph form says nothing of translation.
         repaired = {row: text for row, (text, _) in examine(texts).found.items()}

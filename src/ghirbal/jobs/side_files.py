@@ -159,7 +159,7 @@ def _content(source: Source) -> _Content:
         arabic = sum(one.arabic for one in found) > _ARABIC_SHARE * sum(one.total for one in found)
         return _Content(arabic, any(examine(field.values).found for field in fields))
 
-    from ghirbal.filter.screen import examine
+    from ghirbal.screen import examine
 
     return _asked(source, look, _Content(arabic=False, faulty=True))
 

@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.damage import Finding
+from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.scorer import Scorer
-from ghirbal.filter.settings import DECISION_COLUMN, DECISIONS, SCORE_COLUMN, Overrides, Settings, load
+from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.mt.scorer import load_scorer
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ghirbal import __version__, formats
 from ghirbal.damage import RULES
-from ghirbal.filter.settings import MEANINGS
+from ghirbal.decisions import MEANINGS
 from ghirbal.report import wording
 from ghirbal.report.results import Report
 from ghirbal.report.text import percent

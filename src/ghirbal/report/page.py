@@ -7,7 +7,7 @@ from typing import Any
 import htpy as h
 
 from ghirbal.damage import RULES
-from ghirbal.filter.settings import KEPT, MEANINGS
+from ghirbal.decisions import KEPT, MEANINGS
 from ghirbal.report import html, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent

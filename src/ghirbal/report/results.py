@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from ghirbal import __version__
-from ghirbal.filter.settings import KEPT
+from ghirbal.decisions import KEPT
 
 if TYPE_CHECKING:
     from ghirbal.tokens.cost import Costs

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ghirbal.filter.settings import KEPT, MEANINGS
+from ghirbal.decisions import KEPT, MEANINGS
 from ghirbal.report import wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent, table

@@ -1,7 +1,7 @@
 """Pick out the rows that may hold damage, so that the string rules see only those.
 
 Each test is a condition without which a rule of `damage` finds nothing, read from the same tables: a
-character sign here, and the odds of a cell's first words in `screen_words`.
+character sign here, and the odds of a cell's first words in `words`.
 """
 
 from collections import Counter
@@ -10,13 +10,12 @@ from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from ghirbal import arrays, damage
+from ghirbal import arrays
 from ghirbal.damage import ligature_swap, word_order
-from ghirbal.damage.characters import ALLAH, DELIBERATE
-from ghirbal.filter.compiled import at, entry, i64, stage, u8, u16, u64
-from ghirbal.filter.decode import (
+from ghirbal.damage.characters import DELIBERATE
+from ghirbal.kernels.compiled import at, entry, i64, stage, u8, u16, u64
+from ghirbal.kernels.decode import (
     BLOCK,
     DECODER,
     LINE_FEED,
@@ -27,13 +26,11 @@ from ghirbal.filter.decode import (
     decode,
     narrow,
 )
-from ghirbal.filter.records import Record, Scratch, layout
-from ghirbal.filter.screen_tables import BREAK, REACH, tables
-from ghirbal.filter.screen_words import has_word, reads_wrong
-from ghirbal.filter.shuffles import translate
-from ghirbal.filter.vectors import LANES, Memory, Vector, bits, first_lane, load, operation, store
-
-Found = dict[int, tuple[str, list[damage.Finding]]]  # By row: the repaired text and the findings.
+from ghirbal.kernels.records import Record, Scratch, layout
+from ghirbal.kernels.shuffles import translate
+from ghirbal.kernels.vectors import LANES, Memory, Vector, bits, first_lane, load, operation, store
+from ghirbal.screen.tables import BREAK, REACH, tables
+from ghirbal.screen.words import has_word, reads_wrong
 
 _FIRST_FORM = 0xFB50
 _UNDECODABLE, _TOO_MANY = -1, -2
@@ -44,13 +41,6 @@ _OVERLAP = 2 * REACH
 _scratch = Scratch(
     layout(decoder=DECODER, common=(u8, ROOM), ends=(u16, ROOM), anchors=(u16, ROOM), signed=(u8, ROOM))
 )
-
-
-class Examined(NamedTuple):
-    found: Found
-    deliberate: Counter[str]
-    undecodable: list[int]
-    repaired: Found  # The part of `found` whose text changed.
 
 
 class Screened(NamedTuple):
@@ -76,23 +66,6 @@ def screen(rows: arrays.Utf8) -> Screened:
         if chr(_FIRST_FORM + form) in DELIBERATE:
             made.deliberate[chr(_FIRST_FORM + form)] = int(census[form])
     return made
-
-
-def examine(texts: pa.Array | arrays.Utf8) -> Examined:
-    """`damage.mend` on every row that needs it."""
-    rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
-    suspects, deliberate, undecodable = screen(rows)
-    found, repaired = {}, {}
-    data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
-    for row, only in suspects.items():
-        text = str(data[starts[row] : stops[row]], "utf-8")
-        if (mended := damage.mend(text, only))[1]:
-            found[row] = mended
-            if mended[0] != text:
-                repaired[row] = mended
-            if ALLAH in text:
-                deliberate[ALLAH] -= sum(finding.characters.count(ALLAH) for finding in mended[1])
-    return Examined(found, +deliberate, undecodable, repaired)
 
 
 @entry

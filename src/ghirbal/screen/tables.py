@@ -7,10 +7,9 @@ import numpy as np
 
 from ghirbal.damage import alphabet, engine, word_order
 from ghirbal.damage import tables as stored
-from ghirbal.filter.alphabet import units_of
-from ghirbal.filter.compiled import i64, stage, u64
-from ghirbal.filter.decode import NARROWED, RARE
-from ghirbal.filter.records import packed
+from ghirbal.kernels.compiled import i64, stage, u64
+from ghirbal.kernels.decode import NARROWED, RARE, units_of
+from ghirbal.kernels.records import packed
 
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40

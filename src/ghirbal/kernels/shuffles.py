@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ghirbal.filter.vectors import INDEX, LANES, Memory, Vector, as_bits, call, operation, shuffled
+from ghirbal.kernels.vectors import INDEX, LANES, Memory, Vector, as_bits, call, operation, shuffled
 
 _BYTE = ir.IntType(8)
 _SIXTEEN = ir.VectorType(_BYTE, 16)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.filter.compiled import at, stage, u8, u16
-from ghirbal.filter.records import Record, layout
-from ghirbal.filter.shuffles import append
-from ghirbal.filter.vectors import LANES, bits, convert, full, load, prefetch, store, where
+from ghirbal.kernels.compiled import at, stage, u8, u16
+from ghirbal.kernels.records import Record, layout
+from ghirbal.kernels.shuffles import append
+from ghirbal.kernels.vectors import LANES, bits, convert, full, load, prefetch, store, where
 
 # Characters in a block, at most. Scratch memory is a small multiple of this, however long a document is.
 BLOCK = 1 << 15
@@ -25,6 +25,10 @@ NARROWED = np.array([*range(0x80), *range(0x600, 0x680)], np.uint16)
 
 # A block may be all CR LF, which can count as one character.
 DECODER = layout(padded=(u8, 2 * ROOM), units=(u16, ROOM))
+
+
+def units_of(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-16-le"), np.uint16)
 
 
 @stage

@@ -16,7 +16,7 @@ import numba
 import numpy as np
 from numba.core import caching
 
-from ghirbal.filter.cache_folder import cache_folder
+from ghirbal.kernels.cache_folder import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,7 +32,7 @@ _config: Any = numba.config
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _STAGE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 # Kernels take code and constants from these packages. Numba by itself watches only the entry's own file.
-_SOURCES = ("filter", "damage")
+_SOURCES = ("kernels", "screen", "filter", "damage")
 
 
 def stage(function: Function) -> Function:

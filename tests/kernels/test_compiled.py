@@ -14,9 +14,9 @@ import ghirbal
 KERNEL = """
 import os
 import numpy as np
-from ghirbal.filter.compiled import entry
-from ghirbal.filter.constant import FACTOR
-from ghirbal.filter.vectors import LANES, load, total
+from ghirbal.kernels.compiled import entry
+from ghirbal.kernels.constant import FACTOR
+from ghirbal.kernels.vectors import LANES, load, total
 
 @entry
 def vector(values, start):
@@ -31,7 +31,7 @@ except IndexError:
 
 @pytest.fixture
 def install(tmp_path):
-    source, package = Path(ghirbal.__file__).parent / "filter", tmp_path / "ghirbal" / "filter"
+    source, package = Path(ghirbal.__file__).parent / "kernels", tmp_path / "ghirbal" / "kernels"
     package.mkdir(parents=True)
     (package.parent / "__init__.py").touch()
     for name in ("__init__.py", "cache_folder.py", "compiled.py", "vectors.py"):
@@ -47,7 +47,7 @@ def run(package, **variables):
     root = package.parents[1]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))}
     environment = inherited | {"HOME": str(root / "home"), "TMPDIR": str(root / "temporary")} | variables
-    command = [sys.executable, "-B", "-c", "import ghirbal.filter.small"]
+    command = [sys.executable, "-B", "-c", "import ghirbal.kernels.small"]
     done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, check=True)
     return int(done.stdout), "compiling" in done.stderr
 

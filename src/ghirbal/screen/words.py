@@ -5,10 +5,10 @@ import numpy as np
 from ghirbal.damage import spelling, visual_order, word_order
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
-from ghirbal.filter.compiled import at, i64, stage, u64
-from ghirbal.filter.records import Record
-from ghirbal.filter.screen_tables import ENDING, LETTER, MULTIPLIER, SILENT, STOP, look_up
-from ghirbal.filter.vectors import LANES, bits, load
+from ghirbal.kernels.compiled import at, i64, stage, u64
+from ghirbal.kernels.records import Record
+from ghirbal.kernels.vectors import LANES, bits, load
+from ghirbal.screen.tables import ENDING, LETTER, MULTIPLIER, SILENT, STOP, look_up
 
 _SPACE = 0x20
 _FIRST_LETTER, _LAST_LETTER = ord(min(NUMBER_OF)), ord(max(NUMBER_OF))
