@@ -197,16 +197,6 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
     return apply(text, changes), found
 
 
-def scan(text: str) -> list[Finding]:
-    """What is damaged in `text`, in order of position."""
-    return mend(text)[1]
-
-
-def repair(text: str) -> str:
-    """`text` with its damage undone. The same string if it has none."""
-    return mend(text)[0]
-
-
 def edits(text: str) -> list[Edit]:
     """The replacements that make `repair(text)`, as (start, end, new text): in order and disjoint."""
-    return _edits(scan(text))
+    return _edits(mend(text)[1])

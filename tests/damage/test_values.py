@@ -1,0 +1,30 @@
+"""`repair` and `scan` on what a data frame's column really holds."""
+
+import math
+
+import pytest
+from support.labels import GOOD, shaped
+
+import ghirbal
+
+
+@pytest.mark.parametrize("missing", [None, math.nan])
+def test_a_missing_value_stays_missing(missing):
+    assert ghirbal.repair(missing) is missing
+    assert ghirbal.scan(missing) == []
+
+
+@pytest.mark.parametrize("dtype", [None, object, "string", "string[pyarrow]"])
+def test_a_pandas_column_with_gaps_can_be_mapped(dtype):
+    pandas = pytest.importorskip("pandas")
+    column = pandas.Series([shaped(GOOD), None, math.nan], dtype=dtype)
+    repaired = column.map(ghirbal.repair)
+    assert (repaired[0], repaired.isna().tolist()) == (GOOD, [False, True, True])
+    assert column.map(ghirbal.scan).map(len).tolist() == [1, 0, 0]
+
+
+@pytest.mark.parametrize("function", [ghirbal.repair, ghirbal.scan])
+@pytest.mark.parametrize("value", [b"text", 7, 1.5, [GOOD]])
+def test_anything_else_is_refused_by_its_type(function, value):
+    with pytest.raises(TypeError, match=f"not {type(value).__name__}. Decode bytes"):
+        function(value)
