@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 from support.damaged import DAMAGES, SENTENCES, reshape, reverse_words, swap_lam_alef, texts
 
 from ghirbal import arrays, screen
-from ghirbal.damage import RULES, mend, tables
+from ghirbal.damage import RULES, engine, mend, tables
 from ghirbal.damage.alphabet import NUMBER_OF
+from ghirbal.damage.signs import Sign
 from ghirbal.kernels.decode import BLOCK
+from ghirbal.screen import cells
 
 
 def flagged(rows):
@@ -94,3 +96,10 @@ def test_deliberate_characters_are_counted_and_invalid_rows_named():
     assert examined.deliberate == {"\ufdfa": 2, "\ufdf2": 1}
     assert examined.undecodable == [1]
     assert list(examined.found) == [4, 5]
+
+
+def test_there_may_be_any_number_of_signs(monkeypatch):
+    signs = [Sign("\u2603", after=(chr(0x4E00 + number),)) for number in range(100)]
+    monkeypatch.setattr(engine, "SIGNS", signs)
+    monkeypatch.setattr(cells, "tables", cells.tables.__wrapped__)
+    assert flagged(["\u2603" + chr(0x4E00 + number) for number in range(101)]) == [True] * 100 + [False]

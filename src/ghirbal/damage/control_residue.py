@@ -5,12 +5,14 @@ from functools import cache
 
 from ghirbal.damage import reorder
 from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
 from ghirbal.damage.memo import remembered
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign, anchors
 
-RULE = "control-residue"
+_NAME = "control-residue"
 
 _LRE, _RLE, _PDF, _LRO, _RLO = "\u202a\u202b\u202c\u202d\u202e"
 _ISOLATES, _PDI = "\u2066\u2067\u2068", "\u2069"
@@ -44,7 +46,7 @@ def _evidence(control: str, why: str) -> str:
 
 
 def _finding(cell: str, start: int, end: int, why: str) -> Finding:
-    return make_finding((RULE, start, end, _evidence(cell[start], why), "", cell[start:end], NO_COUNTS))
+    return make_finding((_NAME, start, end, _evidence(cell[start], why), "", cell[start:end], NO_COUNTS))
 
 
 @remembered
@@ -58,13 +60,11 @@ def _unwrap(cell: str, start: int, end: int) -> Finding:
     controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
     inner = _EMBEDDED.sub(lambda embedded: _as_written(embedded[1]), inner)
     return Finding(
-        RULE, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, NO_COUNTS
+        _NAME, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, NO_COUNTS
     )
 
 
-def find(cell: str) -> list[Finding]:
-    if not (_ANCHOR.search(cell) and _ARABIC.search(cell)):
-        return []
+def _residue(cell: str) -> list[Finding]:
     found = [
         _finding(cell, *marks.span(), "stands inside a word")
         for marks in (() if _NOT_ARABIC.search(cell) else _IN_WORD.finditer(cell))
@@ -93,3 +93,21 @@ def find(cell: str) -> list[Finding]:
         if (at, cell[at]) != (first, _RLE) and not _LATIN_TAIL.match(cell, at)
     ]
     return sorted(found, key=lambda finding: finding.start)
+
+
+def find(cell: Cell) -> list[Finding]:
+    return _residue(cell.text) if _ANCHOR.search(cell.text) and _ARABIC.search(cell.text) else []
+
+
+RULE = Rule(
+    _NAME,
+    finds="Direction controls that do no job: wrappers round whole lines, unpaired ones, marks inside "
+    "a word, a byte order mark in mid-text.",
+    harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
+    example="\u202bوصل الطلاب إلى المكتبة\u202c",
+    leaves_alone="Marks that set a line's direction or hold punctuation in place, paired embeddings "
+    "and isolates, an RLE that opens a line, an LRE before its last Latin words, ZWNJ, ZWJ, a byte "
+    "order mark at the start, and lines without Arabic.",
+    find=find,
+    signs=SIGNS,
+)

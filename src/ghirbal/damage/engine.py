@@ -4,39 +4,47 @@ A cell goes through the rules until none applies, so stacked damage comes off la
 repaired text is one in which nothing more can be found.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from operator import attrgetter
 
 from ghirbal.damage import (
     control_residue,
     font_glyph_codes,
     ligature_swap,
     mojibake,
-    run_order,
     shaped,
-    spelling,
     stray_form,
     visual_order,
+    word_gap,
     word_order,
 )
-from ghirbal.damage.alphabet import spell
-from ghirbal.damage.characters import BOM, RIGHT_TO_LEFT
-from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, Support, apply, moved
+from ghirbal.damage.cell import REVERSED, SETTLED, SHAPED, Cell, Support
+from ghirbal.damage.characters import BOM
+from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, moved
 from ghirbal.damage.signs import anchors
+
+#: The rules, in the order in which damage must come off.
+ORDER = (
+    mojibake.RULE,
+    control_residue.RULE,
+    font_glyph_codes.RULE,
+    shaped.RULE,
+    word_gap.RULE,
+    visual_order.RULE,
+    stray_form.RULE,  # Only now, because a lam-alef must be turned round before it is taken apart.
+    ligature_swap.RULE,
+    word_order.RULE,
+)
+RULES = {rule.name: rule for rule in ORDER}
 
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
 BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
-SIGNS = (*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN, stray_form.SIGN, run_order.SIGN)
+SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 
-_UNUSUAL = anchors(*mojibake.SIGNS, *control_residue.SIGNS, font_glyph_codes.SIGN)
-# Brackets are common, and `in` finds them sooner.
-_RARE = anchors(*(sign for sign in SIGNS if sign != run_order.SIGN))
-_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
-_COUNTS = attrgetter("counts")
+_READ_WORDS = tuple(rule for rule in ORDER if rule.reads_words)
+_ANCHOR = anchors(*(sign for rule in ORDER if not rule.reads_words for sign in rule.signs))
 _ALONE: Support = {}
 _MOST_LAYERS = 12
 # The share of a document's text that must show a fault for the rest to need less proof of it.
@@ -49,49 +57,23 @@ _WITNESS = 1.5
 Mended = tuple[str, list[Finding]]
 
 
-def _next_layer(cell: str, support: Support, damaged: bool) -> list[Finding]:
-    """The findings of the first rule that has any. The order is that in which damage must come off.
-
-    What a rule can only report does not stop the later ones.
-    """
-    unproven: list[Finding] = []
-    rare = _RARE.search(cell)
-    if (rare and _UNUSUAL.search(cell, rare.start())) or (support and mojibake.is_supported(support)):
-        if (unproven := mojibake.find(cell, support)) and unproven[0].repair is not None:
-            return unproven
-        if not _RIGHT_TO_LEFT.search(cell):
-            return unproven
-        if found := control_residue.find(cell) or font_glyph_codes.find(cell):
-            return found
-    if (forms := rare and stray_form.holds_forms(cell)) and (found := shaped.find(cell, support)):
-        return found
-
-    spelt = spell(cell)
-    head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
-    total = spelling.read_head(head, len(cell))
-    backwards = total >> spelling.ODDS_SHIFT >= visual_order.SUSPECT or visual_order.REVERSED in support
-    if backwards and (found := visual_order.find(cell, spelt, head, support)):
-        return found
-    if forms:  # Only now, because a lam-alef must be turned round before it is taken apart.
-        return stray_form.find(cell)
-    if (")" in cell or "]" in cell) and (found := run_order.find(cell)):
-        return found
-    swapped = total & spelling.SWAP_MASK or ligature_swap.shows_sign(cell)
-    if swapped or (support and ligature_swap.is_supported(support)):
-        if (found := ligature_swap.find(cell, support)) and found[0].repair is not None:
-            return found
-        unproven = unproven or found
-    if len(head) < word_order.FEWEST_WORDS:
-        return unproven
-    return word_order.find(cell, spelt, support, damaged=damaged) or unproven
+def _next_layer(cell: Cell) -> list[Finding]:
+    """The findings of the first rule that can repair something, or else all that the rules can report."""
+    reported: list[Finding] = []
+    for rule in ORDER if cell.support or _ANCHOR.search(cell.text) else _READ_WORDS:
+        if found := rule.find(cell):
+            if found[0].repair is not None or rule.notice:
+                return found
+            reported = sorted(reported + found, key=lambda finding: finding.start)
+    return reported
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
     return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _without(support: Support, faults: set[str]) -> Support:
-    return {fault: doubt for fault, doubt in support.items() if fault not in faults}
+def _without(support: Support, habits: set[str]) -> Support:
+    return {habit: doubt for habit, doubt in support.items() if habit not in habits}
 
 
 def _as_one_span(findings: list[Finding], size: int, repaired: str) -> list[Finding]:
@@ -114,50 +96,51 @@ def _as_one_span(findings: list[Finding], size: int, repaired: str) -> list[Find
     return merged
 
 
-def _mend_cell(cell: str, support: Support) -> Mended:
-    first = found = _next_layer(cell, support, False)
-    text, deeper, damaged = cell, [], False
+def _mend_cell(cell: Cell) -> Mended:
+    given = cell.text
+    first = found = _next_layer(cell)
+    deeper = []
     for _ in range(_MOST_LAYERS):
         if not found or (repaired := found[0].repair) is None:
             break
-        rule, start, end = found[0][:3]
-        text = repaired if end - start == len(text) else apply(text, _edits(found))
-        if rule == shaped.RULE or rule == visual_order.RULE:
+        whole = found[0].end - found[0].start == len(cell.text)
+        cell.rewrite(repaired if whole else apply(cell.text, _edits(found)))
+        if cell.support and not cell.habits.isdisjoint(SETTLED):
             # The line's direction is settled now, whatever its neighbours do.
-            damaged, support = True, support and _without(support, {visual_order.REVERSED})
-        if found := _next_layer(text, support, damaged):
+            cell.support = _without(cell.support, {REVERSED})
+        if found := _next_layer(cell):
             deeper += found
     else:
         # The rules undo each other, so nothing is proven.
-        return cell, [finding._replace(repair=None, counts=NO_COUNTS) for finding in first]
-    return text, _as_one_span(first + deeper, len(cell), text) if deeper else first
+        cell.habits.clear()
+        return given, [finding._replace(repair=None, counts=NO_COUNTS) for finding in first]
+    return cell.text, _as_one_span(first + deeper, len(given), cell.text) if deeper else first
 
 
-def _support(sizes: dict[int, int], faults: dict[int, set[str]]) -> Support:
+def _support(sizes: dict[int, int], habits: dict[int, set[str]]) -> Support:
     """Long lines without a fault speak against it. Short ones could not have shown it."""
-    witnesses, total = Counter(chain.from_iterable(faults.values())), sum(sizes.values())
+    witnesses, total = Counter(chain.from_iterable(habits.values())), sum(sizes.values())
     support = {}
-    for fault, count in witnesses.items():
+    for habit, count in witnesses.items():
         if count < len(sizes):
-            shown = sum([sizes[number] for number, some in faults.items() if fault in some])
+            shown = sum([sizes[number] for number, some in habits.items() if habit in some])
             if shown >= _WIDESPREAD * total:
-                support[fault] = min(_WITNESS / count + (total - shown) / shown / 2, 1)
+                support[habit] = min(_WITNESS / count + (total - shown) / shown / 2, 1)
     return support
 
 
-def _with_support(cells: list[str], mended: dict[int, Mended]) -> None:
+def _with_support(cells: list[str], mended: dict[int, Mended], habits: dict[int, set[str]]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
     sizes = {number: len(cell) for number, cell in enumerate(cells) if not cell.isascii()}
     if len(sizes) == 1:
         return
-    faults = {number: set().union(*map(_COUNTS, findings)) for number, (_, findings) in mended.items()}
-    support = _support(sizes, faults)
-    for number in sizes if support.keys() - shaped.COUNTS else ():
-        lacking = _without(support, faults.get(number, set()))
-        if lacking.keys() & shaped.COUNTS:
+    support = _support(sizes, habits)
+    for number in sizes if support.keys() - {SHAPED} else ():
+        lacking = _without(support, habits.get(number, set()))
+        if SHAPED in lacking:
             # A line that was not shaped with the others was not reversed with them.
-            lacking = _without(lacking, {visual_order.REVERSED, *shaped.COUNTS})
-        if lacking and (again := _mend_cell(cells[number], lacking))[0] != cells[number]:
+            lacking = _without(lacking, {REVERSED, SHAPED})
+        if lacking and (again := _mend_cell(Cell(cells[number], lacking)))[0] != cells[number]:
             mended[number] = again
 
 
@@ -173,19 +156,18 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
         if char in lines:
             lines = lines.replace(char, "\n")
     if "\n" not in lines and text[0] != BOM:
-        return _mend_cell(text, _ALONE)
+        return _mend_cell(Cell(text, _ALONE))
 
     first = int(text[0] == BOM)
     cells = lines[first:].split("\n")
     del lines
-    mended = {
-        number: result
-        for number in (range(len(cells)) if only is None else only)
-        if not cells[number].isascii() and (result := _mend_cell(cells[number], _ALONE))[1]
-    }
+    mended, habits = {}, {}
+    for number in range(len(cells)) if only is None else only:
+        if not cells[number].isascii() and (result := _mend_cell(cell := Cell(cells[number], _ALONE)))[1]:
+            mended[number], habits[number] = result, cell.habits
     if not mended:
         return text, []
-    _with_support(cells, mended)
+    _with_support(cells, mended, habits)
 
     before = list(accumulate(map(len, cells), initial=first))  # The breaks aside.
     changes, found = [], []

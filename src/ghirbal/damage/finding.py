@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     repair: str | None
     #: The offending characters, repeats included. Empty where the evidence is statistical.
     characters: str
-    #: Figures that an audit sums, such as `words` and `words_beginning_with_final_form`.
+    #: Figures that an audit sums, such as `words` and `words_beginning_with_final_form`. No rule reads them.
     counts: Mapping[str, int]
 
 
@@ -29,12 +29,8 @@ NO_COUNTS: Mapping[str, int] = {}
 #: A `Finding` from a tuple, in half the time. For the places that make several for every line.
 make_finding = partial(tuple.__new__, Finding)
 
-#: A finding without its place: the rule, the evidence and the counts.
-Note = tuple[str, str, Mapping[str, int]]
-
-#: The keys of counts that much of a document has. Its other lines need less proof of the same fault. Each
-#: has its doubt: near 0 where many lines and nearly all the text show it, and 1 where one line does.
-Support = Mapping[str, float]
+#: A finding without its place: the rule, the evidence, the counts, and the habit that it shows, if any.
+Note = tuple[str, str, Mapping[str, int], str | None]
 
 #: The start and end of a span, and what replaces it.
 Edit = tuple[int, int, str]

@@ -3,8 +3,10 @@
 import re
 from itertools import pairwise
 
+from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, one_of
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 
 _CODES = "".join(form for form in FORMS if form < "\ufd3e")
@@ -23,10 +25,22 @@ def _is_glyph_run(run: str, cell: str) -> bool:
     return 2 * sum(steps) > len(steps) and (sum(steps) > 1 or run == cell.strip())
 
 
-def find(cell: str) -> list[Finding]:
+def find(cell: Cell) -> list[Finding]:
     evidence = "The code points run in sequence, as a Qur'an page font numbers its words."
     return [
         Finding("font-glyph-codes", *run.span(), evidence, None, run[0].replace(" ", ""), {})
-        for run in _RUN.finditer(cell)
-        if _is_glyph_run(run[0], cell)
+        for run in _RUN.finditer(cell.text)
+        if _is_glyph_run(run[0], cell.text)
     ]
+
+
+RULE = Rule(
+    "font-glyph-codes",
+    finds="Runs of consecutive code points that a Qur'an page font draws as whole words.",
+    harm="They are not text without their font, but they are no accident, and folding destroys them.",
+    example="\ufb51\ufb52\ufb53\ufb54\ufb55",
+    leaves_alone="Everything: this is a notice.",
+    notice=True,
+    find=find,
+    signs=(SIGN,),
+)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from ghirbal.damage import joining, spelling, tables, word_gap
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
+from ghirbal.damage.cell import Cell, Support
 from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
-from ghirbal.damage.finding import NO_COUNTS, Finding, Note, Support, make_finding
+from ghirbal.damage.finding import NO_COUNTS, Finding, Note, make_finding
 from ghirbal.damage.memo import remembered
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.tables import NAT
 
-RULE = "ligature-swap"
+_NAME = "ligature-swap"
 
 LAM_ALEF, ALLAH, OTHER = "lam_alef_swaps", "allah_swaps", "other_swaps"
 _FAMILIES = {
@@ -82,12 +84,10 @@ def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:
             yield swapped
 
 
-def shows_sign(cell: str) -> bool:
-    return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
-
-
-def is_supported(support: Support) -> bool:
-    return not _FAMILIES.keys().isdisjoint(support)
+def _is_suspect(cell: Cell) -> bool:
+    if cell.words()[2] & spelling.SWAP_MASK or _SIGN_TO_LAM.search(cell.text) or _SWAPPED_IN in cell.text:
+        return True
+    return bool(cell.support) and not _FAMILIES.keys().isdisjoint(cell.support)
 
 
 def _swaps(key: bytes, families: Container[str]) -> Iterator[tuple[int, Spans]]:
@@ -223,18 +223,21 @@ def _best_readings(passage: re.Match[str], gains: dict[str, int]) -> Iterator[tu
             yield word, best
 
 
-def find(cell: str, support: Support) -> list[Finding]:
+def find(cell: Cell) -> list[Finding]:
     """The swaps that are proven, or failing those, the ones that are likely."""
+    if not _is_suspect(cell):
+        return []
     found: list[Finding] = []
     likely: list[Finding] = []
-    for passage in _PASSAGE.finditer(cell):
-        gains, proven = _gains(passage[0], support)
+    for passage in _PASSAGE.finditer(cell.text):
+        gains, proven = _gains(passage[0], cell.support)
         for word, best in _best_readings(passage, gains) if gains else ():
             if proven:
-                found.append(make_finding((RULE, *word.span(), best.evidence, best.word, "", best.counts)))
+                cell.habits.update(best.families)
+                found.append(make_finding((_NAME, *word.span(), best.evidence, best.word, "", best.counts)))
             else:
                 evidence = f"{word[0]} may be {best.word} with a ligature swapped, or a rare word."
-                likely.append(Finding(RULE, *word.span(), evidence, None, "", NO_COUNTS))
+                likely.append(Finding(_NAME, *word.span(), evidence, None, "", NO_COUNTS))
     return found or likely
 
 
@@ -266,4 +269,17 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
 
     mended = word_gap.RUN.sub(mend, cell)
     evidence = f"{swaps} pairs of plain letters stand backwards where a ligature joined the forms."
-    return mended, [(RULE, evidence, {OTHER: swaps})] if swaps else []
+    return mended, [(_NAME, evidence, {OTHER: swaps}, OTHER)] if swaps else []
+
+
+RULE = Rule(
+    _NAME,
+    finds="The letters of a ligature in reverse order, left by PDF extraction: lam-alef, lam-meem, "
+    "the name of God.",
+    harm="The commonest words of the language are misspelt throughout, some as other real words.",
+    example="أعلنت اإلدارة عن األسعار الجديدة",
+    leaves_alone="Real words that look swapped, and one odd word among ligatures that are right. A lone "
+    "swap that could be a slip or a rare verb is only reported.",
+    find=find,
+    reads_words=True,
+)

@@ -12,13 +12,15 @@ from typing import Any
 
 from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.cell import Cell, Support
 from ghirbal.damage.characters import HARAKAT, one_of
 from ghirbal.damage.codepage import ASCII
-from ghirbal.damage.finding import NO_COUNTS, Finding, Support
+from ghirbal.damage.finding import NO_COUNTS, Finding
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign, anchors, any_of
 from ghirbal.damage.tables import NAT
 
-RULE = "mojibake"
+_NAME = "mojibake"
 
 
 def _page(codec: str) -> str:
@@ -75,7 +77,6 @@ _SINGLE_BYTE_ANCHOR = anchors(*chain(*_SINGLE_BYTE_SIGNS.values()))
 _UTF8_ANCHOR = anchors(*chain(*_UTF8_SIGNS.values()))
 _AS_UTF8 = {name: f"UTF-8 read as {name}" for name in _PAGES}
 _AS_1256 = {name: f"Windows-1256 read as {name}" for name in _SINGLE_BYTE_SIGNS}
-_READINGS = {*_AS_UTF8.values(), *_AS_1256.values()}
 _ASCII_BYTES = bytes(range(128))
 # For each page, the sequences that somebody might type: Cyrillic and Persian letters follow a lead too.
 _TYPED = {
@@ -135,7 +136,7 @@ def _single_byte_stretch(name: str) -> re.Pattern[str]:
 
 def _finding(start: int, end: int, data: bytes, decoded: str, how: str, name: str) -> Finding:
     characters = _text(data.translate(None, _ASCII_BYTES), name)
-    return Finding(RULE, start, end, f"This is {how}.", decoded, characters, {how: len(characters)})
+    return Finding(_NAME, start, end, f"This is {how}.", decoded, characters, {how: len(characters)})
 
 
 def _covered(found: list[Finding]) -> int:
@@ -226,11 +227,7 @@ def _single_byte(cell: str, name: str, support: Support) -> list[Finding]:
     return [one for span in spans for one in _as_1256(cell, *span.span(), name, margin)]
 
 
-def is_supported(support: Support) -> bool:
-    return not _READINGS.isdisjoint(support)
-
-
-def find(cell: str, support: Support) -> list[Finding]:
+def _best_reading(cell: str, support: Support) -> list[Finding]:
     best = _utf8(cell, support)
     if (best and best[0].repair is not None) or not (support or _SINGLE_BYTE_ANCHOR.search(cell)):
         return best
@@ -241,3 +238,23 @@ def find(cell: str, support: Support) -> list[Finding]:
             if _covered(found) == _beyond_ascii(cell):
                 break
     return best
+
+
+def find(cell: Cell) -> list[Finding]:
+    found = _best_reading(cell.text, cell.support)
+    cell.habits.update(*(finding.counts for finding in found))
+    return found
+
+
+RULE = Rule(
+    _NAME,
+    finds="Text decoded with the wrong code page: UTF-8 read as Windows-1252, Latin-1, Windows-1256 "
+    "or Windows-1251, and Windows-1256 read as a Latin or Cyrillic one. In spans, and stacked.",
+    harm="The text is unreadable, and through Windows-1256 it still passes for Arabic.",
+    example="ظƒظ„ظ…ط© ط§ظ„ظ…ط±ظˆط±",
+    leaves_alone="French, Icelandic, Russian and other real text in those letters. U+FFFD, whose bytes "
+    "are gone. A few sequences that people type, such as `ط²ط³`, are only reported unless they decode "
+    "to a word.",
+    find=find,
+    signs=SIGNS,
+)

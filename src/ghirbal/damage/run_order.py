@@ -7,7 +7,8 @@ from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.finding import Finding, Note
 from ghirbal.damage.signs import EDGE, Sign, any_of
-from ghirbal.damage.visual_order import RULE
+
+_NAME = "visual-order"
 
 #: A closing bracket that opens a word.
 SIGN = Sign(")]", before=(" \t\r\v\f\ufeff" + EDGE,), after=(ARABIC,))
@@ -28,15 +29,15 @@ _LATIN_RUN = re.compile(r"[A-Za-z](?:[A-Za-z0-9 .'-]*[A-Za-z])?")
 _ASCII_WORD = re.compile("[A-Za-z0-9]")
 
 
-def find(cell: str) -> list[Finding]:
+def outward_brackets(cell: str) -> list[Finding]:
     """Pairs of brackets that face outwards, in a line that has no other kind."""
-    if not _SIGN.search(cell):
+    if not ((")" in cell or "]" in cell) and _SIGN.search(cell)):
         return []
     pairs = list(_OUTWARDS.finditer(cell))
     rest = _OUTWARDS.sub("", cell)
     return [
         Finding(
-            RULE,
+            _NAME,
             *pair.span(),
             "The brackets face outwards.",
             pair[0][-1] + pair[0][1:-1] + pair[0][0],
@@ -53,12 +54,12 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
     if "»" in cell and cell.find("»") < cell.find("«"):
         inwards = _GUILLEMETS_OUTWARDS.sub(r"«\1»", cell)
         if inwards.find("«") < inwards.find("»") and cell.count("«") == cell.count("»"):
-            return inwards, [(RULE, "The quotation marks face outwards.", {})]
+            return inwards, [(_NAME, "The quotation marks face outwards.", {}, None)]
     if not _ASCII_WORD.search(cell):
         return cell, []
     if reorder.latin_is_backwards(cell):
         forwards = _LATIN_RUN.sub(lambda run: run[0][::-1], cell)
-        return forwards, [(RULE, "The Latin words end in their capitals.", {})]
+        return forwards, [(_NAME, "The Latin words end in their capitals.", {}, None)]
     # pypdf and PyMuPDF list the runs from the left. The space before each Latin word or number then
     # comes after it, so the word touches the run that should follow it.
     if _GLUED.search(cell) and not _SPACED.search(cell):
@@ -69,6 +70,6 @@ def among_forms(cell: str, shape: bytes) -> tuple[str, list[Note]]:
             logical = " ".join(filter(None, (run.strip() for run in reversed(runs))))
             logical = re.sub(r" (?=[.،؛:]$)", "", logical)
             return logical, [
-                (RULE, "Numbers or Latin words touch the Arabic run that should follow them.", {})
+                (_NAME, "Numbers or Latin words touch the Arabic run that should follow them.", {}, None)
             ]
     return cell, []

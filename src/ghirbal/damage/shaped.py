@@ -11,15 +11,15 @@ from itertools import compress, count
 from operator import ne
 
 from ghirbal.damage import joining, ligature_swap, run_order, stray_form, visual_order, word_gap
+from ghirbal.damage.cell import SHAPED, Cell, Support
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
-from ghirbal.damage.finding import Finding, Support, make_finding, moved
+from ghirbal.damage.finding import Finding, make_finding, moved
+from ghirbal.damage.rule import Rule
 
-RULE = "shaped"
+_NAME = "shaped"
 
 _WORDS, _FINAL_FIRST = "words", "words_beginning_with_final_form"
-#: Counts that describe a line, and are no fault in themselves.
-COUNTS = {_WORDS, _FINAL_FIRST}
 
 _only_forms = Translation(lambda char: char if char in FORMS else "", *joining.EXPECTED).text
 
@@ -61,23 +61,25 @@ def _same_start(one: str, other: str) -> int:
     return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
-def find(cell: str, support: Support) -> list[Finding]:
+def find(cell: Cell) -> list[Finding]:
     """Every finding that the forms of a cell give. None if they are only strays."""
-    if len(cell) < _LONG_CELL:
-        return _find(cell, support)
-    spans = [stretch.span() for stretch in _stretch().finditer(cell)]
-    if 4 * sum([end - start for start, end in spans]) > len(cell):
-        return _find(cell, support)
+    if not stray_form.holds_forms(cell.text):
+        return []
+    if len(text := cell.text) < _LONG_CELL:
+        return _find(text, cell.support, cell.habits)
+    spans = [stretch.span() for stretch in _stretch().finditer(text)]
+    if 4 * sum([end - start for start, end in spans]) > len(text):
+        return _find(text, cell.support, cell.habits)
     # In a book stored as one line, a pasted phrase says nothing of the rest, and the rest need not be read.
     found = []
     for start, end in spans:
-        start = cell.rfind(" ", max(start - _REACH, 0), start) + 1 or start
-        end = max(cell.find(" ", end, end + _REACH), end)
-        found += moved(_find(cell[start:end], support), start)
+        start = text.rfind(" ", max(start - _REACH, 0), start) + 1 or start
+        end = max(text.find(" ", end, end + _REACH), end)
+        found += moved(_find(text[start:end], cell.support, cell.habits), start)
     return found
 
 
-def _find(cell: str, support: Support) -> list[Finding]:
+def _find(cell: str, support: Support, habits: set[str]) -> list[Finding]:
     shape = joining.shapes(cell)
     if not _is_shaped(cell, shape):
         return []
@@ -107,7 +109,22 @@ def _find(cell: str, support: Support) -> list[Finding]:
         f"{len(forms)} glyph forms in {order} order: {final_first} of {words} words begin with a final form."
     )
     counts: Mapping[str, int] = {_WORDS: words, _FINAL_FIRST: final_first}
-    found = [make_finding((RULE, start, end, evidence, text, forms, counts))]
-    for rule, why, counts in notes + gaps:
+    found = [make_finding((_NAME, start, end, evidence, text, forms, counts))]
+    habits.add(SHAPED)
+    for rule, why, counts, habit in notes + gaps:
+        if habit:
+            habits.add(habit)
         found.append(make_finding((rule, start, end, why, text, "", counts)))
     return found
+
+
+RULE = Rule(
+    _NAME,
+    finds="Words stored as the glyphs that draw them, by a reshaper or a PDF font.",
+    harm="It looks right on screen and matches nothing: no search, vocabulary or OCR ground truth.",
+    example="\ufed3\ufe98\ufea4\ufe96 \ufe8d\ufedf\ufee4\ufeaa\ufead\ufeb3\ufe94",
+    leaves_alone="Deliberate ligatures, and every other compatibility character. Persian and Urdu "
+    "forms become their own letters. Marks that the reshaper deleted are lost for good.",
+    find=find,
+    signs=(stray_form.SIGN,),
+)

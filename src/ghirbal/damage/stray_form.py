@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from ghirbal.damage import joining
+from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import (
     FORMS,
     ISOLATED,
@@ -16,6 +17,7 @@ from ghirbal.damage.characters import (
     one_of,
 )
 from ghirbal.damage.finding import NO_COUNTS, Finding
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 
 SIGN = Sign("".join(FORMS))
@@ -72,13 +74,28 @@ def may_be_symbols(cell: str) -> bool:
     return odd and re.search(_LATIN_OR_RANGE, cell) is not None
 
 
-def find(cell: str) -> list[Finding]:
-    doubt = may_be_symbols(cell)
+def find(cell: Cell) -> list[Finding]:
+    if not holds_forms(cell.text):
+        return []
+    doubt = may_be_symbols(cell.text)
     where = "alone, and may be meant as a symbol" if doubt else "among plain letters"
-    why = {form: f"{label(form)} stands {where}." for form in set(FORM.findall(cell))}
+    why = {form: f"{label(form)} stands {where}." for form in set(FORM.findall(cell.text))}
     return [
         Finding(
             "stray-form", *at.span(), why[form := at[0]], None if doubt else LETTERS_OF[form], form, NO_COUNTS
         )
-        for at in FORM.finditer(cell)
+        for at in FORM.finditer(cell.text)
     ]
+
+
+RULE = Rule(
+    "stray-form",
+    finds="A few glyph forms among plain letters, left by a paste or by OCR.",
+    harm="A tokenizer that does not normalise turns the whole word into its unknown token.",
+    example="اشترى الرجل \ufe91يتا صغيرا",
+    leaves_alone="Ornate parentheses, honorifics, word ligatures and the rial sign. U+FDF2 ALLAH stays "
+    "unless its line is shaped. So do medial forms in a drawing, and lone forms in a chart or beside "
+    "their code point. A lone form with no Arabic round it, as in a face, may only be reported.",
+    find=find,
+    signs=(SIGN,),
+)

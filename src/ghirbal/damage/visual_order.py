@@ -7,16 +7,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from ghirbal.damage import joining, reorder, spelling, stray_form, tables
+from ghirbal.damage import joining, reorder, run_order, spelling, stray_form, tables
 from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
+from ghirbal.damage.cell import REVERSED, Cell, Support
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
 from ghirbal.damage.fields import fields
-from ghirbal.damage.finding import Finding, Note, Support, apply
+from ghirbal.damage.finding import Finding, Note, apply
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.spelling import ODDS_SHIFT
 from ghirbal.damage.tables import NAT
 
-RULE = "visual-order"
-REVERSED = "reversed_lines"
+_NAME = "visual-order"
 
 #: No plain line is looked at unless the trigram odds of its first words reach this. The screen tests the
 #: same sum, and passes all but 1 in 1,000 clean documents.
@@ -137,7 +138,7 @@ def _reads_forwards_in_part(readings: list[int]) -> bool:
     return any(total >= _FORWARD_STRETCH and last > first for first, last, total in _stretches(forward))
 
 
-def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[Finding]:
+def _reversed_line(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[Finding]:
     """A reversed line of plain letters. `head` is the first words of `spelt`."""
     odds = sum(map(spelling.read, head)) >> ODDS_SHIFT
     restore: Callable[[str], str] = reorder.to_logical
@@ -155,7 +156,16 @@ def find(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[F
     if (logical := _restore(cell, restore)) == cell:
         return []
     evidence = f"The letters read better backwards, with log odds of {odds // NAT}."
-    return [Finding(RULE, 0, len(cell), evidence, logical, "", {REVERSED: 1})]
+    return [Finding(_NAME, 0, len(cell), evidence, logical, "", {REVERSED: 1})]
+
+
+def find(cell: Cell) -> list[Finding]:
+    spelt, head, reading = cell.words()
+    suspect = reading >> ODDS_SHIFT >= SUSPECT or REVERSED in cell.support
+    if suspect and (found := _reversed_line(cell.text, spelt, head, cell.support)):
+        cell.habits.add(REVERSED)
+        return found
+    return run_order.outward_brackets(cell.text)
 
 
 def _odds_by_joins(among_correct: bool, word: str) -> int:
@@ -188,4 +198,19 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, 
     if (logical := _restore(cell, restore)) == cell:
         return cell, shape, []
     shape = shape[::-1] if restore is reorder.to_logical else joining.shapes(logical)
-    return logical, shape, [(RULE, evidence, {REVERSED: 1})]
+    return logical, shape, [(_NAME, evidence, {REVERSED: 1}, REVERSED)]
+
+
+RULE = Rule(
+    _NAME,
+    finds="Text stored in the order in which it is drawn, left to right: whole lines, brackets that "
+    "face outwards, runs swapped round a number, Latin words spelt backwards.",
+    harm="Every word is spelt backwards, so a model learns a language that nobody writes.",
+    example="رهنلا ةفض ىلع ةميدقلا ةنيدملا عقت",
+    leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells, "
+    "the other fields of a record, quoted strings, tags, colour codes, a setting's key and a correct "
+    "label keep their places. Open intervals keep their brackets.",
+    find=find,
+    signs=(run_order.SIGN,),
+    reads_words=True,
+)

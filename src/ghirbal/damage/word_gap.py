@@ -10,12 +10,14 @@ from itertools import pairwise, starmap
 
 from ghirbal.damage import joining, spelling, stray_form
 from ghirbal.damage.alphabet import spell
+from ghirbal.damage.cell import Support
 from ghirbal.damage.characters import ALLAH, LETTERS_OF, MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
-from ghirbal.damage.finding import Note, Support
+from ghirbal.damage.finding import Note
 from ghirbal.damage.memo import remembered
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.tables import NAT
 
-RULE = "word-gap"
+_NAME = "word-gap"
 GAPS = "gaps_shown"
 
 _GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
@@ -148,4 +150,15 @@ def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[No
     evidence = f"{shown} letters in their word-final shape have another letter straight after them."
     if not shown:
         evidence = "The forms hold known words with no space between them."
-    return spaced, [(RULE, evidence, {GAPS: shown})]
+    return spaced, [(_NAME, evidence, {GAPS: shown}, GAPS)]
+
+
+RULE = Rule(
+    _NAME,
+    finds="A lost space, or in Persian a lost zero-width non-joiner, that the forms still show: a "
+    "letter in its word-final shape with another straight after it.",
+    harm="Folding the forms first, as NFKC does, fuses the words for good.",
+    example="\ufedb\ufe98\ufe90\ufecb\ufee6\ufee3\ufebc\ufeae",
+    leaves_alone="Plain letters, which hold no such evidence.",
+    find=lambda cell: [],  # `shaped` asks `among_forms`, before it folds the evidence away.
+)

@@ -9,11 +9,13 @@ from itertools import pairwise
 
 from ghirbal.damage import joining, tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.finding import Finding, Support
+from ghirbal.damage.cell import SETTLED, Cell, Support
+from ghirbal.damage.finding import Finding
+from ghirbal.damage.rule import Rule
 from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
 
-RULE = "word-order"
+_NAME = "word-order"
 TURNED = "words_in_reverse_order"
 
 CLASSES = 128
@@ -81,7 +83,7 @@ def likelier(line: str) -> str:
     return _turn(line) if sum(pairs[left * CLASSES + right] for left, right in classes) >= _LIKELIER else line
 
 
-def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
+def _turned_line(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
     if (
         cell.rstrip(" ")[-1:] in ENDINGS
         or len(cell) > LONGEST_CELL
@@ -103,4 +105,25 @@ def find(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Fi
     if turned == cell[start:end]:
         return []
     evidence = f"The words read better in reverse order, with log odds of {total // NAT}."
-    return [Finding(RULE, start, end, evidence, turned, "", {TURNED: len(keys)})]
+    return [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(keys)})]
+
+
+def find(cell: Cell) -> list[Finding]:
+    spelt, head, _ = cell.words()
+    if len(head) < FEWEST_WORDS:
+        return []
+    if found := _turned_line(cell.text, spelt, cell.support, damaged=not cell.habits.isdisjoint(SETTLED)):
+        cell.habits.add(TURNED)
+    return found
+
+
+RULE = Rule(
+    _NAME,
+    finds="Words in reverse order with their letters right, as when OCR boxes are joined left to "
+    "right; or words in order, each spelt backwards.",
+    harm="The words are real and the sentences are not, so no character check notices.",
+    example="العاصمة. في جديد مستشفى افتتاح عن الصحة وزارة أعلنت",
+    leaves_alone="Lists, verse and any line whose word pairs do not clearly read better backwards.",
+    find=find,
+    reads_words=True,
+)

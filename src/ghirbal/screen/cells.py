@@ -192,8 +192,12 @@ def _starts_swap(common: Any, i: Any) -> Any:
 
 @stage
 def _shows_sign(units: np.ndarray, i: int, known: Record) -> bool:
-    signs = known.signs[REACH, units[at(i)]]
-    for place in range(2 * REACH + 1 if signs else 0):
-        near = i + place - REACH
-        signs &= known.signs[place, units[at(near)] if near >= 0 else u16(LINE_FEED)] | known.unsaid[place]
-    return signs != 0
+    for group in range(len(known.signs)):
+        signs = known.signs[group, REACH, units[at(i)]]
+        for place in range(2 * REACH + 1 if signs else 0):
+            near = i + place - REACH
+            unit = units[at(near)] if near >= 0 else u16(LINE_FEED)
+            signs &= known.signs[group, place, unit] | known.unsaid[group, place]
+        if signs:
+            return True
+    return False
