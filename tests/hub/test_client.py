@@ -28,7 +28,7 @@ def dataset(hub):
 
 def test_the_loopback_hub_satisfies_the_hubs_own_library(hub):
     hub.datasets |= {f"o/{number}": Dataset() for number in range(120)}
-    listed = [found.id for found in HfApi(hub.urls["hub"]).list_datasets(language="ar")]
+    listed = [found.id for found in HfApi(hub.urls["hub"]).list_datasets(filter="language:ar")]
     assert sorted(listed) == sorted(one.name for one in by_language(Client(), ["ar", "arz"]))
     assert len(listed) == 121
     files = HfFileSystem(endpoint=hub.urls["hub"])
@@ -44,6 +44,7 @@ def test_the_loopback_hub_satisfies_the_hubs_own_library(hub):
     ("status", "code", "kind", "tries"),
     [
         (401, "ExternalUnauthenticatedError", Refused, 1),
+        (403, "", Refused, 1),
         (404, "ResponseNotFound", Refused, 1),
         (500, "DatasetGenerationError", Refused, 1),
         (501, "DatasetWithScriptNotSupportedError", Refused, 1),

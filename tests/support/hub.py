@@ -7,11 +7,14 @@ import hashlib
 import io
 import json
 import math
+import os
+import socket
 import threading
 import time
 from collections import defaultdict, deque
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
@@ -330,14 +333,16 @@ def serving():
             server.server_close()
 
 
-def _only_loopback(request):
-    assert request.url.host == "127.0.0.1", f"a test was about to ask {request.url}"
+def _only_loopback(resolve, host, *more, **options):
+    """Stands before `socket.getaddrinfo`, which every HTTP library calls before it connects."""
+    assert host in ("127.0.0.1", b"127.0.0.1"), f"a test was about to ask {host}"
+    return resolve(host, *more, **options)
 
 
 @contextmanager
 def as_the_hub(monkeypatch, home):
     """Point this process, and those that it starts, at a new loopback Hub, with a dummy token."""
-    from huggingface_hub import constants, get_session
+    from huggingface_hub import constants, file_download
 
     from ghirbal.hub import client
 
@@ -347,13 +352,16 @@ def as_the_hub(monkeypatch, home):
         # huggingface_hub read these when it was imported.
         monkeypatch.setattr(constants, "ENDPOINT", hub.urls["hub"])
         template = hub.urls["hub"] + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        for module in (constants, file_download):  # Release 0.36 has a copy in the second.
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
         monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(home / "token"))
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(client, "FIRST_WAIT", 0.001)
-        hooks = get_session().event_hooks
-        monkeypatch.setitem(hooks, "request", [_only_loopback, *hooks["request"]])
+        monkeypatch.setattr(socket, "getaddrinfo", partial(_only_loopback, socket.getaddrinfo))
+        # A proxy on loopback would pass that guard, and then ask any host.
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
         client.shared_client.cache_clear()
         try:
             yield hub

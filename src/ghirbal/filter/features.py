@@ -44,7 +44,7 @@ FEATURES = layout(
     # By feature: its weight plus 128 in the high byte, and in the low one the last pass that met it. Apart,
     # they would cost two cache misses.
     entries=(u16, 1 << BITS),
-    passes=(u8, 1),  # Set it to 0 to have the weights read anew.
+    passes=(u8, (1,)),  # Set it to 0 to have the weights read anew. To NumPy 1, (u8, 1) is a scalar.
     met=(u16, ROOM),  # Each token's entry, as a pass found it.
 )
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import httpx2
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
@@ -24,7 +24,7 @@ from ghirbal.hub.pace import Pace, asked_wait
 log = logging.getLogger(__name__)
 
 _PUBLIC_HUB, _PUBLIC_VIEWER = "https://huggingface.co", "https://datasets-server.huggingface.co"
-# huggingface_hub's session has no timeout of its own. The viewer may take most of a minute over cold rows.
+# The viewer may take most of a minute over cold rows.
 TIMEOUT = httpx2.Timeout(60, connect=10)
 # The Hub's quota renews every five minutes, so this outlasts two windows.
 MAX_WAIT = 660.0
@@ -47,6 +47,15 @@ _ADVICE = {
 
 class _Again(Later):
     """A failure worth another try within this request."""
+
+
+@cache
+def _session(process: int) -> httpx2.Client:
+    """One for each process, since a forked worker must not use its parent's connections.
+
+    huggingface_hub's own session would not do: each of its major releases uses another HTTP library.
+    """
+    return httpx2.Client(follow_redirects=True, timeout=TIMEOUT)
 
 
 def _origin(url: str | httpx2.URL) -> tuple[str, str, int | None]:
@@ -182,9 +191,7 @@ class Client:
                 headers.pop("Authorization", None)
             if span:
                 headers.update({"Range": f"bytes={span[0]}-{span[1] - 1}", "Accept-Encoding": "identity"})
-            with get_session().stream(
-                "GET", url, params=params, headers=headers, timeout=TIMEOUT
-            ) as response:
+            with _session(os.getpid()).stream("GET", url, params=params, headers=headers) as response:
                 return response, _body(response, what, span)
         except httpx2.InvalidURL:
             raise Later(errors.SERVER_ERROR, f"{what}: the server named no valid address.") from None

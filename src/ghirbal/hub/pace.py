@@ -1,22 +1,21 @@
 """When the next request may go out."""
 
+import re
 import threading
 from collections.abc import Mapping
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from time import monotonic, sleep, time
 
-from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
-
+# As in `RateLimit: "api";r=0;t=55`: no request remains, and the quota renews in 55 seconds.
+_SPENT = re.compile(r";\s*r=0\s*;\s*t=([0-9]+)")
 # After a 429 the gap between requests doubles, within these bounds, and each success narrows it a little.
 _FIRST_GAP, _WIDEST_GAP, _RECOVERY = 0.05, 5.0, 0.95
 
 
 def asked_wait(headers: Mapping[str, str]) -> float | None:
     """The seconds that a response tells us to hold off, by `Retry-After` or by a spent `RateLimit`."""
-    waits = []
-    if (quota := parse_ratelimit_headers(headers)) and quota.remaining == 0:
-        waits.append(float(quota.reset_in_seconds))
+    waits = [float(seconds) for seconds in _SPENT.findall(headers.get("RateLimit", ""))]
     after = headers.get("Retry-After", "").strip()
     try:
         if after.isdecimal():
