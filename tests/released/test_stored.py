@@ -1,6 +1,6 @@
-"""What users stored with version 0.1.0 still opens.
+"""What users stored with each release still opens.
 
-That version wrote the archive, from the model-written text of tests/support. Never make it anew.
+Each release wrote its archive, from the model-written text of tests/support. Never make one anew.
 """
 
 import json
@@ -19,7 +19,12 @@ from ghirbal.jobs.survey import survey
 from ghirbal.lint import lint
 from ghirbal.mt.scorer import load_scorer
 
-ARCHIVE = "stored-by-0.1.0.tar.gz"
+ARCHIVE = "stored-by-{}.tar.gz"
+# What each release's models gave a native and a translated document.
+SCORES = {
+    "0.1.0": {"linear": [6.020492e-05, 0.9078371], "encoder": [0.001041139, 0.9990406]},
+    "0.2.0": {"linear": [6.045103e-05, 0.9081782], "encoder": [8.018750e-05, 0.9999091]},
+}
 
 
 def test_a_baseline_takes_the_same_findings():
@@ -27,18 +32,15 @@ def test_a_baseline_takes_the_same_findings():
     assert (report.exit_code, report.total("baselined"), report.total("stale")) == (0, 4, 0)
 
 
-@pytest.mark.parametrize(
-    ("name", "threshold", "scores"),
-    [("linear", 0.1, [6.020492e-05, 0.9078371]), ("encoder", 0.5, [0.001041139, 0.9990406])],
-)
-def test_a_trained_model_gives_the_same_scores_and_can_be_replaced(name, threshold, scores, capsys):
+@pytest.mark.parametrize(("name", "threshold"), [("linear", 0.1), ("encoder", 0.5)])
+def test_a_trained_model_gives_the_same_scores_and_can_be_replaced(release, name, threshold, capsys):
     if name == "encoder":
         needs("torch")
     scorer = load_scorer(name)
     texts = pa.array([document(translated, "released") for translated in (False, True)])
     assert (scorer.threshold, scorer.score(texts).tolist()) == (
         threshold,
-        pytest.approx(scores, rel=0.02 if name == "encoder" else 1e-6),
+        pytest.approx(SCORES[release][name], rel=0.02 if name == "encoder" else 1e-6),
     )
     rows = write_rows(Path("rows.jsonl"), labelled())
     assert main(["mt", "evaluate", rows, "--scorer", name]) == 0
@@ -65,13 +67,13 @@ def test_a_survey_goes_on_and_says_what_other_rules_read(tmp_path, monkeypatch, 
         hub.datasets["o/new"] = Dataset(files={"a.jsonl": jsonl([{"text": GOOD}])})
         # The loopback Hub has another port each time, and a journal is bound to its Hub.
         journal = Path("survey/.ghirbal/survey.jsonl")
-        first, *rest = journal.read_text("ascii").splitlines(keepends=True)
+        first, *rest = journal.read_text("utf-8").splitlines(keepends=True)
         header = json.loads(first) | {"hub": digest(hub.urls["hub"])}
         if output is None:
             settings = {key: value for key, value in header.items() if key != "format"}
             journal = tmp_path / f"home/ghirbal/surveys/{digest([settings, [], None])}.jsonl"
             journal.parent.mkdir(parents=True)
-        journal.write_text("".join([f"{json.dumps(header)}\n", *rest]))
+        journal.write_text("".join([f"{json.dumps(header)}\n", *rest]), "utf-8")
         report = survey(sample=20, rate=10_000, output=output)
     assert (report.resumed, report.outdated, report.total("rows")) == (2, 1, 4)
     assert report.damaged[0].evidence["shaped"][0]["examples"][0]["after"] == GOOD

@@ -30,7 +30,7 @@ REFRAIN = (4, 32)
 _RECENT_BITS = 11
 
 REPEATS = layout(
-    clock=(u64, 1),  # Counts tokens, and leaps out of reach between blocks. So nothing needs clearing.
+    clock=(u64, (1,)),  # Counts tokens, and leaps out of reach between blocks. So nothing needs clearing.
     # By slot: the key of the last word or pair that had it, plus the time.
     recent_words=(u64, 1 << _RECENT_BITS),
     recent_pairs=(u64, 1 << _RECENT_BITS),
