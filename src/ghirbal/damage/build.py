@@ -1,29 +1,37 @@
-"""Rebuild the rules' tables: `python -m ghirbal.damage.build CORPUS`.
+"""Rebuild the rules' tables: `python -m ghirbal.damage.build CORPUS...`.
 
-CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only counts of letters,
-words and word classes come out.
+Each CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only counts of letters,
+words and word pairs come out.
 """
 
 import argparse
 import gzip
 import json
+import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.damage import ligature_swap, tables, word_order
-from ghirbal.damage.alphabet import TRIGRAMS, spell, trigrams
+from ghirbal.damage import build_language, hashed, language, ligature_swap, punctuation, tables
+from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
 
 Floats = NDArray[np.float64]
 
-LEXICON_WORDS = 70_000
+#: The sources of the shipped tables, with their terms and credit.
+MANIFEST = tables.FOLDER / "sources.json"
+
+# How many of the commonest words have their swapped spellings listed, and have their letters counted.
+SWAPPED_WORDS, SPELT_WORDS = 70_000, 200_000
 CLASSED_WORDS = 12_000
 TRIGGER_WORDS = 5_000
+# In characters. A line of a PDF starts and ends anywhere in a sentence.
+_PRINTED_LINE = 150
 
 
 def _quarter_nats(nats: Floats) -> bytes:
@@ -89,9 +97,9 @@ def word_classes(lines: list[list[bytes]], frequent: list[bytes]) -> dict[str, b
     ids: dict[bytes | int, int] = {b"": 0}
     stream = [0]
     for keys in lines:
-        stream += [ids.setdefault(k if k in known else word_order.ends(k), len(ids)) for k in keys] + [0]
+        stream += [ids.setdefault(k if k in known else language.ends(k), len(ids)) for k in keys] + [0]
     left, right = np.array(stream[:-1]), np.array(stream[1:])
-    size = word_order.CLASSES
+    size = language.CLASSES
     classes = np.zeros(len(ids), np.int64)
     classes[np.argsort(-np.bincount(left)[1:], kind="stable") + 1] = np.arange(len(ids) - 1) % (size - 1) + 1
     random = np.random.default_rng(0)
@@ -118,70 +126,125 @@ def word_classes(lines: list[list[bytes]], frequent: list[bytes]) -> dict[str, b
     }
 
 
-def swap_triggers(lexicon: list[bytes], counts: Counter[bytes]) -> bytes:
+def swap_triggers(costs: dict[bytes, int], counts: Counter[bytes]) -> bytes:
     """Common words as PDF extraction misspells them, each with the place of its rarest trigram."""
     seen: Counter[int] = Counter()
     for key, count in counts.items():
         seen.update(dict.fromkeys(trigrams(key), count))
     rare = seen.total() / 100_000
     triggers: dict[bytes, int] = {}
-    for rank, key in enumerate(lexicon):
+    for rank, key in enumerate(sorted(costs, key=lambda key: (costs[key], key))[:SWAPPED_WORDS]):
         for swapped in ligature_swap.misspellings(key, beyond_lam_alef=rank < TRIGGER_WORDS):
             rates = [seen[index] for index in trigrams(swapped)]
             # The screen stops at each anchor, so only a common word may have one that clean text holds often.
             worthwhile = min(rates) < max(2 * counts[key], rare)
-            if worthwhile and counts[swapped] * 500 < counts[key]:
+            # The misspelling is no word, or one that is 150 times rarer.
+            if (
+                worthwhile
+                and max(key) <= LAST_ARABIC
+                and costs.get(swapped, 255) - costs[key] > 5 * tables.NAT
+            ):
                 triggers[swapped] = rates.index(min(rates))
     return tables.pack_words(triggers)
 
 
-def build(sources: list[Path], folder: Path) -> None:
-    lines: list[str] = []
-    by_source: list[list[str]] = []
-    counts: Counter[bytes] = Counter()
+def _lines_of(source: Path) -> list[str]:
+    """Boilerplate counts once."""
+    with gzip.open(source) as rows:
+        return list(dict.fromkeys(line for row in rows for line in json.loads(row)["text"].split("\n")))
+
+
+def _word_counts(lines: list[str]) -> Counter[bytes]:
+    return Counter(key for line in lines for key in spell(line).split() if len(key) <= 16)
+
+
+def _junction_costs(lines: list[str]) -> bytes:
+    printed = (part for line in lines for part in textwrap.wrap(line, _PRINTED_LINE, break_on_hyphens=False))
+    junctions = Counter(junction for part in printed for junction in punctuation.read(part).junctions)
+    counts = np.zeros(TRIGRAMS)
+    for junction, count in junctions.items():
+        np.add.at(counts, punctuation.junction_trigrams(junction), count)
+    return _next_symbol_costs(counts)
+
+
+def write_tables(arabic: list[Path], others: list[Path], word_lists: list[str], folder: Path) -> None:
+    """`others` are texts in other languages, and `word_lists` the codes of languages in wordfreq."""
+    by_source = {source: _lines_of(source) for source in arabic + others}
+    lines = [line for own in by_source.values() for line in own]
+    arabic_lines = [line for source in arabic for line in by_source[source]]
+    counts_in = {source: _word_counts(own) for source, own in by_source.items()}
+    counts = sum((counts_in[source] for source in arabic), Counter[bytes]())
+    listed = {code: build_language.listed_shares(code) for code in word_lists}
+    costs = build_language.word_costs(
+        [build_language.shares(counts), *(listed[code] for code in listed if code == "ar")],
+        [build_language.shares(counts_in[source]) for source in others]
+        + [listed[code] for code in listed if code != "ar"],
+    )
+    # Damped within each source, so that no publisher's pet words and no large source dominate.
     weights: dict[bytes, float] = {}
-    for source in sources:
-        with gzip.open(source) as rows:
-            # Boilerplate counts once.
-            own = dict.fromkeys(line for row in rows for line in json.loads(row)["text"].split("\n"))
-        lines += own
-        by_source.append(list(own))
-        own_counts = Counter(key for line in own for key in spell(line).split() if len(key) <= 16)
-        counts += own_counts
-        # Damped within each source, so that no publisher's pet words and no large source dominate.
+    for own_counts in counts_in.values():
         for key, count in own_counts.items():
             weights[key] = weights.get(key, 0) + count**0.75
     ranked = sorted(weights, key=lambda key: (-weights[key], key))
-    total = counts.total()
-    lexicon = ranked[:LEXICON_WORDS]
-    built = {
-        "reversal_odds": reversal_odds(weights),
-        "lexicon": tables.pack_words({k: round(-np.log(counts[k] / total) * 2) for k in lexicon}),
-        "spelling": _next_symbol_costs(_count(i for key in ranked for i in trigrams(b"\0" + key))),
-        "marks": mark_costs(lines),
-        "swap_triggers": swap_triggers(lexicon, counts),
-        **word_classes(
-            [keys for line in lines if len(keys := spell(line).split()) > 2],
-            ranked[:CLASSED_WORDS],
-        ),
-    }
+    common = sorted(costs, key=lambda key: (costs[key], key))[:SPELT_WORDS]
+    for key in common:
+        weights.setdefault(key, 1)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, data in built.items():
+    for name, data in {
+        "reversal_odds": reversal_odds(weights),
+        "spelling": _next_symbol_costs(_count(i for key in weights for i in trigrams(b"\0" + key))),
+        "marks": mark_costs(lines),
+        "junctions": _junction_costs(arabic_lines),
+        "swap_triggers": swap_triggers(costs, sum(counts_in.values(), Counter[bytes]())),
+        **word_classes(
+            [keys for line in lines if len(keys := spell(line).split()) > 2], ranked[:CLASSED_WORDS]
+        ),
+    }.items():
         tables.write(folder, name, data)
-    # The layout model reads the word classes that were just written.
+    # The rest read the word classes that were just written.
     tables.use(folder)
-    tables.write(folder, "layout", layout_weights(list(map(examples_of, by_source))))
+    tokens = [punctuation.read(line).keys for line in arabic_lines]
+    tables.write(folder, "class_pair_gains", _quarter_nats(build_language.class_gains(tokens)))
+    tables.write(folder, "layout", layout_weights(list(map(examples_of, by_source.values()))))
+    hashed.write(folder / "words.table", costs)
+    hashed.write(folder / "word_pairs.table", build_language.pair_gains(tokens, costs))
+    hashed.write(folder / "vowels.table", build_language.vowel_costs(arabic_lines))
+
+
+def build(corpora: list[Path], folder: Path, manifest: Path | None, without: Collection[str] = ()) -> None:
+    """From the sources that `manifest` lists, less the repositories in `without`, or from every file."""
+    files = {
+        path.name.removesuffix(".jsonl.gz"): path for at in corpora for path in sorted(at.glob("*.jsonl.gz"))
+    }
+    listed: dict[str, Any] = {"word_lists": [], "texts": [{"source": name, "arabic": True} for name in files]}
+    if manifest:
+        listed = json.loads(manifest.read_text("utf-8"))
+    listed["texts"] = [text for text in listed["texts"] if text.get("repo") not in without]
+    if missing := [text["source"] for text in listed["texts"] if text["source"] not in files]:
+        raise SystemExit(f"No folder holds {missing[0]}.jsonl.gz, which {manifest} lists.")
+    if not listed["texts"]:
+        raise SystemExit("The folders hold no *.jsonl.gz file to build from.")
+    write_tables(
+        [files[text["source"]] for text in listed["texts"] if text["arabic"]],
+        [files[text["source"]] for text in listed["texts"] if not text["arabic"]],
+        [code for word_list in listed["word_lists"] for code in word_list["languages"]],
+        folder,
+    )
+    (folder / MANIFEST.name).write_text(json.dumps(listed, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ghirbal.damage.build", description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="+")
     parser.add_argument("-o", "--output", type=Path, default=tables.FOLDER, help="default: the package's own")
+    parser.add_argument("--sources", type=Path, help="use only the sources that this manifest lists")
+    parser.add_argument(
+        "--without", action="append", default=[], help="leave this repository of the manifest out"
+    )
     args = parser.parse_args()
-    sources = sorted(args.corpus.glob("*.jsonl.gz"))
-    if not sources:
-        parser.error(f"{args.corpus} holds no *.jsonl.gz file to build from")
-    build(sources, args.output)
+    if args.without and not args.sources:
+        parser.error("--without needs --sources, which says what each repository holds")
+    build(args.corpus, args.output, args.sources, args.without)
 
 
 if __name__ == "__main__":

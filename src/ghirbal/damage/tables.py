@@ -1,6 +1,7 @@
 """The statistics that the rules read, each loaded when it is first needed.
 
-`python -m ghirbal.damage.build` writes them. A file is one byte of format number and then zlib data.
+`python -m ghirbal.damage.build` writes them. A `.bin` file is one byte of format number and then zlib
+data. A `.table` file is a `HashedTable`.
 Odds and costs are whole numbers of quarter nats, so the rules and the screen add them up alike.
 """
 
@@ -8,6 +9,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 
+from ghirbal.damage.hashed import HashedTable
 from ghirbal.errors import GhirbalError
 
 FORMAT = 1
@@ -23,6 +25,7 @@ def use(folder: Path) -> None:
     _folder = folder
     numbers.cache_clear()
     words.cache_clear()
+    hashed.cache_clear()
 
 
 def write(folder: Path, name: str, data: bytes) -> None:
@@ -58,3 +61,8 @@ def words(name: str) -> dict[bytes, int]:
     for value, line in enumerate(_read(name).split(b"\n")):
         values.update(dict.fromkeys(line.split(), value))
     return values
+
+
+@cache
+def hashed(name: str) -> HashedTable:
+    return HashedTable(_folder / f"{name}.table")

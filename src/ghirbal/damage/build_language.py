@@ -1,0 +1,96 @@
+"""Count the large tables of the model of the language: words, word pairs and vowel marks."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.damage import language, vowels
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.tables import NAT
+
+# Most words and pairs that were seen once will not come again so often (absolute discounting).
+_DISCOUNT = 0.8
+# The neighbouring languages together are this likely beside Arabic.
+_NEIGHBOURS = 0.1
+_VOCALISED_WORD = re.compile(f"(?<![^ ])(?:[{ARABIC}][{HARAKAT}]*)+(?![^ .،؛:])")
+_MARKED_LETTER = re.compile(f".([{HARAKAT}]*)")
+_HARAKA = re.compile(f"[{HARAKAT}]")
+
+
+def _cost(likelihood: float) -> int:
+    return min(round(-math.log(likelihood) * NAT), 255)
+
+
+def shares(counts: Counter[bytes]) -> dict[bytes, float]:
+    total = counts.total()
+    return {key: (count - _DISCOUNT) / total for key, count in counts.items()}
+
+
+def listed_shares(code: str) -> dict[bytes, float]:
+    """The frequencies of a language's words in the wordfreq package."""
+    from wordfreq import get_frequency_dict
+
+    found: defaultdict[bytes, float] = defaultdict(float)
+    for word, share in get_frequency_dict(code).items():
+        if (key := spell(word)) and b" " not in key and len(key) <= language.LONGEST_WORD:
+            found[key] += share
+    return found
+
+
+def word_costs(arabic: list[dict[bytes, float]], others: list[dict[bytes, float]]) -> dict[bytes, int]:
+    """The mean of several estimates of each word's frequency."""
+    mixed: defaultdict[bytes, float] = defaultdict(float)
+    for estimates, weight in ((arabic, 1.0), (others, _NEIGHBOURS)):
+        for estimate in estimates:
+            for key, share in estimate.items():
+                mixed[key] += share * weight / len(estimates)
+    return {key: _cost(share) for key, share in mixed.items()}
+
+
+def pair_gains(lines: list[list[bytes]], costs: Mapping[bytes, int]) -> dict[bytes, int]:
+    """Each pair that was seen twice, or once between words that are not rare, against chance."""
+    pairs = Counter(pair for keys in lines for pair in pairwise(keys))
+    counts = Counter(key for keys in lines for key in keys)
+    total, gains = counts.total(), {}
+    for (left, right), count in pairs.items():
+        if count > 1 or min(counts[left], counts[right]) >= 20:
+            alone = math.exp(-costs[right] / NAT) if right in costs else counts[right] / total
+            # A word that was seldom seen says little of what follows it.
+            after = (count - _DISCOUNT + 10 * alone) / (counts[left] + 10)
+            gains[left + b" " + right] = language.NO_GAIN + round(math.log(after / alone) * NAT)
+    return gains
+
+
+def class_gains(lines: list[list[bytes]]) -> NDArray[np.float64]:
+    """The pointwise mutual information of each two classes, in nats."""
+    size = language.CLASSES + len(language.OTHER_TOKENS)
+    places = [
+        left * size + right for keys in lines for left, right in pairwise(map(language.token_class, keys))
+    ]
+    pairs = np.bincount(np.array(places, np.int64), minlength=size**2).reshape(size, size) + 1.0
+    gains: NDArray[np.float64] = np.log(pairs * pairs.sum() / np.outer(pairs.sum(1), pairs.sum(0)))
+    return gains
+
+
+def vowel_costs(lines: Iterable[str]) -> dict[bytes, int]:
+    """-log P(marks | context) in vocalised lines. A context followed by `?` is one that was seen."""
+    vocalised = (line for line in lines if len(_HARAKA.findall(line)) * 4 > len(line))
+    words = Counter(word for line in vocalised for word in _VOCALISED_WORD.findall(line))
+    seen: defaultdict[bytes, defaultdict[bytes, float]] = defaultdict(lambda: defaultdict(float))
+    for word, count in words.items():
+        key = spell(word)
+        for at, marks in enumerate(_MARKED_LETTER.findall(word)):
+            for context in vowels.contexts(key, at):
+                seen[context][vowels.code(marks)] += math.sqrt(count)
+    costs = {}
+    for context, counts in seen.items():
+        total = sum(counts.values()) + 0.3
+        costs[context + b"?"] = 0
+        costs |= {context + marks: _cost(count / total) for marks, count in counts.items()}
+    return costs
