@@ -9,6 +9,7 @@ from ghirbal import repair, scan
 from ghirbal.damage import RULES
 
 LINE, OTHER = SENTENCES[1], "تحدث الضيوف عن مستقبل الطاقة الشمسية"
+ONLY_REPORT = {"lost-text", "unreadable-text"}
 
 
 def recipe(text):
@@ -55,7 +56,7 @@ def test_windows_1256_read_as_another_page(page):
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_each_rule_finds_its_example(rule):
     assert rule.name in {finding.rule for finding in scan(rule.example)}
-    assert (repair(rule.example) == rule.example) == rule.notice
+    assert (repair(rule.example) == rule.example) == (rule.notice or rule.name in ONLY_REPORT)
 
 
 def test_the_articles_label_is_shaped_and_in_logical_order():

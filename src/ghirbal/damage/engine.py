@@ -10,8 +10,10 @@ from itertools import accumulate, chain
 
 from ghirbal.damage import (
     control_residue,
+    escaped_text,
     font_glyph_codes,
     ligature_swap,
+    lost_text,
     mojibake,
     shaped,
     stray_form,
@@ -22,10 +24,11 @@ from ghirbal.damage import (
 from ghirbal.damage.cell import REVERSED, SETTLED, SHAPED, Cell, Support
 from ghirbal.damage.characters import BOM
 from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, moved
-from ghirbal.damage.signs import anchors
+from ghirbal.damage.signs import gate
 
 #: The rules, in the order in which damage must come off.
 ORDER = (
+    escaped_text.RULE,
     mojibake.RULE,
     control_residue.RULE,
     font_glyph_codes.RULE,
@@ -35,6 +38,7 @@ ORDER = (
     stray_form.RULE,  # Only now, because a lam-alef must be turned round before it is taken apart.
     ligature_swap.RULE,
     word_order.RULE,
+    lost_text.RULE,
 )
 RULES = {rule.name: rule for rule in ORDER}
 
@@ -44,7 +48,7 @@ BREAKS = "\r\t\v\f"
 SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 
 _READ_WORDS = tuple(rule for rule in ORDER if rule.reads_words)
-_ANCHOR = anchors(*(sign for rule in ORDER if not rule.reads_words for sign in rule.signs))
+_SIGN = gate(*(sign for rule in ORDER if not rule.reads_words for sign in rule.signs))
 _ALONE: Support = {}
 _MOST_LAYERS = 12
 # The share of a document's text that must show a fault for the rest to need less proof of it.
@@ -57,10 +61,15 @@ _WITNESS = 1.5
 Mended = tuple[str, list[Finding]]
 
 
+def _is_plain(text: str) -> bool:
+    """ASCII is damaged Arabic only where it shows a sign, as escapes and question marks do."""
+    return text.isascii() and not _SIGN.search(text)
+
+
 def _next_layer(cell: Cell) -> list[Finding]:
     """The findings of the first rule that can repair something, or else all that the rules can report."""
     reported: list[Finding] = []
-    for rule in ORDER if cell.support or _ANCHOR.search(cell.text) else _READ_WORDS:
+    for rule in ORDER if cell.support or _SIGN.search(cell.text) else _READ_WORDS:
         if found := rule.find(cell):
             if found[0].repair is not None or rule.notice:
                 return found
@@ -131,7 +140,7 @@ def _support(sizes: dict[int, int], habits: dict[int, set[str]]) -> Support:
 
 def _with_support(cells: list[str], mended: dict[int, Mended], habits: dict[int, set[str]]) -> None:
     """Look again at the cells that lack a fault which much of the document has."""
-    sizes = {number: len(cell) for number, cell in enumerate(cells) if not cell.isascii()}
+    sizes = {number: len(cell) for number, cell in enumerate(cells) if not _is_plain(cell)}
     if len(sizes) == 1:
         return
     support = _support(sizes, habits)
@@ -149,7 +158,7 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
 
     `only` is for the screen, which has cleared every cell whose number is not in it.
     """
-    if text.isascii():
+    if _is_plain(text):
         return text, []
     lines = text
     for char in BREAKS:
@@ -163,7 +172,7 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
     del lines
     mended, habits = {}, {}
     for number in range(len(cells)) if only is None else only:
-        if not cells[number].isascii() and (result := _mend_cell(cell := Cell(cells[number], _ALONE)))[1]:
+        if not _is_plain(cells[number]) and (result := _mend_cell(cell := Cell(cells[number], _ALONE)))[1]:
             mended[number], habits[number] = result, cell.habits
     if not mended:
         return text, []

@@ -13,6 +13,7 @@ from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
 from ghirbal.damage.finding import NO_COUNTS, Finding, Note, make_finding
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.rule import Rule
+from ghirbal.damage.signs import Sign
 from ghirbal.damage.tables import NAT
 
 _NAME = "ligature-swap"
@@ -281,5 +282,6 @@ RULE = Rule(
     leaves_alone="Real words that look swapped, and one odd word among ligatures that are right. A lone "
     "swap that could be a slip or a rare verb is only reported.",
     find=find,
+    signs=tuple(Sign(sign[0], after=tuple(sign[1:])) for sign in SIGNS),
     reads_words=True,
 )

@@ -22,7 +22,7 @@ def _section(rule: Rule) -> str:
         "Why it matters": rule.harm,
         "Leaves alone": rule.leaves_alone,
         "Example": _code(rule.example),
-        "Repaired": "Never." if rule.notice else _code(repair(rule.example)),
+        "Repaired": _code(repaired) if (repaired := repair(rule.example)) != rule.example else "No.",
     }
     return f"## `{rule.name}`\n\n" + "".join(f"- **{label}:** {text}\n" for label, text in rows.items())
 

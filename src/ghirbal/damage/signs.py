@@ -4,16 +4,23 @@ The rule searches for its signs with a regular expression, and the screen reads 
 """
 
 import re
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
-from ghirbal.damage.characters import one_of
+from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.characters import HARAKAT, one_of
+from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
 
-#: In a class that comes before the anchor, this also stands for the start of the cell.
+#: In the first or last class of a sign, this stands for the edge of the cell.
 EDGE = "\n"
+#: How far a sign may reach on each side of its anchor.
+REACH = 3
+_COMMON = frozenset(ASCII + COMMON_PUNCTUATION + ARABIC + HARAKAT)
 
 
 class Sign(NamedTuple):
-    """One character of `anchor`, which is rare in clean text, with one of each class before and after it."""
+    """One character of `anchor`, with one of each class before and after it."""
 
     anchor: str
     before: tuple[str, ...] = ()
@@ -26,7 +33,7 @@ class Sign(NamedTuple):
             look = "(?<![^" if EDGE in chars else "(?<=["
             pattern += f"{look}{one_of(chars)}].{{{distance}}})"
         for distance, chars in enumerate(self.after):
-            pattern += f"(?=.{{{distance}}}[{one_of(chars)}])"
+            pattern += f"(?=.{{{distance}}}(?:[{one_of(chars)}]{'|$' * (EDGE in chars)}))"
         return pattern
 
 
@@ -38,3 +45,16 @@ def any_of(*signs: Sign) -> re.Pattern[str]:
 def anchors(*signs: Sign) -> re.Pattern[str]:
     """A search that compiles faster than `any_of` and finds at least as much."""
     return re.compile(f"[{one_of(''.join(sign.anchor for sign in signs))}]")
+
+
+def gate(*signs: Sign) -> re.Pattern[str]:
+    """Like `anchors`, but a sign whose anchor is common in clean text must be there in full."""
+    rare = one_of(char for sign in signs if _COMMON.isdisjoint(sign.anchor) for char in sign.anchor)
+    choices = [sign.pattern() for sign in signs if not _COMMON.isdisjoint(sign.anchor)]
+    return re.compile(f"{anchors(*signs).pattern}(?:{'|'.join([f'(?<=[{rare}])'] * bool(rare) + choices)})")
+
+
+def searcher(*signs: Sign) -> Callable[[str], bool]:
+    """Whether a text shows one of the signs. Few processes need the patterns, so they compile on use."""
+    anchor, whole = cache(partial(anchors, *signs)), cache(partial(any_of, *signs))
+    return lambda text: bool((first := anchor().search(text)) and whole().search(text, first.start()))

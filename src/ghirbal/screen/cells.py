@@ -5,21 +5,20 @@ character sign here, and the odds of a cell's first words in `words`.
 """
 
 from collections import Counter
-from functools import reduce
-from itertools import islice, starmap
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ghirbal import arrays
-from ghirbal.damage import ligature_swap, word_order
+from ghirbal.damage import word_order
 from ghirbal.damage.characters import DELIBERATE
+from ghirbal.damage.signs import REACH
 from ghirbal.kernels.compiled import at, entry, i64, stage, u8, u16, u64
 from ghirbal.kernels.decode import (
     BLOCK,
     DECODER,
     LINE_FEED,
-    NARROWED,
     ROOM,
     after_bom,
     character_start,
@@ -27,9 +26,9 @@ from ghirbal.kernels.decode import (
     narrow,
 )
 from ghirbal.kernels.records import Record, Scratch, layout
-from ghirbal.kernels.shuffles import translate
-from ghirbal.kernels.vectors import LANES, Memory, Vector, bits, first_lane, load, operation, store
-from ghirbal.screen.tables import BREAK, REACH, tables
+from ghirbal.kernels.vectors import LANES, bits, first_lane, full, load, store
+from ghirbal.screen.signs import notable, shows_sign
+from ghirbal.screen.tables import BREAK, tables
 from ghirbal.screen.words import has_word, reads_wrong
 
 _FIRST_FORM = 0xFB50
@@ -39,7 +38,7 @@ _BYTES_A_SUSPECT = 64
 # Where a block ends inside a cell, the next one starts this many characters back, so no sign is cut.
 _OVERLAP = 2 * REACH
 _scratch = Scratch(
-    layout(decoder=DECODER, common=(u8, ROOM), ends=(u16, ROOM), anchors=(u16, ROOM), signed=(u8, ROOM))
+    layout(decoder=DECODER, narrowed=(u8, ROOM), ends=(u16, ROOM), anchors=(u16, ROOM), signed=(u8, ROOM))
 )
 
 
@@ -147,57 +146,26 @@ def _find_cells(
 
     Also counts the glyph forms past the first `seen` characters.
     """
-    for i in range(0, size + LANES, LANES):
-        store(work.common, i, narrow(load(units, i)))
+    edges = full(u8(LINE_FEED), LANES)
+    store(work.narrowed, 0, edges)
+    for i in range(0, size, LANES):
+        store(work.narrowed, LANES + i, narrow(load(units, i)))
+    for spare in (1, 2):
+        store(work.narrowed, size + spare * LANES, edges)
     last, signed = 0, False
     for i in range(0, size, LANES):
-        swaps = bits(_starts_swap(work.common, i))
-        notable = swaps | bits(_is_in(known.notable, known.powers, load(work.common, i)))
-        while notable:
-            lane, notable = first_lane(notable), notable & notable - u64(1)
-            unit = units[at(i + lane)]
+        lanes = bits(notable(work.narrowed, LANES + i, known))
+        while lanes:
+            place, lanes = i + first_lane(lanes), lanes & lanes - u64(1)
+            if place >= size:
+                break
+            unit = units[at(place)]
             if known.roles[unit] == BREAK:
-                work.ends[at(last)], work.signed[at(last)] = i + lane, signed
+                work.ends[at(last)], work.signed[at(last)] = place, signed
                 last, signed = last + 1, False
             else:
-                signed = signed or swaps >> u64(lane) & u64(1) != 0 or _shows_sign(units, i + lane, known)
-                if unit >= _FIRST_FORM and i + lane >= seen:
+                signed = signed or shows_sign(units, place, size, known)
+                if unit >= _FIRST_FORM and place >= seen:
                     census[at(unit - _FIRST_FORM)] += 1
     work.ends[at(last)], work.signed[at(last)] = size, signed
     return last
-
-
-@stage
-def _is_in(members: np.ndarray, powers: np.ndarray, common: Any) -> Any:
-    """`members` has a bit for each byte."""
-    return translate(members, common >> 3) & translate(powers, common & 7) != 0
-
-
-@operation
-def _starts_swap(common: Any, i: Any) -> Any:
-    """Where a sign of swapped ligatures starts. As loops in a stage this takes five times as long."""
-
-    def build(builder: Any, common: Memory, i: Any) -> Any:
-        kind = Vector(8, LANES).llvm
-
-        def has(place: int, char: str) -> Any:
-            wanted = kind([NARROWED.tolist().index(ord(char))] * LANES)
-            return builder.icmp_unsigned("==", common.load(builder.add(i, i.type(place)), kind), wanted)
-
-        each = (reduce(builder.and_, starmap(has, enumerate(sign))) for sign in ligature_swap.SIGNS)
-        return reduce(builder.or_, each)
-
-    return Vector(1, LANES), build
-
-
-@stage
-def _shows_sign(units: np.ndarray, i: int, known: Record) -> bool:
-    for group in range(len(known.signs)):
-        signs = known.signs[group, REACH, units[at(i)]]
-        for place in range(2 * REACH + 1 if signs else 0):
-            near = i + place - REACH
-            unit = units[at(near)] if near >= 0 else u16(LINE_FEED)
-            signs &= known.signs[group, place, unit] | known.unsaid[group, place]
-        if signs:
-            return True
-    return False

@@ -1,25 +1,22 @@
 """The tables of the `damage` rules, as the arrays that the screen reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 
 from ghirbal.damage import alphabet, engine, word_order
 from ghirbal.damage import tables as stored
-from ghirbal.damage.signs import Sign
 from ghirbal.kernels.compiled import i64, stage, u64
-from ghirbal.kernels.decode import NARROWED, RARE, units_of
+from ghirbal.kernels.decode import units_of
 from ghirbal.kernels.records import packed
+from ghirbal.screen.signs import sign_tables
 
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40
 # A unit's role.
 ENDING, STOP, BREAK = 1, 2, 4
-#: How far a sign reaches on each side of its anchor.
-REACH = 3
 
-_GROUP = 32
 _SLOT_BITS = 15
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -56,25 +53,11 @@ def _numbers(name: str) -> np.ndarray:
     return np.frombuffer(stored.numbers(name), np.int8)
 
 
-def sign_masks(signs: Sequence[Sign]) -> tuple[np.ndarray, np.ndarray]:
-    """The signs as bits, in as many groups as they need: which take each unit at a place, and which any."""
-    shape = (-(-len(signs) // _GROUP), 2 * REACH + 1)
-    takes, unsaid = np.zeros((*shape, 1 << 16), np.uint32), np.full(shape, (1 << _GROUP) - 1, np.uint32)
-    for number, sign in enumerate(signs):
-        assert max(len(sign.before), len(sign.after)) <= REACH
-        group, bit = number // _GROUP, np.uint32(1 << number % _GROUP)
-        for place, chars in enumerate((*sign.before, sign.anchor, *sign.after), REACH - len(sign.before)):
-            takes[group, place, units_of(chars)] |= bit
-            unsaid[group, place] &= ~bit
-    return takes, unsaid
-
-
 @cache
 def tables() -> np.ndarray:
     codes = np.zeros(1 << 16, np.uint8)
     codes[units_of("".join(alphabet.NUMBER_OF))] = list(alphabet.NUMBER_OF.values())
     codes[units_of(alphabet.SILENT)] = SILENT
-    signs, unsaid = sign_masks(engine.SIGNS)
     roles = np.zeros(1 << 16, np.uint8)
     roles[units_of(word_order.ENDINGS)] = ENDING
     roles[units_of(word_order.STOPS)] |= STOP
@@ -89,16 +72,10 @@ def tables() -> np.ndarray:
     trigrams[padded[rows, anchors] << 12 | padded[rows, anchors + 1] << 6 | padded[rows, anchors + 2]] |= 1
 
     classes = stored.words("word_classes")
-    notable = signs[:, REACH, NARROWED].any(axis=0) | (roles[NARROWED] == BREAK)
-    notable[RARE] = True
     return packed(
-        # A bit for each result of `narrow` that may anchor a sign or end a cell, and the masks to test one.
-        notable=np.packbits(notable, bitorder="little"),
-        powers=np.tile(1 << np.arange(8), 2).astype(np.uint8),
+        **sign_tables(engine.SIGNS),
         codes=codes,
         roles=roles,
-        signs=signs,  # By group, place and unit: a bit for each sign that has the unit there.
-        unsaid=unsaid,  # By group and place: a bit for each sign that takes any unit there.
         # Four times the odds of reversal, plus two at a word's end and one at a swapped spelling's anchor.
         trigrams=trigrams,
         triggers=_slots(swapped, np.ones_like(anchors)),
