@@ -1,14 +1,18 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 from support import needs
+from support.files import cli
 from support.translation import write_rows
 
 from ghirbal.cli.main import main
+from ghirbal.errors import UnreadableError
 from ghirbal.tokens import cost
+from ghirbal.tokens.load import load
 from ghirbal.tokens.words import PROBES
 
 MBERT, XLMR, GPT2 = (
@@ -149,3 +153,39 @@ def test_it_takes_the_reading_options_of_audit(tmp_path, vocabulary, capsys):
     (tmp_path / "a.txt").write_text(f"{HOUSE[0]}\n{BOOK[0]}\n", "utf-16")
     code, report, _ = tokens(capsys, str(tmp_path / "a.txt"), "--lines", "--tokenizer", vocabulary)
     assert (code, report["rows"], report["tokenizers"][0]["words"]) == (0, 2, 2)
+
+
+def test_a_cached_tokenizer_with_only_a_vocabulary_is_found_offline(tmp_path, vocabulary):
+    model = tmp_path / "cache/models--someone--bert"
+    shutil.copytree(vocabulary, model / "snapshots" / ("a" * 40))
+    (model / "refs").mkdir()
+    (model / "refs/main").write_text("a" * 40)
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "cache")}
+    done = cli("tokens", "--tokenizer", "someone/bert", "someone/else", "--json", "-", env=offline)
+    report = json.loads(done.stdout)
+    assert [row["name"] for row in report["tokenizers"]] == ["someone/bert"]
+    assert "not on disk" in report["not_loaded"]["someone/else"]
+
+
+@pytest.mark.parametrize("name", ["bert/typo", "./typo", "typo/tokenizer.json"])
+def test_a_mistyped_path_is_not_sent_to_the_hub(tmp_path, vocabulary, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    asked = []
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *given: asked.append(given))
+    with pytest.raises(UnreadableError, match="no such file or folder"):
+        load(name)
+    assert not asked
+
+
+def test_a_cased_vocabulary_without_its_config_keeps_the_hamza(tmp_path):
+    needs("tokenizers")
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\nThe\nأمل\nامل\n", "utf-8")
+    assert load(str(tmp_path)).encode(["أمل"]) == [[4]]
+
+
+def test_merges_that_are_not_byte_level_are_refused(tmp_path):
+    needs("tokenizers")
+    (tmp_path / "vocab.json").write_text('{"a": 0, "b</w>": 1, "ab</w>": 2}')
+    (tmp_path / "merges.txt").write_text("a b</w>\n")
+    with pytest.raises(UnreadableError, match="GPT-2"):
+        load(str(tmp_path))

@@ -1,5 +1,6 @@
 """Tokenizers from the Hub or from disk, read as data: no torch, and no code from the repository."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,6 +29,9 @@ FILES = (
     "vocab.txt",
 )
 _UNHEARD_OF = "\ufe91\u0f3a\U00010330"
+_BYTE_LEVEL_SPACE = "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}"
+# In a line of vocab.txt. Special tokens such as [UNK] are in capitals in any vocabulary.
+_CAPITAL = re.compile(rb"^(?:##)?[A-Z]", re.MULTILINE)
 
 Fetch = Callable[[str], Path | None]
 
@@ -43,19 +47,29 @@ class Tokenizer:
 def load(name: str) -> Tokenizer:
     """A Hub name, a folder or a file. Raises `UnreadableError` with the cause."""
     require("tokenizers", "tokens")
-    path = Path(name)
-    if path.is_file():
-        file, fetch = path, partial(_from_folder, path.parent)
-    else:
-        fetch = partial(_from_folder, path) if path.is_dir() else partial(_from_hub, name)
-        if (found := next(filter(None, map(fetch, FILES)), None)) is None:
-            raise UnreadableError(f"it has none of {', '.join(FILES)}")
-        file = found
+    file, fetch = _find(name)
     with _blamed(f"{file.name} cannot be read as a tokenizer"):
         tokenizer = _sentencepiece(file) if file.suffix == ".model" else _wrap(_build(file, fetch))
         # One with no unknown token loads, and then fails on the first word that it lacks.
         tokenizer.encode([_UNHEARD_OF])
         return tokenizer
+
+
+def _find(name: str) -> tuple[Path, Fetch]:
+    """The tokenizer's main file, and the way to those beside it."""
+    path = Path(name)
+    if path.is_file():
+        return path, partial(_from_folder, path.parent)
+    hub = None if path.is_dir() else _Hub(name)
+    # A mistyped path may name private work, and must not be sent to the Hub.
+    if hub and (name.startswith(".") or path.name in FILES or (len(path.parts) > 1 and path.parent.is_dir())):
+        raise UnreadableError("there is no such file or folder")
+    fetch = hub.fetch if hub else partial(_from_folder, path)
+    if file := next(filter(None, map(fetch, FILES)), None):
+        return file, fetch
+    if hub and hub.failure:
+        raise UnreadableError("it is not on disk, and the Hub did not serve it") from hub.failure
+    raise UnreadableError(f"it has none of {', '.join(FILES)}")
 
 
 @contextmanager
@@ -72,20 +86,33 @@ def _from_folder(folder: Path, file: str) -> Path | None:
     return folder / file if (folder / file).is_file() else None
 
 
-def _from_hub(name: str, file: str) -> Path | None:
-    import httpx2
-    from huggingface_hub import errors, hf_hub_download
+class _Hub:
+    """The files of one model. Once the Hub has failed to answer, they come from the cache alone."""
 
-    try:
-        return Path(hf_hub_download(name, file))
-    except errors.RemoteEntryNotFoundError:
-        return None
-    except errors.GatedRepoError as error:
-        raise UnreadableError("it is gated; accept its terms on the Hub and run `hf auth login`") from error
-    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
-        raise UnreadableError("there is no such file, folder or Hub model") from error
-    except (OSError, httpx2.HTTPError) as error:
-        raise UnreadableError("it is not on disk, and the Hub did not serve it") from error
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.failure: Exception | None = None
+
+    def fetch(self, file: str) -> Path | None:
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+        if not self.failure:
+            try:
+                return Path(hf_hub_download(self.name, file))
+            except errors.GatedRepoError as error:
+                raise UnreadableError(
+                    "it is gated; accept its terms on the Hub and run `hf auth login`"
+                ) from error
+            except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+                raise UnreadableError("there is no such file, folder or Hub model") from error
+            except errors.LocalEntryNotFoundError as error:
+                self.failure = error
+            except errors.EntryNotFoundError:
+                return None
+            except Exception as error:  # Each major release of the library has another HTTP client's errors.
+                raise UnreadableError(f"the Hub did not serve its {file}: {str(error)[:200]}") from error
+        cached = try_to_load_from_cache(self.name, file)
+        return Path(cached) if isinstance(cached, str) else None
 
 
 def _build(file: Path, fetch: Fetch) -> Any:
@@ -95,11 +122,16 @@ def _build(file: Path, fetch: Fetch) -> Any:
     if file.name == "merges.txt":
         if (vocabulary := fetch("vocab.json")) is None:
             raise UnreadableError("it has merges.txt, but no vocab.json beside it")
+        # CLIP's and XLM's files have the same names, and would give other tokens than their own code does.
+        if _BYTE_LEVEL_SPACE not in (tokens := orjson.loads(vocabulary.read_bytes())) or "a</w>" in tokens:
+            raise UnreadableError("its merges.txt is not of GPT-2's kind, so it needs a tokenizer.json")
         return tokenizers.ByteLevelBPETokenizer(str(vocabulary), str(file))
     described = fetch("tokenizer_config.json")
     config = orjson.loads(described.read_bytes()) if described else {}
+    # Lowercasing also strips accents, which takes the hamza off Arabic letters, so it must not be assumed.
+    lowercase = config.get("do_lower_case", not _CAPITAL.search(file.read_bytes()))
     return tokenizers.BertWordPieceTokenizer(
-        str(file), lowercase=config.get("do_lower_case", True), strip_accents=config.get("strip_accents")
+        str(file), lowercase=lowercase, strip_accents=config.get("strip_accents")
     )
 
 
