@@ -49,9 +49,29 @@ def test_the_text_cannot_steer_the_terminal(capsys):
     assert not set(output) & set("\x1b\u202e")
 
 
-def test_a_file_name_gets_a_hint(capsys):
-    assert main(["explain", __file__]) == 0
-    assert "explain - < FILE" in capsys.readouterr().err
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1256"])
+def test_a_file_is_judged_and_not_its_name(tmp_path, capsys, encoding):
+    (page := tmp_path / "page.txt").write_text(NEWS, encoding)
+    assert main(["explain", str(page), "--json"]) == 0
+    fields = json.loads(capsys.readouterr().out)
+    assert (fields["text"], fields["keep"]) == (NEWS, True)
+
+
+def test_text_cut_in_the_middle_of_a_letter_loses_only_that_letter(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(NEWS[:3].encode()[:-1])))
+    assert main(["explain", "-", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["text"] == NEWS[:2]
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("typo.txt", "no such file"), ("rows.jsonl", "audit"), (".", "audit"), ("page.pdf", "Extract")],
+)
+def test_a_name_that_is_not_one_document_is_refused(tmp_path, capsys, name, advice):
+    (tmp_path / "rows.jsonl").write_text("{}")
+    (tmp_path / "page.pdf").write_text("%PDF-1.7")
+    assert main(["explain", str(tmp_path / name)]) == 2
+    assert advice in capsys.readouterr().err
 
 
 def test_refusals(capsys, monkeypatch):

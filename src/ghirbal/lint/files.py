@@ -32,6 +32,10 @@ class NotText(UnreadableError):
     """An image, a font, a program. Met in a folder, it is counted and passed over."""
 
 
+class Pointer(UnreadableError):
+    """What Git LFS keeps in place of a file that may hold text."""
+
+
 class Source(NamedTuple):
     text: str
     encoding: str
@@ -44,13 +48,14 @@ class Source(NamedTuple):
 
 
 def _refuse_data(name: str, head: bytes) -> None:
-    if Path(name).suffix.lower() in _DATA or head.startswith(_DATA_SIGNATURES):
-        raise UnreadableError(
-            "lint reads no Parquet, Arrow or compressed files. Use `ghirbal audit`, or --exclude it."
-        )
+    suffix = Path(name).suffix.lower()
     if head.startswith(_LFS_POINTER):
-        kind = UnreadableError if Path(name).suffix.lower() in BY_SUFFIX else NotText
+        kind = Pointer if suffix in BY_SUFFIX or suffix in _DATA else NotText
         raise kind("this is a Git LFS pointer, not the file. Run `git lfs pull`, or --exclude it.")
+    if suffix in _DATA or head.startswith(_DATA_SIGNATURES):
+        raise UnreadableError(
+            "this is a Parquet, Arrow or compressed file. Use `ghirbal audit`, or --exclude it."
+        )
 
 
 def _binary(name: str, head: bytes) -> bool:
@@ -63,6 +68,12 @@ def _binary(name: str, head: bytes) -> bool:
     return head.startswith(b"%PDF-") or (0 in head and not wide and not sound)
 
 
+def refuse_unless_text(name: str, start: bytes) -> None:
+    _refuse_data(name, start[:_HEAD])
+    if _binary(name, start[:_HEAD]):
+        raise NotText("this is not a text file. Extract its text first.")
+
+
 def read(path: str, *, named: bool) -> bytes:
     """The file's bytes. Of one that is not text, only the beginning is ever read."""
     status = Path(path).stat()
@@ -71,9 +82,7 @@ def read(path: str, *, named: bool) -> bytes:
         raise NotText("this is not a regular file.")
     with Path(path).open("rb") as file:
         head = file.read(_HEAD)
-        _refuse_data(path, head)
-        if _binary(path, head):
-            raise NotText("this is not a text file. Extract its text first.")
+        refuse_unless_text(path, head)
         _refuse_size(status.st_size)
         return read_rest(file, head)
 
@@ -108,7 +117,7 @@ def decode(name: str, data: bytes, encoding: str | None) -> Source:
         return _narrow(Source(data[len(mark) :].decode(encoding), encoding, mark, guessed))
     except UnicodeError as error:
         line = data.count(b"\n", 0, len(mark) + getattr(error, "start", 0)) + 1
-        advice = "Name its encoding with --encoding, or --exclude it."
+        advice = "Name its encoding with --encoding, or leave it out."
         raise UnreadableError(f"line {line} is not valid {encoding}. {advice}") from None
 
 
