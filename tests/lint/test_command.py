@@ -49,7 +49,9 @@ def test_json_and_github_output(ghirbal):
     assert (report["format"], report["files"]) == (1, 1)
     assert [(f["rule"], f["text"], f["repair"]) for f in report["findings"]] == [("shaped", BAD, GOOD)]
     assert json.loads(ghirbal("--json", "-")[1]) == report
-    assert ghirbal("--format", "github")[1].startswith("::error file=a%2Cb.txt,line=1,col=1,endLine=1,")
+    annotation = ghirbal("--format", "github")[1]
+    assert annotation.startswith("::error file=a%2Cb.txt,line=1,col=1,endLine=1,")
+    assert annotation.split("::")[2].startswith("a,b.txt:1:1 shaped ")
 
 
 def test_a_file_name_cannot_steer_the_terminal(ghirbal):
@@ -164,7 +166,9 @@ def test_a_repair_that_the_encoding_cannot_hold_is_not_written(ghirbal):
 def test_a_file_saved_during_the_check_is_not_overwritten(ghirbal, monkeypatch):
     write("a.txt", BAD)
     check = job.check
-    monkeypatch.setattr(job, "check", lambda *arguments: write("a.txt", "saved") or check(*arguments))
+    monkeypatch.setattr(
+        job, "check", lambda *given, **named: write("a.txt", "saved") or check(*given, **named)
+    )
     assert ghirbal("--fix")[0] == 2
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("a.txt", "saved")]
 
@@ -206,6 +210,20 @@ def test_workers_give_the_same_report(monkeypatch):
         write(f"{number}.py", f"x = '{BAD}'\n")
     monkeypatch.setattr(job, "_WORTH_WORKERS", 1)
     assert lint(jobs=2) == lint(jobs=1)
+
+
+def test_a_script_needs_no_main_guard_however_large_the_tree():
+    for number in range(3):
+        write(f"tree/{number}.txt", f"{BAD}\n")
+    script = """
+import multiprocessing, os
+from ghirbal.lint import job, lint
+multiprocessing.set_start_method("spawn", force=True)
+job._WORTH_WORKERS, os.cpu_count = 1, lambda: 2
+print(len(lint("tree").problems))
+"""
+    write("script.py", script)
+    assert subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stdout == "3\n"
 
 
 def test_standard_input_is_fixed_to_standard_output_without_the_heavy_libraries():

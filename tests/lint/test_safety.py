@@ -33,7 +33,7 @@ def test_a_fix_never_goes_through_a_link_out_of_the_tree(named, target):
     assert (Path(target).read_text("utf-8"), report.exit_code) == (BAD, 1)
     assert "link out of the tree" in report.problems[0].not_fixable
     assert not any(file.diff for file in lint(named, diff=True).files)
-    assert lint(target, fix=True).total("fixed") == 1
+    assert lint(target, fix=True, unsafe_fixes=True).total("fixed") == 1
 
 
 def test_pipes_devices_and_loops_in_a_folder_are_not_waited_for():

@@ -51,7 +51,7 @@ def filled(template, damage=str):
 
 def fix(folder, name, text):
     (folder / name).write_bytes(text.encode())
-    report = lint(folder / name, fix=True)
+    report = lint(folder / name, fix=True, unsafe_fixes=True)
     return (folder / name).read_bytes().decode(), report
 
 
@@ -161,10 +161,11 @@ def test_a_program_may_name_the_characters_that_it_handles(tmp_path):
     assert fix(tmp_path, "a.py", written_out)[0] == written_out
 
 
-def test_a_line_can_be_waived(tmp_path):
-    template = f'a = "{shaped(GOOD)}"  # ghirbal: ignore\nb = "~"\n'
-    text, report = fix(tmp_path, "a.py", filled(template, shaped))
-    assert (text, report.exit_code) == (filled(template), 0)
+@pytest.mark.parametrize("spell", [repr, ascii])
+def test_a_class_of_ranges_is_not_text(tmp_path, spell):
+    ranges = "\ufb50-\ufbb1\ufbd3-\ufd3d\ufd50-\ufd8f\ufd92-\ufdc7\ufe70-\ufefc"
+    source = f"a = {spell(ranges)}; b = /[{ascii(ranges)[1:-1]}]/;\n"
+    assert fix(tmp_path, "a.js", source)[1].problems == []
 
 
 PIECES = [visual(GOOD), shaped(OTHER), GOOD, "\ufe91", "\u202b", "\\u0628", "&#65169;", "abc", "12", "%s"]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -21,9 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["."], metavar="PATH", help="a file, a folder, or - for standard input")
     action = parser.add_mutually_exclusive_group().add_argument
-    action("--fix", action="store_true", help="repair the files in place, where that is safe")
+    action(
+        "--fix",
+        action="store_true",
+        help="repair the files in place, where the text is plainly a message or prose",
+    )
     action("--diff", action="store_true", help="print what --fix would change, and change nothing")
     action("--write-baseline", metavar="FILE", help="accept every present finding, and record it in FILE")
+    add("--unsafe-fixes", action="store_true", help="also fix where a program may depend on the damage")
     add("--baseline", metavar="FILE", help="report only findings that FILE does not record")
     for flag, verb in (("--select", "report only"), ("--ignore", "leave out")):
         add(flag, action="extend", type=_names, default=[], metavar="RULE,...", help=f"{verb} these rules")
@@ -37,9 +43,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser, "--encoding", help="the encoding of files that are not UTF-8 and have no byte order mark"
     )
     options.add(parser, "--json", "--jobs")
+    add("--hook", nargs=argparse.REMAINDER, help="what follows comes from a commit hook: options, then files")
+    parser.set_defaults(parser=parser)
+
+
+def _from_hook(args: argparse.Namespace) -> argparse.Namespace:
+    """pre-commit puts no `--` between the user's options and the names, of which some start with a dash."""
+    words = [f"./{word}" if word.startswith("-") and os.path.lexists(word) else word for word in args.hook]
+    parser: argparse.ArgumentParser = args.parser
+    return parser.parse_args(words, args)
 
 
 def run(args: argparse.Namespace) -> int:
+    if hook := args.hook is not None:
+        args = _from_hook(args)
     json_to = set(filter(None, [args.json, "-" if args.format == "json" else ""]))
     piped = args.fix and "-" in args.paths
     if "-" in json_to and (piped or args.diff):
@@ -52,6 +69,7 @@ def run(args: argparse.Namespace) -> int:
     report = lint(
         args.paths,
         fix=args.fix,
+        unsafe_fixes=args.unsafe_fixes,
         diff=args.diff,
         select=args.select,
         ignore=args.ignore,
@@ -59,7 +77,8 @@ def run(args: argparse.Namespace) -> int:
         encoding=args.encoding,
         baseline=None if args.write_baseline else args.baseline,
         stdin_name=args.stdin_filename,
-        jobs=args.jobs,
+        jobs=args.jobs or os.cpu_count(),
+        hook=hook,
     )
     for file in report.failed:
         print(output.as_error(file), file=sys.stderr)

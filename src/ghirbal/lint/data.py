@@ -8,7 +8,7 @@ from typing import Any
 from ghirbal.keys import is_key_name
 from ghirbal.lint import code, escapes
 from ghirbal.lint.documents import MARKDOWN
-from ghirbal.lint.passages import LINE, SUSPECT, UNKNOWN, Passage, Syntax, prose, unwrapped
+from ghirbal.lint.passages import LINE, SUSPECT, UNKNOWN, Passage, Role, Syntax, prose, unwrapped
 
 _BODY = r'[^"\\\r\n]*+(?:\\.[^"\\\r\n]*+)*+'
 # A string that is never closed matches too, so that the search does not start again at each quote inside it.
@@ -21,7 +21,7 @@ def _json(text: str) -> Iterator[Passage]:
         start, end = string.span(1)
         if SUSPECT.search(text, start, end):
             key = bool(string[3] or (name and is_key_name(name[1])))
-            passage = Passage(start, end, escapes.JSON, key=key, whole=bool(string[2]))
+            passage = Passage(start, end, escapes.JSON, key=key, whole=bool(string[2]), role=Role.FIELD)
             yield unwrapped(text, passage) if text[start] == "<" else passage
         name = string if string[3] else None
 
@@ -62,7 +62,7 @@ _ENTRY = re.compile(
 
 def _gettext(text: str) -> Iterator[Passage]:
     for entry in _ENTRY.finditer(text):
-        yield Passage(*entry.span(2), escapes.GETTEXT, key=entry[1] != "msgstr")
+        yield Passage(*entry.span(2), escapes.GETTEXT, key=entry[1] != "msgstr", role=Role.MESSAGE)
 
 
 _DELIMITERS = ",;\t|"
@@ -81,9 +81,11 @@ def _table(text: str, delimiter: str | None = None) -> Iterator[Passage]:
     header = first_row.end() if first_row and named else 0
     for field in re.finditer(rf' *"((?:[^"]++|"")*+)"(?= *(?:[{mark}\r\n]|\Z))|[^{mark}\r\n]+', text):
         if field.lastindex:
-            yield Passage(*field.span(1), escapes.DOUBLED_QUOTE, key=field.start() < header)
+            yield Passage(*field.span(1), escapes.DOUBLED_QUOTE, key=field.start() < header, role=Role.FIELD)
         else:
-            passage = Passage(*field.span(), key=field.start() < header, reserved=_DELIMITERS + '"')
+            passage = Passage(
+                *field.span(), key=field.start() < header, reserved=_DELIMITERS + '"', role=Role.FIELD
+            )
             yield unwrapped(text, passage)
 
 
@@ -98,23 +100,25 @@ _REMARK = re.compile(r"[ \t][#;]")
 
 def _pairs(text: str) -> Iterator[Passage]:
     for line in LINE.finditer(text):
-        if not SUSPECT.search(line[0]) or not (pair := _PAIR.fullmatch(text, *line.span())):
+        if not (pair := _PAIR.fullmatch(text, *line.span())):
             continue
         for part in ("section", "key"):
             if pair[part]:
                 yield Passage(*pair.span(part), escapes.BACKSLASH, key=True)
         if pair["comment"]:
-            yield from prose(text, Passage(*pair.span("comment")), labelled=True)
+            yield from prose(text, Passage(*pair.span("comment"), role=Role.PROSE), labelled=True)
         elif pair["quoted"]:
-            yield Passage(*pair.span("quoted"), escapes.BACKSLASH, reserved='"')
+            yield Passage(*pair.span("quoted"), escapes.BACKSLASH, reserved='"', role=Role.FIELD)
         elif pair["bare"]:
             remark = _REMARK.search(text, *pair.span("bare"))
             end = remark.start() if remark else pair.end("bare")
-            yield unwrapped(text, Passage(pair.start("bare"), end, escapes.BACKSLASH, reserved="#;\"'"))
+            bare = Passage(pair.start("bare"), end, escapes.BACKSLASH, reserved="#;\"'", role=Role.FIELD)
+            yield unwrapped(text, bare)
 
 
 # PyYAML looks at every open bracket for each token. Real files nest a few levels deep.
 _DEEPEST_YAML = 100
+_YAML_COMMENT = re.compile(r"#+([^\r\n]*)")
 
 
 def _yaml_tokens(text: str) -> list[Any]:
@@ -135,25 +139,30 @@ def _yaml_tokens(text: str) -> list[Any]:
 
 
 def _yaml(text: str) -> Iterator[Passage]:
-    key = False
+    key, end = False, 0
     for token in _yaml_tokens(text):
+        for comment in _YAML_COMMENT.finditer(text, end, token.start_mark.index):
+            yield from prose(text, Passage(*comment.span(1), role=Role.PROSE), labelled=True)
         start, end = token.start_mark.index, token.end_mark.index
+        field = Passage(start, end, role=Role.FIELD, within=(start, end - 1))
         if token.id == "<scalar>" and token.style in ("|", ">"):
             header = LINE.match(text, start)
-            yield from prose(text, Passage(header.end() if header else start, end, whole=token.style == "|"))
+            yield from prose(
+                text, field._replace(start=header.end() if header else start, whole=token.style == "|")
+            )
         elif token.id == "<scalar>":
             whole = token.start_mark.line == token.end_mark.line
             if token.plain:
-                yield Passage(start, end, key=key, whole=whole, reserved=":#,[]{}&*|>'\"%@`")
+                yield field._replace(key=key, whole=whole, reserved=":#,[]{}&*|>'\"%@`")
             else:
                 spelling = escapes.BACKSLASH if token.style == '"' else escapes.DOUBLED_APOSTROPHE
-                yield Passage(start + 1, end - 1, spelling, key=key, whole=whole)
+                yield field._replace(start=start + 1, end=end - 1, escapes=spelling, key=key, whole=whole)
         key = token.id == "?"
 
 
 JSON = Syntax(_json)
-NOTEBOOK = Syntax(_notebook)
-GETTEXT = Syntax(_gettext)
+NOTEBOOK = Syntax(_notebook, markup=True)
+GETTEXT = Syntax(_gettext, blocks=True)
 CSV = Syntax(_table)
 TSV = Syntax(lambda text: _table(text, "\t"))
 PAIRS = Syntax(_pairs)

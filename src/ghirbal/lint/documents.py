@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ghirbal.lint import escapes
 from ghirbal.lint.escapes import Escapes
-from ghirbal.lint.passages import LINE, SUSPECT, Passage, Syntax, prose, unwrapped
+from ghirbal.lint.passages import LINE, SUSPECT, Passage, Role, Syntax, prose, unwrapped
 
 _MARKERS = re.compile(r"(?:[ \t]*(?:#{1,6} |>|[-*+] (?:\[[ xX]\] )?|[0-9]{1,9}[.)] ))*")
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,3})[^*_]+\1")
@@ -21,7 +21,8 @@ def _markdown(text: str) -> Iterator[Passage]:
         elif opening or (line.start() == 0 and line[0] in ("---", "+++")):
             fence = opening[1] if opening else line[0]
         elif markers := _MARKERS.match(text, *line.span()):
-            for cell in prose(text, Passage(markers.end(), line.end(), reserved="*_`[]#")):
+            role = Role.CODE if line[0].startswith(("    ", "\t")) and not markers[0] else Role.PROSE
+            for cell in prose(text, Passage(markers.end(), line.end(), reserved="*_`[]#", role=role)):
                 emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
                 width = len(emphasis[1]) if emphasis else 0
                 yield cell._replace(start=cell.start + width, end=cell.end - width)
@@ -40,29 +41,42 @@ _REFERENCES = {"id", "name", "key", "for", "class", "href", "src", "action", "re
 # Elements that stand inside a sentence. Any other one ends the passage.
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "small", "mark", "code"}
 _INLINE |= {"abbr", "bdi", "bdo", "q", "tspan", "xliff:g", "g", "x", "ph", "pc"}
+# Elements that show their content as a sample.
+_VERBATIM = {"pre", "samp", "kbd", "textarea"}
+# An inline sample, or a piece of a template's program.
+_SAMPLE = re.compile(r"</?code\b|\{[{%]", re.IGNORECASE)
+# Attributes that are shown to the reader.
+_SHOWN = {"title", "alt", "placeholder", "label", "aria-label"}
 
 
-def _markup(text: str, spelling: Escapes) -> Iterator[Passage]:
-    start = 0
+def _markup(text: str, spelling: Escapes, role: Role) -> Iterator[Passage]:
+    """`role` is that of the text between the tags."""
+    start, samples = 0, 0
     for node in _NODE.finditer(text):
-        if (node["name"] or "").lower() in _INLINE and not SUSPECT.search(node[0]):
+        name = (node["name"] or "").lower()
+        if name in _INLINE and not SUSPECT.search(node[0]):
             continue
         # A tag with text in an attribute has to be read by itself, and may cut a sentence in two.
-        cut = (node["name"] or "").lower() in _INLINE
-        yield from _text_nodes(text, Passage(start, node.start(), spelling, whole=not cut))
+        before = Passage(start, node.start(), spelling, whole=name not in _INLINE)
+        yield from _text_nodes(text, before._replace(role=Role.CODE if samples else role))
         start = node.end()
+        if name in _VERBATIM:
+            samples = max(samples + (-1 if node[0][1] == "/" else 1), 0)
         if node["name"]:
             for attribute in _ATTRIBUTE.finditer(text, *node.span()):
                 span = attribute.span(attribute.lastindex or 0)
-                yield Passage(*span, spelling, key=attribute[1].lower() in _REFERENCES, reserved="\"'")
+                key, shown = (attribute[1].lower() in names for names in (_REFERENCES, _SHOWN))
+                yield Passage(*span, spelling, key, reserved="\"'", role=role if shown else Role.CODE)
         elif node.lastgroup in ("comment", "data"):
-            yield from prose(text, Passage(*node.span(node.lastgroup), reserved="-]"))
-    yield from _text_nodes(text, Passage(start, len(text), spelling))
+            own = Role.PROSE if node.lastgroup == "comment" else role
+            yield from prose(text, Passage(*node.span(node.lastgroup), reserved="-]", role=own))
+    yield from _text_nodes(text, Passage(start, len(text), spelling, role=role))
 
 
 def _text_nodes(text: str, model: Passage) -> Iterator[Passage]:
     for line in LINE.finditer(text, model.start, model.end):
-        yield unwrapped(text, model._replace(start=line.start(), end=line.end()))
+        role = Role.CODE if _SAMPLE.search(line[0]) else model.role
+        yield unwrapped(text, model._replace(start=line.start(), end=line.end(), role=role))
 
 
 # The text is the tenth field of an event.
@@ -74,17 +88,18 @@ _TIMES = re.compile(r"(?:\[[0-9:.]+\]|\{[0-9]+\})*")
 def _substation(text: str) -> Iterator[Passage]:
     for line in LINE.finditer(text):
         if event := _EVENT.match(text, *line.span()):
-            yield unwrapped(text, Passage(event.end(), line.end(), escapes.SUBSTATION))
+            yield unwrapped(text, Passage(event.end(), line.end(), escapes.SUBSTATION, role=Role.MESSAGE))
 
 
 def _cues(text: str) -> Iterator[Passage]:
     for line in LINE.finditer(text):
         if "-->" not in line[0] and (times := _TIMES.match(text, *line.span())):
-            yield from prose(text, Passage(times.end(), line.end()))
+            yield from prose(text, Passage(times.end(), line.end(), role=Role.MESSAGE))
 
 
-MARKDOWN = Syntax(_markdown, document=True)
-HTML = Syntax(lambda text: _markup(text, escapes.MARKUP), document=True)
-XML = Syntax(lambda text: _markup(text, escapes.XML))
+MARKDOWN = Syntax(_markdown, document=True, markup=True, blocks=True)
+HTML = Syntax(lambda text: _markup(text, escapes.MARKUP, Role.PROSE), document=True, markup=True)
+XML = Syntax(lambda text: _markup(text, escapes.XML, Role.FIELD), markup=True)
+TIMED_TEXT = Syntax(lambda text: _markup(text, escapes.MARKUP, Role.MESSAGE), document=True, markup=True)
 SUBSTATION = Syntax(_substation, document=True)
-SUBTITLES = Syntax(_cues, document=True)
+SUBTITLES = Syntax(_cues, document=True, blocks=True)

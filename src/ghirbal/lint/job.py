@@ -14,15 +14,15 @@ from ghirbal.damage import RULES
 from ghirbal.damage.finding import apply
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.lint import baseline as baselines
-from ghirbal.lint import files, patch
+from ghirbal.lint import files, patch, purpose
 from ghirbal.lint.check import Spot, check, edits_of, proven
+from ghirbal.lint.directives import Directives
 from ghirbal.lint.passages import Syntax
 from ghirbal.lint.results import Checked, LintReport, Problem
 from ghirbal.lint.syntaxes import syntax_of
 from ghirbal.lint.walk import Target, targets
 
 _BREAK = re.compile(r"\r\n?|\n")
-_WAIVER = "ghirbal: ignore"
 # Below this many bytes, starting workers costs more than they save.
 _WORTH_WORKERS = 8 * 2**20
 
@@ -35,13 +35,22 @@ class _Task(NamedTuple):
     accepted: Counter[str]
     encoding: str | None
     fix: bool
+    unsafe_fixes: bool
     diff: bool
+    hook: bool
+
+
+class _Wanted(NamedTuple):
+    spots: list[Spot]
+    baselined: int = 0
+    ignored: int = 0
 
 
 def lint(
     paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = ".",
     *,
     fix: bool = False,
+    unsafe_fixes: bool = False,
     diff: bool = False,
     select: Sequence[str] = (),
     ignore: Sequence[str] = (),
@@ -50,8 +59,13 @@ def lint(
     baseline: str | None = None,
     stdin_name: str = "-",
     jobs: int | None = None,
+    hook: bool = False,
 ) -> LintReport:
-    """Check files and folders, or standard input for "-". After `fix`, the report holds what is left."""
+    """Check files and folders, or standard input for "-". After `fix`, the report holds what is left.
+
+    No process is started unless `jobs` asks for it. `hook` says that a commit hook chose the files, so
+    those that are not text are passed over as they are in a folder.
+    """
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     for rule in (*select, *ignore):
         if rule not in RULES:
@@ -70,10 +84,11 @@ def lint(
     for target in targets(names, exclude):
         name = stdin_name if target.path == "-" else target.path
         known = accepted.get(baselines.name_in(baseline, name)) if baseline else None
-        tasks.append(_Task(target, name, rules, known or Counter(), encoding, fix, diff))
-    report = LintReport(list(_run_all(tasks, jobs or os.cpu_count() or 1)))
+        tasks.append(_Task(target, name, rules, known or Counter(), encoding, fix, unsafe_fixes, diff, hook))
+    report = LintReport(list(_run_all(tasks, jobs or 1)))
     # pre-commit may hand over only files that are excluded, but a folder with nothing to read is a mistake.
-    if not report.read and not report.failed and (report.files or any(Path(name).is_dir() for name in names)):
+    expected = not hook and (report.files or any(Path(name).is_dir() for name in names))
+    if expected and not report.read and not report.failed:
         raise GhirbalError(f"{', '.join(names)}: no text files to check. See .gitignore and --exclude.")
     return report
 
@@ -92,7 +107,10 @@ def _run_all(tasks: Sequence[_Task], jobs: int) -> Iterable[Checked]:
         with ProcessPoolExecutor(min(jobs, len(tasks))) as pool:
             return list(pool.map(_run, tasks, chunksize=len(tasks) // (jobs * 16) + 1))
     except BrokenExecutor:
-        raise GhirbalError("A worker was killed, most likely for lack of memory. Try --jobs 1.") from None
+        raise GhirbalError(
+            "A worker died, for lack of memory or because the calling script has no `__main__` guard. "
+            "Try --jobs 1."
+        ) from None
 
 
 def _run(task: _Task) -> Checked:
@@ -105,6 +123,9 @@ def _run(task: _Task) -> Checked:
     except (UnreadableError, OSError) as failure:
         # In a folder, a file that is missing is a link to nowhere.
         if not named and isinstance(failure, files.NotText | FileNotFoundError):
+            return Checked(task.name, skipped=True)
+        # A commit holds the pointer and not the content, so a hook has nothing to check there.
+        if task.hook and isinstance(failure, files.NotText | files.Pointer):
             return Checked(task.name, skipped=True)
         if "://" in path:
             return Checked(task.name, error="lint reads local files. Check an address with `ghirbal audit`.")
@@ -119,12 +140,15 @@ def _cause(failure: Exception) -> str:
 def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
     text = source.text
     syntax = syntax_of(task.name, text)
-    spots, baselined = _wanted(task, source, syntax)
+    spots, baselined, ignored = _wanted(task, source, syntax)
     stale = sum(count for key, count in task.accepted.items() if key.split(":")[0] in task.rules) - baselined
     piped = task.fix and task.target.path == "-"
-    result = Checked(task.name, baselined=baselined, stale=stale, output=data if piped else None)
+    result = Checked(
+        task.name, baselined=baselined, ignored=ignored, stale=stale, output=data if piped else None
+    )
     result = result._replace(guessed=source.encoding if source.guessed else None)
-    edits = edits_of(spots)
+    chosen = [spot for spot in spots if spot.edit and (task.unsafe_fixes or not spot.unsafe)]
+    edits = edits_of(chosen)
     if edits and task.diff:
         result = result._replace(diff=patch.unified(task.name, source, apply(text, sorted(edits))))
     elif edits and task.fix:
@@ -137,29 +161,31 @@ def _check(task: _Task, data: bytes, source: files.Source) -> Checked:
         except (UnreadableError, OSError) as failure:
             result = result._replace(error=f"not fixed: {_cause(failure)}")
         else:
-            count = sum(bool(spot.edit) for spot in spots)
-            result = result._replace(fixed=count, output=source.encode(fixed) if piped else None)
+            result = result._replace(fixed=len(chosen), output=source.encode(fixed) if piped else None)
             text = fixed
-            spots = _wanted(task, source._replace(text=fixed), syntax)[0]
-    return result._replace(problems=tuple(_problems(task.name, text, spots)))
+            spots = _wanted(task, source._replace(text=fixed), syntax).spots
+    return result._replace(problems=tuple(_problems(task, text, spots)))
 
 
 def _line_starts(text: str) -> list[int]:
     return [0, *(match.end() for match in _BREAK.finditer(text))]
 
 
-def _wanted(task: _Task, source: files.Source, syntax: Syntax) -> tuple[list[Spot], int]:
-    """The spots to report, with only the edits that may be made, and how many the baseline took."""
+def _wanted(task: _Task, source: files.Source, syntax: Syntax) -> _Wanted:
+    """The spots to report, with only the edits that can be made."""
     text, encoding = source.text, source.encoding
-    spots = check(text, syntax)
+    spots = check(text, syntax, locale=purpose.is_locale(task.name, text))
     if not spots:
-        return [], 0
-    starts = _line_starts(text) if _WAIVER in text else []
-    waived = {bisect_right(starts, match.start()) for match in re.finditer(_WAIVER, text)}
+        return _Wanted([])
+    directives = Directives(text, blocks=syntax.blocks)
+    ignored = 0
     accepted = task.accepted.copy()
     wanted, unwanted = [], []
     for spot in spots:
-        if spot.rule not in task.rules or bisect_right(starts, spot.start) in waived:
+        if spot.rule not in task.rules:
+            unwanted.append(spot)
+        elif directives.silence(spot.rule, spot.start, *spot.within or ()):
+            ignored += 1
             unwanted.append(spot)
         elif accepted and accepted[key := baselines.fingerprint(spot.rule, spot.found)] > 0:
             accepted[key] -= 1
@@ -167,6 +193,7 @@ def _wanted(task: _Task, source: files.Source, syntax: Syntax) -> tuple[list[Spo
         else:
             wanted.append(spot)
     barred = edits_of(unwanted)
+    specimen = purpose.is_specimen(task.name)
     for index, spot in enumerate(wanted):
         if spot.edit in barred:
             wanted[index] = spot.hold("its repair is one with that of an ignored finding")
@@ -177,10 +204,12 @@ def _wanted(task: _Task, source: files.Source, syntax: Syntax) -> tuple[list[Spo
             wanted[index] = spot.hold(f"the encoding is a guess, to be confirmed with --encoding {encoding}")
         elif spot.edit and spot.edit[2].encode(encoding, "replace").decode(encoding) != spot.edit[2]:
             wanted[index] = spot.hold(f"{encoding} cannot hold the repaired text")
-    return proven(text, syntax, wanted), task.accepted.total() - accepted.total()
+        elif spot.edit and specimen:
+            wanted[index] = spot._replace(unsafe="a test or an example may hold it on purpose")
+    return _Wanted(proven(text, syntax, wanted), task.accepted.total() - accepted.total(), ignored)
 
 
-def _problems(name: str, text: str, spots: Sequence[Spot]) -> Iterator[Problem]:
+def _problems(task: _Task, text: str, spots: Sequence[Spot]) -> Iterator[Problem]:
     starts = _line_starts(text) if spots else []
 
     def place(offset: int) -> tuple[int, int]:
@@ -188,6 +217,7 @@ def _problems(name: str, text: str, spots: Sequence[Spot]) -> Iterator[Problem]:
         return line, offset - starts[line - 1] + 1
 
     for spot in spots:
-        details = spot.rule, spot.evidence, spot.found, spot.repair, spot.held, RULES[spot.rule].notice
+        left = spot.held or (None if task.unsafe_fixes else spot.unsafe)
+        details = spot.rule, spot.evidence, spot.found, spot.repair, left, RULES[spot.rule].notice
         (line, column), (end_line, end_column) = place(spot.start), place(spot.end)
-        yield Problem(name, line, column, end_line, end_column, *details)
+        yield Problem(task.name, line, column, end_line, end_column, *details, spot.grade)

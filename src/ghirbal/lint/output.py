@@ -9,9 +9,10 @@ from ghirbal.report.visible import visible
 
 
 def _message(problem: Problem) -> str:
-    if problem.notice or not problem.not_fixable:
+    if problem.notice:
         return problem.message
-    return f"{problem.message} No fix: {problem.not_fixable}."
+    grade = f"{(problem.fix or 'no').capitalize()} fix"
+    return f"{problem.message} {grade}{f': {problem.not_fixable}' if problem.not_fixable else ''}."
 
 
 def _inert(line: str) -> str:
@@ -37,9 +38,10 @@ def _annotation(level: str, message: str, **properties: object) -> str:
 
 
 def as_annotation(problem: Problem) -> str:
+    """The log of a job shows the message alone, so that holds the place and the rule too."""
     return _annotation(
         "notice" if problem.notice else "error",
-        _message(problem),
+        as_text(problem).replace("::", ":<U+003A>"),
         file=problem.path,
         line=problem.line,
         col=problem.column,
@@ -57,16 +59,23 @@ def summary(report: LintReport) -> str:
         paths = len({problem.path for problem in damage})
         parts.append(f"{counted(len(damage), 'finding')} in {paths:,} of {read}.")
         if fixable := sum(not problem.not_fixable for problem in damage):
-            parts.append(f"--fix repairs {fixable:,}.")
+            unsafe = any(problem.fix == "unsafe" and not problem.not_fixable for problem in damage)
+            parts.append(f"--fix{' --unsafe-fixes' if unsafe else ''} repairs {fixable:,}.")
+        if report.withheld:
+            parts.append(
+                f"--unsafe-fixes would repair {report.withheld:,}{' more' if fixable or fixed else ''}."
+            )
     elif report.read:
         scope = " that could be read" if report.failed else ""
-        parts.append(f"No {'other ' if fixed or report.total('baselined') else ''}findings in {read}{scope}.")
+        other = fixed or report.total("baselined") or report.total("ignored")
+        parts.append(f"No {'other ' if other else ''}findings in {read}{scope}.")
     elif not report.failed:
         parts.append("Every file was excluded.")
     guessed = Counter(file.guessed for file in report.files if file.guessed)
     for number, noun, remark in (
         (len(report.problems) - len(damage), "notice", ""),
         (report.total("baselined"), "finding", " in the baseline"),
+        (report.total("ignored"), "finding", " switched off by a comment"),
         (report.total("stale"), "baseline record", " no longer found"),
         (report.total("skipped"), "path", " skipped as not text"),
         *((files, "file", f" read as {encoding}") for encoding, files in guessed.items()),

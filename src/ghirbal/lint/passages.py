@@ -2,19 +2,35 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ghirbal.lint import escapes
 from ghirbal.lint.escapes import Escapes
 
 # Damage needs a character beyond ASCII, written out or by number.
-SUSPECT = re.compile(r"[^\x00-\x7f]|\\[uU][0-9a-fA-F{]|\\x\{|&#|&(?:rlm|lrm|[A-Z][a-z]{3,5});")
+SUSPECT = re.compile(r"[^\x00-\x7f]|\\[uU][0-9a-fA-F{]|\\x\{|&#|&(?:rlm|lrm|[A-Z][a-z]{3,5});|%[dD][89abAB]%")
 LINE = re.compile(r"[^\r\n]+")
 MEDIA = r"\.(?i:png|jpe?g|gif|webp|svg|tiff?|bmp|wav|mp[34]|flac|ogg|pdf|txt|html?|json|csv|docx?|[ot]tf)"
 # A tag of markup or of a subtitle, or a terminal's colour code.
 TAG = r"</?[A-Za-z0-9][^<>\r\n]*>|\{\\[^{}\r\n]*\}|\x1b\[[0-9;]*m"
 # A call, an attribute or a list of quoted strings.
 CODE = r"""["'](?:(?<=[A-Za-z_]\(.)|(?<=[=\[{].)|[ \t]*[:,][ \t]*["'\[{0-9])"""
+
+
+class Role(Enum):
+    """What the syntax says that a passage is for. The grade of a fix starts from it."""
+
+    # Written to be shown: a subtitle, a translation, a string that a program prints.
+    MESSAGE = auto()
+    # A line of a document or of a comment.
+    PROSE = auto()
+    # A field of a data file.
+    FIELD = auto()
+    # A string that a program stores, in a variable or a table.
+    CONSTANT = auto()
+    # Anything else: an argument, an operand, a code sample, a syntax that we do not know.
+    CODE = auto()
 
 
 class Passage(NamedTuple):
@@ -31,6 +47,9 @@ class Passage(NamedTuple):
     literal: bool = False
     # The syntax of what it holds, where that is more than text.
     inner: "Syntax | None" = None
+    role: Role = Role.CODE
+    # The span of the string that it is a line of. No comment can stand inside that.
+    within: tuple[int, int] | None = None
 
 
 class Syntax(NamedTuple):
@@ -41,6 +60,10 @@ class Syntax(NamedTuple):
     outline: Callable[[str], object] | None = None
     # Finding its passages is slow, so it is done only where a rough reading shows damage.
     slow: bool = False
+    # Escapes of any kind may be meant for whatever reads the text next, so they are never damage here.
+    markup: bool = False
+    # Its entries end at a blank line, so a comment above one covers all its lines.
+    blocks: bool = False
 
 
 _WORDY = r"(?:[^\x00-\x7f]|\\u[0-9a-fA-F]{4}|\\u\{[0-9a-fA-F]{1,5}\})"
@@ -113,6 +136,7 @@ def prose(text: str, model: Passage, *, labelled: bool = False) -> Iterator[Pass
             yield Passage(start, end, *model[2:])
             continue
         if not SUSPECT.search(text, start, end):
+            yield Passage(start, end, *model[2:])  # Sound, but it shows what language the file is in.
             continue
         start, end = unwrapped(text, Passage(start, end))[:2]
         if _CODE.search(text, start, end):
@@ -123,5 +147,5 @@ def prose(text: str, model: Passage, *, labelled: bool = False) -> Iterator[Pass
             yield unwrapped(text, model._replace(start=cell.start(), end=cell.end()))
 
 
-TEXT = Syntax(lambda text: prose(text, Passage(0, len(text)), labelled=True), document=True)
-UNKNOWN = Syntax(lambda text: ())
+TEXT = Syntax(lambda text: prose(text, Passage(0, len(text), role=Role.PROSE), labelled=True), document=True)
+UNKNOWN = Syntax(lambda text: (), markup=True)

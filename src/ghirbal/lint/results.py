@@ -1,6 +1,6 @@
 """What a lint run found."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Problem(NamedTuple):
@@ -15,10 +15,12 @@ class Problem(NamedTuple):
     message: str
     text: str
     repair: str | None
-    # Why `--fix` leaves it, or None where it would fix it.
+    # Why `--fix` leaves it, with the options of this run. None where it would fix it.
     not_fixable: str | None
     # Worth knowing, but not damage.
     notice: bool
+    # The grade of its fix: "safe", "unsafe", or None where it has none.
+    fix: Literal["safe", "unsafe"] | None
 
 
 class Checked(NamedTuple):
@@ -28,6 +30,8 @@ class Checked(NamedTuple):
     problems: tuple[Problem, ...] = ()
     fixed: int = 0
     baselined: int = 0
+    # Findings that a comment switched off.
+    ignored: int = 0
     # Entries of the baseline that matched nothing.
     stale: int = 0
     diff: str = ""
@@ -53,6 +57,11 @@ class LintReport(NamedTuple):
         return [problem for problem in self.problems if not problem.notice]
 
     @property
+    def withheld(self) -> int:
+        """How many more findings `unsafe_fixes` would fix."""
+        return sum(problem.fix == "unsafe" and bool(problem.not_fixable) for problem in self.problems)
+
+    @property
     def failed(self) -> list[Checked]:
         return [file for file in self.files if file.error]
 
@@ -72,7 +81,8 @@ class LintReport(NamedTuple):
             "format": 1,
             "files": self.read,
             "findings": [problem._asdict() for problem in self.problems],
-            **{figure: self.total(figure) for figure in ("fixed", "baselined", "stale")},
+            **{figure: self.total(figure) for figure in ("fixed", "baselined", "ignored", "stale")},
+            "withheld": self.withheld,
             "errors": [{"path": file.path, "cause": file.error} for file in self.failed],
             "guessed": {file.path: file.guessed for file in self.files if file.guessed},
             "skipped": [file.path for file in self.files if file.skipped],

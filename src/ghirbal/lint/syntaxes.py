@@ -18,7 +18,8 @@ BY_SUFFIX = {
         ("yaml yml", data.YAML),
         ("md markdown mdx qmd rmd", documents.MARKDOWN),
         ("html htm xhtml vue svelte hocr", documents.HTML),
-        ("xml svg xlf xliff resx resw xaml plist ui tmx ttml dfxp", documents.XML),
+        ("xml svg xlf xliff resx resw xaml plist ui tmx", documents.XML),
+        ("ttml dfxp", documents.TIMED_TEXT),
         ("srt vtt sbv lrc sub", documents.SUBTITLES),
         ("ass ssa", documents.SUBSTATION),
     )
