@@ -52,7 +52,7 @@ UNSAFE = [
     ("app.py", "x = 1  # ¤\n"),
     ("app.py", f"# {OTHER} «¤» {OTHER}\n"),
     ("app.py", f'"""{ENGLISH}\n@\n"""\n'),
-    ("app.js", "switch (line) { case '@': stop(); }\n"),
+    ("app.js", "if (line.includes('@')) stop();\n"),
     ("test_app.py", 'print("@")\n'),
     ("app.spec.ts", 'console.log("@");\n'),
     ("tests/data/film.srt", "1\n00:00:01,000 --> 00:00:03,500\n@\n"),
