@@ -69,6 +69,7 @@ UNSAFE = [
     ("README.rst", f"{ENGLISH}\n@\n"),
     ("guide.md", f"{OTHER}\n\n```\n@\n```\n"),
     ("guide.md", f"{OTHER}\n\n    @\n"),
+    ("guide.rst", f"{OTHER}::\n\n  @\n"),
     ("guide.md", f"{OTHER} `¤`\n"),
     ("guide.md", f"| {GOOD} | @ |\n"),
     ("page.html", f"<p>{OTHER}</p><pre>\n@\n</pre>"),

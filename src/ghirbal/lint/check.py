@@ -185,9 +185,7 @@ class _Judge:
             if self.deliberate(found.rule, start, end):
                 continue
             edit = None if found.repair is None else (start, end, found.repair)
-            held = self.objection(edit, span in reordered) if edit else _UNPROVED
-            # Damage under the escapes is reported, but its repair would undo the escapes too.
-            held = _ESCAPES if edit and self.markup and span in escaped else held
+            held = self.objection(edit, span in reordered, span in escaped) if edit else _UNPROVED
             spot = Spot(
                 start, end, found.rule, found.evidence, self.value[start:end], found.repair, edit, None, doubt
             )
@@ -204,16 +202,20 @@ class _Judge:
         first, last = self.spelled.span(start, end)
         return "\\" in self.spelled.raw[first:last]
 
-    def objection(self, edit: Edit, reorders: bool) -> str | None:
+    def objection(self, edit: Edit, reorders: bool, unescapes: bool) -> str | None:
         start, end, new = edit
         if self.key:
             return _KEY
         if self.characters:
             return _CHARACTER
+        if unescapes and self.markup:  # Damage under the escapes is reported, but its repair would undo them.
+            return _ESCAPES
         if reorders and not self.passage.whole:
             return _UNKNOWN_ENDS
         old = self.value[start:end]
-        if any(pattern.findall(old) != pattern.findall(new) for pattern in (self.reserved, _PLACEHOLDER)):
+        # An escape looks like a placeholder, and is meant to go.
+        kept = (self.reserved,) if unescapes else (self.reserved, _PLACEHOLDER)
+        if any(pattern.findall(old) != pattern.findall(new) for pattern in kept):
             return _AMONG_SYNTAX
         if reorders and (self.reserved.search(old) or self._has_placeholder(start)):
             return _AMONG_SYNTAX

@@ -1,4 +1,4 @@
-"""Where the text is in Markdown, markup and subtitles."""
+"""Where the text is in Markdown, reStructuredText, markup and subtitles."""
 
 import re
 from collections.abc import Iterator
@@ -26,6 +26,13 @@ def _markdown(text: str) -> Iterator[Passage]:
                 emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
                 width = len(emphasis[1]) if emphasis else 0
                 yield cell._replace(start=cell.start + width, end=cell.end - width)
+
+
+def _restructured(text: str) -> Iterator[Passage]:
+    """What is indented is a literal block, a directive's body or a quotation."""
+    for line in LINE.finditer(text):
+        role = Role.CODE if line[0].startswith((" ", "\t", ">>>")) else Role.PROSE
+        yield from prose(text, Passage(*line.span(), role=role), labelled=True)
 
 
 _NODE = re.compile(
@@ -98,8 +105,10 @@ def _cues(text: str) -> Iterator[Passage]:
 
 
 MARKDOWN = Syntax(_markdown, document=True, markup=True, blocks=True)
+RESTRUCTURED = Syntax(_restructured, document=True, markup=True, blocks=True)
 HTML = Syntax(lambda text: _markup(text, escapes.MARKUP, Role.PROSE), document=True, markup=True)
 XML = Syntax(lambda text: _markup(text, escapes.XML, Role.FIELD), markup=True)
 TIMED_TEXT = Syntax(lambda text: _markup(text, escapes.MARKUP, Role.MESSAGE), document=True, markup=True)
 SUBSTATION = Syntax(_substation, document=True)
 SUBTITLES = Syntax(_cues, document=True, blocks=True)
+WEBVTT = SUBTITLES._replace(markup=True)

@@ -7,6 +7,7 @@ role that the syntax gives the passage and from the rest of its file.
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -128,7 +129,10 @@ class Grader:
         A long text repeats its own sentences, so in plain text only a twin on the same line counts.
         """
         before, after = (_ARABIC_WORD.findall(text) for text in (reading.value, repaired))
-        if set(after) < set(before):
+        mended = set(Counter(after) - Counter(before))
+        # A page from a PDF may hold a word both ways by accident, so there each repaired word needs a twin.
+        twinned = mended <= set(before) if self.syntax.document else not mended.isdisjoint(before)
+        if mended and twinned:
             return True
         twins = self._sound.get(repaired.strip(), ())
         if self.syntax is not TEXT:

@@ -5,11 +5,36 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ghirbal.damage import RULES
+from ghirbal.damage.signs import EDGE, Sign
 from ghirbal.lint import escapes
 from ghirbal.lint.escapes import Escapes
 
-# Damage needs a character beyond ASCII, written out or by number.
-SUSPECT = re.compile(r"[^\x00-\x7f]|\\[uU][0-9a-fA-F{]|\\x\{|&#|&(?:rlm|lrm|[A-Z][a-z]{3,5});|%[dD][89abAB]%")
+
+def _ascii_signs() -> Iterator[Sign]:
+    """The signs of the rules that find damage in plain ASCII, as far as ASCII can show them."""
+
+    def narrowed(classes: Iterable[str]) -> tuple[str, ...]:
+        # Where a passage starts and ends is not known yet, so any character may be its edge.
+        return tuple("".join(filter(str.isascii, chars)) for chars in classes if EDGE not in chars)
+
+    for sign in (sign for rule in RULES.values() if rule.example.isascii() for sign in rule.signs):
+        anchor, before, after = map(narrowed, ([sign.anchor], sign.before, sign.after))
+        if anchor and all(anchor + before + after):
+            yield Sign(anchor[0], before, after)
+
+
+def _suspect() -> re.Pattern[str]:
+    """Damage needs a character beyond ASCII, written out or by number, or else one of those signs."""
+    signs = [*_ascii_signs()]
+    # A pattern that starts with one class is searched for ten times faster than a list of choices.
+    others = "".join(sorted(set(map(chr, range(128))).difference("\\&", *(sign.anchor for sign in signs))))
+    escape = r"(?<=\\)(?:[uU][0-9a-fA-F{]|x\{)|(?<=&)(?:#|(?:rlm|lrm|[A-Z][a-z]{3,5});)"
+    choices = [r"(?<![\x00-\x7f])", escape, *(sign.pattern() for sign in signs)]
+    return re.compile(f"[^{re.escape(others)}](?:{'|'.join(choices)})")
+
+
+SUSPECT = _suspect()
 LINE = re.compile(r"[^\r\n]+")
 MEDIA = r"\.(?i:png|jpe?g|gif|webp|svg|tiff?|bmp|wav|mp[34]|flac|ogg|pdf|txt|html?|json|csv|docx?|[ot]tf)"
 # A tag of markup or of a subtitle, or a terminal's colour code.
@@ -66,7 +91,8 @@ class Syntax(NamedTuple):
     blocks: bool = False
 
 
-_WORDY = r"(?:[^\x00-\x7f]|\\u[0-9a-fA-F]{4}|\\u\{[0-9a-fA-F]{1,5}\})"
+# Runs of question marks are here because lost words leave them.
+_WORDY = r"(?:[^\x00-\x7f]|\?{2,}+|\\u[0-9a-fA-F]{4}|\\u\{[0-9a-fA-F]{1,5}\})"
 _RUN = re.compile(rf"{_WORDY}(?:[ 0-9A-Za-z]*+{_WORDY})*+")
 _OPENS_VALUE = re.compile(r"(?:[\r\n=\t|]|[\w\]]:|\s#|\s//) *\Z")
 _ENDS_VALUE = re.compile(r" *(?:[\r\n\t|]|\Z)")

@@ -8,7 +8,8 @@ from ghirbal.lint.passages import TEXT, Syntax
 BY_SUFFIX = {
     f".{suffix}": syntax
     for suffixes, syntax in (
-        ("txt text log rst", TEXT),
+        ("txt text log", TEXT),
+        ("rst", documents.RESTRUCTURED),
         ("json jsonl ndjson jsonc geojson arb har webmanifest xcstrings", data.JSON),
         ("ipynb", data.NOTEBOOK),
         ("po pot", data.GETTEXT),
@@ -20,7 +21,8 @@ BY_SUFFIX = {
         ("html htm xhtml vue svelte hocr", documents.HTML),
         ("xml svg xlf xliff resx resw xaml plist ui tmx", documents.XML),
         ("ttml dfxp", documents.TIMED_TEXT),
-        ("srt vtt sbv lrc sub", documents.SUBTITLES),
+        ("srt sbv lrc sub", documents.SUBTITLES),
+        ("vtt", documents.WEBVTT),
         ("ass ssa", documents.SUBSTATION),
     )
     for suffix in suffixes.split()
