@@ -155,6 +155,18 @@ def test_a_guessed_encoding_is_named_and_nothing_is_written_on_its_word(ghirbal)
     assert lint().as_dict()["guessed"] == {"old.srt": "windows-1256"}
 
 
+def test_escaped_arabic_is_found_in_a_file_of_another_script():
+    write("a.properties", f"# これは日本語の説明です。\ntitle={json.dumps(BAD)[1:-1]}\n".encode("shift_jis"))
+    assert [(problem.rule, problem.line) for problem in lint().problems] == [("shaped", 2)]
+
+
+@pytest.mark.parametrize("encoding", ["iso8859-6", "cp720"])
+def test_arabic_in_a_rare_code_page_is_not_taken_for_another_script(ghirbal, encoding):
+    write("a.txt", f"{GOOD}\n{OTHER}\n".encode(encoding))
+    code, _, err = ghirbal()
+    assert (code, "--encoding" in err) == (2, True)
+
+
 def test_a_repair_that_the_encoding_cannot_hold_is_not_written(ghirbal):
     write("a.txt", GOOD.encode("cp1256"))
     code, out, _ = ghirbal("--fix", "--encoding", "cp1252")

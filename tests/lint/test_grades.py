@@ -60,6 +60,7 @@ UNSAFE = [
     ("arabic.py", 'NAMES = ["¤"]\n'),
     ("locale/ar.js", "const name = '¤'; if (word === '¤') names['@'] = 1;\n"),
     ("locale/ar.json", f'{{"parse": "^(¤|{OTHER})"}}'),
+    ("lang/ar/stop_words.py", f"WORDS = {[*GOOD.split() * 4, '¤']}\n"),
     ("table.json", '{"school": "¤"}'),
     ("pairs.jsonl", f'{{"input": "@", "output": "{GOOD}"}}\n'),
     ("pairs.txt", f"@\t{GOOD}\n"),

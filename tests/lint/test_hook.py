@@ -49,6 +49,15 @@ def test_lfs_pointers_are_counted_and_do_not_stop_a_commit(commit):
     assert (done.returncode, "skipped as not text" in done.stdout) == (0, True)
 
 
+def test_files_in_other_scripts_do_not_stop_a_commit(commit):
+    files = {
+        "ja.txt": "これは日本語の説明です。\n".encode("shift_jis"),
+        "fr.txt": "Un café.\n".encode("latin-1"),
+    }
+    done = commit("ghirbal", files)
+    assert (done.returncode, "1 file read as shift_jis" in done.stdout) == (0, True)
+
+
 def test_damage_stops_a_commit(commit):
     done = commit("ghirbal", {"a.txt": shaped(GOOD).encode()})
     assert (done.returncode, "a.txt:1:1 shaped" in done.stdout) == (1, True)

@@ -110,9 +110,13 @@ def decode(name: str, data: bytes, encoding: str | None) -> Source:
         with suppress(UnicodeDecodeError):
             return _narrow(Source(data.decode(), "utf-8", b""))
     from ghirbal.formats.encoding import encoding_of, name_of
+    from ghirbal.lint.scripts import encoding_of_another_script
 
     guessed = not (mark or encoding)
     encoding = _MARKS.get(mark) or (name_of(encoding) if encoding else encoding_of(data[:_PIECE]))
+    if guessed and encoding == "utf-8" and (other := encoding_of_another_script(data)):
+        # Vendors added characters to these encodings. Passing over them loses nothing: no guess is written.
+        return _narrow(Source(data.decode(other, "ignore"), other, b"", guessed))
     try:
         return _narrow(Source(data[len(mark) :].decode(encoding), encoding, mark, guessed))
     except UnicodeError as error:

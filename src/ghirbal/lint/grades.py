@@ -8,7 +8,7 @@ role that the syntax gives the passage and from the rest of its file.
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ _FOR_DISPLAY = {"shaped", "visual-order"}
 _SENTENCE = 3
 # A page in Arabic and English side by side has a little under half of its letters in Arabic.
 _LEAST_ARABIC = 1 / 3
-# Accidents touch some strings of a file. Where nearly all of so many are ready to draw, a tool made them so.
+# Accidents touch some strings of a file. What holds for nearly all of so many is by design.
 _MANY, _NEARLY_ALL = 20, 0.8
 
 _PROGRAM = "it is not plainly a message or prose, and a program may depend on it"
@@ -103,7 +103,8 @@ class Grader:
         if role is not Role.PROSE and _CONTROL.findall(reading.value) != _CONTROL.findall(repaired):
             return _DIRECTION
         if self.locale and (role is not Role.PROSE or self.syntax is TEXT):
-            return None
+            # Stop words and lexicons are filed by language too.
+            return _PROGRAM if role is not Role.MESSAGE and self._lexicon else None
         if role is Role.CONSTANT or (role is Role.FIELD and _words(repaired) < _SENTENCE):
             return _PROGRAM
         if role is Role.PROSE and (doubt := self._doubt_of_prose(reading, repaired)):
@@ -185,8 +186,14 @@ class Grader:
     def _about_damage(self) -> bool:
         return bool(_SUBJECT.search(self.text))
 
+    def _nearly_all(self, holds: Callable[[Reading], bool]) -> bool:
+        arabic = [one for one in self.readings if not one.passage.key and _ARABIC_WORD.search(one.value)]
+        return sum(map(holds, arabic)) >= max(_MANY, _NEARLY_ALL * len(arabic))
+
     @cached_property
     def _pre_shaped(self) -> bool:
-        arabic = [one for one in self.readings if not one.passage.key and _ARABIC_WORD.search(one.value)]
-        drawn = sum(any(found.rule in _FOR_DISPLAY for found in one.findings) for one in arabic)
-        return drawn >= max(_MANY, _NEARLY_ALL * len(arabic))
+        return self._nearly_all(lambda one: any(found.rule in _FOR_DISPLAY for found in one.findings))
+
+    @cached_property
+    def _lexicon(self) -> bool:
+        return self._nearly_all(lambda one: _words(one.value) == 1)
