@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 
-_DIRECTIVE = re.compile(r"ghirbal: ?ignore(?P<file>-file)?(?: ?\[(?P<rules>[^\]\r\n]*)\])?")
+_DIRECTIVE = re.compile(r"ghirbal: ?ignore(?P<file>-file)?(?: ?\[(?P<rules>[^\]\r\n]{0,500})\])?")
 # A comment on a line of its own, in any syntax: nothing before it but punctuation or a comment's keyword.
 # Not a bracket or a long string that closes there, though.
 _OPENER = re.compile(

@@ -37,6 +37,8 @@ _SENTENCE = 3
 _LEAST_ARABIC = 1 / 3
 # Accidents touch some strings of a file. What holds for nearly all of so many is by design.
 _MANY, _NEARLY_ALL = 20, 0.8
+# Enough to know a share to within a few hundredths.
+_SAMPLE_LINES = 1000
 
 _PROGRAM = "it is not plainly a message or prose, and a program may depend on it"
 _EXAMPLE = "it may be an example, set off as code or quoted in a text of another language"
@@ -163,14 +165,12 @@ class Grader:
 
     @cached_property
     def _prose(self) -> list[str]:
-        """All the file's prose as it should read, also the lines in ASCII, which no rule has seen."""
-        repaired = {
-            one.passage.start: one.repaired for one in self.readings if one.passage.role is Role.PROSE
-        }
+        """A sample of the file's prose as it should read, with the lines in ASCII that no rule has seen."""
+        lines = [passage for passage in self.syntax.passages(self.text) if passage.role is Role.PROSE]
+        read = {one.passage.start: one for one in self.readings}
         return [
-            repaired.get(passage.start) or self.text[passage.start : passage.end]
-            for passage in self.syntax.passages(self.text)
-            if passage.role is Role.PROSE
+            read[line.start].repaired if line.start in read else self.text[line.start : line.end]
+            for line in lines[:: len(lines) // _SAMPLE_LINES + 1]
         ]
 
     @cached_property

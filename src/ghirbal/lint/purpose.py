@@ -52,6 +52,8 @@ def is_locale(name: str, text: str) -> bool:
 
 def is_specimen(name: str) -> bool:
     """Whether it is a test, a fixture or an example. Folders count from the root of its repository."""
+    if name == "-":
+        return False
     path = Path(os.path.abspath(name))  # noqa: PTH100 (as above)
     root = next((parent for parent in path.parents if os.path.lexists(parent / ".git")), None)
     *folders, file = (path.relative_to(root) if root else Path(name)).parts or [""]
