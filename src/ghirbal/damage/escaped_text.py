@@ -6,13 +6,14 @@ from collections.abc import Callable
 from string import hexdigits
 from typing import NamedTuple
 
-from ghirbal.damage import mojibake, spelling
+from ghirbal.damage import language, mojibake
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign, searcher
+from ghirbal.damage.tables import NAT
 
 _NAME = "escaped-text"
 
@@ -101,6 +102,8 @@ _STAYS_ESCAPED = "[\0-\x1f\"&'<>\\\\\u2028\u2029\ud800-\udfff\ufffd]"
 _IN_A_WORD = f"[{RIGHT_TO_LEFT}](?:&#\\w+;)+|&#\\w+;[{RIGHT_TO_LEFT}]"
 # A sentence about escapes shows a letter, a word or a greeting.
 _MOST_WORDS_SHOWN = 3
+# One word in three million.
+_REAL_WORD = 15 * NAT
 
 
 def _decoded(text: str, syntax: _Syntax) -> str:
@@ -122,7 +125,7 @@ def _is_the_text(cell: Cell, decoded: str, syntax: _Syntax) -> bool:
         return True
     new = set(words).difference(written)
     # Three letters in a row of the alphabet are a table, and a word that nobody knows may be one.
-    if not any(len(key) > 2 and spelling.known_cost(key) is not None for key in new | {k[::-1] for k in new}):
+    if not any(len(key) > 2 and min(map(language.cost, (key, key[::-1]))) < _REAL_WORD for key in new):
         return len([key for key in new if len(key) > 2]) > _MOST_WORDS_SHOWN
     if len(new) > _MOST_WORDS_SHOWN:
         return True

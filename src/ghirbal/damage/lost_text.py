@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
-from ghirbal.damage import spelling
+from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, HARAKAT, LETTERS, RIGHT_TO_LEFT, TATWEEL, between, one_of
@@ -96,7 +96,7 @@ def _low_bytes(text: str) -> Iterator[Finding]:
     """Only the low byte of each letter is left. It cannot be told from a digit or a stop, so this stays."""
     for run in re.finditer(r"(?<![^ ])[!-R\x1b\x1f]++(?: [!-R\x1b\x1f]++)+(?![^ ])", text):
         keys = spell(run[0].translate(_LOW_BYTES)).split()
-        known = [key for key in set(keys) if len(key) > 3 and spelling.known_cost(key) is not None]
+        known = [key for key in set(keys) if len(key) > 3 and language.known_cost(key) is not None]
         if len(known) > 1 and 2 * sum(map(len, known)) > len(run[0]):
             evidence = "These are Arabic words with the high byte of each letter gone."
             yield _lost(*run.span(), evidence, run[0].replace(" ", ""), "low_bytes")
@@ -134,7 +134,7 @@ def _strokes(cell: Cell) -> list[Finding]:
     for word in re.finditer(_STROKE, cell.text):
         left, gap, right = word.groups()
         # Two may be the two bytes of one letter. More, in a word that needs nothing, are no letters.
-        if (len(gap) > 2 and spelling.known_cost(spell(left + right)) is not None) or _NAME in cell.support:
+        if (len(gap) > 2 and language.known_cost(spell(left + right)) is not None) or _NAME in cell.support:
             evidence = f"U+FFFD stands for a stroke that stretched the word {left}{right}."
             found.append(Finding(_NAME, *word.span(2), evidence, "", gap, {"strokes": 1}))
             cell.habits.add(_NAME)
