@@ -2,11 +2,12 @@ import random
 import re
 
 import pytest
-from bidi import algorithm, get_display
+from bidi import algorithm
 from support.damaged import SENTENCES, misread, reshape, reverse_words, swap_lam_alef
 
 from ghirbal import repair, scan
 from ghirbal.damage import RULES
+from ghirbal.damage.drawing import drawn as get_display
 
 LINE, OTHER = SENTENCES[1], "تحدث الضيوف عن مستقبل الطاقة الشمسية"
 ONLY_REPORT = {"lost-text", "unreadable-text"}

@@ -6,9 +6,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from bidi import algorithm, get_display
+from bidi import algorithm
 
 from ghirbal.damage import layout, marks, reorder, tables
+from ghirbal.damage.drawing import drawn
 from ghirbal.damage.layout import Option
 
 #: The features of each option that the others do not share, and the index of the true one.
@@ -61,7 +62,7 @@ def _drawn(lines: list[str], chance: random.Random) -> Iterator[tuple[str, str]]
             if luck < 0.25 and "(" in line:
                 yield line, str(algorithm.get_display(line))
             else:
-                yield line, str(get_display(line, base_dir="R" if luck > 0.98 else None))
+                yield line, drawn(line, "R" if luck > 0.98 else None)
 
 
 def examples_of(lines: list[str]) -> list[Example]:

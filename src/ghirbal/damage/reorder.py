@@ -9,10 +9,9 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from bidi import get_display
-
 from ghirbal.damage import brackets, layout, marks, word_order
 from ghirbal.damage.characters import RIGHT_TO_LEFT
+from ghirbal.damage.drawing import drawn
 from ghirbal.damage.finding import apply
 from ghirbal.damage.layout import Chooser
 
@@ -58,7 +57,7 @@ def latin_is_backwards(text: str) -> bool:
 
 def _turn(text: str, before: str) -> str:
     """The bidi algorithm on `text` in a right-to-left line, after the letter `before`, if any."""
-    return str(get_display(before + text + _ALEF, base_dir="R")).replace(_ALEF, "")
+    return drawn(before + text + _ALEF, "R").replace(_ALEF, "")
 
 
 def readings(island: str, before: str = _ALEF, mirrored: bool = True) -> tuple[str, ...]:
@@ -113,7 +112,7 @@ def _redraws(logical: str, visual: str) -> str:
     """A feature for `layout`, not a test: older implementations place some brackets differently."""
     if _UNDRAWABLE.search(visual):
         return ""
-    return "" if get_display(marks.remove(logical), base_dir="L") == marks.remove(visual) else "differs"
+    return "" if drawn(marks.remove(logical), "L") == marks.remove(visual) else "differs"
 
 
 def _gap_readings(visual: str, start: int, end: int, mirrored: bool, choose: Chooser) -> dict[str, str]:
