@@ -114,7 +114,7 @@ def test_a_heavy_job_stays_in_one_process_on_the_gpu(cluster, corpus, tmp_path):
     [
         ("die", "a.parquet: 4 workers were lost on this file", 4),
         ("raise", "(ZeroDivisionError: division", 1),
-        ("start", "workers fail to start", 0),
+        ("start", "4 workers were lost", 0),
         ("build", "has another build of ghirbal", 0),
     ],
 )

@@ -8,6 +8,7 @@ import os
 import sys
 import time
 import uuid
+import warnings
 from pathlib import Path
 
 import ray
@@ -58,7 +59,8 @@ def main(folder, address, corpus, output=None, jobs=None, own=False, heavy=False
     execute = Request.execute
     Request.execute = lambda self, job, *more: execute(self, Probe(job, folder, heavy, hold, fault), *more)
     if own:
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            ray.init(address, logging_level="ERROR", log_to_driver=False)
     home = Path.home()
     try:
         clean(corpus, output or folder / "out", engine="ray", address=None if own else address, jobs=jobs)

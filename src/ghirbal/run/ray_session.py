@@ -5,6 +5,7 @@ import os
 import secrets
 import site
 import socket
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +33,9 @@ def session(address: str | None, cores: int | None) -> Iterator[None]:
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     with TemporaryDirectory(prefix="ghirbal-ray-") as home:
         try:
-            _connect(ray, address, cores, Path(home))
+            # Some releases warn on every start of defaults that will change.
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                _connect(ray, address, cores, Path(home))
             yield
         finally:
             ray.shutdown()
@@ -89,7 +92,6 @@ def _start(ray: ModuleType, cores: int | None, home: Path) -> None:
             include_dashboard=False,
             object_store_memory=_STORE_BYTES,
             runtime_env={"env_vars": {"HOME": str(real_home)}},
-            _node_ip_address="127.0.0.1",
             **_QUIET,
         )
 
