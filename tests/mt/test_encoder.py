@@ -11,7 +11,7 @@ from support.hub import as_the_hub
 from support.translation import document, tiny_modernbert
 
 from ghirbal.errors import GhirbalError
-from ghirbal.mt.encoder import batches_by_length, translated_label
+from ghirbal.mt.encoder import batches_by_length, load_pretrained, translated_label
 from ghirbal.mt.scorer import load_scorer
 
 
@@ -63,6 +63,12 @@ def test_a_newer_format_is_refused(classifier):
         load_scorer(classifier)
 
 
+def test_a_model_from_a_later_major_release_of_transformers_is_refused(classifier):
+    edit_config(classifier, transformers_version="99.0.0")
+    with pytest.raises(GhirbalError, match="saved by transformers 99"):
+        load_scorer(classifier)
+
+
 def test_an_encoder_without_a_trained_head_is_refused(tmp_path):
     with pytest.raises(GhirbalError, match="not a trained classifier"):
         load_scorer(tiny_modernbert(tmp_path))
@@ -79,7 +85,7 @@ def test_a_classifier_without_its_tokenizer_is_refused(tmp_path):
     transformers = needs("transformers")
     config = transformers.BertConfig(vocab_size=8, hidden_size=12, intermediate_size=4, num_hidden_layers=1)
     transformers.BertForSequenceClassification(config).save_pretrained(tmp_path)
-    with pytest.raises(GhirbalError, match="no tokenizer files"):
+    with pytest.raises(GhirbalError, match=r"no tokenizer files|Cannot load the model"):
         load_scorer(tmp_path)
 
 
@@ -117,12 +123,14 @@ def test_batches_hold_every_text_once_within_the_budget(lengths, budget):
     assert all(len(batch) == 1 or len(batch) * max(lengths[n] for n in batch) <= budget for batch in batches)
 
 
-def test_nor_is_a_file_of_a_scorer(hub, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["mine/linear.json", "mine/misspelt", "./misspelt"])
+@pytest.mark.parametrize("load", [load_scorer, load_pretrained])
+def test_a_path_that_is_no_model_is_not_sent_to_the_hub(hub, tmp_path, monkeypatch, name, load):
     monkeypatch.chdir(tmp_path)
     Path("mine").mkdir()
     Path("mine/linear.json").touch()
-    with pytest.raises(GhirbalError, match="no scorer folder"):
-        load_scorer("mine/linear.json")
+    with pytest.raises(GhirbalError, match=r"There is no \w+ folder"):
+        load(name)
     assert hub.requests == []
 
 

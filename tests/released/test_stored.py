@@ -34,8 +34,8 @@ def test_a_baseline_takes_the_same_findings():
 
 @pytest.mark.parametrize(("name", "threshold"), [("linear", 0.1), ("encoder", 0.5)])
 def test_a_trained_model_gives_the_same_scores_and_can_be_replaced(release, name, threshold, capsys):
-    if name == "encoder":
-        needs("torch")
+    if name == "encoder" and needs("torch") and needs("transformers").__version__.startswith("4."):
+        pytest.skip("these releases needed transformers 5, whose models 4 cannot read")
     scorer = load_scorer(name)
     texts = pa.array([document(translated, "released") for translated in (False, True)])
     assert (scorer.threshold, scorer.score(texts).tolist()) == (

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError, require
+from ghirbal.model_names import is_path
 from ghirbal.mt.examples import PUBLISHED_THRESHOLD, label_meaning
 
 FORMAT = 1
@@ -124,19 +125,25 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
 
     Only safetensors are read, and no code from the model's repository is run.
     """
+    if is_path(name) and not Path(name).is_dir():
+        raise GhirbalError(f"There is no model folder {name}. Give a folder, or a Hub model as OWNER/NAME.")
     torch, transformers = require("torch", "neural"), require("transformers", "neural")
+    installed = _major(transformers.__version__)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **changes)
         _refuse_code(name, config)
+        # Release 4 does not know how 5 stores position settings, and would silently use its defaults.
+        if (saved := _major(config.transformers_version or "0")) > installed:
+            raise GhirbalError(f"{name} was saved by transformers {saved}. Upgrade transformers to load it.")
         model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
             name,
             config=config,
             # SDPA is the default where a model has it. ModernBERT has given NaN under flash attention.
             attn_implementation="sdpa" if config.model_type == "modernbert" else None,
             # Left to the configuration, either of these can name a kernel to fetch from the Hub and run.
-            experts_implementation=None,
+            **({"experts_implementation": None} if installed >= 5 else {}),
             dtype=torch.float32,
             ignore_mismatched_sizes=bool(changes),
             output_loading_info=True,
@@ -144,6 +151,8 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
             use_safetensors=True,
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except GhirbalError:
+        raise
     except Exception as error:  # The Hub client, safetensors and tokenizers share no narrower class.
         cause = str(error).strip().partition("\n")[0]
         raise GhirbalError(
@@ -160,6 +169,10 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
         tokenizer,
         sorted(loading["missing_keys"]),
     )
+
+
+def _major(version: str) -> int:
+    return int(version.partition(".")[0])
 
 
 def _refuse_code(name: str, config: Any) -> None:

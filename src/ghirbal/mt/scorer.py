@@ -8,6 +8,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from ghirbal.errors import GhirbalError
+from ghirbal.model_names import is_path
 
 if TYPE_CHECKING:
     from ghirbal.filter.scorer import Scorer
@@ -40,7 +41,7 @@ def _load(name: str, stamp: tuple[tuple[str, int], ...] | None) -> Scorer:
         from ghirbal.filter.linear import LinearScorer
 
         return LinearScorer.builtin() if name == BUILTIN else LinearScorer.load(Path(name))
-    if stamp is None and (name.startswith((".", "~", "/")) or name.count("/") != 1 or Path(name).exists()):
+    if stamp is None and (name.count("/") != 1 or is_path(name)):
         raise GhirbalError(
             f"There is no scorer folder {name}. Give --scorer a folder from `ghirbal mt train`, "
             f"a Hub classifier as OWNER/NAME, or {BUILTIN}."

@@ -73,7 +73,8 @@ def _groups(rows: Sequence[Example], by_publisher: bool) -> np.ndarray:
         if key[1]
     ]
     size = len(rows) + len(nodes)
-    ends = np.array(links, np.int64).reshape(-1, 2).T
+    # SciPy 1.11 takes no wider indices here.
+    ends = np.array(links, np.int32).reshape(-1, 2).T
     graph = sparse.coo_array((np.ones(len(links)), tuple(ends)), shape=(size, size))
     return graphs.connected_components(graph, directed=False)[1][: len(rows)]
 

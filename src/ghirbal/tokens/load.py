@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from ghirbal.errors import GhirbalError, UnreadableError, require
+from ghirbal.model_names import is_path
 
 # The four that Syamjith NK's audit of Arabic datasets measured.
 DEFAULTS = (
@@ -61,8 +62,7 @@ def _find(name: str) -> tuple[Path, Fetch]:
     if path.is_file():
         return path, partial(_from_folder, path.parent)
     hub = None if path.is_dir() else _Hub(name)
-    # A mistyped path may name private work, and must not be sent to the Hub.
-    if hub and (name.startswith(".") or path.name in FILES or (len(path.parts) > 1 and path.parent.is_dir())):
+    if hub and (is_path(name) or path.name in FILES):
         raise UnreadableError("there is no such file or folder")
     fetch = hub.fetch if hub else partial(_from_folder, path)
     if file := next(filter(None, map(fetch, FILES)), None):
