@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "tokens": "damage",
     "kernels": "",
     "screen": "arrays damage kernels",
-    "filter": "arrays kernels screen",
+    "filter": "arrays damage kernels screen",
     "run": "arrays formats",
     "hub": "arrays formats run",
     "report": "damage formats tokens",

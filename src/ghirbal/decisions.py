@@ -6,6 +6,7 @@ DECISION_COLUMN = "ghirbal_decision"
 # A document gets the first that applies.
 MEANINGS = {
     "mojibake": "Too many characters were lost or decoded with the wrong encoding.",
+    "damaged": "Too much of the text is lost or unreadable, and cannot be repaired.",
     "too_little_arabic": "Too few Arabic words to judge, or no text at all.",
     "other_language": "Persian, Urdu, Pashto, Kurdish or another language written in Arabic script.",
     "catalog_mt": "Machine-translated product and manufacturer boilerplate.",

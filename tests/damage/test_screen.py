@@ -101,5 +101,5 @@ def test_deliberate_characters_are_counted_and_invalid_rows_named():
 def test_there_may_be_any_number_of_signs(monkeypatch):
     signs = [Sign("\u2603", after=(chr(0x4E00 + number),)) for number in range(100)]
     monkeypatch.setattr(engine, "SIGNS", signs)
-    monkeypatch.setattr(cells, "tables", cells.tables.__wrapped__)
+    monkeypatch.setattr(cells, "signs", cells.signs.__wrapped__)
     assert flagged(["\u2603" + chr(0x4E00 + number) for number in range(101)]) == [True] * 100 + [False]

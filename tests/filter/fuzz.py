@@ -15,7 +15,7 @@ from support.damaged import DAMAGES, SENTENCES
 from support.filtering import DEMO
 
 from ghirbal import arrays, damage, screen
-from ghirbal.filter import kernel
+from ghirbal.filter import kernel, unrepaired
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.signals import extended
 from ghirbal.filter.windows import windows
@@ -66,7 +66,8 @@ def alone(row):
 def check(rows):
     texts = column(rows)
     counts, examined, made = count(arrays.utf8(texts)), screen.examine(texts), windows(arrays.utf8(texts))
-    assert all(np.isfinite(values).all() for values in extended(counts, np.ones(len(rows))).values())
+    signals = extended(counts, unrepaired.measure(len(rows), examined.found, {}), np.ones(len(rows)))
+    assert all(np.isfinite(values).all() for values in signals.values())
     for number, row in enumerate(row or b"" for row in rows):
         text = row.decode(errors="ignore")
         valid = text.encode() == row

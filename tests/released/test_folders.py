@@ -58,8 +58,9 @@ def test_a_folder_is_known_for_ours_and_its_report_keeps_its_fields(release, fol
     then = json.loads(Path(folder, "report.json").read_bytes())
     now = replace(folder, JOBS[folder])
     assert then.keys() <= now.keys()
-    same = ("format", "rows", "unreadable", "rules", "decisions", "repaired", "damaged_rows")
+    same = ("format", "rows", "unreadable", "rules", "repaired", "damaged_rows")
     assert [now.get(name) for name in same] == [then.get(name) for name in same]
+    assert then.get("decisions", {}).items() <= now.get("decisions", {}).items()
 
 
 @pytest.mark.parametrize("release", ["0.2.0"], indirect=True)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
+from ghirbal.damage import mojibake
 from ghirbal.filter import lexicon, terms, wordlists
 
 ARABIC = [*range(0x0600, 0x0700), *range(0x0750, 0x0780), *range(0x08A0, 0x0900)]
@@ -16,23 +17,10 @@ STOPWORDS = set(wordlists.STOPWORDS.translate(FOLD).split())
 CLASSES = ["\u064b\u064c\u064d", "\u064e", "\u064f", "\u0650", "\u0651", "\u0652"]
 
 
-def _shown(*encodings):
-    return "".join(bytes(range(0x80, 0xC0)).decode(encoding, "ignore") for encoding in encodings)
-
-
-TRAIL = f"[{_shown('latin-1', 'cp1252')}]"
-MISDECODED = re.compile(
-    f"\ufffd|[ÂÃÄÅÐÑØÙÚÛ]{TRAIL}|[âï]{TRAIL}{{2}}|ð{TRAIL}{{3}}"
-    f"|(?:[طظШЩ][{_shown('cp1256', 'cp1251')}]){{2,}}|[À-ÿ]{{4,}}|(?P<cyrillic>[А-я]+)"
-)
-
-
-def mojibake(text):
-    return sum(
-        len(match[0])
-        for match in MISDECODED.finditer(text)
-        if not match["cyrillic"] or ("Зб" in match[0] and re.search("[а-я][А-Я]", match[0]))
-    )
+def misread(text):
+    """The card's mojibake characters: U+FFFD, and what the damage rule finds in the text as it stands."""
+    found = "".join(finding.characters for finding in mojibake.findings_in(text))
+    return text.count("\ufffd") + len(found.replace("\ufffd", ""))
 
 
 TERMS = [
@@ -64,7 +52,7 @@ def counts(text):
     words = [token for token in tokens if unicodedata.category(token[0]) == "Lo"]
     return term_points(tokens) | {
         "characters": len(text),
-        "mojibake": mojibake(text),
+        "replacements": text.count("\ufffd"),
         "arabic_words": len(words),
         "arabic_letters": sum(map(len, words)),
         "stopwords": sum(word in STOPWORDS or (word[0] in "وف" and word[1:] in STOPWORDS) for word in words),
@@ -75,7 +63,7 @@ def counts(text):
 def card_decision(text, score, catalog):
     found = counts(text)
     classes = sum(any(mark in text for mark in marks) for marks in CLASSES)
-    if found["mojibake"] >= 10:
+    if misread(text) >= 10:
         return "mojibake"
     if found["arabic_words"] < 20:
         return "too_little_arabic"

@@ -10,7 +10,7 @@ from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
-from ghirbal.filter import kernel, policy
+from ghirbal.filter import kernel, policy, unrepaired
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Settings
@@ -27,6 +27,7 @@ class Assessment:
     signals: dict[str, np.ndarray]
     # By source of scores: rows that the other rules passed and it called translated.
     flagged: dict[str, np.ndarray]
+    found: Found  # The rows with a finding, whether or not it has a repair.
     repairs: Found  # Only the rows that changed.
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
 
@@ -85,7 +86,9 @@ def assess(
         raise GhirbalError(f"There are {len(scores)} scores for {size} texts. Give one score for each text.")
 
     model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
-    signals, repairs = _measure(rows, settings, model)
+    examined = examine(rows) if settings.repairs else None
+    found, repairs = (examined.found, examined.repaired) if examined else ({}, {})
+    signals = _measure(rows, settings, model, found, repairs)
     signals["score"] = np.full(size, np.nan) if scores is None else scores
     failed = policy.failures(signals, settings, scores is not None)
     decisions = policy.decide(failed, settings)
@@ -105,28 +108,28 @@ def assess(
         for signal, source in policy.SOURCES.items()
         if signal in failed and (signal != "score" or scores is not None)
     }
-    return Assessment(decisions, policy.KEEPS[decisions], signals, flagged, repairs, failed)
+    return Assessment(decisions, policy.KEEPS[decisions], signals, flagged, found, repairs, failed)
 
 
 def _measure(
-    rows: Utf8, settings: Settings, model: LinearScorer | None
-) -> tuple[dict[str, np.ndarray], Found]:
-    repairs = examine(rows).repaired if settings.repairs else {}
+    rows: Utf8, settings: Settings, model: LinearScorer | None, found: Found, repairs: Found
+) -> dict[str, np.ndarray]:
     count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
-    counts = count(rows.without(list(repairs)))
-    again = {row: text for row, (text, _) in repairs.items()}
+    counts = count(rows.without(list(repairs)), signs=not settings.repairs)
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
-    again |= {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
-    if again:
+    lossy = {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
+    signed = {row: _lossy(rows, row) for row in counts["mojibake_signs"].nonzero()[0].tolist()}
+    if again := {row: text for row, (text, _) in repairs.items()} | lossy:
         counts[list(again)] = count(arrays.encode(list(again.values())))
+    left = unrepaired.measure(len(counts), found, signed | lossy)
 
     if not settings.extended:
-        return card(counts), repairs
+        return card(counts, left)
     if model is None:
-        return extended(counts, lean=np.zeros(len(counts))), repairs
+        return extended(counts, left, lean=np.zeros(len(counts)))
     margins = model.margins(counts)
     lean = np.fmax(margins / model.line, 0)
-    return extended(counts, lean) | {"builtin_score": model.from_margins(margins)}, repairs
+    return extended(counts, left, lean) | {"builtin_score": model.from_margins(margins)}
 
 
 def _lossy(rows: Utf8, row: int) -> str:

@@ -9,7 +9,8 @@ Counts = np.ndarray
 
 NAMES = (
     *GROUPS,  # The points for each group of terms.
-    *("undecodable", "characters", "mojibake"),
+    *("undecodable", "characters", "replacements"),
+    "mojibake_signs",  # Whether the mojibake rule may find something. Only on request.
     *("marks", "short_vowels", "mark_bits"),
     *("arabic_words", "arabic_letters", "stopwords", "names", "arabic_only", "foreign"),
     *("repeats", "refrains", "figures", "clause_words"),

@@ -5,34 +5,62 @@ from functools import cache
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.filter import alphabet, mojibake
+from ghirbal.damage import mojibake
+from ghirbal.filter import alphabet
 from ghirbal.filter.blocks import block_end, trimmed
 from ghirbal.filter.counters import COUNTS, Counts
 from ghirbal.filter.features import FEATURES, MIN_WORDS, hash_features, weigh
 from ghirbal.filter.lexicon import lexicon
-from ghirbal.filter.mojibake import count_mojibake
 from ghirbal.filter.repeats import REPEATS, count_repeats
 from ghirbal.filter.tokens import TOKENS, split
 from ghirbal.filter.words import WORDS, count_words, start_document
-from ghirbal.kernels.compiled import entry
-from ghirbal.kernels.decode import DECODER, NARROWED, decode
-from ghirbal.kernels.records import Scratch, layout, packed
+from ghirbal.kernels.compiled import entry, stage, u8, u64
+from ghirbal.kernels.decode import DECODER, NARROWED, ROOM, decode
+from ghirbal.kernels.records import Record, Scratch, layout, packed
+from ghirbal.kernels.vectors import LANES, first_lane, how_many, load
+from ghirbal.screen.signs import narrow_block, notable_lanes, shows_sign, sign_layout, sign_table
 
 _NO_WEIGHTS = np.frombuffer(b"", np.int8)
-scratch = Scratch(layout(decoder=DECODER, tokens=TOKENS, words=WORDS, repeats=REPEATS, features=FEATURES))
+_notable = notable_lanes(mojibake.RULE.signs)
+scratch = Scratch(
+    layout(
+        decoder=DECODER, tokens=TOKENS, words=WORDS, repeats=REPEATS, features=FEATURES, narrowed=(u8, ROOM)
+    )
+)
 
 
-def count(texts: Utf8, *, repetition: bool = False, weights: np.ndarray | None = None) -> Counts:
-    """The `counters` of each row. Repetition and a linear model run only on request."""
+def count(
+    texts: Utf8, *, repetition: bool = False, signs: bool = False, weights: np.ndarray | None = None
+) -> Counts:
+    """The `counters` of each row. Repetition, signs of mojibake and a linear model run only on request."""
     counts = np.zeros(len(texts.starts), COUNTS)
-    _count(*texts, repetition, _NO_WEIGHTS if weights is None else weights, tables(), scratch.memory, counts)
+    weights = _NO_WEIGHTS if weights is None else weights
+    _count(*texts, repetition, _sign_table(signs), weights, tables(), scratch.memory, counts)
     return counts
 
 
 @cache
 def tables() -> np.ndarray:
     codes = alphabet.codes()
-    return packed(codes=codes, common_codes=codes[NARROWED], mojibake=mojibake.classes(), **lexicon())
+    return packed(codes=codes, common_codes=codes[NARROWED], **lexicon())
+
+
+@cache
+def _sign_table(wanted: bool) -> np.ndarray:
+    """An array of one record, or of none."""
+    return sign_table(mojibake.RULE.signs) if wanted else np.zeros(0, sign_layout(mojibake.RULE.signs))
+
+
+@stage
+def _has_sign(units: np.ndarray, size: int, known: Record, narrowed: np.ndarray) -> bool:
+    narrow_block(units, size, narrowed)
+    for i in range(0, size, LANES):
+        lanes = _notable(narrowed, i, known)
+        while lanes:
+            place, lanes = i + first_lane(lanes), lanes & lanes - u64(1)
+            if place < size and shows_sign(units, place, size, known):
+                return True
+    return False
 
 
 @entry
@@ -41,6 +69,7 @@ def _count(
     starts: np.ndarray,
     stops: np.ndarray,
     repetition: bool,
+    signs: np.ndarray,
     weights: np.ndarray,
     listed: np.ndarray,
     memory: np.ndarray,
@@ -58,7 +87,10 @@ def _count(
             size, valid = decode(data, start, end, False, work.decoder)
             found.undecodable |= not valid
             found.characters += size
-            found.mojibake += count_mojibake(units, size, known.mojibake)
+            for i in range(0, size, LANES):
+                found.replacements += how_many(load(units, i) == 0xFFFD)
+            if len(signs) and not found.mojibake_signs:
+                found.mojibake_signs = _has_sign(units, size, signs[0], work.narrowed)
             length = split(units, size, known, work.tokens, found)
             count_words(work.tokens, length, known, work.words, found)
             if repetition:

@@ -32,6 +32,7 @@ class Check(NamedTuple):
 _CHECKS = (
     ("mojibake_chars", "mojibake characters", "mojibake", "mojibake_chars", False, 50),
     ("mojibake_share", "mojibake share of characters", "mojibake", "mojibake_share", False, 0.05),
+    ("damaged_share", "share of text lost or unreadable", "damaged", "damaged_share", False, 1),
     ("arabic_words", "Arabic words", "too_little_arabic", "min_words", True, 1000),
     ("other_language_share", "words of another language", "other_language", "other_language_share", False, 1),
     ("catalog_evidence", "catalog evidence", "catalog_mt", "catalog_threshold", False, 4),
@@ -55,6 +56,7 @@ def _checks(settings: Settings) -> tuple[Check, ...]:
     unused = {
         "stopword_ratio" if settings.extended else "cadence",
         "" if settings.uses_builtin else "builtin_score",
+        "" if settings.repairs else "damaged_share",
     }
     return tuple(
         Check(signal, label, decision, key, thresholds[key], below, 0, max(high, 2 * thresholds[key]))

@@ -41,6 +41,8 @@ class Settings:
     builtin_threshold: float = _key(0.1, "Drop at this score from the built-in scorer")
     # The card's ten characters in 2,000, about the length of an average web document.
     mojibake_share: float = _key(0.005, "Mojibake must also be this share of the characters", high=1)
+    # One word in five. Set before it was measured, at the line where a PDF page counts as bad.
+    damaged_share: float = _key(0.2, "Drop at this share of text that is lost or unreadable")
     # In the reference corpus Arabic stays under 0.04 and the other languages over 0.12.
     other_language_share: float = _key(0.08, "Drop at this share of words from another language")
     # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.

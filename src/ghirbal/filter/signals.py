@@ -7,6 +7,7 @@ sources.
 import numpy as np
 
 from ghirbal.filter.counters import Counts
+from ghirbal.filter.unrepaired import Damage
 from ghirbal.kernels.compiled import entry, stage
 from ghirbal.kernels.records import Record
 
@@ -23,25 +24,27 @@ _CARD = (
 )
 
 
-def card(counts: Counts) -> dict[str, np.ndarray]:
+def card(counts: Counts, damage: Damage) -> dict[str, np.ndarray]:
     """The signals of the `aramix` preset, which knows nothing of style."""
-    signals = extended(counts, np.zeros(len(counts)))
+    signals = extended(counts, damage, np.zeros(len(counts)))
     return {name: signals[name] for name in _CARD}
 
 
-def extended(counts: Counts, lean: np.ndarray) -> dict[str, np.ndarray]:
+def extended(counts: Counts, damage: Damage, lean: np.ndarray) -> dict[str, np.ndarray]:
     """The signals of the `default` preset. `lean` is 0 for native style and 1 at the scorer's line."""
-    table = np.empty((8, len(counts)))
+    table = np.empty((7, len(counts)))
     _fill(counts, lean, table)
-    stopword_ratio, mark_ratio, mojibake_share, other_language, catalog, cadence, stuffing, classical = table
+    stopword_ratio, mark_ratio, other_language, catalog, cadence, stuffing, classical = table
+    mojibake = counts["replacements"] + damage.misread
     return {
-        "mojibake_chars": counts["mojibake"].copy(),
+        "mojibake_chars": mojibake,
         "arabic_words": counts["arabic_words"].copy(),
         "arabic_letters": counts["arabic_letters"].copy(),
         "stopword_ratio": stopword_ratio,
         "mark_ratio": mark_ratio,
         "mark_classes": _CLASSES[counts["mark_bits"]],
-        "mojibake_share": mojibake_share,
+        "mojibake_share": mojibake / np.maximum(counts["characters"], 1),
+        "damaged_share": damage.unreadable,
         "other_language_share": other_language,
         "catalog_evidence": catalog,
         "cadence": cadence,
@@ -61,7 +64,6 @@ def _fill(counts: Counts, leans: np.ndarray, table: np.ndarray) -> None:
         values = (
             found.stopwords / words,
             found.marks / letters,
-            found.mojibake / max(found.characters, 1),
             _clip((found.foreign - found.arabic_only) / words, 1),
             _catalog(found, product_weight=_clip(2 * lean - 1, 2)),
             _cadence(found, words, vocalised),

@@ -125,7 +125,7 @@ class CleanJob:
             evidence.change(name, batch.rows[row], text, originals.row(row).decode(), findings)
             for row, (_, findings) in sorted(repairs.items())
         ]
-        return Outcome(batch, self._tally(name, batch, judged, repairs, keep), chunks, changes)
+        return Outcome(batch, self._tally(name, batch, judged, len(repairs), keep), chunks, changes)
 
     def _wanted(self, name: str, columns: Columns) -> Columns:
         wanted: Columns = {self.column.of(name, columns): "text"}
@@ -133,12 +133,10 @@ class CleanJob:
             wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
         return wanted
 
-    def _tally(
-        self, name: str, batch: Batch, judged: Assessment, repairs: evidence.Found, keep: np.ndarray
-    ) -> Tally:
+    def _tally(self, name: str, batch: Batch, judged: Assessment, repaired: int, keep: np.ndarray) -> Tally:
         gathered = evidence.Evidence(name, batch)
-        gathered.add(batch.fields[0], repairs)
-        counts = {"kept": int(keep.sum()), "repaired": len(repairs)} | TextColumn.tally(batch.fields[0])
+        gathered.add(batch.fields[0], {row: found for row, found in judged.found.items() if keep[row]})
+        counts = {"kept": int(keep.sum()), "repaired": repaired} | TextColumn.tally(batch.fields[0])
         return gathered.tally() | decisions.tally(name, batch, judged, self.settings) | counts
 
 

@@ -32,6 +32,12 @@ def _axis(check: Check) -> tuple[float, int]:
     return width, round(check.high / width) + 1
 
 
+def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
+    """By rule: the evidence of its first finding that has no repair."""
+    findings = judged.found[row][1] if row in judged.found else []
+    return {one.rule: one.evidence for one in reversed(findings) if one.repair is None}
+
+
 def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Tally:
     made = [check for check in checks(settings) if check.signal in judged.failed]
     counts = judged.counts()
@@ -55,6 +61,7 @@ def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Ta
         return where(file, batch.rows[row]) | {
             "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
             "why": reasons,
+            "damage": _unrepaired(judged, row),
         }
 
     shown = {}

@@ -28,6 +28,7 @@ class _Hits:
     def __init__(self) -> None:
         self.first: dict[int, Finding] = {}
         self.proven: set[int] = set()
+        self.left: set[int] = set()
         self.characters: list[str] = []
         self.counts: dict[str, int] = defaultdict(int)
 
@@ -40,8 +41,7 @@ def _gather(found: Found) -> dict[str, _Hits]:
             hits = by_rule[finding.rule]
             hits.first.setdefault(index, finding)
             hits.characters.append(finding.characters)
-            if finding.repair is not None:
-                hits.proven.add(index)
+            (hits.left if finding.repair is None else hits.proven).add(index)
             for name, number in finding.counts.items():
                 hits.counts[name] += number
     return by_rule
@@ -55,6 +55,7 @@ class Evidence:
         self._columns: Tally = {}
         self._unread: Tally = {}
         self._rows: dict[str, set[int]] = defaultdict(set)
+        self._unrepaired: dict[str, set[int]] = defaultdict(set)
 
     def note(self, beside_rows: Tally) -> None:
         merge(self._unread, beside_rows)
@@ -97,7 +98,15 @@ class Evidence:
     def tally(self) -> Tally:
         damaged = self.damaged_rows()
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
-        return {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns} | self._unread
+        unrepaired = {
+            "unrepaired_rows": len(set().union(*self._unrepaired.values())),
+            "unrepaired": {rule: len(rows) for rule, rows in self._unrepaired.items()},
+        }
+        return (
+            {"damaged_rows": len(damaged), "rules": rules, "columns": self._columns}
+            | unrepaired
+            | self._unread
+        )
 
     def _rule(
         self, rule: str, field: Field, found: Found, hits: _Hits, text_of: Callable[[int], str]
@@ -105,6 +114,8 @@ class Evidence:
         indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
         self._rows[rule].update(owning := set(owners.tolist()))
+        if hits.left and not RULES[rule].notice:
+            self._unrepaired[rule].update(field.owners[list(hits.left)].tolist())
         texts = arrays.utf8(field.values)
         # `example` must not hold `self`, which holds it: the cycle would keep the whole batch in memory.
         file, rows = self._file, self._batch.rows[owners]
@@ -207,7 +218,7 @@ def character_table(counts: Mapping[str, int]) -> list[dict[str, Any]]:
 
 
 def summary(tally: Tally) -> dict[str, Any]:
-    """The `rules`, `notices` and `evidence` of a report."""
+    """The `rules`, `notices`, `unrepaired` and `evidence` of a report."""
     rows = {rule: tally["rules"][rule] for rule in RULES if rule in tally.get("rules", {})}
     evidence = {
         rule: [
@@ -223,5 +234,9 @@ def summary(tally: Tally) -> dict[str, Any]:
     return {
         "rules": {rule: number for rule, number in rows.items() if not RULES[rule].notice},
         "notices": {rule: number for rule, number in rows.items() if RULES[rule].notice},
+        "unrepaired_rows": tally.get("unrepaired_rows", 0),
+        "unrepaired": {
+            rule: tally["unrepaired"][rule] for rule in RULES if rule in tally.get("unrepaired", {})
+        },
         "evidence": evidence,
     }

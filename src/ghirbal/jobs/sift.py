@@ -27,7 +27,7 @@ class Verdict:
     keep: bool
     signals: dict[str, float | None]  # None: there is no such score, or the scorer abstained.
     text: str | None  # As it was judged: repaired, where the preset repairs.
-    findings: tuple[Finding, ...]  # What led to a repair. `ghirbal.scan` also lists damage that has none.
+    findings: tuple[Finding, ...]  # Those whose `repair` is None are still in `text`.
     failed: tuple[str, ...]  # The signals on the wrong side of their thresholds.
 
 
@@ -83,7 +83,7 @@ def judge(
     result = assess(
         arrays.encode([text or ""]), _settings(preset, config, settings), scores, resolved(scorer)
     )
-    text, findings = result.repairs.get(0, (text, []))
+    text, findings = result.found.get(0, (text, []))
     values = {name: column.item() for name, column in result.signals.items()}
     return Verdict(
         decision=DECISIONS[result.decisions[0]],

@@ -27,7 +27,9 @@ def _cut(text: str, most: int) -> str:
 
 def _damage(fields: Mapping[str, Any]) -> Iterator[str]:
     findings, text = fields["findings"], fields["text"]
-    yield f"Damage: {counted(len(findings), 'finding') if findings else 'none found'}."
+    left = sum(finding["repair"] is None for finding in findings)
+    unrepaired = f", {left:,} with no repair" * bool(left)
+    yield f"Damage: {counted(len(findings), 'finding') if findings else 'none found'}{unrepaired}."
     for finding in findings[:_FINDINGS]:
         start, end = finding["start"], finding["end"]
         yield f"  {finding['rule']}, characters {start} to {end}: {visible(finding['evidence'])}"

@@ -100,7 +100,10 @@ def _dropped(report: Report) -> h.Node:
             f"(threshold {one['threshold']:g})"
             for one in example["why"]
         )
-        about = h.p(".soft")[html.label(wording.place(example)), f" · {why}"]
+        damage = [
+            (f" · {rule}: ", html.label(evidence)) for rule, evidence in sorted(example["damage"].items())
+        ]
+        about = h.p(".soft")[html.label(wording.place(example)), f" · {why}", damage]
         return h.div(".example")[about, html.arabic(example["text"]) if example["text"] else h.p["(no text)"]]
 
     groups = [

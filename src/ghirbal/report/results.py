@@ -39,6 +39,9 @@ class Result:
 
     rules: dict[str, int] = field(default_factory=dict)
     notices: dict[str, int] = field(default_factory=dict, repr=False)
+    # The rows that hold damage which has no repair, in all and by rule. For `clean`, of the kept rows.
+    unrepaired_rows: int = field(default=0, repr=False)
+    unrepaired: dict[str, int] = field(default_factory=dict, repr=False)
     evidence: dict[str, list[dict[str, Any]]] = field(default_factory=dict, repr=False)
 
     output: str | None = _passing(None)

@@ -46,9 +46,10 @@ def _decisions(report: Report) -> Iterator[str]:
     yield table([("decision", "rows", "share", ""), *cells], right=(1, 2))
     if report.rules:
         repairs = [
-            (rule, number, _commonest(report.evidence[rule][0])) for rule, number in report.rules.items()
+            (rule, number, report.unrepaired.get(rule, 0), visible(_commonest(report.evidence[rule][0])))
+            for rule, number in report.rules.items()
         ]
-        yield table([("damage in kept rows", "rows", "evidence"), *repairs], right=(1,))
+        yield table([("damage in kept rows", "rows", "unrepaired", "evidence"), *repairs], right=(1, 2))
 
 
 def _commonest(found: dict[str, Any]) -> str:

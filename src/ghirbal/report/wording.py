@@ -18,12 +18,21 @@ def headline(report: Result) -> str:
     if report.command == "clean":
         verb = "Would keep" if report.sample or report.tagged else "Kept"
         repaired = f" Repaired {report.repaired:,} of those." if report.repaired and not report.tagged else ""
-        return f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)}).{repaired}"
+        kept = f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)})."
+        return f"{kept}{repaired}{_still_damaged(report)}"
     if report.command == "repair":
         verb = "Would repair" if report.sample else "Repaired"
-        return f"{verb} {counted(report.repaired_fields, 'field')} in {report.repaired:,} of {rows}."
+        left = _still_damaged(report)
+        return f"{verb} {counted(report.repaired_fields, 'field')} in {report.repaired:,} of {rows}.{left}"
     short = f" {report.abstained:,} were too short to judge, and have a null score." * bool(report.abstained)
     return f"Scored {report.kept - report.abstained:,} of {rows}.{short}"
+
+
+def _still_damaged(report: Report) -> str:
+    rows = counted(
+        report.unrepaired_rows, "kept row" if report.command == "clean" and not report.tagged else "row"
+    )
+    return f" Damage that has no repair is left in {rows}." * bool(report.unrepaired_rows)
 
 
 def notes(report: Result) -> list[str]:
@@ -54,6 +63,9 @@ def notes(report: Result) -> list[str]:
         if names:
             more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
             said.append(f"{what}: {', '.join(names[:_NAMED])}{more}.")
+    if report.unrepaired:
+        by_rule = ", ".join(f"{rule} in {counted(rows, 'row')}" for rule, rows in report.unrepaired.items())
+        said.append(f"Damage that has no repair: {by_rule}.")
     if isinstance(report, Report):
         said += _of_decisions(report)
     return said

@@ -11,24 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal import arrays
-from ghirbal.damage import word_order
+from ghirbal.damage import engine, word_order
 from ghirbal.damage.characters import DELIBERATE
 from ghirbal.damage.signs import REACH
 from ghirbal.kernels.compiled import at, entry, i64, stage, u8, u16, u64
 from ghirbal.kernels.decode import (
     BLOCK,
     DECODER,
-    LINE_FEED,
     ROOM,
     after_bom,
     character_start,
     decode,
-    narrow,
 )
 from ghirbal.kernels.records import Record, Scratch, layout
-from ghirbal.kernels.vectors import LANES, bits, first_lane, full, load, store
-from ghirbal.screen.signs import notable, shows_sign
-from ghirbal.screen.tables import BREAK, tables
+from ghirbal.kernels.vectors import LANES, first_lane
+from ghirbal.screen.signs import narrow_block, notable_lanes, shows_sign
+from ghirbal.screen.tables import BREAK, signs, tables
 from ghirbal.screen.words import has_word, reads_wrong
 
 _FIRST_FORM = 0xFB50
@@ -37,6 +35,7 @@ _UNDECODABLE, _TOO_MANY = -1, -2
 _BYTES_A_SUSPECT = 64
 # Where a block ends inside a cell, the next one starts this many characters back, so no sign is cut.
 _OVERLAP = 2 * REACH
+_notable = notable_lanes(engine.SIGNS)
 _scratch = Scratch(
     layout(decoder=DECODER, narrowed=(u8, ROOM), ends=(u16, ROOM), anchors=(u16, ROOM), signed=(u8, ROOM))
 )
@@ -53,7 +52,7 @@ def screen(rows: arrays.Utf8) -> Screened:
     listed = np.empty(len(rows.starts), np.int64)
     cells = np.empty(len(rows.starts) + len(rows.data) // _BYTES_A_SUSPECT, np.int64)
     census = np.zeros((1 << 16) - _FIRST_FORM, np.int64)
-    filled = _screen(*rows, tables(), _scratch.memory, listed, cells, census)
+    filled = _screen(*rows, signs(), tables(), _scratch.memory, listed, cells, census)
 
     made, numbers, noted = Screened({}, Counter(), []), iter(cells[:filled].tolist()), listed.nonzero()[0]
     for row, count in zip(noted.tolist(), listed[noted].tolist(), strict=True):
@@ -72,6 +71,7 @@ def _screen(
     data: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
+    signs: np.ndarray,
     tables: np.ndarray,
     scratch: np.ndarray,
     listed: np.ndarray,
@@ -82,7 +82,9 @@ def _screen(
     filled = 0
     for row in range(len(starts)):
         start = after_bom(data, starts[row], stops[row])
-        count = _list_suspects(data, start, stops[row], tables[0], scratch[0], cells[filled:], census)
+        count = _list_suspects(
+            data, start, stops[row], signs[0], tables[0], scratch[0], cells[filled:], census
+        )
         listed[row] = _TOO_MANY if filled + count > len(cells) else count
         filled += max(listed[row], 0)
     return filled
@@ -93,6 +95,7 @@ def _list_suspects(
     data: np.ndarray,
     start: int,
     stop: int,
+    signs: Record,
     known: Record,
     work: Record,
     cells: np.ndarray,
@@ -107,7 +110,7 @@ def _list_suspects(
         size, valid = decode(data, start, end, True, work.decoder)
         if not valid:
             return _UNDECODABLE
-        last, first = _find_cells(units, size, seen, known, work, census), 0
+        last, first = _find_cells(units, size, seen, signs, known, work, census), 0
         for i in range(last + 1):
             after, ended = i64(work.ends[at(i)]), complete or i < last
             unread = first < after and not head_read
@@ -140,21 +143,16 @@ def _block_end(data: np.ndarray, start: int, stop: int, known: Record) -> tuple[
 
 @stage
 def _find_cells(
-    units: np.ndarray, size: int, seen: int, known: Record, work: Record, census: np.ndarray
+    units: np.ndarray, size: int, seen: int, signs: Record, known: Record, work: Record, census: np.ndarray
 ) -> int:
     """Note where each cell of a block ends and whether it shows a sign. Returns the last one's number.
 
     Also counts the glyph forms past the first `seen` characters.
     """
-    edges = full(u8(LINE_FEED), LANES)
-    store(work.narrowed, 0, edges)
-    for i in range(0, size, LANES):
-        store(work.narrowed, LANES + i, narrow(load(units, i)))
-    for spare in (1, 2):
-        store(work.narrowed, size + spare * LANES, edges)
+    narrow_block(units, size, work.narrowed)
     last, signed = 0, False
     for i in range(0, size, LANES):
-        lanes = bits(notable(work.narrowed, LANES + i, known))
+        lanes = _notable(work.narrowed, i, signs)
         while lanes:
             place, lanes = i + first_lane(lanes), lanes & lanes - u64(1)
             if place >= size:
@@ -164,7 +162,7 @@ def _find_cells(
                 work.ends[at(last)], work.signed[at(last)] = place, signed
                 last, signed = last + 1, False
             else:
-                signed = signed or shows_sign(units, place, size, known)
+                signed = signed or shows_sign(units, place, size, signs)
                 if unit >= _FIRST_FORM and place >= seen:
                     census[at(unit - _FIRST_FORM)] += 1
     work.ends[at(last)], work.signed[at(last)] = size, signed

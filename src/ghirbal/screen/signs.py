@@ -3,7 +3,7 @@
 Vectors first find the places where a sign may stand, and each of those is then tested exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
 from string import ascii_letters, digits
@@ -13,20 +13,24 @@ import numpy as np
 
 from ghirbal.damage import engine
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.characters import HARAKAT, between
 from ghirbal.damage.signs import EDGE, REACH, Sign
-from ghirbal.kernels.compiled import at, stage, u16
-from ghirbal.kernels.decode import LINE_FEED, NARROWED, RARE, units_of
-from ghirbal.kernels.records import Record
+from ghirbal.kernels.compiled import at, stage, u8, u16, u32
+from ghirbal.kernels.decode import LINE_FEED, NARROWED, RARE, narrow, units_of
+from ghirbal.kernels.records import Record, layout, zeros
 from ghirbal.kernels.shuffles import translate
-from ghirbal.kernels.vectors import LANES, Memory, Vector, load, operation
+from ghirbal.kernels.vectors import LANES, Memory, Vector, bits, full, load, operation, store, where
 
 # Too frequent to test each one. Vectors look at the neighbours of such an anchor too.
-_FREQUENT = frozenset(ARABIC + HARAKAT + ascii_letters + digits + " .,،")
+_EASTERN = between((0x679, 0x6FF))
+_FREQUENT = frozenset(ARABIC + HARAKAT + _EASTERN + ascii_letters + digits + " .,،")
+# `narrow` takes these for rare, which they are not in Persian or in the Qur'an. They share the tilde's byte.
+_EASTERN_BYTE = ord("~")
 _SIGNS_A_GROUP = 32
 # A class is taken for this many ranges of bytes at most, which may hold more than it does.
 _MOST_RANGES = 4
 _NARROWED_OF = {unit: place for place, unit in enumerate(NARROWED.tolist())}
+_NARROWED_OF |= dict.fromkeys(range(0x680, 0x700), _EASTERN_BYTE)
 
 
 def _classes(sign: Sign) -> dict[int, str]:
@@ -36,33 +40,59 @@ def _classes(sign: Sign) -> dict[int, str]:
     return {place: chars + engine.BREAKS * (EDGE in chars) for place, chars in places}
 
 
-def sign_tables(signs: Sequence[Sign]) -> dict[str, np.ndarray]:
+def sign_layout(signs: Sequence[Sign]) -> np.dtype:
     """Each sign is a bit, in as many groups as there is need for."""
     shape = (-(-len(signs) // _SIGNS_A_GROUP), 2 * REACH + 1)
-    takes, unsaid = np.zeros((*shape, 1 << 16), np.uint32), np.full(shape, ~np.uint32(0))
+    return layout(
+        takes=(u32, (*shape, 1 << 16)),  # By group, place and unit: the signs that have the unit there.
+        unsaid=(u32, shape),  # By group and place: the signs that take any unit there.
+        # A bit for each result of `narrow` that may anchor a sign, and the masks to test one.
+        notable=(u8, 32),
+        powers=(u8, 16),
+    )
+
+
+def sign_table(signs: Sequence[Sign], also_notable: str = "") -> np.ndarray:
+    """An array of one record. It is filled in place, since few of its pages are ever touched."""
+    made = zeros(sign_layout(signs))
+    takes, unsaid = made["takes"][0], made["unsaid"][0]
+    unsaid[:] = ~u32(0)
     for number, sign in enumerate(signs):
-        group, bit = number // _SIGNS_A_GROUP, np.uint32(1 << number % _SIGNS_A_GROUP)
+        group, bit = number // _SIGNS_A_GROUP, u32(1 << number % _SIGNS_A_GROUP)
         for place, chars in _classes(sign).items():
             takes[group, REACH + place, units_of(chars)] |= bit
             unsaid[group, REACH + place] &= ~bit
     anchors = "".join(sign.anchor for sign in signs if _FREQUENT.isdisjoint(sign.anchor))
-    notable = np.isin(NARROWED, units_of(anchors + engine.BREAKS + EDGE))
-    notable[RARE] = True
-    return {
-        "takes": takes,  # By group, place and unit: the signs that have the unit there.
-        "unsaid": unsaid,  # By group and place: the signs that take any unit there.
-        # A bit for each result of `narrow` that may anchor a sign or end a cell, and the masks to test one.
-        "notable": np.packbits(notable, bitorder="little"),
-        "powers": np.tile(1 << np.arange(8), 2).astype(np.uint8),
-    }
+    units = np.zeros(1 << 16, bool)
+    units[units_of(anchors + also_notable)] = units[RARE] = True
+    made["notable"] = np.packbits(units[NARROWED], bitorder="little")
+    made["powers"] = np.tile(1 << np.arange(8), 2)
+    return made
 
 
 @stage
-def notable(narrowed: np.ndarray, i: int, known: Record) -> Any:
-    """Which lanes from `narrowed[i]` on may anchor a sign, end a cell or hold a rare character."""
-    common = load(narrowed, i)
-    listed = translate(known.notable, common >> 3) & translate(known.powers, common & 7) != 0
-    return listed | _may_show_frequent_sign(narrowed, i)
+def narrow_block(units: np.ndarray, size: int, narrowed: np.ndarray) -> None:
+    """Write a byte for each unit at `narrowed[LANES:]`, with the edge of a cell on both sides."""
+    edges = full(u8(LINE_FEED), LANES)
+    store(narrowed, 0, edges)
+    for i in range(0, size, LANES):
+        some = load(units, i)
+        store(narrowed, LANES + i, where(some - 0x680 < 0x80, _EASTERN_BYTE, narrow(some)))
+    for spare in (1, 2):
+        store(narrowed, size + spare * LANES, edges)
+
+
+def notable_lanes(signs: Sequence[Sign]) -> Callable[[np.ndarray, int, Record], Any]:
+    """A stage that says which units from `i` on may anchor one of the signs, or are otherwise notable."""
+    may_show_frequent_sign = _comparisons([sign for sign in signs if not _FREQUENT.isdisjoint(sign.anchor)])
+
+    @stage
+    def notable(narrowed: np.ndarray, i: int, known: Record) -> Any:
+        some = load(narrowed, LANES + i)
+        listed = translate(known.notable, some >> 3) & translate(known.powers, some & 7) != 0
+        return bits(listed | may_show_frequent_sign(narrowed, LANES + i))
+
+    return notable
 
 
 def _ranges(chars: str) -> tuple[tuple[int, int], ...]:
@@ -73,9 +103,8 @@ def _ranges(chars: str) -> tuple[tuple[int, int], ...]:
     return tuple(zip(edges[::2], edges[1::2], strict=True))
 
 
-@operation
-def _may_show_frequent_sign(narrowed: Any, i: Any) -> Any:
-    """The signs are compiled in as comparisons. As loops in a stage this takes five times as long."""
+def _comparisons(signs: Sequence[Sign]) -> Any:
+    """The signs, compiled in as comparisons. As loops in a stage this takes five times as long."""
 
     def build(builder: Any, narrowed: Memory, i: Any) -> Any:
         kind = Vector(8, LANES).llvm
@@ -86,14 +115,10 @@ def _may_show_frequent_sign(narrowed: Any, i: Any) -> Any:
             within = (builder.icmp_unsigned("<=", builder.sub(near, low), span) for low, span in spans)
             return reduce(builder.or_, within)
 
-        each = (
-            reduce(builder.and_, [has(*near) for near in _classes(sign).items()])
-            for sign in engine.SIGNS
-            if not _FREQUENT.isdisjoint(sign.anchor)
-        )
+        each = (reduce(builder.and_, [has(*near) for near in _classes(sign).items()]) for sign in signs)
         return reduce(builder.or_, each, Vector(1, LANES).llvm(None))
 
-    return Vector(1, LANES), build
+    return operation(lambda narrowed, i: (Vector(1, LANES), build))
 
 
 @stage

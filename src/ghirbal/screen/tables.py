@@ -10,7 +10,7 @@ from ghirbal.damage import tables as stored
 from ghirbal.kernels.compiled import i64, stage, u64
 from ghirbal.kernels.decode import units_of
 from ghirbal.kernels.records import packed
-from ghirbal.screen.signs import sign_tables
+from ghirbal.screen.signs import sign_table
 
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40
@@ -54,6 +54,11 @@ def _numbers(name: str) -> np.ndarray:
 
 
 @cache
+def signs() -> np.ndarray:
+    return sign_table(engine.SIGNS, also_notable=engine.BREAKS + "\n")
+
+
+@cache
 def tables() -> np.ndarray:
     codes = np.zeros(1 << 16, np.uint8)
     codes[units_of("".join(alphabet.NUMBER_OF))] = list(alphabet.NUMBER_OF.values())
@@ -73,7 +78,6 @@ def tables() -> np.ndarray:
 
     classes = stored.words("word_classes")
     return packed(
-        **sign_tables(engine.SIGNS),
         codes=codes,
         roles=roles,
         # Four times the odds of reversal, plus two at a word's end and one at a swapped spelling's anchor.

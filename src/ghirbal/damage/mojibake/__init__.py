@@ -3,22 +3,33 @@
 Each pair of an encoding and a page in `pages.py` is a way to read a cell, and the best reading wins.
 """
 
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import Cell, Support
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.mojibake import legacy, utf8
-from ghirbal.damage.mojibake.reading import NAME, beyond_ascii
+from ghirbal.damage.mojibake.reading import NAME, Reading, beyond_ascii
 from ghirbal.damage.rule import Rule
 
 
-def find(cell: Cell) -> list[Finding]:
-    best = utf8.read(cell.text, cell.support)
+def _best_reading(text: str, support: Support) -> Reading | None:
+    best = utf8.read(text, support)
     # A few valid sequences of UTF-8 turn up by chance in a line of any other reading.
-    explained = best and 2 * best.covered > beyond_ascii(cell.text)
-    if not explained and (other := legacy.read(cell.text, cell.support)):
-        best = other if not best or other.covered > best.covered else best
+    explained = best and 2 * best.covered > beyond_ascii(text)
+    if not explained and (other := legacy.read(text, support)):
+        return other if not best or other.covered > best.covered else best
+    return best
+
+
+def find(cell: Cell) -> list[Finding]:
+    best = _best_reading(cell.text, cell.support)
     if best and best.is_proven:
         cell.habits.add(best.how)
     return best.findings if best else []
+
+
+def findings_in(text: str) -> list[Finding]:
+    """Of a text that is judged as it stands. Each line speaks for itself, and places are within it."""
+    readings = (_best_reading(line, {}) for line in text.split("\n") if not line.isascii())
+    return [finding for reading in readings if reading for finding in reading.findings]
 
 
 RULE = Rule(

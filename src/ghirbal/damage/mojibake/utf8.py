@@ -176,7 +176,9 @@ def _gbk(text: str) -> Reading | None:
 
 def _fehs(text: str) -> Reading | None:
     """Where a whole letter became U+FFFD and a question mark, the words do not ask for a feh."""
-    pieces = list(chain.from_iterable((piece, Hole(("ف",), HARAKAT[:1])) for piece in text.split(_FEH_LOST)))
+    pieces: list[str | Hole] = []
+    for piece in text.split(_FEH_LOST):
+        pieces += piece, Hole(("ف",), HARAKAT[:1])
     choices = list(lost_bytes.filled(pieces[:-1]))[1::2]
     found = [
         finding(text, *lost.span(), choice, _AS_FEH_LOST)
