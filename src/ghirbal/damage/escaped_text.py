@@ -69,7 +69,7 @@ _SYNTAXES = (
     ),
     _Syntax(
         "\\u escapes",
-        rf"\\+u[Dd][89ABab]{_HEX}{{2}}\\+u{_HEX}{{4}}|\\+u{_HEX}{{4}}",
+        rf"(?<!\\)\\++u(?:[Dd][89ABab]{_HEX}{{2}}\\++u)?{_HEX}{{4}}",
         _units,
         _CODE,
         (Sign("\\", after=("u", "0fF", "6bBeE")),),

@@ -85,7 +85,9 @@ def _font_codes(text: str) -> Iterator[Finding]:
         return
     odd = len(re.findall(_ODD_PAIR, text))
     if odd >= max(4, len(glyphs) / _CHARACTERS_AN_ODD_PAIR):
-        evidence = f"Letters and symbols are mixed in {odd} places, as in the codes of a font before Unicode."
+        evidence = (
+            f"Letters and symbols are mixed in {odd} places, as an old font or an unknown encoding leaves."
+        )
         yield _lost(len(text) - len(text.lstrip()), len(text.rstrip()), evidence, glyphs, "font_codes")
 
 

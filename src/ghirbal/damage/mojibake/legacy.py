@@ -12,7 +12,7 @@ from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Support
 from ghirbal.damage.characters import HARAKAT, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
-from ghirbal.damage.finding import Finding
+from ghirbal.damage.finding import Finding, moved
 from ghirbal.damage.mojibake.pages import READ_AS, WRITTEN_IN, Page
 from ghirbal.damage.mojibake.reading import Reading, beyond_ascii, finding
 from ghirbal.damage.signs import Sign, searcher
@@ -40,6 +40,12 @@ _LATIN = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u017f"
 # What a correct word of a European language decodes to: Århus, Köln, and most of Russian.
 _MISREAD = f"[{_LATIN}][{ARABIC}{HARAKAT}]|[{ARABIC}][à-ü]|(?<![^ ])[ء-غ][a-z]"
 _STRAYS = f"[^ -~{RIGHT_TO_LEFT}{COMMON_PUNCTUATION}\u200c-\u200f‘’•×]|(?<![{ARABIC}\u0651])[{HARAKAT}]"
+# What a page without Arabic letters may have made, with the Latin words that touch it. Each reading is
+# tried on such parts alone, so that a long line costs no more than the mojibake in it.
+_OTHER = f"[^\0-\x7f{RIGHT_TO_LEFT}،؛؟]"
+_PART = f"[A-Za-z]{{0,20}}+{_OTHER}(?:[\0-\x7f]{{0,100}}+{_OTHER})*+[A-Za-z0-9]{{0,20}}"
+# A page is not tried on a part if it lacks more than this share of its characters.
+_MOST_LACKING = 0.3
 
 _READINGS = {
     f"{written.name} read as {page.name}": (written, page)
@@ -76,6 +82,7 @@ def _signs() -> Iterator[Sign]:
 
 SIGNS = tuple(_signs())
 _shows_sign, _shows_among_letters = searcher(*SIGNS[:-2]), searcher(*SIGNS[-2:])
+_shows_any_sign = searcher(*SIGNS)
 
 
 @cache
@@ -157,16 +164,18 @@ def _lost_letter(text: str, reading: Reading) -> str | None:
     return letter if max(gains) > 2 * NAT else None
 
 
-def read(text: str, support: Support) -> Reading | None:
-    # By whether the page is an Arabic one.
-    signed = {False: _shows_sign(text), True: _shows_among_letters(text)}
-    if not (support or signed[False] or signed[True]):
+def _best(text: str, support: Support, arabic_pages: bool) -> Reading | None:
+    signed = (_shows_among_letters if arabic_pages else _shows_sign)(text)
+    if not (signed or support):
         return None
     best, most, proven, size = None, -math.inf, False, beyond_ascii(text)
-    for how in dict.fromkeys([*filter(_READINGS.__contains__, support), *_READINGS]):
-        shown = signed[_READINGS[how][1].is_arabic]
-        option = _option(text, how, support, shown) if shown or how in support else _Option()
-        # A part that is proven shows that the cell is mojibake. A reading of the whole may then do better.
+    used = {char for char in set(text) if not char.isascii()}
+    for how in dict.fromkeys([*filter(_READINGS.__contains__, support), *(_READINGS if signed else ())]):
+        page = _READINGS[how][1]
+        if page.is_arabic != arabic_pages or len(used - page.members) > _MOST_LACKING * len(used):
+            continue
+        option = _option(text, how, support, signed)
+        # A part that is proven shows that the text is mojibake. A reading of the whole may then do better.
         proven |= option.proven
         reading = Reading(how, list(option.findings))
         if option.findings and (score := option.gain + _EXPLAINED * reading.covered) > most:
@@ -174,8 +183,21 @@ def read(text: str, support: Support) -> Reading | None:
             is_clear = option.proven and best.covered == size and option.gain > _CLEAR_GAIN * size / 2
             if is_clear and not any(re.search(_STRAYS, one.repair or "") for one in option.findings):
                 break
-    if not proven:
+    if not (proven and best):
         return None
-    if best and best.how not in support and (letter := _lost_letter(text, best)):
+    if best.how not in support and (letter := _lost_letter(text, best)):
         return best.doubted(f"each {letter} seems to have become a space")
     return best
+
+
+def read(text: str, support: Support) -> Reading | None:
+    if not (support or _shows_any_sign(text)):
+        return None
+    if whole := _best(text, support, arabic_pages=True):
+        return whole
+    parts = []
+    for part in re.finditer(_PART, text):
+        if reading := _best(part[0], support, arabic_pages=False):
+            parts.append(reading._replace(findings=moved(reading.findings, part.start())))
+    parts = [part for part in parts if part.is_proven] or parts
+    return Reading(parts[0].how, [one for part in parts for one in part.findings]) if parts else None

@@ -28,6 +28,10 @@ class Page:
         self.is_arabic = "ا" in chars
 
     @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.chars)
+
+    @cached_property
     def _byte_of(self) -> dict[int, int]:
         # Where lowering made two bytes alike, the first is the one that Arabic has.
         return {ord(char): byte for byte, char in reversed(list(enumerate(self.chars)))}

@@ -29,6 +29,7 @@ _MOST_UNKNOWN = 0.1
 _TYPED_IN_A_WORD = 4
 # One word in three million. The model lists nearly every string of two or three letters, but as rarer.
 _REAL_WORD = 15 * NAT
+_NO_ARABIC = "it has no Arabic in it or beside it"
 _ARABIC = re.compile(f"[{RIGHT_TO_LEFT}]")
 
 
@@ -45,7 +46,9 @@ def _signs(page: Page) -> Iterator[Sign]:
         return
     yield Sign(arabic, after=(tail, arabic))
     if page.usual:
-        yield Sign(chars[0xC3], after=(chars[0x98:0x9A], chars[0xC2:0xC6] + chars[0xE2]))  # Misread twice.
+        # Misread twice: the leads of a letter, of punctuation and of a glyph form.
+        leads = chars[0x98:0x9A] + chars[0xA2] + chars[0xAF]
+        yield Sign(chars[0xC3], after=(leads, chars[0xC2:0xC6] + chars[0xE2]))
         # Three accented letters in a row, as Windows-1256 read as a Latin page has throughout.
         yield Sign(chars[0xC3], before=(chars[0xC3], tail), after=(tail, chars[0xC3]))
 
@@ -188,13 +191,19 @@ def _fehs(text: str) -> Reading | None:
     return Reading(_AS_FEH_LOST, found) if found else None
 
 
+def _has_arabic(text: str, reading: Reading) -> bool:
+    """Or has no repair to doubt. Arabic that was misread twice is mojibake still."""
+    decoded = "".join([one.repair or "" for one in reading.findings])
+    return not decoded or bool(_ARABIC.search(decoded + text) or re.search("[ØÙ].[ØÙ]", decoded))
+
+
 def _judged(text: str, reading: Reading, page: Page | None) -> Reading | None:
     """People do write some valid sequences: in formulas, in drawings, and in other scripts."""
     decoded = " ".join([one.repair or "" for one in reading.findings])
     if decoded.count(UNKNOWN) > _MOST_UNKNOWN * reading.covered / 2:
         return reading.doubted("too many of its bytes are lost") if page and page.usual else None
-    if page in _FOREIGN_SIGNS and not (_ARABIC.search(decoded + text) or _shows_own_sign(text)):
-        return reading.doubted("it has no Arabic in it or beside it")
+    if page in _FOREIGN_SIGNS and not (_has_arabic(text, reading) or _shows_own_sign(text)):
+        return reading.doubted(_NO_ARABIC)
     # Every letter beyond the model's alphabet has the same key, so such words only seem common.
     keys = [key for key in spell(decoded[:400]).split() if max(key) < 0x7F]
     words = [key for key in keys if len(set(key)) > 1 and language.cost(key) < _REAL_WORD]
@@ -232,9 +241,12 @@ def _through_a_page(text: str, support: Support, signed: bool) -> Reading | None
         return _judged(text, *min(wholes, key=lambda pair: _cost(pair[0])))
     # Kindred pages agree on most bytes, so the right one is that which lacks the fewest characters.
     used = set(text)
-    for page, how, shows_sign in sorted(suspects, key=lambda suspect: len(used.difference(suspect[0].chars))):
+    suspects.sort(key=lambda suspect: (len(used.difference(suspect[0].chars)), suspect[0].is_arabic))
+    for page, how, shows_sign in suspects:
         if reading := _stretches(text, page, shows_sign, how):
-            return _judged(text, reading, page)
+            judged = _judged(text, reading, page)
+            # A part of another language cannot be checked, and might leave the rest in a worse state.
+            return judged.doubted(_NO_ARABIC) if judged and not _has_arabic(text, judged) else judged
     return None
 
 
