@@ -11,6 +11,7 @@ from ghirbal.arrays import Utf8
 from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, policy, unrepaired
+from ghirbal.filter.composed import compose, composed
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Settings
@@ -98,7 +99,7 @@ def assess(
         signals["scorer_score"] = np.full(size, np.nan)
         if passed:
             judged = [repairs[row][0] if row in repairs else _lossy(rows, row) for row in passed]
-            signals["scorer_score"][passed] = scorer.score(arrays.from_strings(judged))
+            signals["scorer_score"][passed] = scorer.score(arrays.from_strings(list(map(compose, judged))))
         failed = policy.failures(signals, settings, scores is not None)
         decisions = policy.decide(failed, settings)
 
@@ -119,7 +120,8 @@ def _measure(
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
     lossy = {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
     signed = {row: _lossy(rows, row) for row in counts["mojibake_signs"].nonzero()[0].tolist()}
-    if again := {row: text for row, (text, _) in repairs.items()} | lossy:
+    again = {row: text for row, (text, _) in repairs.items()} | lossy
+    if again := composed(rows, again) if settings.extended else again:
         counts[list(again)] = count(arrays.encode(list(again.values())))
     left = unrepaired.measure(len(counts), found, signed | lossy)
 

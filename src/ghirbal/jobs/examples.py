@@ -11,6 +11,7 @@ from typing import Any
 
 from ghirbal.decisions import SCORE_COLUMN
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
+from ghirbal.filter.composed import compose
 from ghirbal.formats import Reading
 from ghirbal.formats.base import Block, Columns, Field, Unreadable, path_of
 from ghirbal.jobs.columns import find, lookup
@@ -146,6 +147,7 @@ def _cells(field: Field, prose: bool) -> list[Any]:
     if prose and isinstance(next(filter(None, cells), None), str):
         for row, (repaired, _) in examine(field.values).found.items():
             cells[row] = repaired
+        return [cell and compose(cell) for cell in cells]
     return cells
 
 

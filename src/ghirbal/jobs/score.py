@@ -65,12 +65,13 @@ class ScoreJob:
         return Outcome(batch, tally, {"kept": batch.select(np.ones(len(scores), bool), added=added)})
 
     def _scores(self, texts: pa.Array) -> np.ndarray:
+        from ghirbal.filter.composed import composed
         from ghirbal.screen import examine
 
         # As in `clean`, the scorer reads repaired text: a stored glyph form says nothing of translation.
         repaired = {row: text for row, (text, _) in examine(texts).found.items()}
-        scorer = load_scorer(self.scorer)
-        return on_published_scale(scorer.score(arrays.replace(texts, repaired)), scorer.threshold)
+        scorer, read = load_scorer(self.scorer), arrays.replace(texts, composed(arrays.utf8(texts), repaired))
+        return on_published_scale(scorer.score(read), scorer.threshold)
 
 
 def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
