@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.labels import shaped
 from support.translation import answer, cipher, document, faithful, read_rows, translation_server, write_rows
 
 from ghirbal.cli.main import main
@@ -150,6 +151,23 @@ def test_the_key_is_sent_and_never_shown_or_stored(run, pairs, monkeypatch):
         report = run(url)[1]
     stored = "".join(file.read_text(encoding="utf-8") for file in pairs.parent.iterdir())
     assert "made-up-key" not in err + stored + json.dumps(report)
+
+
+@pytest.mark.parametrize("own", [None, "second-key"])
+def test_the_key_of_one_host_is_not_sent_to_another(run, monkeypatch, own):
+    monkeypatch.setenv("GHIRBAL_API_KEY", "first-key")
+    monkeypatch.setenv("GHIRBAL_API_KEY_LOCALHOST", own or "")
+    with translation_server() as (url, requests), translation_server() as (other, others):
+        elsewhere = other.replace("127.0.0.1", "localhost")
+        assert run(url, systems=("--system", "chat", "--system", f"other@{elsewhere}"))[0] == 0
+    assert {request["authorization"] for request in requests} == {"Bearer first-key"}
+    assert {request["authorization"] for request in others} == {own and f"Bearer {own}"}
+
+
+def test_damaged_text_is_repaired_before_it_is_translated(run, pairs):
+    with translation_server() as (url, _):
+        run(url, texts=[shaped(TEXTS[0])])
+    assert [row["native"] for row in read_rows(pairs)] == TEXTS[:1]
 
 
 def test_a_misspelt_model_stops_at_once_and_does_not_bind_the_folder(run):

@@ -1,17 +1,19 @@
 import json
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from huggingface_hub import constants
 from hypothesis import given
 from hypothesis import strategies as st
 from support import needs
-from support.hub import as_the_hub
+from support.hub import Answer, as_the_hub, error
 from support.translation import document, tiny_modernbert
 
 from ghirbal.errors import GhirbalError
-from ghirbal.mt.encoder import batches_by_length, load_pretrained, translated_label
+from ghirbal.mt.encoder import EncoderScorer, batches_by_length, load_pretrained, translated_label
 from ghirbal.mt.scorer import load_scorer
 
 
@@ -134,7 +136,48 @@ def test_a_path_that_is_no_model_is_not_sent_to_the_hub(hub, tmp_path, monkeypat
     assert hub.requests == []
 
 
+def publish(hub, folder, request):
+    """Serve a model whose `main` lacks safetensors. `request` is the author and parent of a copy with them."""
+    main, converted = "1" * 40, "2" * 40
+    now = "2026-01-01T00:00:00.000Z"
+
+    def resolve(parts, query, headers):
+        file, commit = Path(folder, parts[-1]), main if parts[3] in ("main", main) else converted
+        if not file.exists() or (file.suffix == ".safetensors" and commit == main):
+            raise error(404, "EntryNotFound")
+        data = file.read_bytes()
+        return Answer(200, data, {"ETag": sha256(data).hexdigest(), "X-Repo-Commit": commit})
+
+    def api(parts, query, headers):
+        if parts[4:5] == ["discussions"]:
+            found = {"title": "", "num": 1, "status": "open", "isPullRequest": True, "createdAt": now}
+            found |= {"repo": {"name": "o/n", "type": "model"}, "author": {"name": request and request[0]}}
+            listed = [found] if request else []
+            return Answer(200, {"count": len(listed), "start": 0, "discussions": listed})
+        if parts[4:5] == ["commits"]:
+            commits = [main] if parts[5] == "main" else [converted, request[1] * 40]
+            rest = {"authors": [], "date": now, "title": "", "message": ""}
+            return Answer(200, [{"id": commit, **rest} for commit in commits])
+        commit = converted if "refs/pr/1" in "/".join(parts) else main
+        return Answer(200, [] if parts[4:5] == ["tree"] else {"id": "o/n", "sha": commit, "siblings": []})
+
+    hub._resolvers, hub._api = resolve, api
+
+
+def test_the_hubs_converted_copy_is_taken(hub, classifier):
+    publish(hub, classifier, ("SFconvertbot", "1"))
+    assert EncoderScorer.load("o/n").fingerprint == load_scorer(classifier).fingerprint
+
+
+@pytest.mark.parametrize("request_", [None, ("stranger", "1"), ("SFconvertbot", "0")], ids=str)
+def test_without_a_current_copy_no_conversion_service_is_asked(hub, classifier, request_):
+    publish(hub, classifier, request_)
+    with pytest.raises(GhirbalError, match="it has no safetensors weights"):
+        EncoderScorer.load("o/n")
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     with as_the_hub(monkeypatch, tmp_path / "home") as running:
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         yield running

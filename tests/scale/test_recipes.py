@@ -1,6 +1,7 @@
 """Every Python block of docs/recipes.md, run as it stands."""
 
 import re
+from functools import partial
 
 import pytest
 from support import needs
@@ -8,6 +9,7 @@ from support.files import documents, read, write
 from support.manual import ROOT, blocks
 
 import ghirbal
+from ghirbal.jobs.sift import sift
 
 BLOCKS = [block.text for block in blocks(ROOT / "docs/recipes.md") if block.language == "python"]
 
@@ -45,3 +47,17 @@ def test_a_recipe_gives_the_rows_that_clean_gives(block, tmp_path, monkeypatch, 
     else:
         assert rows_of(made["kept"]) == kept
         assert "dropped" not in made or rows_of(made["dropped"]) == dropped
+
+
+@pytest.mark.parametrize(
+    "block", [block for block in BLOCKS if "batched=True" in block], ids=["map", "filter", "stream"]
+)
+def test_a_recipe_does_not_reuse_what_another_version_returned(block, datasets, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "corpus/0.parquet", documents(10))
+    counts = []
+    for fewest_words in (20, 1000):
+        monkeypatch.setattr(ghirbal, "sift", partial(sift, settings={"min_words": fewest_words}))
+        exec(block, made := {})
+        counts.append(len(list(made["unrepaired" if "unrepaired" in made else "kept"])))
+    assert counts[0] > counts[1]

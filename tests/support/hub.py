@@ -304,7 +304,9 @@ def _server(hub, name):
             for header, value in {"Content-Length": len(answer.body), **answer.headers}.items():
                 self.send_header(header, str(value))
             self.end_headers()
-            self.wfile.write(answer.body)
+            self.wfile.write(answer.body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
 
         def handle(self):
             try:
@@ -342,7 +344,7 @@ def _only_loopback(resolve, host, *more, **options):
 @contextmanager
 def as_the_hub(monkeypatch, home):
     """Point this process, and those that it starts, at a new loopback Hub, with a dummy token."""
-    from huggingface_hub import constants, file_download
+    from huggingface_hub import constants, file_download, hf_api
 
     from ghirbal.hub import client
 
@@ -351,6 +353,7 @@ def as_the_hub(monkeypatch, home):
             monkeypatch.setenv(name, value)
         # huggingface_hub read these when it was imported.
         monkeypatch.setattr(constants, "ENDPOINT", hub.urls["hub"])
+        monkeypatch.setattr(hf_api.api, "endpoint", hub.urls["hub"])
         template = hub.urls["hub"] + "/{repo_id}/resolve/{revision}/{filename}"
         for module in (constants, file_download):  # Release 0.36 has a copy in the second.
             monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 import re
 import sys
 from collections import Counter
@@ -106,7 +105,7 @@ def _backtranslate_options(parser: argparse.ArgumentParser) -> None:
 
 def _backtranslate(args: argparse.Namespace) -> int:
     from ghirbal.mt.backtranslate import Settings, backtranslate
-    from ghirbal.mt.servers import KEY_VARIABLE, System
+    from ghirbal.mt.servers import System, with_keys
 
     systems = [System.parse(spec, args.server) for spec in args.system]
     systems += [System.parse(spec, args.server, raw=True) for spec in args.raw_system]
@@ -115,9 +114,8 @@ def _backtranslate(args: argparse.Namespace) -> int:
         report = backtranslate(
             _corpus(args).documents(skipped),
             args.output,
-            systems,
+            with_keys(systems, args.server),
             Settings(**_given(args, Settings)),
-            key=os.environ.get(KEY_VARIABLE, ""),
             progress=progress,
             **_given(args, "concurrency", "retries", "timeout", "overwrite"),
         )

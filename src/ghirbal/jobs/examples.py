@@ -80,8 +80,9 @@ class Corpus:
             )
             if batch.unreadable:
                 raise _unreadable(name, batch.unreadable[0])
-            # A scorer learns from, and is measured on, the repaired text that `clean` will give it.
-            prose = {steps for role in _PROSE if labelled for steps in roles.get(role, ())}
+            # A scorer learns from, and is measured on, the repaired text that `clean` will give it. A
+            # translator needs that text too.
+            prose = {steps for role in _PROSE for steps in roles.get(role, ())}
             try:
                 values = {field.steps: _cells(field, field.steps in prose) for field in batch.fields}
             except UnicodeDecodeError:

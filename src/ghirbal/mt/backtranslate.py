@@ -14,7 +14,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.mt.evaluate import Progress, silently
 from ghirbal.mt.examples import Example, digest
 from ghirbal.mt.journal import Journal, open_journal
-from ghirbal.mt.servers import KEY_VARIABLE, Discard, Failure, System, Translator
+from ghirbal.mt.servers import Discard, Failure, System, Translator
 
 CAUSES = ("cut_off", "empty", "too_long", "wrong_language", "wrong_length", "unchanged")
 # Seed-X was trained on sentences and holds 2,048 tokens, prompt and answer together.
@@ -101,7 +101,6 @@ def backtranslate(
     systems: Sequence[System],
     settings: Settings | None = None,
     *,
-    key: str = "",
     concurrency: int = 16,
     retries: int = 6,
     timeout: float = 600,
@@ -117,14 +116,12 @@ def backtranslate(
         raise GhirbalError("--min-characters is more than --max-characters.")
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise GhirbalError(f"--concurrency must lie between 1 and {MAX_CONCURRENCY:,}.")
-    if not (key.isascii() and key.isprintable()):
-        raise GhirbalError(f"{KEY_VARIABLE} holds a character that no API key has. Set it again.")
 
     async def work_through(run: _Run) -> None:
         pending = run.pending(documents)
         limits = httpx2.Limits(max_connections=concurrency, max_keepalive_connections=concurrency)
         async with httpx2.AsyncClient(timeout=timeout, limits=limits) as client, asyncio.TaskGroup() as group:
-            translator = Translator(client, settings.temperature, settings.max_tokens, retries, key.strip())
+            translator = Translator(client, settings.temperature, settings.max_tokens, retries)
             for _ in range(concurrency):
                 group.create_task(run.work(translator, pending))
 

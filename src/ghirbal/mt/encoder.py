@@ -30,6 +30,8 @@ TOKEN_BUDGET = {"cuda": 32_768, "cpu": 2_048}
 CHARACTERS_PER_TOKEN = 16
 # Texts tokenised together: enough to find batches of equal length, few enough to bound memory.
 WINDOW = 1024
+_INDEX = "model.safetensors.index.json"
+_BOT = "SFconvertbot"
 
 
 @contextmanager
@@ -133,13 +135,15 @@ def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
     transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **changes)
-        _refuse_code(name, config)
+        revision = _revision_with_safetensors(name)
+        _refuse_code(name, revision, config)
         # Release 4 does not know how 5 stores position settings, and would silently use its defaults.
         if (saved := _major(config.transformers_version or "0")) > installed:
             raise GhirbalError(f"{name} was saved by transformers {saved}. Upgrade transformers to load it.")
         model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
             name,
             config=config,
+            revision=revision,
             # SDPA is the default where a model has it. ModernBERT has given NaN under flash attention.
             attn_implementation="sdpa" if config.model_type == "modernbert" else None,
             # Left to the configuration, either of these can name a kernel to fetch from the Hub and run.
@@ -175,15 +179,35 @@ def _major(version: str) -> int:
     return int(version.partition(".")[0])
 
 
-def _refuse_code(name: str, config: Any) -> None:
+def _revision_with_safetensors(name: str) -> str:
+    """`main`, or the pull request in which the Hub's bot has converted the model's present weights.
+
+    Left to find that itself, transformers sends the name of a model that has neither to a conversion
+    service, which opens a pull request on it.
+    """
+    from huggingface_hub import HfApi
+
+    has_file = require("transformers.utils", "neural").has_file
+    if Path(name).is_dir() or has_file(name, "model.safetensors") or has_file(name, _INDEX):
+        return "main"
+    hub = HfApi()
+    for request in hub.get_repo_discussions(name, author=_BOT, discussion_status="open"):
+        if request.author == _BOT and request.git_reference:
+            commits = hub.list_repo_commits(name, revision=request.git_reference)
+            if commits[1].commit_id == hub.list_repo_commits(name)[0].commit_id:
+                return request.git_reference
+    raise ValueError("it has no safetensors weights.")
+
+
+def _refuse_code(name: str, revision: str, config: Any) -> None:
     """`use_safetensors` alone still lets a model's own files point at a pickle, or at kernels to fetch."""
     if getattr(config, "quantization_config", None):
         raise ValueError("it is quantised, which takes code from outside transformers.")
-    weights = getattr(config, "transformers_weights", None) or "model.safetensors.index.json"
+    weights = getattr(config, "transformers_weights", None) or _INDEX
     files = [weights]
     if weights.endswith(".index.json"):
         try:
-            index = require("transformers.utils", "neural").cached_file(name, weights)
+            index = require("transformers.utils", "neural").cached_file(name, weights, revision=revision)
         except OSError:
             return  # The weights are in one file.
         files = list(json.loads(Path(index).read_bytes())["weight_map"].values()) if index else []

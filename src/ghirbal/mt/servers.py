@@ -1,7 +1,9 @@
 """One translation from an OpenAI-compatible server: chat, or raw completion for Seed-X."""
 
+import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 import httpx2
@@ -50,6 +52,8 @@ class System:
     url: str
     # Seed-X has no chat template.
     raw: bool = False
+    # The environment variable that may hold its API key.
+    key_variable: str = KEY_VARIABLE
 
     @classmethod
     def parse(cls, spec: str, server: str | None, raw: bool = False) -> "System":
@@ -72,6 +76,30 @@ class System:
             )
         return cls(model, url if parts.path else f"{url}/v1", raw or "seed-x" in model.lower())
 
+    @property
+    def key(self) -> str:
+        key = os.environ.get(self.key_variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise GhirbalError(f"{self.key_variable} holds a character that no API key has. Set it again.")
+        return key
+
+
+def with_keys(systems: Sequence[System], server: str | None) -> list[System]:
+    """A key belongs to one host: that of `server`, or the only one. Any other has a variable of its own."""
+    hosts = [urlsplit(system.url).hostname for system in systems]
+    if server:
+        main = urlsplit(System.parse("any", server).url).hostname
+    else:
+        main = hosts[0] if len(set(hosts)) == 1 else None
+    return [
+        system if host == main else replace(system, key_variable=_key_variable_of(str(host)))
+        for system, host in zip(systems, hosts, strict=True)
+    ]
+
+
+def _key_variable_of(host: str) -> str:
+    return f"{KEY_VARIABLE}_{re.sub('[^A-Z0-9]', '_', host.upper())}"
+
 
 @dataclass(frozen=True)
 class Translator:
@@ -79,7 +107,6 @@ class Translator:
     temperature: float
     max_tokens: int | None
     retries: int
-    key: str = field(default="", repr=False)
 
     async def translate(self, system: System, text: str, source: str, target: str) -> str:
         retrying = AsyncRetrying(
@@ -106,7 +133,7 @@ class Translator:
 
     async def _post(self, system: System, route: str, request: dict[str, object]) -> bytes:
         url = f"{system.url}/{route}"
-        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        headers = {"Authorization": f"Bearer {system.key}"} if system.key else {}
         try:
             async with self.client.stream("POST", url, json=request, headers=headers) as response:
                 body = bytearray()
@@ -118,26 +145,26 @@ class Translator:
             raise _Passing(f"{url} did not answer ({type(error).__name__})") from None
         if response.is_success:
             return bytes(body)
-        status, complaint = response.status_code, self._complaint(bytes(body))
+        status, complaint = response.status_code, self._complaint(bytes(body), system.key)
         said = f"{url} answered {status} for {system.model}: {complaint}"
         if status == 429 or status >= 500:
             raise _Passing(said, response.headers.get("Retry-After", ""))
         if status in (401, 403):
-            raise GhirbalError(f"{said}\nPut the server's API key in {KEY_VARIABLE}.")
+            raise GhirbalError(f"{said}\nPut the server's API key in {system.key_variable}.")
         if status in (404, 405) or response.is_redirect:
             raise GhirbalError(f"{said}\nCheck the model's name, and the address, which usually ends in /v1.")
         if status == 413 or TOO_LONG.search(complaint):
             raise Discard("too_long")
         raise Failure(said)
 
-    def _complaint(self, body: bytes) -> str:
+    def _complaint(self, body: bytes, key: str) -> str:
         """The server's own words, less the key, which some servers repeat."""
         try:
             error = orjson.loads(body)["error"]
             words = str(error["message"] if isinstance(error, dict) else error)
         except (ValueError, LookupError, TypeError):
             words = body.decode(errors="replace")
-        return " ".join((words.replace(self.key, "[key]") if self.key else words).split())[:300]
+        return " ".join((words.replace(key, "[key]") if key else words).split())[:300]
 
 
 def _request(system: System, text: str, source: str, target: str) -> tuple[str, dict[str, object]]:
