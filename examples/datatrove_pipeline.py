@@ -1,7 +1,7 @@
 """From web pages to deduplicated Arabic text: python examples/datatrove_pipeline.py PAGES OUTPUT
 
 PAGES is a folder of JSON Lines with a page's HTML under "html". For a crawl, use datatrove's WarcReader.
-Needs: pip install ".[datatrove]" trafilatura
+Needs: pip install ".[datatrove]" "datatrove>=0.8" trafilatura
 """
 
 import argparse

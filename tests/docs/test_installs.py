@@ -67,5 +67,5 @@ def test_an_install_is_enough_for_its_use(install, work, tmp_path_factory):
             "HF_HUB_OFFLINE": "1",
             "NUMBA_CACHE_DIR": str(tmp_path_factory.getbasetemp() / "kernels"),
         }
-        for use in ["ghirbal demo", *filter(None, map(USES.get, re.findall(r"\w+", install)))]:
+        for use in ["ghirbal demo", *filter(None, map(USES.get, sorted(set(re.findall(r"\w+", install)))))]:
             subprocess.run(["bash", "-c", use], cwd=work, env=environment, check=True)

@@ -30,9 +30,9 @@ KINDS = [
 @pytest.mark.parametrize("layout", ["whole", "sliced", "chunked"])
 def test_every_kind_of_text_column(kind, layout):
     column = {
-        "whole": pa.array(TEXTS, kind),
-        "sliced": pa.array(["x", None, "y", *TEXTS, "z"], kind).slice(3, len(TEXTS)),
-        "chunked": pa.chunked_array([pa.array(part, kind) for part in (TEXTS[:2], [], TEXTS[2:])]),
+        "whole": pa.array(TEXTS).cast(kind),
+        "sliced": pa.array(["x", None, "y", *TEXTS, "z"]).cast(kind).slice(3, len(TEXTS)),
+        "chunked": pa.chunked_array([TEXTS[:2], [], TEXTS[2:]], pa.string()).cast(kind),
     }[layout]
     schema = pa.schema(
         [pa.field("id", pa.int16(), False), pa.field("text", kind, metadata={"a": "b"})], {"k": "v"}

@@ -137,7 +137,7 @@ def test_a_path_that_is_no_model_is_not_sent_to_the_hub(hub, tmp_path, monkeypat
 
 
 def publish(hub, folder, request):
-    """Serve a model whose `main` lacks safetensors. `request` is the author and parent of a copy with them."""
+    """Serve a model whose `main` lacks safetensors. `request` is the author and parent of a copy."""
     main, converted = "1" * 40, "2" * 40
     now = "2026-01-01T00:00:00.000Z"
 
