@@ -303,7 +303,7 @@ def test_a_number_or_name_that_ends_a_sentence_is_no_field(line):
 
 def test_stacked_damage_gives_one_finding_a_rule_however_long_the_line():
     text = " ".join(["أعلنت اإلدارة عن األسعار في \ufe91يت"] * 50)
-    stray, swap = scan(text)
+    swap, stray = scan(text)
     assert (stray.characters, swap.counts) == ("\ufe91" * 50, {"lam_alef_swaps": 100})
     assert stray.repair == swap.repair == " ".join(["أعلنت الإدارة عن الأسعار في بيت"] * 50)
 

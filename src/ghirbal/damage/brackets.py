@@ -36,6 +36,10 @@ def were_mirrored(visual: str) -> bool:
     return 3 * pairing + facing >= -1
 
 
+def mirror(text: str) -> str:
+    return text.translate(_MIRROR)
+
+
 def mirror_outside_latin(island: str) -> str:
     """Mirror what a mirroring implementation would have."""
     run = _LATIN_RUN.search(island)
@@ -46,6 +50,11 @@ def mirror_outside_latin(island: str) -> str:
         if run[0].count(opener) > run[0].count(closer):
             end = max(end, island.find(closer, end) + 1)
     return island[:start].translate(_MIRROR) + island[start:end] + island[end:].translate(_MIRROR)
+
+
+def lone(text: str) -> int:
+    """How many round and square brackets have no partner."""
+    return len(unpaired(text))
 
 
 def unpaired(text: str, start: int = 0, end: int = sys.maxsize) -> list[int]:

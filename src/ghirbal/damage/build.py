@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.damage import build_language, hashed, language, ligature_swap, punctuation, tables
+from ghirbal.damage import build_language, hashed, language, ligatures, punctuation, tables
 from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
@@ -30,6 +30,7 @@ MANIFEST = tables.FOLDER / "sources.json"
 SWAPPED_WORDS, SPELT_WORDS = 70_000, 200_000
 CLASSED_WORDS = 12_000
 TRIGGER_WORDS = 5_000
+_AS_MANY_WORDS = 20e6
 # In characters. A line of a PDF starts and ends anywhere in a sentence.
 _PRINTED_LINE = 150
 
@@ -134,7 +135,7 @@ def swap_triggers(costs: dict[bytes, int], counts: Counter[bytes]) -> bytes:
     rare = seen.total() / 100_000
     triggers: dict[bytes, int] = {}
     for rank, key in enumerate(sorted(costs, key=lambda key: (costs[key], key))[:SWAPPED_WORDS]):
-        for swapped in ligature_swap.misspellings(key, beyond_lam_alef=rank < TRIGGER_WORDS):
+        for swapped in ligatures.misspellings(key, beyond_lam_alef=rank < TRIGGER_WORDS):
             rates = [seen[index] for index in trigrams(swapped)]
             # The screen stops at each anchor, so only a common word may have one that clean text holds often.
             worthwhile = min(rates) < max(2 * counts[key], rare)
@@ -187,8 +188,8 @@ def write_tables(arabic: list[Path], others: list[Path], word_lists: list[str], 
             weights[key] = weights.get(key, 0) + count**0.75
     ranked = sorted(weights, key=lambda key: (-weights[key], key))
     common = sorted(costs, key=lambda key: (costs[key], key))[:SPELT_WORDS]
-    for key in common:
-        weights.setdefault(key, 1)
+    for key in common:  # The word lists bring the dialects, and count as much as a large source.
+        weights[key] = weights.get(key, 0) + (_AS_MANY_WORDS * np.exp(-costs[key] / tables.NAT)) ** 0.75
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in {
         "reversal_odds": reversal_odds(weights),
@@ -203,7 +204,7 @@ def write_tables(arabic: list[Path], others: list[Path], word_lists: list[str], 
         tables.write(folder, name, data)
     # The rest read the word classes that were just written.
     tables.use(folder)
-    tokens = [punctuation.read(line).keys for line in arabic_lines]
+    tokens = [punctuation.read(line).keys for line in lines]
     tables.write(folder, "class_pair_gains", _quarter_nats(build_language.class_gains(tokens)))
     tables.write(folder, "layout", layout_weights(list(map(examples_of, by_source.values()))))
     hashed.write(folder / "words.table", costs)

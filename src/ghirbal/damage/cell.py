@@ -1,37 +1,42 @@
-"""What a rule is given: one cell of a document, and what is known about it."""
+"""One cell of a document: a line, or a part of one between tabs, on its way through the rules."""
 
 from collections.abc import Mapping
 
 from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import spell
+from ghirbal.damage.finding import Finding
 
 #: The habits that much of a document shows. Its other cells need less proof of the same fault. Each has its
 #: doubt: near 0 where many lines and nearly all the text show it, and 1 where one line does.
 Support = Mapping[str, float]
-#: The habits that several rules ask about. A line that has shown either has its direction settled.
-SETTLED = REVERSED, SHAPED = "reversed_lines", "shaped_lines"
+ALONE: Support = {}
+#: The habits that later rules ask about: the line was in visual order; it was in pdftotext's embeddings.
+REVERSED, UNWRAPPED = "reversed_lines", "unwrapped"
 
 
 class Cell:
-    """A line, or a part of one between tabs, on its way through the rules."""
+    __slots__ = ("_words", "given", "habits", "layers", "number", "reports", "support", "text")
 
-    __slots__ = ("_words", "habits", "support", "text")
-
-    def __init__(self, text: str, support: Support) -> None:
+    def __init__(self, text: str, number: int = 0) -> None:
+        self.given = text
         #: The cell as the repairs so far have left it.
         self.text = text
-        self.support = support
-        #: The faults that rules have proven here. Each rule adds its own, and they make up `Support`.
+        self.number = number
+        #: Set by `habit.cell_by_cell`, for the rule that it runs.
+        self.support = ALONE
+        #: The faults that rules have proven here. Each rule adds its own.
         self.habits: set[str] = set()
+        #: The findings of each repair, in the order in which they were made.
+        self.layers: list[list[Finding]] = []
+        #: By rule: what was found in `text` and left.
+        self.reports: dict[str, list[Finding]] = {}
         self._words: tuple[bytes, list[bytes], int] | None = None
 
     def rewrite(self, text: str) -> None:
-        self.text, self._words = text, None
+        self.text, self.reports, self._words = text, {}, None
 
     def words(self) -> tuple[bytes, list[bytes], int]:
         """The keys of the words as `spell` gives them, a list of the first few, and their `read_head`."""
         if self._words is None:
-            spelt = spell(self.text)
-            head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
-            self._words = spelt, head, spelling.read_head(head, len(self.text))
+            self._words = spelling.read_cell(spell(self.text), len(self.text))
         return self._words

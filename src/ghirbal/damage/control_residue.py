@@ -3,12 +3,13 @@
 import re
 from functools import cache
 
-from ghirbal.damage import reorder
+from ghirbal.damage import drawn_gaps
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import UNWRAPPED
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
+from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
-from ghirbal.damage.memo import remembered
+from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign, anchors
 
@@ -37,7 +38,14 @@ _ARABIC = re.compile(f"(?![\u05d0-\u05f2])[{RIGHT_TO_LEFT}]")
 _NOT_ARABIC = re.compile(rf"[پچژکگیےہں]| (?:را|از|است)[ .]|\bن?مي[{_DIRECTION_MARKS}]")
 _LATIN_FIRST = re.compile(r"[\W\d_]*+[A-Za-z]")
 _LATIN_TAIL = re.compile(f"[{_LRE}\u2066] *+[!-~][ -~]*+$")
-_EMBEDDED = re.compile(f"{_LRE}([^{_PAIRED}]*){_PDF}")
+_OPENS_THE_ARABIC = re.compile(f"[^{RIGHT_TO_LEFT}{_PAIRED}]*+")
+# pdftotext ends a left-to-right run only at an Arabic letter or at the end of the line. An LRE that a person
+# put round a file pattern or a command holds it as it was typed.
+_RUN = f"{_LRE}[^{_PAIRED}]*+{_PDF}(?=[{RIGHT_TO_LEFT}؛؟{_PDF}])"
+_WRAPPER = re.compile(f"{_RLE}((?:[^{_PAIRED}]++|{_RUN})*+){_PDF}")
+_EMBEDDED = re.compile(
+    f"([^{RIGHT_TO_LEFT}؛؟{_PAIRED}{drawn_gaps.LEFT_TO_RIGHT}]{{0,8}}+){_LRE}([^{_PAIRED}]*){_PDF}"
+)
 
 
 @cache
@@ -49,19 +57,31 @@ def _finding(cell: str, start: int, end: int, why: str) -> Finding:
     return make_finding((_NAME, start, end, _evidence(cell[start], why), "", cell[start:end], NO_COUNTS))
 
 
-@remembered
-def _as_written(drawn: str) -> str:
-    return reorder.readings(drawn)[0]
+def _as_written(gap: re.Match[str]) -> str:
+    taken, drawn = gap.groups()
+    before = drawn_gaps.WORD if gap.start() else drawn_gaps.EDGE
+    after = drawn_gaps.WORD if gap.end() < len(gap.string) else drawn_gaps.EDGE
+    return drawn_gaps.as_written(taken, drawn, before, after)
 
 
-def _unwrap(cell: str, start: int, end: int) -> Finding:
+def _unwrap(run: re.Match[str]) -> Finding:
     """pdftotext also embeds each number and stop, with the spaces and punctuation round it as drawn."""
-    inner = cell[start + 1 : end]
-    controls = _RLE + (_LRE + _PDF) * len(_EMBEDDED.findall(inner)) + _PDF
-    inner = _EMBEDDED.sub(lambda embedded: _as_written(embedded[1]), inner)
-    return Finding(
-        _NAME, start, end + 1, "The whole line is wrapped in an embedding.", inner, controls, NO_COUNTS
-    )
+    inner, count = _EMBEDDED.subn(_as_written, run[1]) if _LRE in run[1] else (run[1], 0)
+    if run.string.startswith(_RLE, run.end()):  # It joins lines at what it takes for a hyphen.
+        inner += " "
+    controls = _RLE + (_LRE + _PDF) * count + _PDF
+    evidence = "The whole line is wrapped in an embedding."
+    return make_finding((_NAME, *run.span(), evidence, inner, controls, NO_COUNTS))
+
+
+def _is_wrapped(cell: str) -> bool:
+    """Whether a cell is all in embeddings as pdftotext writes them: one, or one for each column."""
+    return _RLE in cell and not _WRAPPER.sub("", cell).strip(" ")
+
+
+def _needs_its_embedding(cell: str) -> bool:
+    """A line that starts with a Latin word would be drawn left to right, as would one with no Arabic."""
+    return not _ARABIC.search(cell) or (_LRE not in cell and _LATIN_FIRST.match(cell) is not None)
 
 
 def _residue(cell: str) -> list[Finding]:
@@ -69,9 +89,6 @@ def _residue(cell: str) -> list[Finding]:
         _finding(cell, *marks.span(), "stands inside a word")
         for marks in (() if _NOT_ARABIC.search(cell) else _IN_WORD.finditer(cell))
     ]
-    first, last = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" ")) - 1
-    # Without its embedding, a line that starts with a Latin word would be drawn left to right.
-    needed = cell[first] == _RLE and _LATIN_FIRST.match(cell) is not None and _LRE not in cell
     unclosed: list[int] = []
     for control in _CONTROL.finditer(cell):
         at = control.start()
@@ -83,20 +100,30 @@ def _residue(cell: str) -> list[Finding]:
             unclosed.append(at)
         elif not unclosed or _CLOSER_OF[cell[unclosed[-1]]] != control[0]:
             found.append(_finding(cell, at, at + 1, "closes nothing"))
-        elif (unclosed.pop(), at) == (first, last) and cell[first] == _RLE and not needed and not found:
-            return [_unwrap(cell, first, last)]
+        else:
+            unclosed.pop()
     # The line's end closes an embedding too. Subtitles and translations open a line with RLE alone, to set
-    # its direction, and put LRE alone before a last Latin word such as C++.
+    # its direction, as programmers do a comment. They put LRE alone before a last Latin word such as C++.
     found += [
         _finding(cell, at, at + 1, "is never closed")
         for at in unclosed
-        if (at, cell[at]) != (first, _RLE) and not _LATIN_TAIL.match(cell, at)
+        if not (cell[at] == _RLE and _OPENS_THE_ARABIC.fullmatch(cell, 0, at))
+        and not _LATIN_TAIL.match(cell, at)
     ]
     return sorted(found, key=lambda finding: finding.start)
 
 
-def find(cell: Cell) -> list[Finding]:
-    return _residue(cell.text) if _ANCHOR.search(cell.text) and _ARABIC.search(cell.text) else []
+def find(document: Document) -> Found:
+    cells = [cell for cell in document.suspects if _ANCHOR.search(cell.text)]
+    wrapped = dict.fromkeys(cell for cell in cells if _is_wrapped(cell.text))
+    proven = sum([not _needs_its_embedding(cell.text) for cell in wrapped])
+    document.came_from(EXTRACTED, proven)
+    for cell in cells:
+        if cell in wrapped and (document.origin == EXTRACTED or not _needs_its_embedding(cell.text)):
+            cell.habits.add(UNWRAPPED)
+            yield cell, list(map(_unwrap, _WRAPPER.finditer(cell.text)))
+        if _ARABIC.search(cell.text) and (found := _residue(cell.text)):
+            yield cell, found
 
 
 RULE = Rule(
@@ -106,7 +133,8 @@ RULE = Rule(
     harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
     example="\u202bوصل الطلاب إلى المكتبة\u202c",
     leaves_alone="Marks that set a line's direction or hold punctuation in place, paired embeddings "
-    "and isolates, an RLE that opens a line, an LRE before its last Latin words, ZWNJ, ZWJ, a byte "
+    "and isolates, an RLE that opens a line or a comment, an LRE before its last Latin words, "
+    "ZWNJ, ZWJ, a byte "
     "order mark at the start, and lines without Arabic.",
     find=find,
     signs=SIGNS,

@@ -1,11 +1,9 @@
-"""Run the rules over a text, one cell at a time: a line, or a part of one between tabs.
+"""Run the rules over a text, in order, and then again over the result until nothing changes.
 
-A cell goes through the rules until none applies, so stacked damage comes off layer by layer and a
-repaired text is one in which nothing more can be found.
+So stacked damage comes off layer by layer, and a repaired text is one in which nothing more can be repaired.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 
 from ghirbal.damage import (
@@ -15,15 +13,19 @@ from ghirbal.damage import (
     ligature_swap,
     lost_text,
     mojibake,
+    run_order,
     shaped,
+    split_word,
     stray_form,
     visual_order,
     word_gap,
     word_order,
 )
-from ghirbal.damage.cell import REVERSED, SETTLED, SHAPED, Cell, Support
+from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import BOM
-from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, moved
+from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, changed_part, make_finding, moved
+from ghirbal.damage.gate import reads_wrong
 from ghirbal.damage.signs import gate
 
 #: The rules, in the order in which damage must come off.
@@ -32,11 +34,13 @@ ORDER = (
     mojibake.RULE,
     control_residue.RULE,
     font_glyph_codes.RULE,
+    visual_order.RULE,  # Before forms are folded: a lam-alef must be turned round before it is taken apart.
+    word_gap.RULE,  # So too, because the forms show where words end.
     shaped.RULE,
-    word_gap.RULE,
-    visual_order.RULE,
-    stray_form.RULE,  # Only now, because a lam-alef must be turned round before it is taken apart.
+    stray_form.RULE,
+    split_word.RULE,
     ligature_swap.RULE,
+    run_order.RULE,
     word_order.RULE,
     lost_text.RULE,
 )
@@ -47,15 +51,10 @@ BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 
-_READ_WORDS = tuple(rule for rule in ORDER if rule.reads_words)
 _SIGN = gate(*(sign for rule in ORDER if not rule.reads_words for sign in rule.signs))
-_ALONE: Support = {}
-_MOST_LAYERS = 12
-# The share of a document's text that must show a fault for the rest to need less proof of it.
-_WIDESPREAD = 0.4
-# The doubt that is left is this over the number of lines that show it. Beside four damaged lines, 1 in 700
-# correct fragments changes at 1, and at 2 a reversed text of eight lines keeps one more line in 90 reversed.
-_WITNESS = 1.5
+_MOST_PASSES = 8
+# Longer than a paragraph.
+_LONG_CELL = 4000
 
 #: A repaired text and its findings.
 Mended = tuple[str, list[Finding]]
@@ -66,91 +65,85 @@ def _is_plain(text: str) -> bool:
     return text.isascii() and not _SIGN.search(text)
 
 
-def _next_layer(cell: Cell) -> list[Finding]:
-    """The findings of the first rule that can repair something, or else all that the rules can report."""
-    reported: list[Finding] = []
-    for rule in ORDER if cell.support or _SIGN.search(cell.text) else _READ_WORDS:
-        if found := rule.find(cell):
-            if found[0].repair is not None or rule.notice:
-                return found
-            reported = sorted(reported + found, key=lambda finding: finding.start)
-    return reported
+def _is_suspect(cell: str) -> bool:
+    return _SIGN.search(cell) is not None or (not cell.isascii() and reads_wrong(cell))
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
     return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _without(support: Support, habits: set[str]) -> Support:
-    return {habit: doubt for habit, doubt in support.items() if habit not in habits}
+def _run_rules(document: Document) -> set[Cell]:
+    """One pass. Returns the cells that changed."""
+    changed: set[Cell] = set()
+    for rule in ORDER:
+        for cell, found in rule.find(document):
+            first = found[0]
+            if first.repair is not None and first.end - first.start == len(cell.text):
+                repaired = first.repair
+            else:
+                repaired = apply(cell.text, _edits(found))
+            if repaired != cell.text:
+                cell.rewrite(repaired)
+                cell.layers.append(found)
+                changed.add(cell)
+            else:
+                cell.reports[rule.name] = found
+                if rule.notice:
+                    document.set_aside(cell)
+        document.update_suspects(changed)
+    return changed
 
 
-def _as_one_span(findings: list[Finding], size: int, repaired: str) -> list[Finding]:
+def _settle(texts: list[str], suspects: list[Cell]) -> Iterable[Cell]:
+    """Each pass starts as a new repair of the last one's result would, so a second repair changes nothing."""
+    opened = {cell.number: cell for cell in suspects}
+    for _ in range(_MOST_PASSES):
+        document = Document(texts, opened, suspects)
+        changed = _run_rules(document)
+        if document.origin == EXTRACTED and document.found_out_late:
+            changed |= _run_rules(document)
+        suspects = [cell for cell in document.suspects if _is_suspect(cell.text)] if changed else []
+        if not suspects:
+            return opened.values()
+        for cell in opened.values():
+            cell.habits = set()
+    for cell in changed:  # The rules undo each other, so nothing is proven.
+        cell.rewrite(cell.given)
+        cell.layers = [[finding._replace(repair=None, counts=NO_COUNTS) for finding in cell.layers[0]]]
+    return opened.values()
+
+
+def _as_one_span(cell: Cell, findings: Iterable[Finding]) -> list[Finding]:
     """Deeper layers have no place of their own in the cell as it was given, so each finding spans it all.
 
     A rule's findings become one. Each would otherwise bring the whole of a long line to whoever shows it.
     """
+    span = 0, len(cell.given), cell.text
+    if len(cell.given) > _LONG_CELL and not cell.reports:
+        span = changed_part(cell.given, cell.text)
     alike: dict[tuple[str, bool], list[Finding]] = {}
     for finding in findings:
-        alike.setdefault((finding.rule, finding.repair is not None), []).append(finding)
+        alike.setdefault((finding.rule, finding.repair is None), []).append(finding)
     merged = []
-    for (rule, proven), some in alike.items():
-        counts: dict[str, int] = {}
-        for name, number in chain.from_iterable(one.counts.items() for one in some):
-            counts[name] = counts.get(name, 0) + number
-        characters = "".join([one.characters for one in some])
+    for (rule, left), some in sorted(alike.items()):
+        *_, evidence, _, characters, counts = some[0]
+        if len(some) > 1:
+            characters, counts = "".join([one.characters for one in some]), {}
+            for name, number in chain.from_iterable(one.counts.items() for one in some):
+                counts[name] = counts.get(name, 0) + number
         merged.append(
-            Finding(rule, 0, size, some[0].evidence, repaired if proven else None, characters, counts)
+            make_finding((rule, *span[:2], evidence, None if left else span[2], characters, counts))
         )
     return merged
 
 
-def _mend_cell(cell: Cell) -> Mended:
-    given = cell.text
-    first = found = _next_layer(cell)
-    deeper = []
-    for _ in range(_MOST_LAYERS):
-        if not found or (repaired := found[0].repair) is None:
-            break
-        whole = found[0].end - found[0].start == len(cell.text)
-        cell.rewrite(repaired if whole else apply(cell.text, _edits(found)))
-        if cell.support and not cell.habits.isdisjoint(SETTLED):
-            # The line's direction is settled now, whatever its neighbours do.
-            cell.support = _without(cell.support, {REVERSED})
-        if found := _next_layer(cell):
-            deeper += found
-    else:
-        # The rules undo each other, so nothing is proven.
-        cell.habits.clear()
-        return given, [finding._replace(repair=None, counts=NO_COUNTS) for finding in first]
-    return cell.text, _as_one_span(first + deeper, len(given), cell.text) if deeper else first
-
-
-def _support(sizes: dict[int, int], habits: dict[int, set[str]]) -> Support:
-    """Long lines without a fault speak against it. Short ones could not have shown it."""
-    witnesses, total = Counter(chain.from_iterable(habits.values())), sum(sizes.values())
-    support = {}
-    for habit, count in witnesses.items():
-        if count < len(sizes):
-            shown = sum([sizes[number] for number, some in habits.items() if habit in some])
-            if shown >= _WIDESPREAD * total:
-                support[habit] = min(_WITNESS / count + (total - shown) / shown / 2, 1)
-    return support
-
-
-def _with_support(cells: list[str], mended: dict[int, Mended], habits: dict[int, set[str]]) -> None:
-    """Look again at the cells that lack a fault which much of the document has."""
-    sizes = {number: len(cell) for number, cell in enumerate(cells) if not _is_plain(cell)}
-    if len(sizes) == 1:
-        return
-    support = _support(sizes, habits)
-    for number in sizes if support.keys() - {SHAPED} else ():
-        lacking = _without(support, habits.get(number, set()))
-        if SHAPED in lacking:
-            # A line that was not shaped with the others was not reversed with them.
-            lacking = _without(lacking, {REVERSED, SHAPED})
-        if lacking and (again := _mend_cell(Cell(cells[number], lacking)))[0] != cells[number]:
-            mended[number] = again
+def _findings(cell: Cell) -> list[Finding]:
+    if not cell.layers:
+        return sorted(chain.from_iterable(cell.reports.values()), key=lambda finding: finding.start)
+    if len(cell.layers) == 1 and not cell.reports:
+        return cell.layers[0]
+    return _as_one_span(cell, chain(*cell.layers, *cell.reports.values()))
 
 
 def mend(text: str, only: Sequence[int] | None = None) -> Mended:
@@ -160,31 +153,28 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
     """
     if _is_plain(text):
         return text, []
-    lines = text
+    first = int(text[0] == BOM)
+    lines = text[first:]
     for char in BREAKS:
         if char in lines:
             lines = lines.replace(char, "\n")
-    if "\n" not in lines and text[0] != BOM:
-        return _mend_cell(Cell(text, _ALONE))
-
-    first = int(text[0] == BOM)
-    cells = lines[first:].split("\n")
+    texts = lines.split("\n")
     del lines
-    mended, habits = {}, {}
-    for number in range(len(cells)) if only is None else only:
-        if not _is_plain(cells[number]) and (result := _mend_cell(cell := Cell(cells[number], _ALONE)))[1]:
-            mended[number], habits[number] = result, cell.habits
-    if not mended:
+    numbers = range(len(texts)) if only is None else only
+    if not (suspects := [Cell(texts[number], number) for number in numbers if _is_suspect(texts[number])]):
         return text, []
-    _with_support(cells, mended, habits)
+    cells = [cell for cell in _settle(texts, suspects) if cell.layers or cell.reports]
+    if not cells:
+        return text, []
+    if len(texts) == 1 and not first:
+        return cells[0].text, _findings(cells[0])
 
-    before = list(accumulate(map(len, cells), initial=first))  # The breaks aside.
+    before = list(accumulate(map(len, texts), initial=first))  # The breaks aside.
     changes, found = [], []
-    for number in sorted(mended):
-        repaired, findings = mended.pop(number)
-        offset = before[number] + number
-        changes.append((offset, before[number + 1] + number, repaired))
-        found += moved(findings, offset)
+    for cell in sorted(cells, key=lambda cell: cell.number):
+        offset = before[cell.number] + cell.number
+        changes.append((offset, offset + len(cell.given), cell.text))
+        found += moved(_findings(cell), offset)
     return apply(text, changes), found
 
 

@@ -11,6 +11,7 @@ from ghirbal.damage.alphabet import spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign, searcher
 from ghirbal.damage.tables import NAT
@@ -119,7 +120,7 @@ def _is_the_text(cell: Cell, decoded: str, syntax: _Syntax) -> bool:
     rest = re.sub(syntax.pattern, " ", cell.text)
     written, words = spell(rest).split(), spell(decoded).split()
     if words == written:
-        return any(finding.repair for finding in mojibake.RULE.find(Cell(decoded, {})))
+        return any(finding.repair for finding in mojibake.find(Cell(decoded)))
     # A page in Windows-1256 has references for just the letters that it lacks.
     if syntax.name in cell.support or (written and re.search(_IN_A_WORD, cell.text)):
         return True
@@ -155,6 +156,6 @@ RULE = Rule(
     example="&#1603;&#1604;&#1605;&#1577; &#1575;&#1604;&#1605;&#1585;&#1608;&#1585;",
     leaves_alone="Escapes in markup, code, settings, addresses and file names, and the few that a sentence "
     "shows as its subject. Line breaks, quotation marks, `<`, `>` and `&` stay escaped.",
-    find=find,
+    find=cell_by_cell(find),
     signs=_SIGNS,
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 
@@ -29,9 +31,6 @@ NO_COUNTS: Mapping[str, int] = {}
 #: A `Finding` from a tuple, in half the time. For the places that make several for every line.
 make_finding = partial(tuple.__new__, Finding)
 
-#: A finding without its place: the rule, the evidence, the counts, and the habit that it shows, if any.
-Note = tuple[str, str, Mapping[str, int], str | None]
-
 #: The start and end of a span, and what replaces it.
 Edit = tuple[int, int, str]
 
@@ -53,3 +52,19 @@ def apply(text: str, edits: list[Edit]) -> str:
         done = end
     pieces.append(text[done:])
     return "".join(pieces)
+
+
+def _same_start(one: str, other: str) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
+def changed_part(before: str, after: str) -> Edit:
+    """The smallest edit that makes `after` of `before`. Its span holds a character at least."""
+    start = min(_same_start(before, after), len(before) - 1)
+    same = min(_same_start(before[start:][::-1], after[start:][::-1]), len(before) - start - 1)
+    return start, len(before) - same, after[start : len(after) - same]
+
+
+def rewritten(rule: str, before: str, after: str, evidence: str, counts: Mapping[str, int]) -> list[Finding]:
+    """The finding of a rule that rewrites a whole cell, and whose evidence is statistical."""
+    return [make_finding((rule, 0, len(before), evidence, after, "", counts))]

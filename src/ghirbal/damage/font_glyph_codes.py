@@ -6,6 +6,7 @@ from itertools import pairwise
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, one_of
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 
@@ -41,6 +42,6 @@ RULE = Rule(
     example="\ufb51\ufb52\ufb53\ufb54\ufb55",
     leaves_alone="Everything: this is a notice.",
     notice=True,
-    find=find,
+    find=cell_by_cell(find),
     signs=(SIGN,),
 )

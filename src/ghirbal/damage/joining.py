@@ -8,8 +8,10 @@
 Marks are left out and everything else is a space.
 """
 
+import re
+
 from ghirbal.damage import characters
-from ghirbal.damage.alphabet import ARABIC, EASTERN, QURANIC, SILENT
+from ghirbal.damage.alphabet import ARABIC, EASTERN, QURANIC, SILENT, spell
 from ghirbal.damage.characters import (
     ALLAH,
     FINAL,
@@ -73,3 +75,19 @@ def directions(shape: bytes) -> tuple[int, int]:
     """How many words have forms that join from initial to final, and how many from final to initial."""
     ends = b" %b " % shape.translate(_ENDS, b"m-")
     return ends.count(b"if "), ends.count(b" fi")
+
+
+# Plain letters say nothing of their joins, so they fit any neighbour.
+_BROKEN_JOIN = re.compile(rb"[im](?![mfrpqA-])|[mfr](?<![imp-].)")
+#: Plain letters that would have joined, had they been shaped.
+JOINED_PLAIN = re.compile(rb"p[pq]")
+
+
+def broken_joins(shape: bytes) -> int:
+    """How many forms reach out to a neighbour that does not reach back."""
+    return len(_BROKEN_JOIN.findall(shape))
+
+
+def key_of(word: str) -> bytes:
+    """The key of a word that may hold forms."""
+    return spell(fold(word).replace(ALLAH, "الله")).replace(b" ", b"")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import repeat
 
-from ghirbal.damage import joining, tables, word_order
+from ghirbal.damage import joining, language, tables
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.memo import remembered
@@ -57,7 +57,7 @@ _HABIT = re.compile(
 @remembered
 def _arabic(word: str) -> tuple[str, ...]:
     key = spell(joining.fold(word)).replace(b" ", b"") or b"A"
-    return f"@{word_order.word_class(key)}", f"={key.decode()}"
+    return f"@{language.word_class(key)}", f"={key.decode()}"
 
 
 @remembered

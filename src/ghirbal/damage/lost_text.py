@@ -9,6 +9,7 @@ from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, HARAKAT, LETTERS, RIGHT_TO_LEFT, TATWEEL, between, one_of
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import EDGE, Sign, searcher
 
@@ -161,6 +162,6 @@ RULE = Rule(
     example="???? ?????? ??? ????????",
     leaves_alone="Question marks as punctuation, and bullets and emoji between words. It only reports, "
     "except that U+FFFD is removed where it stands for a stroke that stretched a whole word.",
-    find=find,
+    find=cell_by_cell(find),
     signs=_SIGNS,
 )

@@ -77,3 +77,8 @@ def junction_trigrams(junction: bytes) -> list[int]:
 @remembered
 def junction_cost(junction: bytes) -> int:
     return sum(map(tables.numbers("junctions").__getitem__, junction_trigrams(junction)))
+
+
+def cost(text: str) -> int:
+    """What the spaces and punctuation of a text cost."""
+    return sum(map(junction_cost, read(text).junctions))

@@ -28,6 +28,7 @@ _UNDRAWABLE = re.compile("([\ud800-\udfff\x1c-\x1e\x85\u2029\u202a-\u202e\u2066-
 # Where a number or a bracket may have come before the Latin run that is drawn to its left.
 _CUT = re.compile(r"(?<=[\w)\]%+#])(?=\W{1,4}\d|\W{0,3}[(\[])")
 _PLACEHOLDER = re.compile(r"(?<!\w)%[sdif]\b")
+_MARKER, _STAND_IN = re.compile(r"\(cid:[0-9]+\)"), "\N{ARABIC LETTER KASHMIRI YEH}"
 _CONTEXT = 24
 _REACH = 8
 _LONGEST_ISLAND = 300
@@ -168,6 +169,12 @@ def to_logical(visual: str, choose: Chooser = layout.choose) -> str:
 
 
 def _to_logical(visual: str, choose: Chooser) -> str:
+    if "(cid:" in visual:
+        # pdfminer's marker stands for one glyph, so it moves as a letter does and is not turned round.
+        markers = _MARKER.findall(visual)
+        if markers and _STAND_IN not in visual:
+            logical = _to_logical(_MARKER.sub(_STAND_IN, visual), choose)
+            return re.sub(_STAND_IN, lambda _: markers.pop(), logical)
     if visual.endswith((".", ":", "!", "؟")) and _STOP_LAST.fullmatch(visual):
         # No line starts with a stop: only the letters were reversed.
         line = _to_logical(visual[:-1], choose)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ghirbal.damage.cell import Cell
-from ghirbal.damage.finding import Finding
+from ghirbal.damage.document import Document
+from ghirbal.damage.habit import Found
 from ghirbal.damage.signs import Sign
 
 
@@ -15,12 +15,11 @@ class Rule(NamedTuple):
     #: Damaged text that the rule finds. `repair(example)` shows what it does about it.
     example: str
     leaves_alone: str
-    #: The rule's findings in order of position: either all with a repair, or all without.
-    find: Callable[[Cell], list[Finding]]
-    #: Unless its document supports the rule, a cell in which it finds anything shows one of these.
+    #: Each cell in which the rule finds something, with the findings in order of position.
+    find: Callable[[Document], Found]
+    #: A cell that shows one of these is a suspect. No rule sees a text that has no suspect.
     signs: tuple[Sign, ...] = ()
-    #: Whether the words alone can give the fault away. Then the rule sees every cell that is not ASCII,
-    #: and `screen/words.py` must repeat its first test.
+    #: Whether its signs start with common letters, and so are left to `gate.reads_wrong`.
     reads_words: bool = False
     #: A notice is not damage: it is never repaired and never counted, and no later rule sees its cell.
     notice: bool = False

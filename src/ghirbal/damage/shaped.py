@@ -1,20 +1,17 @@
-"""`shaped`: words stored as glyph forms.
-
-The forms also show the order of the line, its lost spaces and its swapped ligatures. Folding them
-destroys that evidence, so those rules are asked first.
-"""
+"""`shaped`: words stored as glyph forms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from functools import cache
-from itertools import compress, count
-from operator import ne
 
-from ghirbal.damage import joining, ligature_swap, run_order, stray_form, visual_order, word_gap
-from ghirbal.damage.cell import SHAPED, Cell, Support
+from ghirbal.damage import joining, language, reorder, stray_form
+from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
-from ghirbal.damage.finding import Finding, make_finding, moved
+from ghirbal.damage.direction import WORD
+from ghirbal.damage.document import DRAWN, Document
+from ghirbal.damage.finding import Finding, changed_part, make_finding, moved
+from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
 
 _NAME = "shaped"
@@ -23,20 +20,25 @@ _WORDS, _FINAL_FIRST = "words", "words_beginning_with_final_form"
 
 _only_forms = Translation(lambda char: char if char in FORMS else "", *joining.EXPECTED).text
 
-_TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
-_FORM = re.compile(rb"[imfrso]")
 _FINAL_OR_NOT = bytes.maketrans(b"rimsopqhA-", b"fxxxxxxxxx")
 _NEAR = 20
 # Longer than a paragraph. Below this, the whole cell is evidence.
 _LONG_CELL = 4000
 # Forms this far apart are separate pastes.
 _REACH = 500
-_PLAIN = re.compile(rb"[pq]")
 # Fonts whose ligature leaves the alef out give it a glyph of its own.
 # The marks of all four letters follow it: shadda, with its fatha or dagger alef, was on the second lam.
 _ALLAH = re.compile(
     f"(?:[ا\ufe8d](?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
 )
+_LATIN_RUN = re.compile(r"[A-Za-z](?:[A-Za-z0-9 .'-]*[A-Za-z])?")
+# Farsi yeh is drawn as yeh where it joins the next letter, and heh doachashmee as heh. A font that has one
+# glyph for both may name either.
+_BORROWED = "\ufbfe\ufbff\ufbaa\ufbab\ufbac\ufbad"
+_HAS_BORROWED = re.compile(f"[{_BORROWED}]")
+_AS_ARABIC = str.maketrans(_BORROWED, "\ufef3\ufef4\ufee9\ufeea\ufeeb\ufeec")
+# Many words are the same in Arabic and Persian, so other letters must tell the language.
+_ARABIC_SPELLING, _OTHER_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال"), re.compile(r"[پچژگکٹڈڑںہے]|ی\b")
 
 
 @cache
@@ -45,77 +47,84 @@ def _stretch() -> re.Pattern[str]:
     return re.compile(f"[{forms}](?:[^{forms}]{{0,{2 * _REACH}}}+[{forms}]++)*+")
 
 
-def _is_shaped(cell: str, shape: bytes) -> bool:
-    if _TWO_FORMS.search(shape):
-        return True
-    return _FORM.search(shape) is not None and not (_PLAIN.search(shape) or stray_form.may_be_symbols(cell))
-
-
 def _expand_among_forms(allah: re.Match[str]) -> str:
     """People type this ligature among plain letters, and a reshaper writes it among forms."""
     near = allah.string[max(allah.start() - _NEAR, 0) : allah.end() + _NEAR]
     return f"الل{allah[1] or ''}ه" if _only_forms(near) else allah[0]
 
 
-def _same_start(one: str, other: str) -> int:
-    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+def _borrows_glyphs(cells: list[Cell]) -> bool:
+    """Whether the text is Arabic, in a font that names some of its glyphs after Persian and Urdu letters."""
+    text = " ".join([cell.text for cell in cells if _HAS_BORROWED.search(cell.text)])
+    if not text:
+        return False
+    words = {word for word in WORD.findall(text) if _HAS_BORROWED.search(word)}
+    plain = joining.fold(text)
+    if len(_ARABIC_SPELLING.findall(plain)) <= 2 * len(_OTHER_SPELLING.findall(plain)):
+        return False
+    costs = [
+        language.cost(joining.key_of(word)) - language.cost(joining.key_of(word.translate(_AS_ARABIC)))
+        for word in words
+    ]
+    return sum(costs) > 0
 
 
-def find(cell: Cell) -> list[Finding]:
-    """Every finding that the forms of a cell give. None if they are only strays."""
-    if not stray_form.holds_forms(cell.text):
-        return []
-    if len(text := cell.text) < _LONG_CELL:
-        return _find(text, cell.support, cell.habits)
-    spans = [stretch.span() for stretch in _stretch().finditer(text)]
-    if 4 * sum([end - start for start, end in spans]) > len(text):
-        return _find(text, cell.support, cell.habits)
-    # In a book stored as one line, a pasted phrase says nothing of the rest, and the rest need not be read.
-    found = []
+def _passages(text: str) -> Iterator[tuple[int, int]]:
+    """In a book stored as one line, a pasted phrase says nothing of the rest, which need not be read."""
+    spans = [stretch.span() for stretch in _stretch().finditer(text)] if len(text) > _LONG_CELL else []
+    if not spans or 4 * sum([end - start for start, end in spans]) > len(text):
+        yield 0, len(text)
+        return
     for start, end in spans:
-        start = text.rfind(" ", max(start - _REACH, 0), start) + 1 or start
-        end = max(text.find(" ", end, end + _REACH), end)
-        found += moved(_find(text[start:end], cell.support, cell.habits), start)
-    return found
+        yield (
+            text.rfind(" ", max(start - _REACH, 0), start) + 1 or start,
+            max(text.find(" ", end, end + _REACH), end),
+        )
 
 
-def _find(cell: str, support: Support, habits: set[str]) -> list[Finding]:
-    shape = joining.shapes(cell)
-    if not _is_shaped(cell, shape):
+def _folded(passage: str, was_reversed: bool, borrows: bool) -> list[Finding]:
+    shape = joining.shapes(passage)
+    if not stray_form.is_shaped(passage, shape):
         return []
-
-    forms, starts = _only_forms(cell), (b" " + shape).translate(_FINAL_OR_NOT)
+    forms, starts = (
+        _only_forms(passage),
+        (b" " + (shape[::-1] if was_reversed else shape)).translate(_FINAL_OR_NOT),
+    )
     final_first = starts.count(b" f")
     words = final_first + starts.count(b" x")
-    text, shape, notes = visual_order.among_forms(cell, shape, support)
-    order = "visual" if notes else "logical"
-    if not notes:
-        text, notes = run_order.among_forms(text, shape)
-    if joining.PLAIN in shape or joining.PLAIN_UNJOINING in shape:
-        text, swaps = ligature_swap.among_forms(text, shape)
-        notes += swaps
-    text, gaps = word_gap.among_forms(text, shape, support)
+    text = stray_form.with_strokes(passage.translate(_AS_ARABIC) if borrows else passage)
+    if not was_reversed and reorder.latin_is_backwards(
+        text
+    ):  # A game that reverses each line as it draws it.
+        text = _LATIN_RUN.sub(lambda run: run[0][::-1], text)
     if ALLAH in text:
         text = _ALLAH.sub(_expand_among_forms, text)
-        forms += ALLAH * (cell.count(ALLAH) - text.count(ALLAH))
+        forms += ALLAH * (passage.count(ALLAH) - text.count(ALLAH))
     text = joining.fold(text)
-
-    start, end = 0, len(cell)
-    if len(forms) * 3 < end:
-        start = _same_start(cell, text)
-        same = _same_start(cell[start:][::-1], text[start:][::-1])
-        end, text = end - same, text[start : len(text) - same]
+    span = changed_part(passage, text) if len(forms) * 3 < len(passage) else (0, len(passage), text)
+    order = "visual" if was_reversed else "logical"
     evidence = (
         f"{len(forms)} glyph forms in {order} order: {final_first} of {words} words begin with a final form."
     )
-    counts: Mapping[str, int] = {_WORDS: words, _FINAL_FIRST: final_first}
-    found = [make_finding((_NAME, start, end, evidence, text, forms, counts))]
-    habits.add(SHAPED)
-    for rule, why, counts, habit in notes + gaps:
-        if habit:
-            habits.add(habit)
-        found.append(make_finding((rule, start, end, why, text, "", counts)))
-    return found
+    return [
+        make_finding((_NAME, *span[:2], evidence, span[2], forms, {_WORDS: words, _FINAL_FIRST: final_first}))
+    ]
+
+
+def find(document: Document) -> Found:
+    cells = [cell for cell in document.suspects if stray_form.holds_forms(cell.text)]
+    if not cells:
+        return
+    borrows, shaped = _borrows_glyphs(cells), 0
+    for cell in cells:
+        found = []
+        for start, end in _passages(cell.text):
+            some = _folded(cell.text[start:end], REVERSED in cell.habits, borrows)
+            found += moved(some, start) if start else some
+        if found:
+            shaped += len(found[0].characters) * 3 >= len(cell.text.strip())
+            yield cell, found
+    document.came_from(DRAWN, shaped)
 
 
 RULE = Rule(
@@ -124,7 +133,8 @@ RULE = Rule(
     harm="It looks right on screen and matches nothing: no search, vocabulary or OCR ground truth.",
     example="\ufed3\ufe98\ufea4\ufe96 \ufe8d\ufedf\ufee4\ufeaa\ufead\ufeb3\ufe94",
     leaves_alone="Deliberate ligatures, and every other compatibility character. Persian and Urdu "
-    "forms become their own letters. Marks that the reshaper deleted are lost for good.",
+    "forms become their own letters, except where a font borrowed them to draw Arabic words. Marks that "
+    "the reshaper deleted are lost for good.",
     find=find,
     signs=(stray_form.SIGN,),
 )

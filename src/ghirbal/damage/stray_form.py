@@ -13,10 +13,12 @@ from ghirbal.damage.characters import (
     MEDIAL,
     POSITION_OF,
     RIGHT_TO_LEFT,
+    TATWEEL,
     label,
     one_of,
 )
 from ghirbal.damage.finding import NO_COUNTS, Finding
+from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 
@@ -34,6 +36,13 @@ _TABLE = "[|:=,;>→]"
 _LATIN_OR_RANGE = r"[A-Za-z]|\[.-"
 _OTHER_SCRIPT = f"[^\\W\\d\0-\u024f{RIGHT_TO_LEFT}]"
 _FORMS_B = "\ufe80"
+_TWO_FORMS = re.compile(rb"[imfrso][-A]*[imfrso]|[imfrso]A")
+_ANY_FORM, _PLAIN = re.compile(rb"[imfrso]"), re.compile(rb"[pq]")
+# Heh after a year, and beh or lam before anything but a letter.
+_LONE_INITIAL = re.compile(
+    f'[\ufeeb\ufe91\ufedf](?<![{RIGHT_TO_LEFT}].)(?:(?<=\\d\ufeeb)|(?<=\\d \ufeeb)|(?= ?[«"(\\dA-Za-z]))'
+    f"(?![{RIGHT_TO_LEFT}])"
+)
 
 
 def _are_on_show(cell: str) -> bool:
@@ -74,18 +83,31 @@ def may_be_symbols(cell: str) -> bool:
     return odd and re.search(_LATIN_OR_RANGE, cell) is not None
 
 
+def is_shaped(cell: str, shape: bytes) -> bool:
+    """Whether the forms of a cell are more than strays."""
+    if _TWO_FORMS.search(shape):
+        return True
+    return _ANY_FORM.search(shape) is not None and not (_PLAIN.search(shape) or may_be_symbols(cell))
+
+
+def with_strokes(cell: str) -> str:
+    """Publishers type a lone initial form for its shape: the Hijri sign, or a prefix before a quotation."""
+    return _LONE_INITIAL.sub(lambda form: LETTERS_OF[form[0]] + TATWEEL, cell)
+
+
 def find(cell: Cell) -> list[Finding]:
     if not holds_forms(cell.text):
         return []
     doubt = may_be_symbols(cell.text)
     where = "alone, and may be meant as a symbol" if doubt else "among plain letters"
     why = {form: f"{label(form)} stands {where}." for form in set(FORM.findall(cell.text))}
-    return [
-        Finding(
-            "stray-form", *at.span(), why[form := at[0]], None if doubt else LETTERS_OF[form], form, NO_COUNTS
+    found = []
+    for at in FORM.finditer(cell.text):
+        letters = LETTERS_OF[form := at[0]] + TATWEEL * bool(_LONE_INITIAL.match(cell.text, at.start()))
+        found.append(
+            Finding("stray-form", *at.span(), why[form], None if doubt else letters, form, NO_COUNTS)
         )
-        for at in FORM.finditer(cell.text)
-    ]
+    return found
 
 
 RULE = Rule(
@@ -96,6 +118,6 @@ RULE = Rule(
     leaves_alone="Ornate parentheses, honorifics, word ligatures and the rial sign. U+FDF2 ALLAH stays "
     "unless its line is shaped. So do medial forms in a drawing, and lone forms in a chart or beside "
     "their code point. A lone form with no Arabic round it, as in a face, may only be reported.",
-    find=find,
+    find=cell_by_cell(find),
     signs=(SIGN,),
 )

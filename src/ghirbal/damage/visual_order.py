@@ -1,216 +1,250 @@
 """`visual-order`: text stored left to right, as it is drawn.
 
-Forms show it by how they join. Plain letters show it by their statistics.
+Some tools turn whole lines round. Others turn each word, or some words, in their places.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from ghirbal.damage import joining, reorder, run_order, spelling, stray_form, tables
-from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
-from ghirbal.damage.cell import REVERSED, Cell, Support
+from ghirbal.damage import direction, joining, language, reorder, stray_form, word_order
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
+from ghirbal.damage.direction import TURN, WORD
+from ghirbal.damage.document import DRAWN, EXTRACTED, Document
 from ghirbal.damage.fields import fields
-from ghirbal.damage.finding import Finding, Note, apply
+from ghirbal.damage.finding import NO_COUNTS, Finding, apply, rewritten
+from ghirbal.damage.habit import WITNESS, Found, damaged_cells
+from ghirbal.damage.language import STOP
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.spelling import ODDS_SHIFT
 from ghirbal.damage.tables import NAT
 
 _NAME = "visual-order"
 
-#: No plain line is looked at unless the trigram odds of its first words reach this. The screen tests the
-#: same sum, and passes all but 1 in 1,000 clean documents.
+#: A plain line is a suspect if the trigram odds of its first words reach this. All but 1 in 1,000 clean
+#: documents stay below it.
 SUSPECT = 5 * NAT
-# Trigram odds that need no second opinion. A reversed word gives about 5 nats.
-_SURE, _SURE_A_WORD = 24 * NAT, 3 * NAT
-# Trigram odds and the lexicon's together. No correct line of the corpus reaches it.
-_PROVEN = 22 * NAT
-# What is enough beside one reversed line. Of correct fragments 1 in 20,000 reaches it, and 1 in 200 one nat.
-_ON_ONE_WITNESS = 14 * NAT
-_MOST_FOR_A_WORD = 14 * NAT
-_TEH_MARBUTA, _MARBUTA_FIRST = spell("ة"), 6 * NAT
-# The lexicon knows nine tenths of Arabic text, half of Pashto or Kurdish, and a little of anything.
-_LETTERS_A_KNOWN_ONE = 4
-# A stretch of words that reads this much better forwards is correct text inside a reversed line.
-_FORWARD_STRETCH = 12 * NAT
-_FORWARD_WORD = -3 * NAT << ODDS_SHIFT
-
-_WORD = re.compile(f"[{RIGHT_TO_LEFT}]+")
-# Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
-_AS_MARBUTA = bytes.maketrans(spell("ى"), _TEH_MARBUTA)
-_FORWARD_ENDING = re.compile(b"%b(?![^ ])" % re.escape(_TEH_MARBUTA))
-_JOINED_PLAIN = re.compile(rb"p[pq]")
+# What a sentence of plain letters must gain, and what fewer words must: two of them at least, or one that
+# begins with teh marbuta. Of two million correct lines and fragments, three and one reached these.
+_PROOF, _PROOF_OF_A_FEW_WORDS, _A_SENTENCE = 14 * NAT, 20 * NAT, 5
+# Shaped text is as often reversed as not.
+_PROOF_IN_FORMS = 5 * NAT
+# What a line needs beside one reversed line. Of correct fragments, 1 in 20,000 reaches it.
+_DOUBT = 16 * NAT
+# A word among others that are turned in place is itself turned three times in four.
+_TURNED_IN_PLACE, _LEFT_IN_PLACE = NAT // 2, 3 * NAT // 2
+# Few tools turn words in place.
+_IN_PLACE_IS_RARE = 9 * NAT
+_UNSHAPED = 8 * NAT
+# So many words settle which kind of tool it was.
+_SAMPLE = 80
+_A_SENTENCE_LONG = 90  # In characters.
 # Drawn text has its colons and commas before its words, and its stop at the start.
-_STOP_FIRST = re.compile(f" *[.!؟،:][{ARABIC}]")
+_PUNCTUATION_FIRST = re.compile(f"(?:^ *[.!؟،:]| ،)[{RIGHT_TO_LEFT}]")
+_FOR_PUNCTUATION = 4 * NAT
 # It has no stop after its last letter, and no article that is joined on to what follows.
 _WRITTEN_FORWARDS = re.compile(f"^[{ARABIC}].*[{ARABIC}][.!؟،:] *$|ال{TATWEEL}(?![{RIGHT_TO_LEFT}])")
+# Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
+_FORWARD_ENDING = re.compile(f"[ةى](?![{RIGHT_TO_LEFT}])")
+_HEAD = 8
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
-_PUNCTUATION_FIRST = re.compile(f"(?:^[.!؟]| ،)[{RIGHT_TO_LEFT}]+ ،[{RIGHT_TO_LEFT}]")
 
 
-def _stretches(odds: list[int]) -> Iterator[tuple[int, int, int]]:
-    """The first and last index and the sum of each run of odds that no long setback interrupts."""
-    first = last = total = best = 0
-    for at, value in enumerate([*odds, -_FORWARD_STRETCH]):
-        if total <= 0:
-            first = at
-        total += value
-        if total > best:
-            best, last = total, at
-        elif total <= max(best - _FORWARD_STRETCH, 0):
-            if best:
-                yield first, last, best
-            total = best = 0
+class _Line:
+    """The odds of each word of a cell, and what turning it round gains."""
+
+    def __init__(self, text: str) -> None:
+        self.odds: list[int] = []
+        self.gain = 0
+        self.is_shaped = False
+        if stray_form.FORM.search(text):
+            shape = joining.shapes(text)
+            forward, backward = joining.directions(shape)
+            unshaped = joining.PLAIN in shape and joining.JOINED_PLAIN.search(shape)
+            self.is_shaped = not unshaped
+            # Nearly all shaped lines are settled here, without a look at their words.
+            is_plain = not backward or (not forward and joining.broken_joins(shape[::-1]) * 4 < backward)
+            if not unshaped and is_plain and forward + backward > 1:
+                self.gain = (backward - forward) * direction.JOINED
+                return
+            if not stray_form.holds_forms(text):
+                return
+        words = WORD.findall(text)
+        if len(words) > _HEAD and not (stray_form.FORM.search(text) or _FORWARD_ENDING.search(text)):
+            # So are most long lines of plain letters, by their first words.
+            head = list(map(direction.odds, dict.fromkeys(words[:_HEAD])))
+            if sum(head) >= 3 * _PROOF and min(head) > -WITNESS:
+                self.odds, self.gain = head, sum(head) * len(words) // _HEAD
+                return
+        self.odds = odds = _odds(words, text)
+        if not odds:
+            return
+        # A word that is repeated is still one piece of evidence.
+        distinct = list(dict(zip(words, odds, strict=True)).values())
+        self.gain = sum(distinct) + _FOR_PUNCTUATION * len(_PUNCTUATION_FIRST.findall(text)[:2]) or -1
+        if min(odds) < 0 and max(odds) > NAT:
+            if self.gain < 2 * _PROOF and _WRITTEN_FORWARDS.search(text):
+                self.gain = min(self.gain, 0) - TURN
+            if sum([value for value in distinct if value > 0]) > TURN:
+                in_place = _gain_in_place(distinct) - _IN_PLACE_IS_RARE
+                self.gain = max(
+                    self.gain,
+                    direction.reversed_stretches([value - NAT for value in distinct])[0] or self.gain,
+                    in_place,
+                )
+        elif 0 < self.gain < 2 * _PROOF and _WRITTEN_FORWARDS.search(text):
+            self.gain = -TURN
 
 
-def _restore(cell: str, restore: Callable[[str], str]) -> str:
-    if spans := fields(cell):
-        return apply(cell, [(start, end, restore(cell[start:end])) for start, end in spans])
-    if (label := _LABEL.match(cell)) and spelling.reversal_odds(label[0]) < -NAT:
-        return label[0] + restore(cell[label.end() :])
-    return restore(cell)
+def _odds(words: list[str], line: str) -> list[int]:
+    """Words that were not shaped with the rest of their line were hardly reversed with it."""
+    if not stray_form.FORM.search(line) or joining.directions(joining.shapes(line))[1] == 0:
+        return list(map(direction.odds, words))
+    return [
+        direction.odds(word) - _UNSHAPED * (len(word) > 1 and not stray_form.FORM.search(word))
+        for word in words
+    ]
 
 
-def _restore_stretches(field: str, odds_of: Callable[[str], int], enough: int) -> str:
-    """Reverse only the words that are reversed, in a field that may also hold correct ones."""
-    words = list(_WORD.finditer(field))
-    odds = [odds_of(word[0]) for word in words]
-    if sum(odds) > 0 and min(odds) >= 0:
-        return reorder.to_logical(field)
-    spans = [(words[a].start(), words[b].end()) for a, b, total in _stretches(odds) if total >= enough]
-    return apply(field, [(start, end, reorder.to_logical(field[start:end])) for start, end in spans])
-
-
-def _word_odds(keys: list[bytes]) -> int:
-    """The lexicon's opinion. Each word counts once and only so much, so one odd name decides nothing."""
+def _gain_in_place(odds: list[int]) -> int:
+    """Odds below those of a witness add nothing, since half of any strange words have some."""
     return sum(
-        max(-_MOST_FOR_A_WORD, min(spelling.cost(key) - spelling.cost(key[::-1]), _MOST_FOR_A_WORD))
-        for key in set(keys)
-        if len(key) <= spelling.LONGEST_WORD
+        [
+            value - _TURNED_IN_PLACE if value > WITNESS else max(min(value, 0), -_LEFT_IN_PLACE)
+            for value in odds
+        ]
     )
 
 
-def _is_sure(keys: list[bytes], odds: int) -> bool:
-    """High odds, and common words among the reversed ones: codes and invented names have none."""
-    if odds < _SURE or odds < _SURE_A_WORD * len(keys):
-        return False
-    common = tables.words("word_classes").keys()
-    return len(common & b" ".join(keys)[::-1].split()) >= len(common & keys) + 2
+def _turn_stretches(field: str) -> str:
+    """Reverse only the words that are reversed, in a field that may also hold correct ones."""
+    words = list(WORD.finditer(field))
+    odds = _odds([word[0] for word in words], field)
+    stretches = direction.reversed_stretches(odds)[1]
+    if stretches == [(0, len(words) - 1)] or (not stretches and sum(odds) > -TURN):
+        return reorder.to_logical(field)
+    spans = [(words[first].start(), words[last].end()) for first, last in stretches]
+    return apply(field, [(start, end, reorder.to_logical(field[start:end])) for start, end in spans])
 
 
-def _known(keys: Iterable[bytes]) -> int:
-    """How many letters lie in words of the lexicon."""
-    return sum(len(key) for key in keys if len(key) > 2 and spelling.known_cost(key) is not None)
+def _turn_line(text: str, odds: list[int]) -> str:
+    has_correct_words = sum([value for value in odds if value < 0]) < -TURN
+    turn: Callable[[str], str] = _turn_stretches if has_correct_words else reorder.to_logical
+    if spans := fields(text):
+        return apply(text, [(start, end, turn(text[start:end])) for start, end in spans])
+    if (label := _LABEL.match(text)) and sum(map(direction.odds, label[0][:-2].split())) < -NAT:
+        return label[0] + turn(text[label.end() :])
+    return turn(text)
 
 
-def _follows_its_document(cell: str, keys: list[bytes], odds: int, doubt: float) -> bool:
-    if not keys or _WRITTEN_FORWARDS.search(cell):
-        return False
-    if _STOP_FIRST.match(cell):
-        doubt /= 2
-    return _word_odds(keys) + odds >= NAT + doubt * _ON_ONE_WITNESS
+def _turn_word(least: int, word: re.Match[str]) -> str:
+    return direction.spelt_forwards(word[0]) if direction.odds(word[0]) > least else word[0]
 
 
-def _is_proven(keys: list[bytes], odds: int) -> bool:
-    if odds < SUSPECT or odds < len(keys) * NAT // 2:
-        return False
-    distinct = set(keys)
-    letters = sum(map(len, distinct))
-    # No word begins with teh marbuta, which the trigram odds understate.
-    odds = _MARBUTA_FIRST * any(key[:1] == _TEH_MARBUTA and _known([key[::-1]]) for key in distinct)
-    if odds + (sum(map(spelling.read, distinct)) >> ODDS_SHIFT) + _word_odds(keys) < _PROVEN:
-        return False
-    # Uyghur or Kashmiri words look backwards to Arabic statistics. Only known words can vouch for them.
-    foreign = [key[::-1] for key in distinct if max(key) > LAST_ARABIC]
-    if 3 * sum(map(len, foreign)) >= letters and tables.words("lexicon").keys().isdisjoint(foreign):
-        return False
-    backward = _known(key[::-1] for key in distinct)
-    if len(distinct) < 5:  # Too few words for a share to mean much.
-        return backward > 0
-    return backward > _known(distinct) and backward * _LETTERS_A_KNOWN_ONE >= letters
+def _turn_words(text: str, odds: list[int]) -> str:
+    """If no word reads clearly forwards, the tool turned them all."""
+    least = -NAT if min(odds, default=0) < -8 * NAT else -8 * NAT
+    return WORD.sub(partial(_turn_word, least), text)
 
 
-def _reads_forwards_in_part(readings: list[int]) -> bool:
-    if min(readings) > _FORWARD_WORD:
-        return False
-    forward = [-(reading >> ODDS_SHIFT) for reading in readings]
-    return any(total >= _FORWARD_STRETCH and last > first for first, last, total in _stretches(forward))
+def _keys(line: str) -> list[bytes]:
+    return spell(joining.fold(line)).split()
 
 
-def _reversed_line(cell: str, spelt: bytes, head: list[bytes], support: Support) -> list[Finding]:
-    """A reversed line of plain letters. `head` is the first words of `spelt`."""
-    odds = sum(map(spelling.read, head)) >> ODDS_SHIFT
-    restore: Callable[[str], str] = reorder.to_logical
-    if not _is_sure(head, odds) or _FORWARD_ENDING.search(spelt.translate(_AS_MARBUTA)):
-        keys = spelt.split()
-        readings = list(map(spelling.read, keys))
-        odds = sum(readings) >> ODDS_SHIFT
-        proven = _is_sure(keys, odds) or _is_proven(keys, odds)
-        if not (
-            proven or (REVERSED in support and _follows_its_document(cell, keys, odds, support[REVERSED]))
-        ):
-            return []
-        if _reads_forwards_in_part(readings):
-            restore = partial(_restore_stretches, odds_of=spelling.reversal_odds, enough=_SURE)
-    if (logical := _restore(cell, restore)) == cell:
-        return []
-    evidence = f"The letters read better backwards, with log odds of {odds // NAT}."
-    return [Finding(_NAME, 0, len(cell), evidence, logical, "", {REVERSED: 1})]
+def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
+    """How much likelier a line is with its words turned in place than as `turned`."""
+    if min(odds, default=0) > -WITNESS and not _WRITTEN_FORWARDS.search(text):
+        # Most reversed lines are cleared here, by their punctuation or the classes of their first words.
+        first_words = spell(joining.fold(turned[:_A_SENTENCE_LONG])).split()
+        if _PUNCTUATION_FIRST.match(text) or word_order.backwards_odds(first_words) < 0:
+            return -_IN_PLACE_IS_RARE
+    in_place, whole = _keys(_turn_words(text, odds)), _keys(turned)
+    # Most lines start and end where a sentence does.
+    gain = language.order_gain([STOP, *in_place, STOP]) - language.order_gain([STOP, *whole, STOP])
+    gain = (gain + word_order.backwards_odds(whole) - word_order.backwards_odds(in_place)) * 2 // 3
+    if odds:
+        gain += _gain_in_place(odds) + _TURNED_IN_PLACE * len(odds) - direction.reversed_stretches(odds)[0]
+    if _WRITTEN_FORWARDS.search(text):
+        return gain + _IN_PLACE_IS_RARE
+    return gain - 2 * _FOR_PUNCTUATION * bool(_PUNCTUATION_FIRST.search(text))
 
 
-def find(cell: Cell) -> list[Finding]:
-    spelt, head, reading = cell.words()
-    suspect = reading >> ODDS_SHIFT >= SUSPECT or REVERSED in cell.support
-    if suspect and (found := _reversed_line(cell.text, spelt, head, cell.support)):
-        cell.habits.add(REVERSED)
-        return found
-    return run_order.outward_brackets(cell.text)
+def _were_turned_in_place(lines: list[tuple[Cell, _Line, str]]) -> bool:
+    gain = words = 0
+    for cell, line, turned in lines:
+        if len(cell.text) > 10 * _SAMPLE or (not line.is_shaped and stray_form.FORM.search(cell.text)):
+            continue
+        gain += _in_place_gain(cell.text, line.odds, turned)
+        words += cell.text.count(" ")
+        if words > _SAMPLE or gain < -3 * _IN_PLACE_IS_RARE:
+            break
+    return gain > _IN_PLACE_IS_RARE
 
 
-def _odds_by_joins(among_correct: bool, word: str) -> int:
-    """`among_correct` says that the plain letters of the word's line read forwards."""
-    shape = joining.shapes(word)
-    forward, backward = joining.directions(shape)
-    if forward != backward:
-        return _FORWARD_STRETCH if backward > forward else -_FORWARD_STRETCH
-    unshaped = among_correct and not stray_form.FORM.search(word)
-    # Plain letters that would have joined were not shaped with the rest, so were not reversed with it.
-    if _JOINED_PLAIN.search(shape) and (unshaped or spelling.reversal_odds(word) <= 0):
-        return -_FORWARD_STRETCH
-    return 0 if unshaped else 1
+def _findings(cell: Cell, logical: str, evidence: str) -> list[Finding]:
+    cell.habits.add(REVERSED)
+    found = rewritten(_NAME, cell.text, logical, evidence, {REVERSED: 1})
+    if "≥" in cell.text and "≤" not in cell.text:
+        why = "Some tools draw both ≤ and ≥ as ≥, so the sign in this reversed line may be either."
+        found.append(Finding(_NAME, 0, len(cell.text), why, None, "≥" * cell.text.count("≥"), NO_COUNTS))
+    return found
 
 
-def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, bytes, list[Note]]:
-    """A shaped cell in logical order, still shaped, and the shapes of its words."""
-    forward, backward = joining.directions(shape)
-    evidence = f"{backward} of {forward + backward} groups of forms join only when read backwards."
-    restore: Callable[[str], str] = reorder.to_logical
-    if not forward and not backward and REVERSED in support and not _JOINED_PLAIN.search(shape):
-        evidence = "No forms join in this line, and those of the lines round it join only backwards."
-    elif not forward and not backward and _PUNCTUATION_FIRST.search(cell) and joining.PLAIN not in shape:
-        evidence = "No forms join in this line, and its punctuation stands before its words."
-    elif backward <= min(forward, 1):
-        return cell, shape, []
-    elif forward or (joining.PLAIN in shape and _JOINED_PLAIN.search(shape)):
-        odds_of = partial(_odds_by_joins, spelling.reversal_odds(cell) < 0)
-        restore = partial(_restore_stretches, odds_of=odds_of, enough=_FORWARD_STRETCH)
-    if (logical := _restore(cell, restore)) == cell:
-        return cell, shape, []
-    shape = shape[::-1] if restore is reorder.to_logical else joining.shapes(logical)
-    return logical, shape, [(_NAME, evidence, {REVERSED: 1}, REVERSED)]
+def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
+    lines = [(cell, line, _turn_line(cell.text, line.odds)) for cell, line in damaged]
+    if _were_turned_in_place(lines):
+        document.came_from(EXTRACTED, len(lines))
+        # Each word is its own evidence, so the short lines of such a document are read too.
+        for cell in document.cells() if document.origin == EXTRACTED else [cell for cell, _ in damaged]:
+            odds = list(map(direction.odds, WORD.findall(cell.text)))
+            if max(odds, default=0) > NAT and (logical := _turn_words(cell.text, odds)) != cell.text:
+                yield cell, _findings(cell, logical, "Words are spelt backwards, each in its right place.")
+        return
+    document.came_from(DRAWN, sum([len(cell.text) < line.gain for cell, line in damaged]))
+    for cell, line, logical in lines:
+        if logical != cell.text:
+            evidence = f"The letters read better backwards, with log odds of {line.gain // NAT}."
+            if not line.odds:
+                evidence = f"{line.gain // direction.JOINED} groups of forms join only when read backwards."
+            yield cell, _findings(cell, logical, evidence)
+
+
+def find(document: Document) -> Found:
+    if document.found_out_late:  # Direction does not depend on the origin, and is settled.
+        return
+    lines = {cell: _Line(cell.text) for cell in document.suspects}
+
+    def gain_among(shaped: bool, cell: Cell) -> int:
+        if (line := lines.get(cell)) is None:
+            line = lines[cell] = _Line(cell.text)
+        return line.gain if line.is_shaped == shaped else 0
+
+    is_sentence = any(len(line.odds) >= _A_SENTENCE and line.gain > WITNESS for line in lines.values())
+    # A line that was not shaped with the others was not reversed with them.
+    damaged = [
+        (cell, lines[cell])
+        for shaped in {line.is_shaped for line in lines.values() if line.gain > 0}
+        for cell, _ in damaged_cells(
+            document,
+            partial(gain_among, shaped),
+            _PROOF_IN_FORMS if shaped else _PROOF if is_sentence else _PROOF_OF_A_FEW_WORDS,
+            0 if shaped or document.is_printed else _DOUBT,
+            document.suspects,
+        )
+    ]
+    if damaged:
+        yield from _restore(document, damaged)
 
 
 RULE = Rule(
     _NAME,
-    finds="Text stored in the order in which it is drawn, left to right: whole lines, brackets that "
-    "face outwards, runs swapped round a number, Latin words spelt backwards.",
+    finds="Text stored in the order in which it is drawn, left to right: whole lines, parts of lines, or "
+    "words that are spelt backwards in their places.",
     harm="Every word is spelt backwards, so a model learns a language that nobody writes.",
     example="رهنلا ةفض ىلع ةميدقلا ةنيدملا عقت",
     leaves_alone="Short lines that read both ways, unless the rest of the document is reversed. Cells, "
     "the other fields of a record, quoted strings, tags, colour codes, a setting's key and a correct "
-    "label keep their places. Open intervals keep their brackets.",
+    "label keep their places. Where `≤` and `≥` cannot be told apart, the line keeps a finding.",
     find=find,
-    signs=(run_order.SIGN,),
-    reads_words=True,
 )

@@ -1,24 +1,28 @@
-"""`word-gap`: spaces that PDF extraction lost, where the forms still show them.
+"""`word-gap`: spaces that PDF extraction lost.
 
-A letter that could join the next one and does not has a gap after it. Once a line has shown that it
-lost spaces, the lexicon also places those after letters that never join.
+A form that could join the next letter and does not has a gap after it. The model of the language places
+the gaps that no form shows.
 """
 
 import re
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import accumulate, pairwise, starmap
 
-from ghirbal.damage import joining, spelling, stray_form
-from ghirbal.damage.alphabet import spell
-from ghirbal.damage.cell import Support
-from ghirbal.damage.characters import ALLAH, LETTERS_OF, MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
-from ghirbal.damage.finding import Note
+from ghirbal.damage import joining, language, ligature_swap, segment, stray_form
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.characters import MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
+from ghirbal.damage.direction import WORD
+from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.finding import rewritten
+from ghirbal.damage.habit import Found, damaged_cells
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.tables import NAT
 
 _NAME = "word-gap"
 GAPS = "gaps_shown"
+#: A plain line is a suspect if its first word has so many letters.
+LONG_WORD = 20
 
 _GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
 # Finds at least as much in a third of the time, because it starts with one letter.
@@ -26,37 +30,37 @@ _ENDING_AS_FINAL, _MAYBE_GAP = bytes.maketrans(b"sp", b"ff"), re.compile(rb"f[if
 # In a line that has such gaps, a plain letter after a word-final form counts too.
 _BEFORE_A_GAP = re.compile("[fs](?=[isopqA])|[pA](?=[isoA])")
 _MARK = f"[{one_of([*MARKS, *MARK_FORMS])}]"
-RUN = re.compile(f"[{RIGHT_TO_LEFT}]+")
 _LETTER = re.compile(f".{_MARK}*")
 _SPACE_BEFORE_MARK = re.compile(f"(?<=[{RIGHT_TO_LEFT}]) ({_MARK}+)")
 _AFTER_PUNCTUATION = re.compile(f"(?<=[{RIGHT_TO_LEFT}»)][.،؛:؟!])(?=[{RIGHT_TO_LEFT}])")
 _AFTER_MARK = re.compile(f"(?<={_MARK}) (?=[.،؛:])")
-_FOLD = str.maketrans({**LETTERS_OF, ALLAH: "الله"})
-_PERSIAN = re.compile("[\ufb56-\ufb59\ufb7a-\ufb7d\ufb8a\ufb8b\ufb8e-\ufb95\ufbfc-\ufbffپچژکگی]")
-_URDU = re.compile("[\ufb66-\ufb69\ufb88\ufb89\ufb8c\ufb8d\ufb9e\ufb9f\ufba6-\ufbafٹڈڑںہے]")
+_PERSIAN = re.compile("[\ufb56-\ufb59\ufb7a-\ufb7d\ufb8a\ufb8b\ufb8e-\ufb95\ufbfc\ufbfdپچژکگ]")
+_URDU = re.compile("[\ufb66-\ufb69\ufb88\ufb89\ufb8c\ufb8d\ufb9e\ufb9f\ufba6-\ufba9\ufbae\ufbafٹڈڑںہے]")
+_PERSIAN_YEH = re.compile("[\ufbfe\ufbffی]")
 
-# Counting words one by one makes two of them look rarer than they are side by side.
-_CUT = -NAT // 2
 # Extractors mostly lose the space before a joined glyph, which leans over it.
-_CUT_BEFORE_UNJOINED = 4 * NAT
-_MOST_PIECES = 8
-_NO_WORD = 20 * NAT
+_CUT_BEFORE_UNJOINED = 2 * NAT
 # A letter or a gap is typical of a line if it comes once in this many words. In real PDFs it is one in three.
 _WORDS_A_SIGN = 12
-# What splitting must gain where no form shows a gap.
-_PROVEN = 15 * NAT
+# Forms that reach out to nothing in this share of the words come from a font with one glyph for several
+# positions, or were typed for their look. A word-final shape then proves no gap.
+_UNRELIABLE = 0.1
+# What the lexicon alone must gain. Hashtags and slips run a few words together in typed text too.
+_PROOF = Proof(60, 30, 15)
+_DOUBT = 14 * NAT
+# Each word that stands between its spaces speaks against the habit.
+_A_KEPT_SPACE = NAT
+# Shorter runs are read only in a line that has shown the habit.
+_SEVERAL_WORDS = 7
+_A_RARE_WORD = 17 * NAT
+_STRETCHED = re.compile(rb"(.)\1{4}")
 
 
-@remembered
-def _key(letters: str) -> bytes:
-    return spell(letters.translate(_FOLD)).replace(b" ", b"")
-
-
-def _cut_cost(left: str, right: str) -> int | None:
+def _price(left: str, right: str) -> int | None:
     """What a gap between two shapes costs, or None where they join."""
     if left in "im-" or right in "mfrh-":
         return None
-    return _CUT if right in "isA" or left == "A" else _CUT_BEFORE_UNJOINED
+    return 0 if right in "isA" or left in "Ap" else _CUT_BEFORE_UNJOINED
 
 
 @remembered
@@ -78,87 +82,140 @@ def _shown_parts(run: str) -> list[str]:
 def _likeliest_words(part: str) -> tuple[int, str]:
     """Letters whose forms show no gap, with the spaces that the lexicon would put in, and their cost."""
     letters = _LETTER.findall(part)
-    costs = [0, *starmap(_cut_cost, pairwise(map(_shape, letters)))]
-    cuts = [cut for cut in costs if cut is not None]  # What a space costs before each piece.
-    pieces = _cut(letters, [at for at, cut in enumerate(costs) if at and cut is not None])
-
-    keys = list(map(_key, pieces))
-    best = [(0, 0)]  # For each number of pieces: the lowest cost, and where its last word starts.
-    for end in range(1, len(pieces) + 1):
-        options, key = [], b""
-        # A lone letter is nearly always a prefix, and two with tanwin are an ending.
-        fewest = 2 + ("\u064b" in pieces[end - 1])
-        for start in range(end - 1, max(end - _MOST_PIECES, 0) - 1, -1):
-            key = keys[start] + key
-            word = spelling.cost(key[: spelling.LONGEST_WORD]) if len(key) >= fewest else _NO_WORD
-            options.append((best[start][0] + word + cuts[start], start))
-        best.append(min(options))
-    words, end = [], len(pieces)
-    while end:
-        words.append("".join(pieces[best[end][1] : end]))
-        end = best[end][1]
-    return best[-1][0], " ".join(reversed(words))
+    keys = list(map(joining.key_of, letters))
+    if not (key := b"".join(keys)):
+        return 0, part
+    prices: list[int | None] = [None] * (len(key) + 1)
+    letter_at = {}
+    starts = accumulate(map(len, keys))
+    for number, price in enumerate(starmap(_price, pairwise(map(_shape, letters))), 1):
+        letter_at[start := next(starts)], prices[start] = number, price
+    cost, cuts = segment.likeliest_cuts(key, prices)
+    return cost, " ".join(_cut(letters, [letter_at[cut] for cut in cuts]))
 
 
-def cost(run: str) -> int:
-    """What the likeliest words in a run of letters cost."""
+def _cost(run: str) -> int:
     return sum([_likeliest_words(part)[0] for part in _shown_parts(run)])
 
 
-def _with_likeliest_gaps(run: re.Match[str]) -> str:
-    if not stray_form.FORM.search(run[0]):  # It did not come from the same PDF.
+@remembered
+def _gain(run: str) -> int:
+    """How much likelier a run of letters is as several words."""
+    if len(run) < _SEVERAL_WORDS or (whole := language.cost(key := joining.key_of(run))) < _A_RARE_WORD:
+        return -_A_KEPT_SPACE
+    if _STRETCHED.search(key):
+        return 0
+    cost, words = _likeliest_words(run)
+    keys = list(map(joining.key_of, words.split()))
+    # Any string can be cut into rare fragments. Real words cost about two nats a letter.
+    if len(keys) == 1 or cost > len(key) * 3 * NAT:
+        return -_A_KEPT_SPACE
+    return whole - cost
+
+
+def _with_likeliest_gaps(shaped: bool, run: re.Match[str]) -> str:
+    if shaped and not stray_form.FORM.search(run[0]):  # It did not come from the same PDF.
         return run[0]
-    return " ".join([_likeliest_words(part)[1] for part in _shown_parts(run[0])])
+    whole = ligature_swap.among_forms(run[0], _cost) if shaped else run[0]
+    return " ".join([_likeliest_words(part)[1] for part in _shown_parts(whole)])
 
 
 def _with_shown_gaps(joiner: str, run: re.Match[str]) -> str:
     return joiner.join(_shown_parts(run[0])) if _GAP.search(joining.shapes(run[0])) else run[0]
 
 
-def _reads_better_apart(cell: str, shape: bytes) -> bool:
-    """For a PDF's line in which no letter shows a gap, but no space comes before an initial form either."""
-    if joining.PLAIN_UNJOINING not in shape or shape.count(b"i") < max(5, len(shape) // 10):
-        return False
-    if shape.count(b" i") > cell.count(".") + cell.count("،"):
-        return False
-    runs = [run for run in RUN.findall(cell) if len(run) <= spelling.LONGEST_WORD]
-    return sum(spelling.cost(_key(run)) - cost(run) for run in runs) >= _PROVEN
+def _respaced(line: str) -> str:
+    """A line that has lost its spaces throughout."""
+    # The same extractors put the space before a word's last mark, and none after punctuation.
+    line = _AFTER_PUNCTUATION.sub(" ", _AFTER_MARK.sub("", _SPACE_BEFORE_MARK.sub(r"\1 ", line)))
+    line = WORD.sub(partial(_with_likeliest_gaps, bool(stray_form.FORM.search(line))), line)
+    # A mark is drawn over the whole lam-alef. Such books write tanwin on the lam.
+    if not re.search("[ا\ufe8d\ufe8e]\u064b", line):
+        line = re.sub("[\ufefb\ufefc]\u064b", "ل\u064bا", line)
+    return line
 
 
-def among_forms(cell: str, shape: bytes, support: Support) -> tuple[str, list[Note]]:
-    """A shaped cell in logical order, with its gaps put back."""
-    shown = len(_GAP.findall(shape)) if _MAYBE_GAP.search(shape.translate(_ENDING_AS_FINAL)) else 0
-    if not (shown or support.get(GAPS, 1) < 1 or _reads_better_apart(cell, shape)):
-        return cell, []
-    words = len(shape.split())
-    urdu, persian = (len(letters.findall(cell)) * _WORDS_A_SIGN >= words for letters in (_URDU, _PERSIAN))
-    if urdu or persian or 0 < shown * _WORDS_A_SIGN < words:
-        # Only what the forms show: the lexicon is Arabic, and a few gaps say nothing of the other words.
-        # In Persian a gap is a lost non-joiner, unless the line has lost most of its spaces.
-        joiner = ZWNJ if persian and not urdu and shown <= max(words, 2) else " "
-        spaced = RUN.sub(partial(_with_shown_gaps, joiner), cell)
-    else:
-        # The same extractors put the space before a word's last mark, and none after punctuation.
-        spaced = _AFTER_MARK.sub("", _SPACE_BEFORE_MARK.sub(r"\1 ", cell))
-        spaced = _AFTER_PUNCTUATION.sub(" ", spaced)
-        spaced = RUN.sub(_with_likeliest_gaps, spaced)
-        # A mark is drawn over the whole lam-alef. Such books write tanwin on the lam.
-        if not re.search("[ا\ufe8d\ufe8e]\u064b", spaced):
-            spaced = re.sub("[\ufefb\ufefc]\u064b", "ل\u064bا", spaced)
-    if spaced == cell:
-        return cell, []
-    evidence = f"{shown} letters in their word-final shape have another letter straight after them."
+def _shown_by_forms(document: Document) -> Found:
+    shapes = {
+        cell: joining.shapes(cell.text) for cell in document.suspects if stray_form.FORM.search(cell.text)
+    }
+    shown = {
+        cell: count
+        for cell, shape in shapes.items()
+        if _MAYBE_GAP.search(shape.translate(_ENDING_AS_FINAL)) and (count := len(_GAP.findall(shape)))
+        if stray_form.is_shaped(cell.text, shape)
+    }
+    # A reshaper leaves no plain letter. A PDF font may, for its isolated glyphs.
+    partly = [
+        shape for shape in shapes.values() if joining.PLAIN_UNJOINING in shape and shape.count(b"i") > 2
+    ]
+    document.came_from(EXTRACTED, sum([not joining.JOINED_PLAIN.search(shape) for shape in partly]))
     if not shown:
-        evidence = "The forms hold known words with no space between them."
-    return spaced, [(_NAME, evidence, {GAPS: shown}, GAPS)]
+        return
+    everything = b" ".join(shapes.values())
+    words, gaps = len(everything.split()), sum(shown.values())
+    if joining.broken_joins(everything) >= _UNRELIABLE * (words + gaps):
+        document.came_from(EXTRACTED, len(shown))
+        return
+    text = " ".join([cell.text for cell in shapes])
+    urdu, persian = (len(letters.findall(text)) * _WORDS_A_SIGN >= words for letters in (_URDU, _PERSIAN))
+    persian = persian or bool(_PERSIAN.search(text) and _PERSIAN_YEH.search(text))
+    throughout = not (urdu or persian) and gaps * _WORDS_A_SIGN >= words
+    if throughout:
+        document.came_from(EXTRACTED, len(shown))
+    for cell, shape in shapes.items():
+        count = shown.get(cell, 0)
+        if throughout and (count or len(shown) > 1):
+            spaced = _respaced(cell.text)
+        elif count:
+            # Only what the forms show: the lexicon is Arabic, and a few gaps say nothing of the other words.
+            # In Persian a gap is a lost non-joiner, unless the line has lost most of its spaces.
+            joiner = ZWNJ if persian and not urdu and count <= max(len(shape.split()), 2) else " "
+            spaced = WORD.sub(partial(_with_shown_gaps, joiner), cell.text)
+        else:
+            continue
+        cell.habits.add(GAPS)
+        if spaced != cell.text:
+            evidence = f"{count} letters in their word-final shape have another letter straight after them."
+            if not count:
+                evidence = "The forms hold known words with no space between them."
+            yield cell, rewritten(_NAME, cell.text, spaced, evidence, {GAPS: count})
+
+
+def _line_gain(cell: Cell) -> int:
+    return 0 if GAPS in cell.habits else sum(map(_gain, set(WORD.findall(cell.text))))
+
+
+def _may_lack_spaces(cell: Cell) -> bool:
+    """Arabic has a space in every six characters."""
+    return cell.text.count(" ") * 8 < len(cell.text) > 10
+
+
+def find(document: Document) -> Found:
+    yield from _shown_by_forms(document)
+    suspects = list(filter(_may_lack_spaces, document.doubted()))
+    if not suspects or not document.is_arabic():
+        return
+    damaged = damaged_cells(document, _line_gain, document.needs(_PROOF), _DOUBT, suspects)
+    if document.origin == TYPED and not any(
+        len(cell.words()[0].split()[0]) >= LONG_WORD for cell, _ in damaged
+    ):
+        return
+    document.came_from(EXTRACTED, len(damaged))
+    for cell, gain in damaged:
+        cell.habits.add(GAPS)
+        if (spaced := _respaced(cell.text)) != cell.text:
+            evidence = f"The letters read better as several words, with log odds of {gain // NAT}."
+            yield cell, rewritten(_NAME, cell.text, spaced, evidence, {GAPS: 0})
 
 
 RULE = Rule(
     _NAME,
-    finds="A lost space, or in Persian a lost zero-width non-joiner, that the forms still show: a "
-    "letter in its word-final shape with another straight after it.",
-    harm="Folding the forms first, as NFKC does, fuses the words for good.",
+    finds="Lost spaces. Forms show them, as a letter in its word-final shape with another straight after "
+    "it. In Persian that is a lost zero-width non-joiner. Plain letters spell a row of words.",
+    harm="Folding the forms first, as NFKC does, fuses the words, and a tokenizer cuts them at random.",
     example="\ufedb\ufe98\ufe90\ufecb\ufee6\ufee3\ufebc\ufeae",
-    leaves_alone="Plain letters, which hold no such evidence.",
-    find=lambda cell: [],  # `shaped` asks `among_forms`, before it folds the evidence away.
+    leaves_alone="Hashtags and a few words that were typed together. The shapes of a font that has one glyph "
+    "for several positions prove nothing.",
+    find=find,
 )

@@ -7,18 +7,19 @@ stand the wrong way round. Class 0 is the edge of the line.
 import re
 from itertools import pairwise
 
-from ghirbal.damage import joining, tables
+from ghirbal.damage import joining, language, tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.cell import SETTLED, Cell, Support
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.document import Document, Proof
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import WITNESS, Found, damaged_cells
+from ghirbal.damage.language import CLASSES, token_class, word_class
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
 
 _NAME = "word-order"
 TURNED = "words_in_reverse_order"
-
-CLASSES = 128
 
 # What the screen tests too. A line that ends as a sentence does is in order. Otherwise its odds are
 # summed from its two edges and then from the left, and it is dropped once they fall below GIVE_UP.
@@ -33,24 +34,15 @@ PROMISING = 10 * NAT
 STOP_FIRST = 5 * NAT
 # No correct line of the corpus reaches this.
 PROVEN = 17 * NAT
-#: Enough where the line is known to be damaged.
-LIKELY = 9 * NAT
-# Enough where the whole document is reversed. 1 in 100 correct fragments reaches it, and 1 in 3,000 LIKELY.
+_PROOF = Proof(17, 12, 12)
+_DOUBT = 12 * NAT
+# Enough where the whole document is reversed. 1 in 100 correct fragments reaches it.
 _SUPPORTED = 4 * NAT
 _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
 _SEPARATOR = re.compile("[،,؛;|/#_•·–—-]")
 _GROUP = re.compile("[A-Za-z][^ ]*+(?: ++[A-Za-z][^ ]*+)*+|[^ ]+| +")
-
-
-def ends(key: bytes) -> int:
-    """The trigram index of a word's first two letters and its last."""
-    return (key[0] & 63) << 12 | (key + b"@")[1] % 64 << 6 | key[-1] & 63
-
-
-def word_class(key: bytes) -> int:
-    return tables.words("word_classes").get(key) or tables.numbers("classes_by_ends")[ends(key)]
 
 
 def odds(cell: str, keys: list[bytes]) -> int:
@@ -75,46 +67,52 @@ def _turn(cell: str) -> str:
     return "".join(reversed(groups))
 
 
+def backwards_odds(keys: list[bytes]) -> int:
+    """The odds that the words of a whole line are in reverse order, by their classes."""
+    pairs = tables.numbers("class_pair_odds")
+    return sum([pairs[left * CLASSES + right] for left, right in pairwise([0, *map(token_class, keys), 0])])
+
+
 def likelier(line: str) -> str:
     """`line` or its words turned round, where nothing else says which was written."""
-    keys = spell(joining.fold(line)).split()
-    classes = pairwise([0, *map(word_class, keys), 0])
-    pairs = tables.numbers("class_pair_odds")
-    return _turn(line) if sum(pairs[left * CLASSES + right] for left, right in classes) >= _LIKELIER else line
+    return _turn(line) if backwards_odds(spell(joining.fold(line)).split()) >= _LIKELIER else line
 
 
-def _turned_line(cell: str, spelt: bytes, support: Support, *, damaged: bool) -> list[Finding]:
-    if (
-        cell.rstrip(" ")[-1:] in ENDINGS
-        or len(cell) > LONGEST_CELL
-        or len(keys := spelt.split()) < FEWEST_WORDS
-    ):
-        return []
-    total = odds(cell, keys)
-    needed = LIKELY if damaged else PROVEN
-    if total < (min(needed, _SUPPORTED + support[TURNED] * LIKELY) if TURNED in support else needed):
-        return []
+def _may_be_turned(cell: str) -> bool:
+    return cell.rstrip(" ")[-1:] not in ENDINGS and len(cell) <= LONGEST_CELL
+
+
+def is_suspect(cell: str, spelt: bytes) -> bool:
+    return _may_be_turned(cell) and odds(cell, spelt.split()) >= PROVEN
+
+
+def _gain(cell: Cell) -> int:
+    text, keys = cell.text, cell.words()[0].split()
+    if len(keys) < FEWEST_WORDS:
+        return 0
+    if not _may_be_turned(text) or (total := odds(text, keys)) <= GIVE_UP:
+        return -WITNESS
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
     if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:
-        return []
+        return 0
     # An index or a row of keywords has no order to get wrong.
-    if keys == sorted(keys) or 2 * len(_SEPARATOR.findall(cell)) >= len(keys):
-        return []
-    start, end = len(cell) - len(cell.lstrip(" ")), len(cell.rstrip(" "))
-    turned = _turn(cell[start:end])
-    if turned == cell[start:end]:
-        return []
-    evidence = f"The words read better in reverse order, with log odds of {total // NAT}."
-    return [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(keys)})]
+    if keys == sorted(keys) or 2 * len(_SEPARATOR.findall(text)) >= len(keys):
+        return 0
+    # The classes raise the suspicion, and the pairs of words must bear it out.
+    return total + min(language.order_gain(keys[::-1]) - language.order_gain(keys) - 2 * NAT, 0)
 
 
-def find(cell: Cell) -> list[Finding]:
-    spelt, head, _ = cell.words()
-    if len(head) < FEWEST_WORDS:
-        return []
-    if found := _turned_line(cell.text, spelt, cell.support, damaged=not cell.habits.isdisjoint(SETTLED)):
-        cell.habits.add(TURNED)
-    return found
+def find(document: Document) -> Found:
+    proof = document.needs(_PROOF)
+    for cell, gain in damaged_cells(document, _gain, proof, _DOUBT, document.suspects):
+        text = cell.text
+        start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
+        if gain >= _SUPPORTED and (turned := _turn(text[start:end])) != text[start:end]:
+            evidence = f"The words read better in reverse order, with log odds of {gain // NAT}."
+            yield (
+                cell,
+                [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.words()[0].split())})],
+            )
 
 
 RULE = Rule(
@@ -125,5 +123,4 @@ RULE = Rule(
     example="العاصمة. في جديد مستشفى افتتاح عن الصحة وزارة أعلنت",
     leaves_alone="Lists, verse and any line whose word pairs do not clearly read better backwards.",
     find=find,
-    reads_words=True,
 )

@@ -15,7 +15,7 @@ from ghirbal.lint.passages import CODE, SUSPECT, TAG, UNKNOWN, Passage, Role, Sy
 
 Edit = tuple[int, int, str]
 
-_REORDERING = {"visual-order", "word-order"}
+_REORDERING = {"visual-order", "word-order", "run-order"}
 _ESCAPED = "escaped-text"
 # What a program will look for in a string: tags, placeholders, undecoded escapes, pieces of code.
 _PLACEHOLDER = re.compile(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ghirbal.damage import spelling, visual_order, word_order
+from ghirbal.damage import language, spelling, visual_order, word_order
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
 from ghirbal.kernels.compiled import at, i64, stage, u64
@@ -73,7 +73,7 @@ def _word_start(units: np.ndarray, start: int, stop: int, codes: np.ndarray) -> 
 
 @stage
 def _word(units: np.ndarray, i: int, stop: int, codes: np.ndarray) -> tuple[int, int, int]:
-    """The next word from `i` on: its hash, `word_order.ends` of it, and its end. Zeros if there is none."""
+    """The next word from `i` on: its hash, `language.ends` of it, and its end. Zeros if there is none."""
     while i < stop and not codes[units[at(i)]] & LETTER:
         i += 1
     hashed = first_two = last = u64(0)
@@ -91,7 +91,7 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Record) ->
     """`word_order.odds`, as far as the head of the cell."""
     codes, roles, pairs, classes = known.codes, known.roles, known.pairs, known.classes
     hashed, ends, _ = _word(units, _word_start(units, start, stop, codes), stop, codes)
-    total = i64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * word_order.CLASSES])
+    total = i64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * language.CLASSES])
     space = start
     while space < stop and units[at(space)] != _SPACE:
         space += 1
@@ -103,7 +103,7 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Record) ->
         if not ends:
             return words >= word_order.FEWEST_WORDS and total >= word_order.PROVEN
         right = look_up(classes, hashed) or known.classes_by_ends[ends]
-        total += pairs[at(left * word_order.CLASSES + right)]
+        total += pairs[at(left * language.CLASSES + right)]
         left = right
         if total < word_order.GIVE_UP:
             return False

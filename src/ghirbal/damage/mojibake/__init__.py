@@ -5,6 +5,7 @@ Each pair of an encoding and a page in `pages.py` is a way to read a cell, and t
 
 from ghirbal.damage.cell import Cell, Support
 from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.mojibake import legacy, utf8
 from ghirbal.damage.mojibake.reading import NAME, Reading, beyond_ascii
 from ghirbal.damage.rule import Rule
@@ -42,6 +43,6 @@ RULE = Rule(
     leaves_alone="French, Russian, Chinese and other real text in those letters, box drawing and dividers. "
     "A few sequences that people type, such as `ط²ط³`, are only reported unless they decode to a word. So is "
     "text that has lost many bytes. Where one lost letter cannot be told, U+FFFD stands in its place.",
-    find=find,
+    find=cell_by_cell(find),
     signs=utf8.SIGNS + legacy.SIGNS,
 )

@@ -1,0 +1,114 @@
+"""What a rule is given: the cells of a text, and what is known so far of where it came from."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ghirbal.damage import marks
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.tables import NAT
+
+#: What a text has been through. Typed text has typing slips, and nothing else. Text that was shaped,
+#: reordered or broken into the lines of a page may have come from a PDF. Two of those, or a fault that only
+#: extractors make, show that it did.
+TYPED, DRAWN, EXTRACTED = range(3)
+# A fault in fewer of the lines than this is a pasted passage, and says nothing of the rest.
+_TYPICAL = 0.15
+# In characters. Verse and subtitles have shorter lines.
+_SHORT_LINE, _PRINTED_LINE = 10, range(52, 125)
+_STOPS = frozenset(".!؟?:")
+_SAMPLE = 60
+_MARKUP = re.compile("[`{}<>=|*]")
+# Letters that Arabic lacks, as letters and as forms. Some fonts draw Arabic with the joined Farsi yeh and heh
+# doachashmee, so those are left out. Arabic has under one of the rest in this many words.
+_NOT_ARABIC = re.compile(
+    "[\u0679-\u06a3\u06a5-\u06bd\u06bf-\u06cb\u06cd-\u06d5\ufb52-\ufba9\ufbae-\ufbe7\ufbfc\ufbfd]|ی\\b"
+)
+_WORDS_A_LETTER = 20
+
+
+class Proof(NamedTuple):
+    """In nats, how much likelier a repair must make a text, for each origin of the text."""
+
+    typed: float
+    drawn: float
+    extracted: float
+
+
+def _are_printed(texts: list[str]) -> bool:
+    """Whether the lines are those of a page: of one length, and broken in mid-sentence."""
+    lines = [line for text in texts[:_SAMPLE] if len(line := text.strip()) > _SHORT_LINE][:-1]
+    full = [line for line in lines if line[-1] not in _STOPS and line[0] not in _STOPS]
+    sizes = [
+        size
+        for line in full
+        if (size := len(marks.remove(line))) in _PRINTED_LINE and not _MARKUP.search(line)
+    ]
+    widest = max(sizes, default=0)
+    return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0
+
+
+class Document:
+    def __init__(self, texts: list[str], opened: dict[int, Cell], suspects: list[Cell]) -> None:
+        """`opened` holds each cell that a rule has looked at, by its place in `texts`."""
+        self._texts, self._opened = texts, opened
+        self._cells: list[Cell] | None = None
+        self._set_aside: set[int] = set()
+        #: The cells that give some cause to look, and those that have been repaired.
+        self.suspects = suspects
+        self.is_printed = len(texts) > 1 and _are_printed(texts)
+        self.origin = DRAWN if self.is_printed else TYPED
+        #: Whether a rule had already decided by the origin when it changed, and so should look again.
+        self.found_out_late = self._asked = False
+
+    def cells(self) -> list[Cell]:
+        """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""
+        if self._cells is None:
+            for number, text in enumerate(self._texts):
+                if not text.isascii() and number not in self._opened:
+                    self._opened[number] = Cell(text, number)
+            self._cells = [self._opened[number] for number in sorted(self._opened.keys() - self._set_aside)]
+        return self._cells
+
+    def doubted(self) -> list[Cell]:
+        """The cells in which to look for the faults that have no sign."""
+        return self.suspects if self.origin == TYPED else self.cells()
+
+    def set_aside(self, cell: Cell) -> None:
+        """Keep a cell from the rules that are still to come."""
+        self._set_aside.add(cell.number)
+        self._cells = None
+
+    def update_suspects(self, repaired: Collection[Cell]) -> None:
+        if self._set_aside or (len(self._opened) > len(self.suspects) and repaired):
+            cells = {cell.number: cell for cell in (*self.suspects, *repaired)}
+            self.suspects = [cells[number] for number in sorted(cells.keys() - self._set_aside)]
+
+    def came_from(self, origin: int, witnesses: int) -> None:
+        """Note that so many cells show the text's origin."""
+        if (
+            self.origin < EXTRACTED
+            and origin >= self.origin
+            and witnesses
+            and witnesses >= _TYPICAL * len(self.cells())
+        ):
+            self.found_out_late = self._asked
+            self.origin = EXTRACTED if self.is_printed else origin
+
+    def is_arabic(self) -> bool:
+        """The model knows too little of the neighbouring languages to move their spaces and marks."""
+        sample = " ".join([cell.text[:400] for cell in self.cells()[:_SAMPLE]])
+        return len(_NOT_ARABIC.findall(sample)) * _WORDS_A_LETTER < sample.count(" ") + len(sample) / 12
+
+    def needs(self, proof: Proof) -> int:
+        self._asked = True
+        if self.is_printed and self.origin == DRAWN:
+            return round((proof.drawn + proof.extracted) / 2 * NAT)
+        return round(proof[self.origin] * NAT)
+
+    def beside(self, cell: Cell, step: int) -> str:
+        """The text of the nearest cell before (-1) or after (1) that is not blank."""
+        for number in range(cell.number + step, cell.number + 5 * step, step):
+            if 0 <= number < len(self._texts) and self._texts[number].strip():
+                return self._opened[number].text if number in self._opened else self._texts[number]
+        return ""
