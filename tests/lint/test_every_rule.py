@@ -81,3 +81,13 @@ def test_escapes_are_undone_in_prose_and_only_on_request_in_data(tmp_path):
     assert fix(tmp_path, "a.txt", stored)[0] == GOOD
     assert fix(tmp_path, "ar.json", f'["{stored}"]')[0] == f'["{stored}"]'
     assert fix(tmp_path, "ar.json", f'["{stored}"]', unsafe_fixes=True)[0] == f'["{GOOD}"]'
+
+
+@pytest.mark.parametrize(
+    "rule", [rule for rule in RULES.values() if rule.name.endswith("-order")], ids=lambda rule: rule.name
+)
+def test_nothing_moves_in_one_piece_of_a_longer_string(tmp_path, rule):
+    source = f'print("{rule.example}" + "{GOOD}")\n'
+    text, report = fix(tmp_path, "a.py", source, unsafe_fixes=True)
+    assert text == source
+    assert "not certain" in report.problems[0].not_fixable
