@@ -13,8 +13,9 @@ BASE = "decisions errors keys journal locks model_names"
 MAY_IMPORT = {
     **dict.fromkeys(BASE.split(), ""),
     "arrays": "",
+    "pandas_index": "arrays",
     "damage": "",
-    "formats": "arrays",
+    "formats": "arrays pandas_index",
     "tokens": "damage",
     "kernels": "",
     "screen": "arrays damage kernels",
@@ -25,7 +26,7 @@ MAY_IMPORT = {
     "lint": "damage formats report",
     "mt": "arrays filter report",
     "integrations": "arrays damage filter mt screen",
-    "jobs": "arrays damage filter formats hub mt report run screen tokens",
+    "jobs": "arrays damage filter formats hub mt pandas_index report run screen tokens",
     "cli": "damage filter formats jobs lint mt report tokens",
     "__main__": "cli",
 }

@@ -1,7 +1,7 @@
 """Arrow arrays as raw buffers, and the few edits that ghirbal makes to them.
 
-`pa.array` and `to_numpy` import pandas where it is installed, which costs as much as filtering 100 MB, so
-these go through buffers instead.
+`pa.array` and `to_numpy` import pandas where it is installed, which takes 0.15 to 0.6 s in each
+process. That is as much as filtering 50 MB, so these go through buffers instead.
 """
 
 from collections.abc import Mapping, Sequence

@@ -13,6 +13,10 @@ class UnreadableError(GhirbalError):
     """One input cannot be read. It is named and counted, and the rest of the job goes on."""
 
 
+class RefusedError(GhirbalError):
+    """A file can be read in two ways, or cannot be written back as it is. The job stops, and names it."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them all."""
     from difflib import get_close_matches

@@ -27,3 +27,8 @@ def is_key_name(name: str) -> bool:
 
 def is_key_value(text: str) -> bool:
     return len(text) <= _LONGEST_KEY and bool(_KEY_VALUE.fullmatch(text))
+
+
+def is_row_key(text: str) -> bool:
+    """Whether a table's first cell is what rows are known by: a number, a file name or an address."""
+    return text.isdecimal() or is_key_value(text)

@@ -40,20 +40,21 @@ TABLES = {
     "no header, numbers": ("1,قمر\n2,@\n", ["column_1", "column_2"], None),
     "no header, numbered keys": ("w_01,قمر\nw_02,@\n", ["column_1", "column_2"], None),
     "no header, categories": ("pos,جيد\npos,@\n", ["column_1", "column_2"], None),
-    "no header, one column": ("@\nب\n", ["column_1"], None),
     "no header, a language": ("ar,قمر\nar,@\n", ["column_1", "column_2"], None),
     "no header, a usual word": ("a.png\tرقم\nb.png\t@\n", ["column_1", "column_2"], None),
-    "no header, a glossary": ("بيت\thouse\n@\ttext\n", ["column_1", "column_2"], None),
     "no header, semicolons in labels": ("0.png,نعم; لا\n1.png,@; لا\n", ["column_1", "column_2"], None),
     "labels with commas": ("filename,words\n0.png,@, نعم\n1.png,ب\n", ["filename", "words"], 1),
     "one column with bars": ("headline\n@ | أخبار\nخبر | أخبار\n", ["headline"], 1),
     "a column without a name": ("name,,review\nعمر,x,@\nهند,y,ب\n", ["name", "column_2", "review"], 1),
-    "years as names": ("الدولة,2019,2020\nمصر,5,7\n@,6,8\n", ["الدولة", "2019", "2020"], 1),
     "a block of notes": (
         "Source,Us\nDate,2024-01-01\n\nالاسم,التعليق\nعمر,@\nهند,ب\n",
         ["الاسم", "التعليق"],
         4,
     ),
+    "Arabic names above prose": (f"نص المنشور,رد\n{ARTICLE},@\n{ARTICLE} ب,ب\n", ["نص المنشور", "رد"], 1),
+    "the numbers that pandas gives": ("0,1\n7,@\n8,ب\n", ["0", "1"], 1),
+    "backslash escapes": ('id,text\n1,"قال \\"نعم\\",\n@"\n2,"ب\\\\"\n', ["id", "text"], 1),
+    "a line break and a tab in a cell": ('id\ttext\n1\t"@\nأ\tب"\n2\tب\n', ["id", "text"], 1),
     "R's row names": ('"id"\t"text"\n"1"\t7\t"@"\n"2"\t8\t"ب"\n', ["column_1", "id", "text"], 1),
     "two lines between tabs": ('id\ttext\tn\n1\t"@\nب"\t1\n2\t"أ\nب"\t1\n', ["id", "text", "n"], 1),
     "CR, and a last LF": ("id,text\r1,@\r2,ب\n", ["id", "text"], 1),
@@ -61,7 +62,6 @@ TABLES = {
     "Arabic names without the article": ("تغريدة\n@\nب\n", ["تغريدة"], 1),
     "bare quotes": ('id\ttext\n1\t"نعم" قال\n2\tقال "لا" @\n', ["id", "text"], 1),
     "a quote that is never closed": ('id\ttext\n1\t"قال\n2\t@\n', ["id", "text"], 1),
-    "quotes that close a row later": ('id\ttext\n1\t"قال\n2\t@ لا"\n', ["id", "text"], 1),
     "a quoted word before more": ('id,text\n1,"نعم" @\n2,5" قرص\n', ["id", "text"], 1),
 }
 
@@ -83,12 +83,74 @@ def test_a_table_as_people_save_it(tmp_path, name):
     assert dropped.columns["ghirbal_decision" if header_line else f"column_{len(names) + 1}"]["fields"] == 2
 
 
+@pytest.mark.parametrize(
+    ("table", "option", "told", "rows"),
+    [
+        ("قمر\nشمس\n", "--no-header", {"header": False}, 2),
+        ("بيت\thouse\nقمر\tmoon\n", "--no-header", {"header": False}, 2),
+        ("نص المنشور,رد\nصباح الخير,أهلا\n", "--header", {"header": True}, 1),
+        ("الدولة,2019,2020\nمصر,5,7\n", "--header", {"header": True}, 1),
+        ("قمر;أ,ب\nقمر;ج,د\n", "--delimiter", {"delimiter": ";"}, 2),
+        ('id\ttext\n1\t"قال\n2\tقالت لا"\n', "--quoting none", {"quoting": "none"}, 2),
+        ('id\ttext\n1\t"قال\n2\tقالت لا"\n', "--quoting double", {"quoting": "double"}, 1),
+    ],
+)
+def test_a_table_that_can_be_read_in_two_ways_names_the_option(tmp_path, table, option, told, rows):
+    source = write(tmp_path / "in.csv", table.encode())
+    with pytest.raises(ghirbal.GhirbalError, match=f"^in.csv: .*{option}"):
+        ghirbal.repair_files(source, tmp_path / "out")
+    assert not (tmp_path / "out/kept").exists()
+    assert ghirbal.audit(source, **told).rows == rows
+
+
 def test_what_was_learnt_is_said_and_can_be_overridden(tmp_path):
-    source = write(tmp_path / "in.csv", "قمر;أ,ب\nشمس;ج,د\n".encode())
+    source = write(tmp_path / "in.csv", "1;أ,ب\n2;ج\n".encode())
     said = cli("audit", source).stdout
     assert ("2 rows" in said, "cells separated by semicolons, no header" in said) == (True, True)
     said = cli("audit", source, "--header", "--delimiter", ",").stdout
     assert ("1 row " in said, "cells separated by commas, the header on line 1" in said) == (True, True)
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("header", ["text", "id,text"])
+@pytest.mark.parametrize(
+    "end", ["", f"\n{SHORT}", f"\n{SHORT}\n{SHORT}\n"], ids=["line 1", "line 2", "line 3"]
+)
+def test_a_table_cut_inside_a_quoted_cell_does_not_pass_as_whole(tmp_path, delimiter, header, end):
+    key = "1," * ("id" in header)
+    table = f'{header}\n{key}{SHORT}\n{key}"{ARTICLE}{end}'.replace(",", delimiter)
+    report = ghirbal.audit(write(tmp_path / f"in.{'ct'[delimiter != ',']}sv", table.encode()))
+    assert (report.rows, report.unreadable, report.exit_code) == (2, 1, 2)
+    assert "never closed" in report.problems[0]["cause"]
+
+
+@pytest.mark.parametrize(
+    ("text", "repaired"),
+    [
+        ("=1+1 قمر", "'=1+1 قمر"),
+        ("@قمر+SUM(1)", "'@قمر+SUM(1)"),
+        ("-قمر+cmd|' /C a'!A0", "'-قمر+cmd|' /C a'!A0"),
+        ("- صباح الخير", "- صباح الخير"),
+    ],
+)
+def test_a_repair_uncovers_no_formula(tmp_path, text, repaired):
+    wrapped = f"\N{POP DIRECTIONAL FORMATTING}{text}"
+    assert ghirbal.repair(wrapped) == text
+    ghirbal.repair_files(write(tmp_path / "in.csv", f"id,text\n1,{wrapped}\n".encode()), tmp_path / "out")
+    assert load(tmp_path / "out/kept/in.csv")[0]["text"] == repaired
+
+
+def test_tags_name_their_columns_and_so_are_added_once(tmp_path):
+    source = write(tmp_path / "in.csv", f"1,{ARTICLE}\n2,{SHORT}\n".encode())
+    ghirbal.clean(source, tmp_path / "once", tag=True)
+    ghirbal.clean(tmp_path / "once/kept/in.csv", tmp_path / "twice", tag=True)
+    assert content(tmp_path / "twice/kept/in.csv") == content(tmp_path / "once/kept/in.csv")
+    assert [row["column_2"] for row in load(tmp_path / "twice/kept/in.csv")] == [ARTICLE, SHORT]
+
+
+def test_the_limit_of_the_csv_module_is_left_alone(tmp_path):
+    ghirbal.audit(write(tmp_path / "in.csv", b'id,text\n1,"a"b\n'))
+    assert csv.field_size_limit() == 128 << 10
 
 
 @pytest.mark.parametrize(

@@ -173,3 +173,16 @@ def test_a_bad_first_line_costs_only_itself(tmp_path, junk):
 def test_a_first_row_with_raw_line_breaks_costs_only_its_own_lines(tmp_path):
     report, _ = cleaned(tmp_path, b'{"text": "a' + b"\nb" * 12 + b'"}\n' + f"{{{TEXT}}}\n".encode() * 3)
     assert (report.kept, report.unreadable, report.unreadable_files) == (3, 13, {})
+
+
+@pytest.mark.parametrize("before", [3, 3000])
+def test_rows_whose_text_has_another_key_are_not_dropped_as_short(tmp_path, before):
+    rows = (
+        [{"text": ARTICLE}] * before
+        + [{"content": ARTICLE}] * 2
+        + [{"id": 1}, {"text": None, "title": ARTICLE}]
+    )
+    report, _ = cleaned(tmp_path, rows)
+    assert (report.kept, report.dropped, report.unreadable, report.exit_code) == (before, 2, 2, 2)
+    assert "has text under 'content'" in report.problems[0]["cause"]
+    assert ghirbal.clean(tmp_path / "out/unreadable", tmp_path / "rest", settings=PLAIN).kept == 2

@@ -104,7 +104,7 @@ def test_a_quick_and_clear_refusal(tmp_path, name):
 def test_a_whole_book_fits(tmp_path, name):
     book = f"{ARTICLE}\n" * 40_000
     source = save(tmp_path / name, [{"text": book + SHAPED}])
-    report = ghirbal.clean(source, tmp_path / "out", settings=PLAIN, tag=True)
+    report = ghirbal.clean(source, tmp_path / "out", settings=PLAIN, tag=True, lines=False)
     assert (report.rows, report.repaired, report.complete) == (1, 1, True)
     if name.endswith((".arrow", ".json", ".csv")):
         assert load(tmp_path / "out/kept" / name)[0]["text"] == book + ARTICLE

@@ -14,10 +14,10 @@ TEXTS = [ARTICLE, SHORT, SHAPED, None, ""]
 TEXT_TYPES = [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())]
 
 
-def cleaned(tmp_path, table, **options):
+def cleaned(tmp_path, table, exit_code=0, **options):
     source = write(tmp_path / "in.parquet", table, **options)
     report = ghirbal.clean(source, tmp_path / "out", settings=PLAIN)
-    assert report.exit_code == 0
+    assert report.exit_code == exit_code
     return source, tmp_path / "out/kept/in.parquet", tmp_path / "out/dropped/in.parquet"
 
 
@@ -98,7 +98,7 @@ def test_int96_keeps_the_year_700_and_nanoseconds(tmp_path, unit, ticks):
 
 def test_invalid_utf8_is_judged_and_written_as_it_came(tmp_path):
     raw = [ARTICLE.encode() + b" \xd8", b"\xf0\x9f"]
-    _, kept, dropped = cleaned(tmp_path, pa.table({"text": pa.array(raw).view(pa.string())}))
+    _, kept, dropped = cleaned(tmp_path, pa.table({"text": pa.array(raw).view(pa.string())}), exit_code=2)
     written = [pq.read_table(path)["text"].chunk(0).view(pa.binary()).to_pylist() for path in (kept, dropped)]
     assert written == [raw[:1], raw[1:]]
 
@@ -217,9 +217,13 @@ def test_columns_of_json_documents_are_repaired_inside(tmp_path):
     assert read(tmp_path / "out/kept") == table(ARTICLE).to_pylist()
 
 
-def test_a_binary_column_is_named_as_not_examined(tmp_path):
-    report = ghirbal.audit(write(tmp_path / "in.parquet", [{"id": "a", "body": SHAPED.encode()}]))
-    assert report.unexamined == ["the binary column body"]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1256", "utf-16"])
+def test_a_binary_column_of_text_is_not_called_clean(tmp_path, encoding):
+    rows = [{"id": "a", "body": ARTICLE.encode(encoding), "image": b"\x89PNG\r\n\x1a\n\0\0"}]
+    report = ghirbal.audit(source := write(tmp_path / "in.parquet", rows))
+    assert (report.unexamined, report.exit_code) == (["body (its type is not read)"], 2)
+    assert "No damage found" not in report.verdict
+    assert ghirbal.audit(source, columns="id").exit_code == 0
 
 
 def test_a_batch_with_nothing_dropped_does_not_carry_the_categories_of_dropped_rows(tmp_path):

@@ -47,7 +47,7 @@ def test_tags_go_beside_the_text(tmp_path):
 def test_lines_and_files_are_never_mixed(tmp_path):
     source = write(tmp_path / "in.txt", ARTICLE.encode())
     ghirbal.repair_files(source, tmp_path / "out")
-    with pytest.raises(ghirbal.GhirbalError, match="lines was False"):
+    with pytest.raises(ghirbal.GhirbalError, match="lines was not set"):
         ghirbal.repair_files(source, tmp_path / "out", lines=True)
 
 
@@ -101,3 +101,16 @@ def test_files_run_together_give_what_they_give_apart(tmp_path, monkeypatch, job
     write(tmp_path / "in/0/bad.txt", ARTICLE.encode())
     mended = job(tmp_path / "in", tmp_path / "10")
     assert (mended.resumed_shards, mended.complete, snapshot(tmp_path / "10/unreadable")) == (2, True, {})
+
+
+@pytest.mark.parametrize(
+    ("files", "lines", "asks"), [(1, 12, True), (1, 5, False), (12, 30, False), (12, 300, True)]
+)
+def test_clean_asks_whether_many_lines_are_one_document(tmp_path, files, lines, asks):
+    for index in range(files):
+        write(tmp_path / f"in/{index}.txt", f"{ARTICLE}\n".encode() * lines)
+    if asks:
+        with pytest.raises(ghirbal.GhirbalError, match=f"{lines} lines.*--lines.*--no-lines"):
+            ghirbal.clean(tmp_path / "in", tmp_path / "out")
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out", lines=False if asks else None).rows == files
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "lines", lines=True).rows == files * lines

@@ -53,14 +53,17 @@ def test_each_variety_of_each_text_format(tmp_path, suffix, variety):
 
 @pytest.mark.parametrize(
     "name",
-    ["a.csv", "a.TSV.gz", "a.csv.zst", "a.JSON", "a.json.gz", "a.txt.gz", "a.arrow", "a.feather", "a.xlsx"],
+    [
+        *("a.csv", "a.TSV.gz", "a.csv.zst", "a.JSON", "a.json.gz", "a.jsonl.xz", "a.jsonl.bz2", "a.txt.gz"),
+        *("a.arrow", "a.feather", "a.xlsx"),
+    ],
 )
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_every_row_is_accounted_for_over_many_blocks(tmp_path, monkeypatch, name, jobs):
     monkeypatch.setattr(record_reader, "BATCH_BYTES", 3000)
     source, out = save(tmp_path / name, documents(500)), tmp_path / "out"
     report = ghirbal.clean(source, out, settings=PLAIN, lines=True, jobs=jobs)
-    plain, name = ".txt" in name, name.replace("xlsx", "csv")
+    plain = ".txt" in name
     kept = [n for n in range(500) if n % 5 in (0, 2, 4, *[3] * plain)]
     assert [row["text"] for row in load(out / "kept" / name)] == [f"{ARTICLE} {n}" for n in kept]
     assert [change["row"] for change in read(out / "changes")] == list(range(2, 500, 5))

@@ -6,6 +6,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from support.files import ARTICLE
 from support.hub import TOKEN, Dataset, error, jsonl, parquet
 from support.labels import GOOD, shaped
@@ -37,7 +38,8 @@ def names(address):
         ("x.parquet raw.jsonl", {}, {"default/train": "x.parquet"}),
         ("data/hard-00000-of-00001.parquet", {}, {"default/hard": "data/hard-00000-of-00001.parquet"}),
         ("dev/a.csv my_test.csv", {}, {"default/validation": "dev/a.csv", "default/test": "my_test.csv"}),
-        ("train.jsonl contest.jsonl", {}, {"default/train": "train.jsonl", "default/other": "contest.jsonl"}),
+        ("train.jsonl contest.jsonl", {}, {"default/train": "train.jsonl"}),
+        ("a.jsonl b.jsonl sample.parquet", {}, {"default/train": "a.jsonl b.jsonl"}),
         ("p/test.csv q.csv", {"configs": [{"config_name": 1, "data_dir": "p"}]}, {"1/test": "p/test.csv"}),
         ("p/a.csv", {"configs": [{"data_files": {"x": "./p/**.csv"}}]}, {"default/x": "p/a.csv"}),
         ("a.csv", {"configs": ["old", "style"]}, {"default/train": "a.csv"}),
@@ -152,4 +154,47 @@ def test_rows_inside_one_object_are_read_from_the_hubs_copy_where_there_is_one(h
 def test_notes_beside_the_data_of_a_folder_are_listed_and_not_read(hub):
     hub.datasets["o/n"] = Dataset(files={"d/a.jsonl": jsonl(ROWS), "d/counts.csv": b"n\n3\n"})
     report = ghirbal.audit("hf://datasets/o/n/d", jobs=1)
-    assert (report.rows, report.skipped) == (3, ["counts.csv"])
+    assert (report.rows, report.ignored) == (3, ["counts.csv"])
+
+
+def test_shards_beside_a_parquet_sample_are_the_dataset(hub):
+    files = {f"{n}.jsonl": jsonl(ROWS) for n in range(5)} | {"sample.parquet": parquet(ROWS)}
+    hub.datasets["o/n"] = Dataset(files=files)
+    report = ghirbal.audit("hf://datasets/o/n", jobs=1)
+    assert (report.rows, report.skipped, report.complete) == (15, ["sample.parquet"], False)
+    assert ghirbal.audit("hf://datasets/o/n", exclude="sample.*", jobs=1).complete
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "config", "rows"),
+    [
+        ("a.txt", f"{GOOD}\n{GOOD}\n\n{GOOD}\n", {"sample_by": "document"}, 1),
+        ("a.txt", f"{GOOD}\n{GOOD}\n\n{GOOD}\n", {"sample_by": "paragraph"}, 2),
+        ("a.json", json.dumps({"other": [1], "data": ROWS, "version": 1}), {"field": "data"}, 3),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_card_says_what_a_row_is(hub, name, data, config, rows):
+    card = {"configs": [{"data_files": name} | config]}
+    hub.datasets["o/n"] = Dataset(files={name: data.encode(), "raw/b.jsonl": jsonl(ROWS)}, card=card)
+    report = ghirbal.audit("hf://datasets/o/n", jobs=1)
+    assert (report.rows, report.ignored, report.complete) == (rows, ["raw/b.jsonl"], True)
+
+
+def test_the_output_has_the_configs_and_splits_of_the_repository(hub, tmp_path):
+    hub.datasets["o/n"] = Dataset(
+        files={name.replace("b/x y#1.jsonl", "b/x.parquet"): parquet(ROWS) for name in FILES},
+        card={
+            "configs": [
+                {
+                    "config_name": "a",
+                    "data_files": [{"split": "train", "path": "a/*"}, {"split": "test", "path": "b/*"}],
+                },
+                {"config_name": "b", "data_files": "b/*", "default": True},
+            ]
+        },
+    )
+    ghirbal.clean("hf://datasets/o/n", tmp_path, jobs=1)
+    first, second = yaml.safe_load((tmp_path / "README.md").read_text().split("---")[1])["configs"]
+    assert first["data_files"][1] == {"split": "test", "path": ["kept/b/x.parquet"]}
+    assert (first["config_name"], second["config_name"], second["default"]) == ("a", "b", True)

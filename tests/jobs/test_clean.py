@@ -136,3 +136,10 @@ def test_the_demo_meets_every_decision_and_can_be_run_again(tmp_path):
     report = json.loads((tmp_path / "ghirbal-demo/report.json").read_text(encoding="utf-8"))
     assert all(report["decisions"].values())
     assert report["repaired"] > 0
+
+
+def test_html_replaces_only_a_report(tmp_path):
+    source, page = write(tmp_path / "in.jsonl", documents(1)), tmp_path / "page.html"
+    assert [cli("audit", source, "--html", page).returncode for _ in range(2)] == [0, 0]
+    page.write_text(own := "<!doctype html><title>Mine</title>")
+    assert (cli("audit", source, "--html", page).returncode, page.read_text()) == (2, own)

@@ -32,7 +32,7 @@ def by_id(rows):
 @pytest.mark.parametrize(
     ("names", "empty"),
     [
-        (["a.parquet", "b/c/d.parquet", "test/validation.parquet"], []),
+        (["a.parquet", "b/c/d.parquet", "contest/invalid.parquet"], []),
         (["a.jsonl.zst", "b.jsonl", "c/d.jsonl.gz", "e.ndjson", "f.json", "g.json.gz"], []),
         (["a.jsonl.gzip", "b.jsonl.zstd"], []),
         (["b.parquet"], ["a.parquet", "c.parquet"]),
@@ -100,3 +100,86 @@ def test_test_rows_do_not_pass_for_training_data(datasets, tmp_path):
     write(tmp_path / "in/test/0.parquet", documents(5))
     ghirbal.clean(tmp_path / "in", tmp_path / "out", jobs=1)
     assert datasets.load_dataset(str(tmp_path / "out")).num_rows == {"train": 6, "test": 3}
+
+
+def splits(datasets, folder):
+    """The ids in each split of each config, and those that are loaded where no config is named."""
+
+    def ids(*config):
+        return {
+            split: sorted(rows["id"]) for split, rows in datasets.load_dataset(str(folder), *config).items()
+        }
+
+    names = datasets.get_dataset_config_names(str(folder))
+    return {name: ids(name) for name in names if name != "unassigned"}, ids()
+
+
+def carded(folder, configs):
+    write(folder / "README.md", f"---\n{json.dumps({'configs': configs})}\n---\n".encode())
+
+
+HOLDOUT = [{"split": "train", "path": "rows.jsonl"}, {"split": "test", "path": "holdout.jsonl"}]
+LAYOUTS = {
+    "eval": ("train.jsonl eval.jsonl", None),
+    "a file in no split": ("train.jsonl testing_1.jsonl unsupervised.jsonl", None),
+    "folders": ("train/a.jsonl train/test.jsonl dev-set/b.jsonl", None),
+    "shards": (
+        " ".join(f"data/{split}-00000-of-00001.parquet" for split in ("train", "test", "unsupervised")),
+        None,
+    ),
+    "a card": ("rows.jsonl holdout.jsonl raw.jsonl", [{"config_name": "only", "data_files": HOLDOUT}]),
+    "configs": (
+        "msa/train.jsonl msa/test.jsonl egy/train.jsonl",
+        [
+            {"config_name": "msa", "data_dir": "msa", "default": True},
+            {"config_name": "egy", "data_files": "egy/*"},
+            {"config_name": "all", "data_files": "*/train.jsonl"},
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_output_has_the_splits_of_the_input(datasets, tmp_path, layout):
+    names, configs = LAYOUTS[layout]
+    for index, name in enumerate(names.split()):
+        write(tmp_path / "in" / name, [{"id": index, "text": ARTICLE}])
+    if configs:
+        carded(tmp_path / "in", configs)
+    ghirbal.repair_files(tmp_path / "in", tmp_path / "repaired", jobs=1)
+    assert ghirbal.clean(tmp_path / "repaired", tmp_path / "out", jobs=1).kept == len(names.split())
+    assert splits(datasets, tmp_path / "out") == splits(datasets, tmp_path / "in")
+
+
+def test_a_saved_dataset_keeps_a_split_of_any_name(datasets, tmp_path):
+    parts = {
+        name: datasets.Dataset.from_list([{"id": name, "text": ARTICLE}])
+        for name in ("train", "unsupervised")
+    }
+    datasets.DatasetDict(parts).save_to_disk(tmp_path / "in")
+    ghirbal.clean(tmp_path / "in", tmp_path / "out", jobs=1)
+    assert splits(datasets, tmp_path / "out")[1] == {name: [name] for name in parts}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "config"),
+    [
+        ("a.txt", f"{ARTICLE}\n{SHORT}\n{ARTICLE}\n", {}),
+        ("a.txt", f"{SHORT}\n{ARTICLE}\n\n{SHORT}\n\n{ARTICLE}", {"sample_by": "paragraph"}),
+        (
+            "a.json",
+            json.dumps({"v": [1], "data": [{"text": one} for one in (ARTICLE, SHORT, ARTICLE)], "n": {}}),
+            {"field": "data"},
+        ),
+        ("a.csv", f"a;{ARTICLE}\nb;{SHORT}\nc;{ARTICLE}\n", {"sep": ";", "column_names": ["key", "text"]}),
+    ],
+    ids=["lines", "paragraphs", "field", "names"],
+)
+def test_files_are_read_as_their_card_says_and_the_new_card_says_it_again(
+    datasets, tmp_path, name, text, config
+):
+    write(tmp_path / "in" / name, text.encode())
+    carded(tmp_path / "in", [{"config_name": "default", "data_files": name} | config])
+    assert ghirbal.clean(tmp_path / "in", tmp_path / "out").rows == 3
+    first, _, last = datasets.load_dataset(str(tmp_path / "in"), split="train")
+    assert list(datasets.load_dataset(str(tmp_path / "out"), split="train")) == [first, last]

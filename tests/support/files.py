@@ -1,7 +1,9 @@
 """Model-written documents, and small corpora made of them."""
 
+import bz2
 import gzip
 import json
+import lzma
 import subprocess
 import sys
 
@@ -38,11 +40,14 @@ def write(path, rows, **options):
     if not isinstance(rows, bytes):
         rows = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
     codecs = {".gz": gzip.compress, ".zst": lambda data: pa.compress(data, "zstd", asbytes=True)}
+    codecs |= {".xz": lzma.compress, ".bz2": bz2.compress}
     path.write_bytes(codecs.get(path.suffix, bytes)(rows))
     return path
 
 
 def content(path):
+    if path.suffix == ".xz":
+        return lzma.decompress(path.read_bytes())
     with pa.input_stream(str(path)) as stream:
         return stream.read()
 

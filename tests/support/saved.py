@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pyarrow as pa
 import xlsxwriter
 
@@ -55,14 +56,18 @@ def save(path, rows):
 
 def load(path):
     suffix, data = path.suffixes[0].lower(), content(path)
+    if suffix == ".xlsx":
+        names, *rows = openpyxl.load_workbook(path).active.values
+        return [dict(zip(names, row, strict=True)) for row in rows]
     if suffix in (".arrow", ".feather"):
         return (pa.ipc.open_stream if suffix == ".arrow" else pa.ipc.open_file)(data).read_all().to_pylist()
     text = data.decode("utf-8-sig")
     if suffix == ".json":
         return json.loads(text)
     if suffix in (".csv", ".tsv"):
-        return list(
-            csv.DictReader(io.StringIO(text, newline=""), delimiter="," if suffix == ".csv" else "\t")
-        )
+        limit = csv.field_size_limit(len(text))
+        rows = list(csv.DictReader(io.StringIO(text, newline=""), delimiter=",\t"[suffix == ".tsv"]))
+        csv.field_size_limit(limit)
+        return rows
     lines = [line for line in text.splitlines() if line.strip()]
     return [{"text": line} if suffix == ".txt" else json.loads(line) for line in lines]

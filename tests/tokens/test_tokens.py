@@ -78,6 +78,14 @@ def test_a_corpus_is_measured_on_its_own_damaged_words(tmp_path, vocabulary, cap
     assert (row["tokens_damaged"], row["tokens_repaired"]) == (4, 3)
 
 
+def test_a_folder_of_small_documents(tmp_path, vocabulary, capsys):
+    (tmp_path / "in").mkdir()
+    for index in range(3):
+        (tmp_path / f"in/{index}.txt").write_text(f"في {HOUSE[0]}", encoding="utf-8")
+    code, report, _ = tokens(capsys, str(tmp_path / "in"), "--tokenizer", vocabulary)
+    assert (code, report["tokenizers"][0]["words"]) == (0, 3)
+
+
 def test_a_clean_corpus_is_not_replaced_by_the_probes(tmp_path, vocabulary, capsys):
     corpus = write_rows(tmp_path / "clean.jsonl", [{"text": "نص سليم"}])
     assert main(["tokens", corpus, "--tokenizer", vocabulary]) == 0

@@ -37,7 +37,23 @@ SHARED: dict[str, dict[str, Any]] = {
         "help": "change one setting (repeatable)",
     },
     "--encoding": {"metavar": "NAME", "help": "the encoding of text files (default: learnt from each)"},
-    "--lines": {"action": "store_true", "help": "a .txt file holds a document a line, not one in all"},
+    "--lines": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "whether a .txt file holds a document a line, or one in all",
+    },
+    "--format": {
+        "metavar": "NAME",
+        "help": "what files with an unknown ending are: parquet, arrow, jsonl, json, csv, tsv, txt or xlsx",
+    },
+    "--exclude": {
+        "action": "append",
+        "metavar": "PATTERN",
+        "help": "leave out files, as a .gitignore line (repeatable)",
+    },
+    "--quoting": {
+        "choices": ["double", "backslash", "none"],
+        "help": "how a table writes a quote inside a cell (default: learnt from each)",
+    },
     "--delimiter": {
         "type": lambda text: "\t" if text.lower() in ("tab", "\\t") else text,
         "metavar": "CHAR",
@@ -60,7 +76,7 @@ SHARED: dict[str, dict[str, Any]] = {
     "--rank": {"type": int, "metavar": "R", "help": "run only share R of the shards, counted from 0"},
     "--world-size": {"type": positive, "metavar": "N", "help": "the number of ranks"},
 }
-READING = ("--encoding", "--lines", "--delimiter", "--header")
+READING = ("--exclude", "--format", "--encoding", "--lines", "--delimiter", "--header", "--quoting")
 # What every command that runs a job takes, beside --output. All but the reports go on to the library.
 _FOR_JOBS = (
     "--sample",

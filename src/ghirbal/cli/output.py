@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ghirbal import formats
 from ghirbal.errors import GhirbalError
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def check_targets(args: argparse.Namespace) -> None:
         in_output = getattr(args, "output", None) and path.parent == Path(args.output).resolve()
         if path.is_dir() or not (path.parent.is_dir() or in_output):
             raise GhirbalError(f"{target}: cannot write a report there. Name a file in a folder that exists.")
-        if path.is_file() and (option == "json" or formats.suffix_of(path.name)) and not _is_report(path):
+        if path.is_file() and not _is_report(path):
             raise GhirbalError(f"{target} holds data, and the report would replace it. Name another file.")
         if in_output and path.name == "README.md":
             raise GhirbalError(f"{target} is the dataset card. Name another file.")
@@ -35,7 +34,7 @@ def _is_report(path: Path) -> bool:
     from ghirbal.report.documents import is_report
 
     with path.open("rb") as file:
-        start = file.read(64)
+        start = file.read(1024)
     return not start or is_report(start)
 
 

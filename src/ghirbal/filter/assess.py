@@ -31,6 +31,7 @@ class Assessment:
     found: Found  # The rows with a finding, whether or not it has a repair.
     repairs: Found  # Only the rows that changed.
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
+    undecodable: list[int]  # The rows that are not valid UTF-8.
 
     def counts(self) -> dict[str, int]:
         """Rows by decision, zeros included."""
@@ -89,7 +90,7 @@ def assess(
     model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
     examined = examine(rows) if settings.repairs else None
     found, repairs = (examined.found, examined.repaired) if examined else ({}, {})
-    signals = _measure(rows, settings, model, found, repairs)
+    signals, undecodable = _measure(rows, settings, model, found, repairs)
     signals["score"] = np.full(size, np.nan) if scores is None else scores
     failed = policy.failures(signals, settings, scores is not None)
     decisions = policy.decide(failed, settings)
@@ -109,12 +110,14 @@ def assess(
         for signal, source in policy.SOURCES.items()
         if signal in failed and (signal != "score" or scores is not None)
     }
-    return Assessment(decisions, policy.KEEPS[decisions], signals, flagged, found, repairs, failed)
+    return Assessment(
+        decisions, policy.KEEPS[decisions], signals, flagged, found, repairs, failed, undecodable
+    )
 
 
 def _measure(
     rows: Utf8, settings: Settings, model: LinearScorer | None, found: Found, repairs: Found
-) -> dict[str, np.ndarray]:
+) -> tuple[dict[str, np.ndarray], list[int]]:
     count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
     counts = count(rows.without(list(repairs)), signs=not settings.repairs)
     # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
@@ -126,12 +129,12 @@ def _measure(
     left = unrepaired.measure(len(counts), found, signed | lossy)
 
     if not settings.extended:
-        return card(counts, left)
+        return card(counts, left), list(lossy)
     if model is None:
-        return extended(counts, left, lean=np.zeros(len(counts)))
+        return extended(counts, left, lean=np.zeros(len(counts))), list(lossy)
     margins = model.margins(counts)
     lean = np.fmax(margins / model.line, 0)
-    return extended(counts, left, lean) | {"builtin_score": model.from_margins(margins)}
+    return extended(counts, left, lean) | {"builtin_score": model.from_margins(margins)}, list(lossy)
 
 
 def _lossy(rows: Utf8, row: int) -> str:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
-from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Window, counted, cut
-from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns, without_views
+from ghirbal.formats.base import BATCH_BYTES, Span
+from ghirbal.formats.table_reader import TableReader
+from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, without_views
 
 _FILE_MAGIC = b"ARROW1\0\0"
 # A compressed buffer is its full length, under a terabyte, and then a frame. pyarrow tells neither.
@@ -26,10 +27,6 @@ _COMPRESSED = re.compile(b"\\xff{8}|(?!\\x00{4}).{5}" + _FRAME.pattern, re.DOTAL
 _LARGE_DICTIONARY = 256 << 10
 
 
-def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ArrowReader:
-    return ArrowReader(file, size)
-
-
 class _Bounded:
     """A corrupt length asks for exabytes, which Python would try to set aside before it read."""
 
@@ -39,15 +36,18 @@ class _Bounded:
         self.seek, self.tell, self.read = file.seek, file.tell, lambda wanted: file.read(min(wanted, size))
 
 
-class ArrowReader:
-    def __init__(self, file: BinaryIO, size: int) -> None:
-        self._file, self._size = _Bounded(file, size), size
+def reader(file: BinaryIO, size: int, ending: str, reading: Reading) -> ArrowReader:
+    return ArrowReader(file, size, reading)
+
+
+class ArrowReader(TableReader):
+    def __init__(self, file: BinaryIO, size: int, reading: Reading) -> None:
+        self._file = _Bounded(file, size)
         self._footed = file.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         try:
-            self._schema = self._open().schema
+            super().__init__(size, self._open().schema, reading)
             # A slice of views keeps all its batch's text, and a writer would store that with each slice.
             self._plain = pa.schema(map(without_views, self._schema), self._schema.metadata)
-            self._columns = schema_columns(self._schema)
         except CORRUPT as error:
             raise UnreadableError(
                 f"cannot be read as Arrow ({error}). If cut short or a Git LFS pointer, fetch it again"
@@ -76,22 +76,14 @@ class ArrowReader:
                 limits.check_inflation(len(body), inflated)
         return codec
 
-    def facts(self) -> dict[str, Any]:
-        return {}
-
-    def columns(self) -> Columns:
-        return self._columns
-
-    def split(self, part_bytes: int) -> list[Span]:
-        return [Span(0, self._size, 0)]
-
     def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[TableBlock]:
         _ = self._codec  # Before the file is read, since it may refuse it.
+        block = self._block if media and self._index else TableBlock
         row = told = 0
         try:
             for data in _gathered(self._batches()):
                 here = self._file.tell()
-                yield TableBlock(data, row, max(0, here - told))
+                yield block(data, row, max(0, here - told))
                 row, told = row + data.num_rows, max(here, told)
         except CORRUPT as error:
             raise UnreadableError(f"cannot be read past row {row} ({error}). Copy it again") from error
@@ -105,15 +97,6 @@ class ArrowReader:
             data = _checked(stored, dictionaries)
             check_rows(data)
             yield data if self._plain == self._schema else data.cast(self._plain)
-
-    def count(self, *, scan: bool) -> tuple[int, bool]:
-        return counted(self.read(), self._size, scan=scan)
-
-    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
-        return None
-
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[TableBlock]:
-        return cut(self.read(), windows)
 
     def writer(self, file: BinaryIO) -> ArrowWriter:
         return ArrowWriter(file, self._schema, footed=self._footed, codec=self._codec)

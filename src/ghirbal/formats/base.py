@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 # The way from a row to a value: a key for each struct, None for each list.
 Steps = tuple[str | None, ...]
-# "either" may serve as text or as numbers. "unread" holds text that we cannot reach.
+# "either" may serve as text or as numbers. "unread" may hold text that we cannot reach.
 Kind = Literal["text", "number", "either", "bytes", "unread", "null", "other"]
 Columns = dict[Steps, Kind]
 
@@ -91,7 +92,9 @@ class Batch:
     set_aside: Any = None  # the unreadable lines as they came, ready for the writer
 
 
-class _Rows(Protocol):
+class Block(Protocol):
+    """Rows as read. Parsing is a step of its own so that threads can share it."""
+
     @property
     def size(self) -> int:
         """Stored bytes that these rows stand for, for the progress bar."""
@@ -99,10 +102,6 @@ class _Rows(Protocol):
     def __len__(self) -> int: ...
 
     def slice(self, start: int, stop: int) -> Self: ...
-
-
-class Block(_Rows, Protocol):
-    """Rows as read. Parsing is a step of its own so that threads can share it."""
 
     def columns(self, wanted: Columns) -> Batch:
         """One field a wanted path, in order, with one value a row. What a row lacks is null."""
@@ -117,51 +116,59 @@ class Writer(Protocol):
     def close(self) -> None: ...
 
 
-class Reader(Protocol):
-    """One open file. Corrupt content raises `UnreadableError`, or is yielded where reading can go on."""
+class Reader(ABC):
+    """One open file. Corrupt content raises `UnreadableError`, or is yielded where reading can go on.
 
-    def facts(self) -> dict[str, Any]:
-        """How the file is read, where its name does not say: the `read_as` of docs/output.md."""
+    The defaults suit a file that can be read only from its start.
+    """
 
+    size: int
+
+    @abstractmethod
     def columns(self) -> Columns:
         """Empty where the file has no row to learn them from."""
 
-    def split(self, part_bytes: int) -> list[Span]: ...
+    @abstractmethod
+    def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[Any]:
+        """At least one `Block` or `Unreadable`. Without `media`, images and the like may be left out."""
 
-    def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[Block | Unreadable]:
-        """At least one block. Without `media`, columns that can hold no text or score may be left out."""
+    @abstractmethod
+    def writer(self, file: BinaryIO) -> Writer: ...
+
+    def facts(self) -> dict[str, Any]:
+        """How the file is read, where its name does not say: the `read_as` of docs/output.md."""
+        return {}
+
+    def split(self, part_bytes: int) -> list[Span]:
+        return [Span(0, self.size, 0)]
 
     def count(self, *, scan: bool) -> tuple[int, bool]:
         """The rows, and whether that is exact. Only with `scan` may the whole file be read to tell."""
+        rows = size = 0
+        # What stands before a fault can still be sampled, and `sample` names the fault if it meets it.
+        with suppress(UnreadableError):
+            for block in self.read(media=False):
+                rows, size = rows + len(block), size + block.size
+                if not scan and size < self.size:
+                    return max(1, rows * self.size // max(1, size)), False
+            return rows, True
+        return rows + 1, True
 
     def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
         """The windows moved to where reading them fetches least. None if only the file's start is cheap."""
+        return None
 
     def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[Block | Unreadable]:
         """The windows, which are sorted and disjoint, given what `count` answered."""
+        return cut(self.read(), windows)
 
-    def writer(self, file: BinaryIO) -> Writer: ...
 
-
-B = TypeVar("B", bound=_Rows)
+B = TypeVar("B", bound=Block)
 
 
 def parts_for(size: int, part_bytes: int) -> int:
     """A power of two, so that parts share out evenly over cores. A file of under three parts stays whole."""
     return 1 if size < 3 * part_bytes else 1 << (size // part_bytes).bit_length()
-
-
-def counted(blocks: Iterable[_Rows], file_size: int, *, scan: bool) -> tuple[int, bool]:
-    """`Reader.count` for a file that does not say how many rows it has."""
-    rows = size = 0
-    # What stands before a fault can still be sampled, and `sample` names the fault if it meets it.
-    with suppress(UnreadableError):
-        for block in blocks:
-            rows, size = rows + len(block), size + block.size
-            if not scan and size < file_size:
-                return max(1, rows * file_size // max(1, size)), False
-        return rows, True
-    return rows + 1, True
 
 
 def cut(blocks: Iterable[B], windows: Iterable[Window], position: int = 0) -> Iterator[B]:

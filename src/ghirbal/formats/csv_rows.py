@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,21 +13,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from ghirbal.decisions import DECISION_COLUMN
 from ghirbal.formats.base import Batch, Columns, Edits
-from ghirbal.formats.cells import UNCLOSED, enclosed
+from ghirbal.formats.cells import Dialect, Quotes, enclosed
 from ghirbal.formats.layout import Layout
 from ghirbal.formats.records import NOT_UTF8, Records, spelt
 from ghirbal.formats.stream import Chunk
 from ghirbal.formats.tables import TableBlock
-from ghirbal.formats.values import column_fields, typed
+from ghirbal.formats.values import NUMBER, column_fields, typed
 from ghirbal.keys import is_key_value
+
+# A spreadsheet runs a cell that starts with "=". After another sign, Arabic words can only make a list item
+# or a mention, unless they come with a call or a link to a program.
+_FORMULA = re.compile(r"=|[-+@](?:[^\u0600-\u06ff]++\Z|.*?(?:[A-Za-z]\(|\|))", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
 class CsvRows(Records):
     layout: Layout
     opening: bytes  # the header, and all above it
-    literal: frozenset[int]  # the starts of records whose quotes are text
+    dialect: Dialect
+    quotes: dict[int, Quotes]  # by its start, each record that Arrow cannot parse as it is
     parsed: bool = False  # by Arrow, which shows that each row is as wide as the header
 
     def texts(self) -> Batch:
@@ -40,9 +47,9 @@ class CsvRows(Records):
         asked = [(order.get(steps, -1), steps, kind) for steps, kind in wanted.items()]
         rows: list[list[Any]] = []
         failed: dict[int, str] = {}
-        for index, (start, record) in enumerate(zip(self.starts.tolist(), self._records(), strict=True)):
+        for index in range(len(self)):
             try:
-                cells = [*self._cells(str(record, "utf-8"), start), ""]
+                cells = [*self._texts(index), ""]
                 rows.append([typed(cells[place] or None, steps, kind) for place, steps, kind in asked])
             except UnicodeDecodeError:
                 failed[index] = NOT_UTF8
@@ -52,23 +59,26 @@ class CsvRows(Records):
 
     def _parse(self, wanted: Columns) -> TableBlock | None:
         """The whole block at Arrow's speed, or None where a row needs a closer look."""
-        dialect, names = self.layout.dialect, [name for (name,) in self.layout.columns]
+        dialect, names = self.dialect, [name for (name,) in self.layout.columns]
         kinds = {steps[0]: kind for steps, kind in wanted.items() if steps in self.layout.columns}
         # Arrow would take a BOM, which files that were joined have in the middle, for no part of the cell.
         if not len(self) or not kinds or bytes(self._record(0)[:3]) == BOM_UTF8:
             return None
         try:
-            regular = {}
-            for row in np.flatnonzero(np.isin(self.starts, list(self.literal))).tolist():
-                cells = self._cells(str(self._record(row), "utf-8"), self.starts[row])
-                regular[row] = f"{dialect.delimiter.join(map(enclosed, cells))}\n".encode()
+            regular = {
+                row: f"{dialect.delimiter.join(map(enclosed, self._texts(row)))}\n".encode()
+                for row in np.flatnonzero(np.isin(self.starts, list(self.quotes))).tolist()
+            }
             pieces = list(filter(None, self._pieces(np.arange(len(self)), regular)))
             data = pieces[0] if len(pieces) == 1 else b"".join(pieces)
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
                 pyarrow.csv.ParseOptions(
-                    delimiter=dialect.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                    delimiter=dialect.delimiter,
+                    quote_char=dialect.quoting != "none" and '"',
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types={
@@ -83,22 +93,32 @@ class CsvRows(Records):
             return None
         return TableBlock(table.combine_chunks().to_batches()[0]) if table.num_rows == len(self) else None
 
-    def _cells(self, record: str, start: int) -> list[str]:
+    def _texts(self, row: int) -> list[str]:
+        quotes = self.quotes.get(self.starts[row], Quotes.REGULAR)
+        written = self._written(str(self._record(row), "utf-8").rstrip("\r\n"), quotes)
+        return [self.dialect.text_of(cell, quotes) for cell in written]
+
+    def _written(self, record: str, quotes: Quotes) -> list[str]:
         """As many cells as the header has. Programs leave out empty ones at the end, or add some."""
-        dialect, width, literal = self.layout.dialect, len(self.layout.columns), start in self.literal
-        cells = dialect.cells(record, literal=literal)
-        # Labels and sentences in TSV are seldom quoted. Elsewhere this is how a file looks when cut short.
-        if literal and dialect.delimiter != "\t" and record.count('"') % 2 and width > 1:
-            raise ValueError(UNCLOSED)
-        if len(cells) == width:
-            return cells
-        if not any(cell.strip() for cell in cells[width:]):
-            return [*cells, *[""] * width][:width]
+        (delimiter, _, quoting, width), cells = self.dialect, self.dialect.written(record, quotes)
+        # Half of a quoted cell: what follows the line break that a file was cut at, or what stands before it.
+        half = quoting != "none" and record.count('"') % 2 and (quotes == Quotes.TEXT or len(cells) < width)
+        if quotes == Quotes.UNCLOSED or (
+            half and quotes != Quotes.BACKSLASHED and (quoting or delimiter != "\t")
+        ):
+            raise ValueError(
+                "a quote opens a cell and is never closed. If the file is cut short, copy it again. If its "
+                "quotes are only text, pass --quoting none"
+            )
+        if not any(self.dialect.text_of(cell, quotes).strip() for cell in cells[width:]):
+            return [*cells, *[""] * (width - len(cells))][:width]
         # Label files are seldom quoted: all after the file name is the label.
-        if width == 1 or (width == 2 and is_key_value(cells[0]) and not record.startswith('"')):
-            return record.rstrip("\r\n").split(dialect.delimiter, width - 1)
+        if (width == 1 or (width == 2 and is_key_value(cells[0]))) and (
+            quotes == Quotes.TEXT or not cells[width - 1].startswith('"')
+        ):
+            return record.split(delimiter, width - 1)
         raise ValueError(
-            f"it has {len(cells)} cells, not {width}. A cell that holds {dialect.delimiter!r} or a quote "
+            f"it has {len(cells)} cells, not {width}. A cell that holds {delimiter!r} or a quote "
             "must be in quotes, with no space before them, and with its own quotes doubled"
         )
 
@@ -121,32 +141,35 @@ class CsvRows(Records):
         more = spelt(fresh, mask, lambda values: self._appended(values.values()))
         new = self._inserted(chosen, self._before_breaks(chosen), more)
         odd = (
-            np.isin(self.starts[chosen], list(self.literal))
+            np.isin(self.starts[chosen], list(self.quotes))
             | np.isin(chosen, list(changes))
             | (not self.parsed)
         )
         for at, row in zip(np.flatnonzero(odd).tolist(), chosen[odd].tolist(), strict=True):
             new[row] = self._rewritten(row, changes[row], more[at])
-        header = self.opening.rstrip(b"\r\n")
-        opening = header + self._appended(fresh) + self.opening[len(header) :]
-        return Chunk(self.pack(self._pieces(chosen, new)), opening if self.layout.header else self.opening)
+        header, pieces = self.opening.rstrip(b"\r\n"), self.pack(self._pieces(chosen, new))
+        if self.layout.header:
+            return Chunk(pieces, header + self._appended(fresh) + self.opening[len(header) :])
+        # Tags and scores need their names, or the next run would not find them and add them again.
+        names = self._appended([*(name for (name,) in places), *fresh])[1:] + bytes([self.dialect.newline])
+        return Chunk(pieces, self.opening + names * (list(fresh) != [DECISION_COLUMN]))
 
     def _appended(self, values: Iterable[Any]) -> bytes:
-        dialect = self.layout.dialect
-        return "".join(dialect.delimiter + dialect.quoted(_cell(value)) for value in values).encode()
+        return "".join(self.dialect.delimiter + self.dialect.spelt(_cell(value)) for value in values).encode()
 
     def _rewritten(self, row: int, changes: Mapping[int, str], more: bytes) -> bytes:
-        record, dialect = str(self._record(row), "utf-8", "surrogateescape"), self.layout.dialect
-        body, cells = record.rstrip("\r\n"), self._cells(record, self.starts[row])
-        old = dialect.written(body, cells)
+        record, dialect = str(self._record(row), "utf-8", "surrogateescape"), self.dialect
+        body, quotes = record.rstrip("\r\n"), self.quotes.get(self.starts[row], Quotes.REGULAR)
+        old = self._written(body, quotes)
         new = list(old)
         for at, text in changes.items():
-            new[at] = dialect.quoted(text, old[at]) if old[at] == cells[at] else enclosed(text)
-        if more:
-            last = changes.get(len(cells) - 1, cells[-1])
-            line = dialect.delimiter.join(
-                [*new[:-1], enclosed(last) if dialect.delimiter in last else new[-1]]
-            )
+            uncovered = _FORMULA.match(text) and not _FORMULA.match(dialect.text_of(old[at], quotes))
+            is_number = NUMBER.fullmatch(text)
+            new[at] = dialect.spelt("'" + text if uncovered and not is_number else text, old[at], quotes)
+        if more:  # A last cell that took in the rest of its line is last no more.
+            if len(dialect.written(new[-1], quotes)) > 1:
+                new[-1] = enclosed(new[-1])
+            line = dialect.delimiter.join(new)
         else:  # Empty cells that were left out, or added, at the end stay so.
             whole = dialect.delimiter.join(old)
             line = (dialect.delimiter.join(new) + body[len(whole) :]).removesuffix(whole[len(body) :])

@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.formats import limits
-from ghirbal.formats.base import BATCH_BYTES, Annotated, Batch, Columns, Edits, Span, Unreadable, Window
-from ghirbal.formats.records import NOT_UTF8
+from ghirbal.formats.base import BATCH_BYTES, Annotated, Batch, Columns, Edits, Reader, Span, Unreadable
+from ghirbal.formats.records import COLUMNS, NOT_UTF8
 from ghirbal.formats.stream import CORRUPT, Chunk, TextFile, TextWriter, cut_short
-from ghirbal.formats.text_lines import COLUMNS, annotated, fields_of
+from ghirbal.formats.text_lines import annotated, fields_of
 
 
 @dataclass(frozen=True)
@@ -54,18 +54,15 @@ class Documents:
         return annotated(chosen or None, np.arange(len(self)), mask, added)
 
 
-class DocumentReader:
+class DocumentReader(Reader):
     def __init__(self, text: TextFile) -> None:
-        self._text = text
+        self._text, self.size = text, text.size
 
     def facts(self) -> dict[str, Any]:
         return {"encoding": self._text.encoding, "lines": False}
 
     def columns(self) -> Columns:
         return COLUMNS
-
-    def split(self, part_bytes: int) -> list[Span]:
-        return [Span(0, self._text.size, 0)]
 
     def document(self) -> bytes:
         pieces, size = [], 0
@@ -83,12 +80,6 @@ class DocumentReader:
 
     def count(self, *, scan: bool) -> tuple[int, bool]:
         return 1, True
-
-    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
-        return windows
-
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[Documents]:
-        return self.read()
 
     def writer(self, file: BinaryIO) -> DocumentWriter:
         return DocumentWriter(file, self._text)

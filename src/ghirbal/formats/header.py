@@ -3,35 +3,35 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ghirbal.errors import RefusedError
+from ghirbal.formats import Reading
 from ghirbal.formats.values import NUMBER
 from ghirbal.keys import is_key_name, is_key_value
 
 # Lines of title, source and date above a header.
-CANDIDATES = 12
-# A name has at most this many words. A question in a form's export has more, and is told by its column.
+_TITLE_LINES = 12
+# A name has at most this many words, and a question in a form's export seldom twice as many.
 _NAME_WORDS = 3
 _USUAL_NAME = re.compile(
     r"text|content|body|sentence|label|title|source|target|transcript(?:ion)?|caption|tweet|question|answer"
-    r"|prompt|response|word|category|score|date|ar|en|review|comment|name|author|user"
+    r"|prompt|response|word|category|score|date|ar|en|review|comment|name|author|user|(?:column|ghirbal)_\w+"
     r"|(?:ال)?(?:نص|محتوى|عنوان|جملة|سؤال|جواب|تصنيف|فئة|رقم|مصدر|تاريخ|صورة|تغريدة|تعليق|كلمة|مراجعة|اسم"
     r"|ملاحظات|عبارة|مقال|خبر|ترجمة)",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Record(NamedTuple):
     cells: list[str]
-    start: int
-    stop: int
     line: int
     after_gap: bool
+    start: int = 0
+    stop: int = 0
 
     @property
     def filled(self) -> int:
@@ -41,51 +41,52 @@ class Record(NamedTuple):
     def usual_names(self) -> int:
         return sum(map(_is_usual, self.cells))
 
+    @property
+    def is_header(self) -> bool:
+        """Whether it holds only usual names, or the numbers that pandas gives to columns without names."""
+        names = list(filter(None, self.cells))
+        return self.usual_names == len(names) or names == list(map(str, range(max(2, len(names)))))
 
-def header_among(records: Sequence[Record], told: bool | None) -> int | None:
+
+def header_among(records: Sequence[Record], reading: Reading) -> int | None:
     """The record that names the columns. What stands above it is a title."""
-    if told is False or not records:
+    if reading.header is False or not records:
         return None
     width = commonest(record.filled for record in records)
     first = next(index for index, record in enumerate(records) if record.filled >= width)
-    ranks = {
-        index: rank
-        for index, record in enumerate(records[: max(first + 1, CANDIDATES)])
-        if record.filled + (not record.cells[0]) >= min(2, width) and (rank := _rank(records, index, first))
-    }
-    if ranks:
-        return max(ranks, key=ranks.__getitem__)
-    # One column, whose text holds the delimiter.
-    name, *others = records[0].cells
-    lone = first > 0 and not others and name.isidentifier() and not is_row_key(records[1].cells[0])
-    if lone and (records[0].usual_names or (name.isascii() and not records[1].after_gap)):
-        return 0
-    return first if told else None
+    found = None
+    for index, record in enumerate(records[: max(first + 1, _TITLE_LINES)]):
+        # A title as wide as the table stands above an empty line, or above names that no Arabic row has.
+        apart = record.after_gap and not any(one.after_gap for one in records[index + 1 : index + 4])
+        reachable = index <= first or apart or (record.is_header and "".join(record.cells).isascii())
+        if reachable and record.filled + (not record.cells[0]) >= min(2, width):
+            if record.is_header:
+                return index
+            if _unlike_rows(record, below := records[index + 1 :]) and not _like_rows(record, below):
+                found = index
+    if found is None and first and records[0].cells[0].isidentifier() and len(records[0].cells) == 1:
+        # One column, whose text holds the delimiter.
+        found = 0 if records[0].is_header or not is_key_value(records[1].cells[0]) else None
+    if found is None and (reading.header or _is_header(records[first], records[first + 1 :], reading)):
+        return first
+    return found
 
 
-def _rank(records: Sequence[Record], index: int, first: int) -> tuple[int, ...] | None:
-    """How much speaks for this record as the header, if enough does. `first` is the first of full width."""
-    record, below = records[index], records[index + 1 :]
-    usual, only_usual = record.usual_names, record.usual_names == record.filled
-    if not (only_usual and index <= first) and _like_rows(record, below):
-        return None
-    unlike = _unlike_rows(record, below)
-    apart = record.after_gap and not any(one.after_gap for one in below[:3])
-    # A fifth of Arabic words have the article, so one says little above a list of words.
-    alike = sum(all(map(_is_plain, one.cells)) and not "".join(one.cells).isascii() for one in below)
-    plain = all(map(_is_plain, record.cells)) and (
-        "".join(record.cells).isascii() or alike <= len(below) // 20
-    )
-    if index < first:
-        enough = unlike or only_usual
-    elif index == first:
-        enough = unlike or only_usual or plain or (usual > 0 and _is_normal(record))
-    else:  # Rows as wide as the table would be taken for a title.
-        enough = (usual > 0 and unlike and _is_normal(record)) or (
-            apart and (unlike or only_usual or (plain and record.filled > 1))
+def _is_header(record: Record, below: Sequence[Record], reading: Reading) -> bool:
+    """For a first row that does not plainly stand out."""
+    if not _unlike_rows(record, below):
+        words = [len(cell.split()) for cell in record.cells if not cell.endswith(("?", "؟", ":"))]
+        if _like_rows(record, below) or max(words, default=0) >= 2 * _NAME_WORDS:
+            return False
+        # Without Arabic in it, nothing is lost if a row is taken for the header, as other programs take it.
+        in_ascii = all("".join(one.cells).isascii() for one in (record, *below))
+        if in_ascii or (record.usual_names and max(words, default=0) <= _NAME_WORDS):
+            return True
+    if reading.header_if_unsure is None:
+        raise RefusedError(
+            f"line {record.line + 1} may name the columns, or be the first row. Pass --header or --no-header."
         )
-    # One row and then a blank line may be a header, as well as a title.
-    return (only_usual, apart and (unlike or index > 1), unlike, usual) if enough else None
+    return reading.header_if_unsure
 
 
 def _is_usual(cell: str) -> bool:
@@ -94,51 +95,40 @@ def _is_usual(cell: str) -> bool:
     return named or (0 < len(words) < 3 and all(map(_USUAL_NAME.fullmatch, words)))
 
 
-def _is_plain(cell: str) -> bool:
-    """Columns are named in ASCII, or in Arabic with the article."""
-    return (cell.isascii() or cell.startswith("ال")) and len(cell.split()) <= _NAME_WORDS
-
-
-def is_row_key(cell: str) -> bool:
-    return cell.isdecimal() or is_key_value(cell)
-
-
-def _is_normal(record: Record) -> bool:
-    """Whether no cell is a sentence, or holds glyph forms."""
-    return all(
-        len(cell.split()) <= _NAME_WORDS and unicodedata.is_normalized("NFKC", cell) for cell in record.cells
-    )
-
-
 def _like_rows(record: Record, below: Sequence[Record]) -> bool:
     """Whether a cell recurs in its column, or is a file name or a number as the others there are."""
     for index, cell in enumerate(record.cells):
         column = column_of(below, index)
         if cell in column or (is_key_value(cell) and (not column or is_key_value(column[0]))):
             return True
-        if _DIGITS.search(cell) and _pattern(cell) in (map(_pattern, column) if column else ["0"]):
+        if _DIGITS.search(cell) and _pattern(cell) in (map(_pattern, column[:3]) if column else ["0"]):
             return True
     return False
 
 
 def _unlike_rows(record: Record, below: Sequence[Record]) -> bool:
-    """Whether a cell is words above figures or categories, a few words above prose, or ASCII above Arabic."""
+    """Whether a name stands above figures, a few categories or prose, or an ASCII one above Arabic."""
     for index, cell in enumerate(record.cells):
-        if cell and (column := column_of(below, index)):
-            if not _DIGITS.search(cell) and all(len(one) < 40 and _DIGITS.search(one) for one in column):
-                return True
-            if cell.isascii() and not any(one.isascii() for one in column):
-                return True
-            # By chance, the first of n rows stands out so about once in n.
-            many = len(column) >= 20 and min(Counter(column).values()) >= 5
-            if len(cell) < 40 and (many or 4 * len(cell) < sorted(map(len, column))[len(column) // 20] > 60):
+        if 0 < len(cell.split()) <= _NAME_WORDS and (column := column_of(below, index)):
+            figures = not _DIGITS.search(cell) and all(
+                len(one) < 40 and _DIGITS.search(one) for one in column
+            )
+            foreign = cell.isascii() and sum(map(str.isascii, column)) <= len(column) // 20
+            # By chance, the first of n rows stands out in one of these ways about once in n.
+            categories = len(column) >= 20 and cell not in column and min(Counter(column).values()) >= 5
+            if (
+                figures
+                or foreign
+                or categories
+                or 4 * len(cell) < sorted(map(len, column))[len(column) // 20] > 60
+            ):
                 return True
     return False
 
 
 def _pattern(cell: str) -> str:
     if NUMBER.fullmatch(cell):
-        return "year" if _YEAR.fullmatch(cell) else "0"
+        return "year" if re.fullmatch(r"(?:19|20)\d\d", cell) else "0"
     return _DIGITS.sub("0", cell[:100])
 
 

@@ -14,7 +14,7 @@ from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import Columns
 from ghirbal.formats.json_rows import JsonRows
-from ghirbal.formats.lines import LinesReader, lines_of, newline_of
+from ghirbal.formats.lines import LinesReader, line_stops, lines_of, newline_of
 from ghirbal.formats.record_reader import RecordReader
 from ghirbal.formats.records import At
 from ghirbal.formats.stream import HEAD_BYTES, TextFile, TextWriter
@@ -22,11 +22,14 @@ from ghirbal.formats.values import loads
 
 # Enough lines to tell an object a line, after a first line that is junk, from an array.
 _LINES = 12
+_BARE = re.compile(rb'(?:\s|null|,)*+["\[]')
 _OBJECT_LINE = re.compile(rb'\n\{"[^\n]*\}\r?(?:\n|\Z)')
 
 
-def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader:
-    text = TextFile(file, size, name, reading.encoding)
+def reader(file: BinaryIO, size: int, ending: str, reading: Reading) -> JsonReader:
+    text = TextFile(file, size, ending, reading.encoding)
+    if reading.field is not None:
+        return ValuesReader(text, *_up_to_array(text, reading.field), reading.field)
     start = text.head.removeprefix(BOM_UTF8).strip()
     lines = start.split(bytes([newline_of(start)]), _LINES)[:_LINES]
     first, *rest = [line.strip() for line in lines if line.strip()] or [b""]
@@ -38,13 +41,24 @@ def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> JsonReader
             text, bare=2 * sum(line[:1] in b'["' for line in (first, *rest)) > 1 + len(rest)
         )
     if first.startswith(b"["):
-        return ValuesReader(text, array=True, bare=bool(re.match(rb'\[(?:\s|null|,)*+["\[]', start)))
+        return ValuesReader(text, text.head, text.head.index(b"[") + 1)
     # An object that is printed over several lines has no line that is an object at the margin.
     printed = rest and not rest[0].startswith(b"{") and not _OBJECT_LINE.search(start)
     goes_on = first.endswith(b"[") or printed or (not rest and re.search(rb'\} *\{"', first))
     if first.startswith(b"{") and goes_on:
-        return ValuesReader(text, array=False, bare=False)
+        return ValuesReader(text, text.head, 0)
     return JsonLinesReader(text, bare=False)
+
+
+def _up_to_array(text: TextFile, field: str) -> tuple[bytes, int]:
+    """The start of a file that is one object, and where the elements of its array `field` begin."""
+    for head, _ in text.heads():
+        places, signs, depths = _structure(head, 0)
+        for index in np.flatnonzero((depths == 2) & (signs == ord("{"))).tolist():
+            with suppress(ValueError):
+                if field in loads(b"{%s]}" % head[places[index - 1] + 1 : places[index] + 1]):
+                    return head, int(places[index]) + 1
+    raise UnreadableError(f"it has no array {field!r}, which its dataset card names as `field`")
 
 
 def _is_value(line: bytes) -> bool:
@@ -78,7 +92,8 @@ class JsonReader(RecordReader[JsonRows]):
 
 class JsonLinesReader(JsonReader, LinesReader[JsonRows]):
     def _cut(self, data: bytes, at: At, *, last: bool) -> JsonRows:
-        return JsonRows(**lines_of(data, at, self._newline, last=last), pack=self._text.pack, bare=self._bare)
+        lines = lines_of(data, at, self._newline, line_stops(data, self._newline, last=last))
+        return JsonRows(**lines, pack=self._text.pack, bare=self._bare)
 
 
 class ValuesReader(JsonReader):
@@ -86,16 +101,18 @@ class ValuesReader(JsonReader):
 
     _advice = "Check its quotes and brackets there, or copy it again"
 
-    def __init__(self, text: TextFile, *, array: bool, bare: bool) -> None:
-        super().__init__(text, bare=bare)
-        self._array = array
-        self._opening = text.head[: text.head.index(b"[") + 1] if array else b""
-        self._closing = b"\n]\n" if array else b"\n"
+    def __init__(self, text: TextFile, head: bytes, begin: int, field: str | None = None) -> None:
+        """An array's elements `begin` after its bracket. Objects that follow one another begin at 0."""
+        self._array, self._opening, self._field = begin > 0, head[:begin], field
+        super().__init__(text, bare=self._array and bool(_BARE.match(head, begin)))
+        self._closing = b"\n" + b"]" * self._array + b"}" * (field is not None) + b"\n" * self._array
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | ({} if self._field is None else {"field": self._field})
 
     def _cut(self, data: bytes, at: At, *, last: bool) -> JsonRows:
         begin = 0 if at.offset else len(self._opening)
-        places, signs = _structure(data, begin)
-        depths = np.cumsum((signs == ord("{")).view(np.int8) - (signs == ord("}")).view(np.int8))
+        places, signs, depths = _structure(data, begin)
         # Less deep rows are set aside one by one, like lines.
         if depths.max(initial=0) > 100 * limits.DEEPEST:
             raise UnreadableError(f"past line {at.line} it is {limits.TooDeepError()}, the limit. Flatten it")
@@ -106,7 +123,8 @@ class ValuesReader(JsonReader):
         # The last comma is left for the next block: if none comes, it shows that the array is cut short.
         stops = stops + (not self._array)
         used = int(stops[-1]) if len(stops) else 0
-        if last and self._array and closed and data[places[closed[0]] :].rstrip() == b"]":
+        rest = data[places[closed[0]] :].rstrip() if last and self._array and closed else b""
+        if rest == b"]" if self._field is None else rest and depths[-1] == -2:
             stops = np.append(stops, max(edges[-1], len(data[: places[closed[0]]].rstrip())))
             self._closing, used = data[stops[-1] :], len(data)
         elif last and not self._array and not data[used:].strip():
@@ -139,8 +157,8 @@ class ValuesReader(JsonReader):
         return TextWriter(file, self._text, lambda: self._closing)
 
 
-def _structure(data: bytes, begin: int) -> tuple[np.ndarray, np.ndarray]:
-    """The commas and brackets outside strings: where, and which. Square brackets are given as braces."""
+def _structure(data: bytes, begin: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The commas and brackets outside strings: where, which (square ones as braces), and the depth after."""
     codes = np.frombuffer(data, np.uint8)
     folded = codes | 0x20
     places = np.flatnonzero(
@@ -155,4 +173,6 @@ def _structure(data: bytes, begin: int) -> tuple[np.ndarray, np.ndarray]:
         since = data[places[at - 1] if at else 0 : places[at]]
         escaped[at] = (len(since) - len(since.rstrip(b"\\"))) % 2
     outside = ~(np.logical_xor.accumulate(quotes & ~escaped) | quotes)
-    return places[outside], signs[outside]
+    signs = signs[outside]
+    steps = (signs == ord("{")).view(np.int8) - (signs == ord("}")).view(np.int8)
+    return places[outside], signs, np.cumsum(steps)

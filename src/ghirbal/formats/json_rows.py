@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,12 @@ import pyarrow as pa
 import pyarrow.json
 
 from ghirbal.formats import splice
-from ghirbal.formats.base import Batch, Columns, Edits, Kind, Steps
-from ghirbal.formats.limits import TooDeepError
-from ghirbal.formats.lines import lines_of
+from ghirbal.formats.base import Batch, Columns, Edits, Kind, Steps, path_of
+from ghirbal.formats.limits import DEEPEST, TooDeepError
+from ghirbal.formats.lines import line_stops, lines_of
 from ghirbal.formats.records import NOT_UTF8, At, Records, spelt
 from ghirbal.formats.stream import Chunk, Pieces
-from ghirbal.formats.tables import TableBlock, columns_of
+from ghirbal.formats.tables import TableBlock
 from ghirbal.formats.values import column_fields, kind_among, leaves, loads, text_fields, typed
 
 # Rows that a block's schema is guessed from. A wrong guess costs time only.
@@ -29,12 +29,16 @@ _SCHEMA_ROWS = 32
 _SCHEMA_COLUMNS = 100
 # A bare row is read as the object that this begins.
 _WRAPPED = b'{"text":'
+# Before version 27, Arrow lets invalid UTF-8 and any depth of nesting through.
+_LENIENT_ARROW = int(pa.__version__.partition(".")[0]) < 27
+_PROSE = re.compile(r"(?:[^\x00-\x7f]++\s++){2}[^\x00-\x7f]")
 
 
 def block_of(rows: Sequence[dict[str, Any]], first_row: int) -> JsonRows:
     """Rows that came parsed, and will not be written."""
     lines = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
-    return JsonRows(**lines_of(lines, At(first_row), ord("\n"), last=True), pack=list, size=len(lines))
+    stops = line_stops(lines, ord("\n"), last=True)
+    return JsonRows(**lines_of(lines, At(first_row), ord("\n"), stops), pack=list, size=len(lines))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,18 +57,18 @@ class JsonRows(Records):
 
     def columns(self, wanted: Columns) -> Batch:
         if parsed := self._parse(_struct(wanted), "ignore"):
-            return self._batch(parsed.columns(wanted).fields, {})
+            fields = parsed.columns(wanted).fields
+            if any(wanted[field.steps] == "text" and not field.values.null_count for field in fields):
+                return self._batch(fields, {})
         failed: dict[int, str] = {}
-        rows = list(self._each(lambda row: [_value(row, *column) for column in wanted.items()], failed))
+        rows = list(self._each(lambda row: _values(row, wanted), failed))
         return self._batch(column_fields(rows, wanted), failed)
 
     def texts(self) -> Batch:
-        try:
-            guess = _type_among(list(islice(self._each(dict, {}), _SCHEMA_ROWS)))
-            narrow = len(columns_of(guess)) <= _SCHEMA_COLUMNS
-        except (pa.ArrowException, UnicodeError, RecursionError):
-            narrow = False
-        if narrow and (parsed := self._parse(guess, "error")):
+        first = self.slice(0, min(len(self), _SCHEMA_ROWS))
+        # Python looks first, since Arrow follows any depth and any number of keys.
+        guess = len(first.kinds()) <= _SCHEMA_COLUMNS and first._parse(pa.struct([]), "infer")
+        if guess and (parsed := self._parse(pa.struct(guess.data.schema), "error")):
             return self._batch(parsed.texts().fields, {})
         failed: dict[int, str] = {}
         return self._batch(text_fields(self._each(leaves, failed)), failed)
@@ -84,12 +88,17 @@ class JsonRows(Records):
         if self.joint:
             data[self.stops - self.starts[0]] = ord("\n")
         try:
+            if _LENIENT_ARROW:
+                str(data.data, "utf-8")
+                opened = np.flatnonzero(data | 0x20 == ord("{"))
+                if np.diff(np.searchsorted(opened, self.stops - self.starts[0]), prepend=0).max() > DEEPEST:
+                    return None
             table = pyarrow.json.read_json(
                 pa.BufferReader(pa.py_buffer(data)),
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
                 pyarrow.json.ParseOptions(pa.schema(row_type), unexpected_field_behavior=other_keys),
             )
-        except pa.ArrowException:
+        except (pa.ArrowException, UnicodeError):
             return None
         return TableBlock(table.combine_chunks().to_batches()[0]) if table.num_rows == len(self) else None
 
@@ -166,18 +175,6 @@ def _loads(record: bytes | memoryview) -> dict[str, Any]:
     return row
 
 
-def _type_among(values: list[Any]) -> pa.DataType:
-    """`pa.infer_type`, which would import pandas, where that is installed."""
-    first = next((value for value in values if value is not None), None)
-    alike: list[Any] = [value for value in values if type(value) is type(first)]
-    if isinstance(first, dict):
-        keys = dict.fromkeys(key for value in alike for key in value)
-        return pa.struct([(key, _type_among([value.get(key) for value in alike])) for key in keys])
-    if isinstance(first, list):
-        return pa.list_(_type_among([item for value in alike for item in value]))
-    return {type(None): pa.null(), str: pa.string(), bool: pa.bool_()}.get(type(first), pa.float64())
-
-
 def _struct(wanted: Columns) -> pa.DataType:
     if () in wanted:
         return pa.string() if wanted[()] == "text" else pa.float64()
@@ -185,6 +182,19 @@ def _struct(wanted: Columns) -> pa.DataType:
     for steps, kind in wanted.items():
         inner[steps[0]][steps[1:]] = kind
     return pa.struct([(name, _struct(columns)) for name, columns in inner.items()])
+
+
+def _values(row: dict[str, Any], wanted: Columns) -> list[str | float | None]:
+    """A row that has its text under another key than the others is set aside, and not judged as empty."""
+    texts = [steps for steps, kind in wanted.items() if kind == "text"]
+    if texts and not any(steps[0] in row for steps in texts):
+        for steps, value in leaves(row):
+            if isinstance(value, str) and _PROSE.search(value, 0, 1000):
+                raise ValueError(
+                    f"it has no {path_of(texts[0])!r}, but has text under {path_of(steps)!r}. "
+                    "Give all rows one key, or run again on those set aside"
+                )
+    return [_value(row, *column) for column in wanted.items()]
 
 
 def _value(row: Any, steps: Steps, kind: Kind) -> str | float | None:

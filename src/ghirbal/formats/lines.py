@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.formats.base import BATCH_BYTES, Span, Window, cut, parts_for
+from ghirbal.formats.base import BATCH_BYTES, Block, Span, Unreadable, Window, cut, parts_for
 from ghirbal.formats.record_reader import R, RecordReader
 from ghirbal.formats.records import At, ends_of
 from ghirbal.formats.stream import HEAD_BYTES, TextFile
@@ -31,9 +31,8 @@ def newline_of(head: bytes) -> int:
     return ord("\r" if lone > head.count(b"\n") else "\n")
 
 
-def lines_of(data: bytes, at: At, newline: int, *, last: bool) -> dict[str, Any]:
+def lines_of(data: bytes, at: At, newline: int, stops: np.ndarray) -> dict[str, Any]:
     """The lines that are not blank, as `Records` takes them. Blank ones count in the rows' numbers."""
-    stops = line_stops(data, newline, last=last)
     starts, used = np.append(0, stops)[:-1], int(stops[-1]) if len(stops) else 0
     firsts = np.frombuffer(data, np.uint8)[starts]
     filled = firsts != newline
@@ -92,7 +91,7 @@ class LinesReader(RecordReader[R]):
     def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
         return windows if self._text.seekable else None
 
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[R]:
+    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[Block | Unreadable]:
         if exact or not self._text.seekable:
             yield from super().sample(windows, rows=rows, exact=exact)
             return

@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import Reading, limits
-from ghirbal.formats.base import BATCH_BYTES, Columns, Span, Unreadable, Window, cut, parts_for
-from ghirbal.formats.parquet_writer import ParquetWriter
-from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows, schema_columns
+from ghirbal.formats.base import BATCH_BYTES, Span, Unreadable, Window, cut, parts_for
+from ghirbal.formats.parquet_writer import ParquetWriter, options_for_types
+from ghirbal.formats.table_reader import TableReader
+from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows
 
 # Sizes in the footer are after dictionary encoding, and say little of rows that repeat. So a first small
 # batch tells how long rows are, and each batch sizes the next.
@@ -29,20 +30,20 @@ _PROSE_BYTES = 128
 _SMALL_FILE = 32 << 20
 
 
-def reader(file: BinaryIO, size: int, name: str, reading: Reading) -> ParquetReader:
-    return ParquetReader(file, size)
+def reader(file: BinaryIO, size: int, ending: str, reading: Reading) -> ParquetReader:
+    return ParquetReader(file, size, reading)
 
 
-class ParquetReader:
-    def __init__(self, file: BinaryIO, size: int) -> None:
-        self._file, self._size = file, size
+class ParquetReader(TableReader):
+    def __init__(self, file: BinaryIO, size: int, reading: Reading) -> None:
+        self._file = file
         try:
             self._parquet = self._open()
             self._meta = self._parquet.metadata
             # `metadata.schema` would make a cycle, and each file's footer would outlive its reader.
             self._leaves = list(map(pq.ParquetSchema(self._meta).column, range(self._meta.num_columns)))
             self._groups = [self._meta.row_group(index) for index in range(self._meta.num_row_groups)]
-            self._columns = schema_columns(self._parquet.schema_arrow)
+            super().__init__(size, self._parquet.schema_arrow, reading)
         except CORRUPT as error:
             raise UnreadableError(
                 f"cannot be read as Parquet ({error}). If cut short or a Git LFS pointer, fetch it again"
@@ -60,14 +61,8 @@ class ParquetReader:
             self._file, buffer_size=256 << 10, pre_buffer=False, page_checksum_verification=True, **options
         )
 
-    def facts(self) -> dict[str, Any]:
-        return {}
-
-    def columns(self) -> Columns:
-        return self._columns
-
     def split(self, part_bytes: int) -> list[Span]:
-        parts = max(1, min(parts_for(self._size, part_bytes), len(self._groups)))
+        parts = max(1, min(parts_for(self.size, part_bytes), len(self._groups)))
         edges = [len(self._groups) * part // parts for part in range(parts + 1)]
         return [Span(start, stop, self._first_rows[start]) for start, stop in pairwise(edges)]
 
@@ -75,10 +70,11 @@ class ParquetReader:
         if media and self._int96:
             self._parquet = self._open(coerce_int96_timestamp_unit=self._int96_unit())
         groups = range(span.start, span.stop) if span else range(len(self._groups))
-        any_block = False
+        any_block, part = False, range(self._first_rows[groups.start], self._first_rows[groups.stop])
         for index in groups:
             for block in self._group(index, _BATCH_ROWS, media=media):
-                any_block |= isinstance(block, TableBlock)
+                if isinstance(block, TableBlock):
+                    any_block, block = True, self._block(block.data, block.first_row, block.size, part)
                 yield block
         if not any_block:
             yield TableBlock(pa.RecordBatch.from_pylist([], schema=self._parquet.schema_arrow))
@@ -88,7 +84,7 @@ class ParquetReader:
 
     def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
         """A row group is read from its start, so each window moves there, or behind the one already there."""
-        if self._size <= _SMALL_FILE and len(self._groups) <= len(windows):
+        if self.size <= _SMALL_FILE and len(self._groups) <= len(windows):
             return windows
         moved: list[Window] = []
         for window in windows:
@@ -129,7 +125,7 @@ class ParquetReader:
             for data in self._parquet.iter_batches(next_rows(), [index], columns, use_threads=False):
                 check_rows(data)
                 self._read_group = self._read_group or group
-                yield TableBlock(data, row, self._size * data.num_rows // max(1, self._meta.num_rows))
+                yield TableBlock(data, row, self.size * data.num_rows // max(1, self._meta.num_rows))
                 row += data.num_rows
                 self._row_bytes = data.get_total_buffer_size() // max(1, data.num_rows)
                 self._parquet.reader.set_batch_size(next_rows())
@@ -142,7 +138,7 @@ class ParquetReader:
 
     def _check_size(self, group: pq.RowGroupMetaData) -> None:
         """From the footer alone, so that nothing is unpacked to find out."""
-        limits.check_inflation(self._size, self._unpacked)
+        limits.check_inflation(self.size, self._unpacked)
         if group.total_byte_size > limits.LARGEST_ROW * max(1, group.num_rows) and not any(
             map(_is_media, self._leaves)
         ):
@@ -177,6 +173,7 @@ class ParquetReader:
             [leaf.path for leaf in self._leaves],
             compression={"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "LZ4"}.get(codec, codec),
             use_deprecated_int96_timestamps=only_int96,
+            **options_for_types(pq.ParquetSchema(self._meta), self._schema),
         )
 
 

@@ -1,17 +1,41 @@
 """Tables into one Parquet file."""
 
 import base64
+import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ghirbal.errors import RefusedError
 from ghirbal.formats.tables import without_views
 
 # The Hub's viewer takes row groups of up to 100-300 MB; two of these are held in memory at a time.
 _GROUP_BYTES = 64 << 20
+# Columns of Parquet types that Arrow has no type for, in a schema as it is printed.
+_FOREIGN = re.compile(
+    r"field_id=-?\d+ (.*) \((Interval|Variant|Geometry|Geography|Time\(isAdjustedToUTC=\w+)"
+)
+
+
+def options_for_types(stored: pq.ParquetSchema, schema: pa.Schema) -> dict[str, Any]:
+    """What the writer needs to keep such types. Where nothing will do, the file is refused."""
+    if not (columns := _FOREIGN.findall(str(stored))):
+        return {}
+    for options in {}, {"write_time_adjusted_to_utc": True}:
+        with suppress(TypeError):  # pyarrow has that option from version 23.
+            pq.ParquetWriter(trial := io.BytesIO(), schema, **options).close()
+            written = _FOREIGN.findall(str(pq.read_metadata(trial).schema))
+        if not (lost := [one for one in columns if one[1] not in {kind for _, kind in written}]):
+            return options
+    raise RefusedError(
+        f"pyarrow cannot write the type of the column {lost[0][0]!r} ({lost[0][1].partition('(')[0]}), "
+        "so it would change. Cast that column to text or a number, or leave it out."
+    )
 
 
 class ParquetWriter:

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from ghirbal.errors import UnreadableError
 from ghirbal.formats import limits
-from ghirbal.formats.base import (
-    BATCH_BYTES,
-    Span,
-    Window,
-    counted,
-    cut,
-)
+from ghirbal.formats.base import BATCH_BYTES, Reader, Span
 from ghirbal.formats.records import At, Records
 from ghirbal.formats.stream import CORRUPT, TextFile, TextWriter, cut_short
 
 R = TypeVar("R", bound=Records)
 
 
-class RecordReader(ABC, Generic[R]):
+class RecordReader(Reader, Generic[R]):
     # What a user can do about a row that does not end.
     _advice: str
 
     def __init__(self, text: TextFile) -> None:
-        self._text = text
+        self._text, self.size = text, text.size
 
     @abstractmethod
     def _cut(self, data: bytes, at: At, *, last: bool) -> R:
@@ -38,7 +32,7 @@ class RecordReader(ABC, Generic[R]):
 
     def split(self, part_bytes: int) -> list[Span]:
         self._text.check_inflation()
-        return [Span(0, self._text.size, 0)]
+        return super().split(part_bytes)
 
     def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[R]:
         return self._blocks(BATCH_BYTES, span)
@@ -80,15 +74,6 @@ class RecordReader(ABC, Generic[R]):
             raise cut_short(f"past line {at.line}", failure) from failure
         if held_bytes:
             raise UnreadableError(f"is cut short or malformed from line {at.line + 1} on. {self._advice}")
-
-    def count(self, *, scan: bool) -> tuple[int, bool]:
-        return counted(self.read(), self._text.size, scan=scan)
-
-    def nearby(self, windows: Sequence[Window]) -> Sequence[Window] | None:
-        return None
-
-    def sample(self, windows: Sequence[Window], *, rows: int, exact: bool) -> Iterator[R]:
-        return cut(self.read(), windows)
 
     def writer(self, file: BinaryIO) -> TextWriter:
         return TextWriter(file, self._text)

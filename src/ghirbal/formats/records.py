@@ -11,14 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
-from ghirbal.formats.base import (
-    Batch,
-    Edits,
-    Field,
-    Unreadable,
-)
+from ghirbal.formats.base import Batch, Columns, Edits, Field, Unreadable
 from ghirbal.formats.stream import Chunk, Pieces
 
+COLUMNS: Columns = {("text",): "text"}  # of plain text
 NOT_UTF8 = "not UTF-8. If the file has another encoding, pass --encoding"
 
 
@@ -61,6 +57,12 @@ class Records(ABC):
 
     def _records(self) -> Iterator[memoryview]:
         return (self.data[a:b] for a, b in zip(self.starts.tolist(), self.stops.tolist(), strict=True))
+
+    @abstractmethod
+    def columns(self, wanted: Columns) -> Batch: ...
+
+    def texts(self) -> Batch:
+        return self.columns(COLUMNS)
 
     @abstractmethod
     def _select(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import bz2
 import codecs
+import lzma
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
@@ -17,11 +20,18 @@ from ghirbal.formats.encoding import encoding_of, name_of
 
 Pieces = Sequence[bytes | memoryview]
 # What a stream raises when it is cut off, or is not in its encoding.
-CORRUPT: tuple[Any, ...] = (OSError, EOFError, zlib_ng.error, UnicodeError, pa.ArrowInvalid)
+CORRUPT: tuple[Any, ...] = (OSError, EOFError, zlib_ng.error, lzma.LZMAError, UnicodeError, pa.ArrowInvalid)
 # Enough rows to learn the columns and the mean row length from.
 HEAD_BYTES = 256 << 10
 # A cut-off compressed stream loses the read that meets the cut, so reads are small.
 _INFLATE_BYTES = 64 << 10
+# How to open each, and how to compress a block. A file may hold any number of such blocks, so threads can
+# compress them side by side. Some zstd readers stop after one, so that codec is left to the writer.
+_CODECS: dict[str, tuple[Callable[[BinaryIO], Any], Callable[[bytes], bytes]]] = {
+    "gz": (gzip_ng.open, partial(gzip_ng.compress, compresslevel=zlib_ng.Z_DEFAULT_COMPRESSION, mtime=0)),
+    "xz": (lzma.open, partial(lzma.compress, preset=1)),  # The default takes ten times as long.
+    "bz2": (bz2.open, bz2.compress),
+}
 _NOT_TEXT = {
     rb"\x1f\x8b|\x28\xb5\x2f\xfd|PAR1\x15|ARROW1\0|PK\x03\x04|\xd0\xcf\x11\xe0|%PDF-\d|BZh\d1AY|\xfd7zXZ": (
         "it is compressed or in another format, and its name does not say so. Rename it"
@@ -42,10 +52,9 @@ def cut_short(place: str, fault: Exception) -> UnreadableError:
 
 
 class TextFile:
-    def __init__(self, file: BinaryIO, size: int, name: str, encoding: str | None) -> None:
+    def __init__(self, file: BinaryIO, size: int, ending: str, encoding: str | None) -> None:
         self.file, self.size = file, size
-        ending = name.rpartition(".")[2].lower()
-        self.codec = "gzip" if ending.startswith("gz") else "zstd" if ending.startswith("zst") else None
+        self.codec = next((codec for codec in (*_CODECS, "zst") if f".{codec}" in ending), None)
         start = self._start(HEAD_BYTES)
         self.encoding = name_of(encoding) if encoding else encoding_of(start)
         self.converted = self.encoding != "utf-8"
@@ -87,8 +96,8 @@ class TextFile:
                 yield self.file.read(min(size, stop - at))
             return
         # `read1` gives up what it has inflated before it meets a fault.
-        if self.codec == "gzip":
-            read = gzip_ng.open(self.file).read1
+        if self.codec in _CODECS:
+            read = _CODECS[self.codec][0](self.file).read1
         else:
             read = pa.CompressedInputStream(_KeptOpen(self.file), "zstd").read
         inflated = 0
@@ -105,11 +114,7 @@ class TextFile:
                     return
 
     def pack(self, pieces: Pieces) -> Pieces:
-        # A gzip file may hold any number of members, so threads can compress blocks side by side. Some zstd
-        # readers stop after one frame, so that codec is left to the writer.
-        if self.codec == "gzip":
-            return [gzip_ng.compress(b"".join(pieces), zlib_ng.Z_DEFAULT_COMPRESSION, mtime=0)]
-        return pieces
+        return [_CODECS[self.codec][1](b"".join(pieces))] if self.codec in _CODECS else pieces
 
 
 class Chunk(NamedTuple):
@@ -122,7 +127,7 @@ class Chunk(NamedTuple):
 
 class TextWriter:
     def __init__(self, file: BinaryIO, text: TextFile, closing: Callable[[], bytes] = bytes) -> None:
-        self._stream = pa.CompressedOutputStream(file, "zstd") if text.codec == "zstd" else file
+        self._stream = pa.CompressedOutputStream(file, "zstd") if text.codec == "zst" else file
         self._pack, self._closing = text.pack, closing
         self._opened = self._filled = False
 

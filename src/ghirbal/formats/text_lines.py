@@ -1,7 +1,8 @@
-"""Plain text with a document a line."""
+"""Plain text with a document a line, or a paragraph."""
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,11 +13,10 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.formats.base import Annotated, Batch, Columns, Edits, Field
-from ghirbal.formats.lines import LinesReader, lines_of
-from ghirbal.formats.records import NOT_UTF8, At, Records
+from ghirbal.formats.lines import LinesReader, line_stops, lines_of
+from ghirbal.formats.record_reader import RecordReader
+from ghirbal.formats.records import COLUMNS, NOT_UTF8, At, Records
 from ghirbal.formats.stream import Chunk
-
-COLUMNS: Columns = {("text",): "text"}
 
 
 def fields_of(texts: pa.Array, wanted: Columns) -> list[Field]:
@@ -42,9 +42,6 @@ class TextRows(Records):
         if len(self) and self.rows[0] == 0 and bytes(self._record(0)[:3]) == BOM_UTF8:
             starts[0] += len(BOM_UTF8)
         return starts, stops
-
-    def texts(self) -> Batch:
-        return self.columns(COLUMNS)
 
     def columns(self, wanted: Columns) -> Batch:
         starts, stops = self._spans()
@@ -88,4 +85,21 @@ class TextLinesReader(LinesReader[TextRows]):
         return COLUMNS
 
     def _cut(self, data: bytes, at: At, *, last: bool) -> TextRows:
-        return TextRows(**lines_of(data, at, self._newline, last=last), pack=self._text.pack)
+        stops = line_stops(data, self._newline, last=last)
+        return TextRows(**lines_of(data, at, self._newline, stops), pack=self._text.pack)
+
+
+class ParagraphsReader(RecordReader[TextRows]):
+    """A row is a paragraph with the empty line after it, so any choice of rows reads back as those rows."""
+
+    _advice = "Put an empty line between documents"
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"paragraphs": True}
+
+    def columns(self) -> Columns:
+        return COLUMNS
+
+    def _cut(self, data: bytes, at: At, *, last: bool) -> TextRows:
+        stops = {gap.end() for gap in re.finditer(rb"\n\r?\n", data)} | ({len(data)} - {0} if last else set())
+        return TextRows(**lines_of(data, at, ord("\n"), np.array(sorted(stops), int)), pack=self._text.pack)

@@ -18,7 +18,9 @@ from ghirbal.hub.client import Client, shared_client
 from ghirbal.hub.errors import Refused
 from ghirbal.hub.layout import Split
 from ghirbal.hub.repository import CONVERTED, Address, Repository
-from ghirbal.run.inputs import Inputs, Source
+from ghirbal.run import lakehouse
+from ghirbal.run.discover import is_no_data
+from ghirbal.run.inputs import Inputs, Source, shortened
 from ghirbal.run.ranges import RemoteFile
 from ghirbal.run.storage import Location
 
@@ -41,23 +43,30 @@ class HubLocation(Location):
         file: io.RawIOBase = RemoteFile(partial(self.client.range, self.url, str(self)), self.size)
         return cast(BinaryIO, file)
 
+    @property
+    def has_folders(self) -> bool:
+        return False
+
+    def differs(self, size: int, stamp: str) -> bool:
+        return False  # It is read at one commit.
+
 
 def _source(repository: Repository, path: str, folder: str, reading: Reading) -> Source:
     size, stamp = repository.entries[path]
     pinned = f"datasets/{repository.name}@{repository.commit}/{path}"
     location = HubLocation(HfFileSystem(), pinned, repository.url(path), size, repository.client)
-    return Source(path.removeprefix(folder), location, size, stamp, reading)
+    return Source(path.removeprefix(folder), location, size, stamp, reading, found=True)
 
 
 def _is_one_object(source: Source) -> bool:
     """As in `{"version": 1, "data": [...]}`, which is one row to us and many to the Hub."""
     from ghirbal.formats import json
 
-    if formats.suffix_of(source.name).lower().split(".")[1] != "json":
+    if source.ending.split(".")[1] != "json" or source.reading.field is not None:
         return False
     try:
-        with source.file() as file:
-            return json.reader(file, source.size, source.name, source.reading).lone_object()
+        with source.open() as reader:
+            return isinstance(reader, json.JsonReader) and reader.lone_object()
     except UnreadableError:
         return True
 
@@ -73,9 +82,10 @@ class DataFiles:
 
     def __init__(self, repository: Repository, path: str, reading: Reading) -> None:
         self.repository, self._path = repository, path
-        # To the Hub, each line of a text file is a row.
-        self._reading = replace(reading, lines=True)
+        self._reading, self.configs = reading, layout.configs_of(repository.card)
         self.splits = layout.splits_of(repository.sizes, repository.card, path)
+        assigned = layout.declared(list(repository.sizes), repository.card) if path else self.splits
+        self._splits_of = layout.by_file(assigned)
         if not any(self.splits.values()) and self._converted:
             self.splits = {split: [] for split in self._converted[1]}
         self.folder = layout.folder_of(repository.sizes, path)
@@ -95,17 +105,21 @@ class DataFiles:
         return not self._path and f"{self.repository.name.partition('/')[2]}.py" in self.repository.sizes
 
     def sources(self, split: Split, *, sampling: bool = False) -> tuple[Repository, list[Source]]:
-        own = self._sources(self.repository, self.splits.get(split, []))
+        own = [self.source(path) for path in self.splits.get(split, [])]
         refusal = self._refusal(split, own)
         second_best = refusal or _is_one_object(own[0]) or (sampling and _only_from_the_start(own))
         if second_best and self._converted and split in self._converted[1]:
-            return self._converted[0], self._sources(self._converted[0], self._converted[1][split])
+            copy, paths = self._converted[0], self._converted[1][split]
+            return copy, [replace(_source(copy, path, "", self._reading), splits=(split,)) for path in paths]
         if refusal:
             raise refusal
         return self.repository, own
 
-    def _sources(self, repository: Repository, paths: list[str]) -> list[Source]:
-        return [_source(repository, path, self.folder, self._reading) for path in paths]
+    def source(self, path: str) -> Source:
+        source, splits = _source(self.repository, path, self.folder, self._reading), self._splits_of.get(path)
+        # What a card does not assign is still read as the Hub would read it.
+        read = layout.in_splits(source, splits or [Split("", "")], self.configs)
+        return read if splits else replace(read, splits=None)
 
     def _refusal(self, split: Split, own: list[Source]) -> Refused | None:
         name = self.repository.name
@@ -147,8 +161,17 @@ def data_files(address: str, reading: Reading) -> tuple[str, Inputs]:
         raise Refused(refusals[0].cause, f"{refusals[0]} {advice}")
     if not sources:
         raise refusals[0] if refusals else files.nothing()
-    others = [
-        other for other in layout.matching(list(files.repository.sizes), path) if other not in accounted
-    ]
-    root = posixpath.join("datasets", files.repository.name, files.folder)
-    return root, Inputs(list(sources.values()), [other.removeprefix(files.folder) for other in others])
+    paths = list(files.repository.sizes)
+    if any("/_delta_log/" in f"/{one}" and one.startswith(files.folder) for one in paths):
+        raise lakehouse.refusal(name, "Delta Lake")
+    inputs = Inputs(list(sources.values()), configs=layout.passed_on(files.configs))
+    for other in layout.matching(paths, path, lambda one: one not in accounted and not is_no_data(one)):
+        source = files.source(other)
+        if files.configs and not path:  # The card leaves it out.
+            inputs.ignored.append(source.name)
+        elif source.format and not formats.suffix_of(other):  # By --format.
+            inputs.sources.append(source)
+        elif not layout.is_bookkeeping(other):
+            inputs.skipped.append(source.name)
+    inputs.ignored = shortened(inputs.ignored)
+    return posixpath.join("datasets", files.repository.name, files.folder), inputs

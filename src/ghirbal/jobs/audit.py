@@ -90,7 +90,7 @@ def audit(
     request = Request.of(inputs, output, **options)
     tokens = token_costs.load(names_of(tokenizers)) if tokenizers is not None else None
     job = AuditJob(Selection(names_of(columns)), tokens.names if tokens else ())
-    return request.execute(job, partial(_report, tokens=tokens))
+    return request.execute(job, partial(_report, tokens=tokens), job.selection)
 
 
 def audit_sample(sample: Sample, columns: Sequence[str] | None = None) -> AuditReport:

@@ -135,7 +135,8 @@ class CleanJob:
 
     def _tally(self, name: str, batch: Batch, judged: Assessment, repaired: int, keep: np.ndarray) -> Tally:
         gathered = evidence.Evidence(name, batch)
-        gathered.add(batch.fields[0], {row: found for row, found in judged.found.items() if keep[row]})
+        found = {row: findings for row, findings in judged.found.items() if keep[row]}
+        gathered.add(batch.fields[0], found, undecodable=judged.undecodable)
         counts = {"kept": int(keep.sum()), "repaired": repaired} | TextColumn.tally(batch.fields[0])
         return gathered.tally() | decisions.tally(name, batch, judged, self.settings) | counts
 
@@ -185,6 +186,5 @@ def clean(
         spec = portable(scorer)
         model = load_scorer(spec)
         loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
-    needed = score_column or (SCORE_COLUMN if loaded.needs_score and not spec else None)
-    job = CleanJob(loaded, TextColumn(judged, needed), score_column, spec, fingerprint, heavy, tag)
-    return request.execute(job, partial(_report, job), job.column)
+    job = CleanJob(loaded, TextColumn(judged), score_column, spec, fingerprint, heavy, tag)
+    return request.execute(job, partial(_report, job), job.column, drops_rows=not tag)

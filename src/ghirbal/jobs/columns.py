@@ -21,7 +21,8 @@ def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
         alike = [path_of(steps) for steps, found in columns.items() if found in (kind, "either")]
         option = "--column" if kind == "text" else "--score-column"
         raise GhirbalError(
-            f"{file} has no column {path!r}. Name one with {option}. {suggestion(path, alike[:30])}"
+            f"{file} has no column {path!r}. Name one with {option}, or --exclude the file. "
+            + suggestion(path, alike[:30])
         )
     if None in steps:
         raise GhirbalError(
@@ -56,7 +57,9 @@ class Selection:
         kinds = {path_of(steps): kind for columns in files.values() for steps, kind in columns.items()}
         texts = [path for path, kind in kinds.items() if kind in MAY_BE_TEXT]
         if files and not texts:
-            raise GhirbalError(f"{next(iter(files))} has no text column, so there is nothing to check.")
+            raise GhirbalError(
+                f"{next(iter(files))} has no text column. If text is stored as bytes, cast it."
+            )
         for name in self.names if files else ():
             if not any(_covers(name, path) for path in texts):
                 raise GhirbalError(
@@ -67,19 +70,18 @@ class Selection:
             chosen = [steps for steps, kind in columns.items() if kind == "text" and self._selects(steps)]
             _refuse_too_many(len(chosen), file)
 
+    def __bool__(self) -> bool:
+        return bool(self.names)
+
+    def is_in(self, columns: Columns) -> bool:
+        return any(kind in MAY_BE_TEXT and self._selects(steps) for steps, kind in columns.items())
+
     def passed_over(self, file: str, columns: Columns) -> list[str]:
-        """What a user could take for examined, and is not."""
-        if self.names:
-            found = not columns or any(
-                kind in MAY_BE_TEXT and self._selects(s) for s, kind in columns.items()
-            )
-            return [] if found else [f"{file} (it lacks the columns named)"]
-        binary = (steps[0] for steps, kind in columns.items() if kind == "bytes" and not steps[1:])
-        unread = (path_of(steps) for steps, kind in columns.items() if kind == "unread")
-        return [
-            *(f"the binary column {name}" for name in binary),
-            *(f"{path} (its type is not read)" for path in unread),
-        ]
+        """What may hold text, and is not examined."""
+        if self.names and columns and not self.is_in(columns):
+            return [f"{file} (it lacks the columns named)"]
+        unread = (steps for steps, kind in columns.items() if kind == "unread" and self._selects(steps))
+        return [f"{path_of(steps)} (its type is not read)" for steps in unread]
 
     def choose(self, fields: list[Field], file: str, columns: Columns) -> list[Field]:
         fields = [one for one in fields if self._selects(one.steps)]

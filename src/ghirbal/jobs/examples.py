@@ -2,7 +2,6 @@
 
 import json
 import logging
-import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ from ghirbal.screen import examine
 log = logging.getLogger(__name__)
 
 SOURCES = "sources.json"
-_NAMED = 20
 _ORIGIN = ("source", "genre", *PUBLISHER_COLUMNS)
 # Kinds of column that leave the choice between text and numbers to the reader.
 _OPEN = ("null", "either")
@@ -45,9 +43,12 @@ class Corpus:
     publisher_column: str | None = None
     sample: int | None = None
     encoding: str | None = None
-    lines: bool = False
+    lines: bool | None = None
     delimiter: str | None = None
     header: bool | None = None
+    quoting: str | None = None
+    format: str | None = None
+    exclude: Sequence[str] | None = None
 
     def examples(self) -> Examples:
         examples = Examples()
@@ -99,14 +100,17 @@ class Corpus:
                 yield name, sources.get(str(row.get("source")), {}) | row
 
     def _pieces(self) -> Iterator[Piece]:
-        reading = Reading(self.encoding, self.lines, self.delimiter, self.header)
+        reading = Reading(self.encoding, self.lines, self.delimiter, self.header, self.quoting, self.format)
+        needs, exclude = TextColumn(self.column), self.exclude or ()
         if self.sample is not None:
-            sample = sample_for(self.inputs, self.sample, reading)
+            sample = sample_for(self.inputs, self.sample, reading, needs, exclude)
+            _refuse_unread(sample.skipped)
             yield from sample.pieces
-            _tell(sample.skipped, sample.notes)
+            for note in sample.notes:
+                log.warning(visible(note))
             return
-        inputs = resolve(self.inputs, reading)
-        _tell(inputs.skipped)
+        inputs = resolve(self.inputs, reading, None, needs, [*exclude, SOURCES])
+        _refuse_unread(inputs.skipped)
         for source in inputs.sources:
             try:
                 with source.open() as reader:
@@ -136,11 +140,9 @@ class Corpus:
         return roles
 
 
-def _tell(skipped: Sequence[str], notes: Sequence[str] = ()) -> None:
-    if others := [name for name in skipped if posixpath.basename(name) != SOURCES]:
-        notes = [*notes, f"Not read: {', '.join(others[:_NAMED])}{', ...' * (len(others) > _NAMED)}."]
-    for note in notes:
-        log.warning(visible(note))
+def _refuse_unread(skipped: Sequence[str]) -> None:
+    if skipped:
+        raise GhirbalError(f"{skipped[0]} may hold rows. Say what it is with --format, or --exclude it.")
 
 
 def _cells(field: Field, prose: bool) -> list[Any]:

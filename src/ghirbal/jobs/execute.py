@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -13,9 +13,9 @@ from typing import Any, Self, TypeVar
 import ghirbal
 from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
-from ghirbal.jobs.inputs import resolve, sample_for
-from ghirbal.jobs.text_column import TextColumn
-from ghirbal.report import documents
+from ghirbal.jobs.columns import names_of
+from ghirbal.jobs.inputs import Needs, resolve, sample_for, with_pandas_index
+from ghirbal.report import card, documents
 from ghirbal.report.results import Result
 from ghirbal.run.engines import Schedule
 from ghirbal.run.folder import reports_of
@@ -51,6 +51,7 @@ class Request:
     schedule: Schedule
     reading: Reading
     sample: int | None
+    exclude: Sequence[str]
     overwrite: bool
     progress: bool
 
@@ -61,36 +62,30 @@ class Request:
         output: Address | None,
         *,
         sample: int | None = None,
-        encoding: str | None = None,
-        lines: bool = False,
-        delimiter: str | None = None,
-        header: bool | None = None,
+        exclude: str | Sequence[str] | None = None,
         overwrite: bool = False,
         progress: bool = False,
-        jobs: int | None = None,
-        engine: str = "local",
-        address: str | None = None,
-        rank: int | None = None,
-        world_size: int | None = None,
+        **options: Any,
     ) -> Self:
-        schedule, reading = (
-            Schedule(jobs, engine, address, rank, world_size),
-            Reading(encoding, lines, delimiter, header),
+        """`options` are the fields of `Schedule`, and those of `Reading` that users set."""
+        reading = Reading(**{name: options.pop(name) for name in Reading().told() if name in options})
+        return cls(
+            inputs, output, Schedule(**options), reading, sample, names_of(exclude), overwrite, progress
         )
-        return cls(inputs, output, schedule, reading, sample, overwrite, progress)
 
-    def execute(self, job: Job, build: Build[R], column: TextColumn | None = None) -> R:
-        """`column` is the one that the job judges, if it takes only one."""
+    def execute(self, job: Job, build: Build[R], needs: Needs, *, drops_rows: bool = False) -> R:
         if self.sample is not None:
-            return from_sample(job, sample_for(self.inputs, self.sample, self.reading, column), build)
+            return from_sample(
+                job, sample_for(self.inputs, self.sample, self.reading, needs, self.exclude), build
+            )
         if self.output is None and job.writes:
             raise GhirbalError("Name the output folder with -o DIR, or preview the run with --sample N.")
-        with ExitStack() as held:
-            return self._whole(job, build, column, held)
-
-    def _whole(self, job: Job, build: Build[R], column: TextColumn | None, held: ExitStack) -> R:
         started = perf_counter()
-        inputs = resolve(self.inputs, self.reading, self.output, column)
+        inputs = resolve(self.inputs, self.reading, self.output, needs, self.exclude)
+        with ExitStack() as held:
+            return self._whole(job, build, with_pandas_index(inputs) if drops_rows else inputs, held, started)
+
+    def _whole(self, job: Job, build: Build[R], inputs: Inputs, held: ExitStack, started: float) -> R:
         done = run(
             job,
             inputs,
@@ -111,7 +106,11 @@ class Request:
         }
         report = build(done.tally, common)
         if done.folder and not done.waiting and not done.standing >= {*reports_of(rows=job.writes)}:
-            for name, text in documents.of_folder(report, done.kept_files).items():
+            kept = [
+                card.Kept(path, rows, shard.source.splits, shard.facts)
+                for path, (shard, rows) in sorted(done.kept_files.items())
+            ]
+            for name, text in documents.of_folder(report, kept, inputs.configs).items():
                 if name not in done.standing:
                     done.folder.write(name, text.encode())
         return report

@@ -116,4 +116,5 @@ def repair_files(
 ) -> Report:
     """`ghirbal repair`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
     request = Request.of(inputs, output, **options)
-    return request.execute(RepairJob(Selection(names_of(columns))), _report)
+    job = RepairJob(Selection(names_of(columns)))
+    return request.execute(job, _report, job.selection)

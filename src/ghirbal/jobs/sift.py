@@ -17,6 +17,7 @@ from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.mt.scorer import load_scorer
+from ghirbal.pandas_index import range_index
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ def sift(
 ) -> Sifted:
     """Repair and decide every row of a table, a record batch, or anything else that `pyarrow.table` takes."""
     table = _table(data)
+    if (index := range_index(table.schema)) and not index.is_default and len(index.values) == len(table):
+        table = index.as_column(table)
     if score_column is None and SCORE_COLUMN in table.column_names:
         score_column = SCORE_COLUMN
     scores = None if score_column is None else arrays.scores(table.column(_place(table, score_column)))

@@ -1,21 +1,21 @@
 """The one column that a job judges."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+
+from ghirbal import arrays
 from ghirbal.errors import GhirbalError
-from ghirbal.formats.base import Block, Columns, Field, Steps, path_of
-from ghirbal.jobs.arabic_columns import amounts
+from ghirbal.formats.base import Batch, Block, Columns, Field, Steps, path_of
 from ghirbal.jobs.columns import MAY_BE_TEXT, find, lookup
-from ghirbal.run.inputs import Source
 from ghirbal.run.job import Head
 from ghirbal.run.tally import Tally
 
 # Bytes of Arabic in a mean value. With under three words, a column is categories or names, and no rival.
 _PHRASE = 30
-# The twenty words that `clean` asks of a document.
-_DOCUMENT = 200
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,6 @@ class TextColumn:
     """The column named, or `text`, or the only one with Arabic prose in it."""
 
     name: str | None
-    beside: str | None = None  # a column that the job cannot do without
     chosen: Mapping[str, str] = field(default_factory=dict)  # by file, where it took a look at the rows
 
     def fitted(self, files: Mapping[str, Columns], head: Head) -> Self:
@@ -45,13 +44,8 @@ class TextColumn:
     def of(self, file: str, columns: Columns) -> Steps:
         return find(columns, self.chosen.get(file) or self.name or "text", "text", file)
 
-    def is_in(self, source: Source, columns: Columns) -> bool:
-        """Whether the file has this column or, if none is named, documents in another."""
-        if self.beside and not lookup(columns, self.beside):
-            return False
-        if lookup(columns, self.name or "text"):
-            return True
-        return not self.name and max(_means(source.head()).values(), default=0) >= _DOCUMENT
+    def is_in(self, columns: Columns) -> bool:
+        return bool(lookup(columns, self.name or "text"))
 
     @staticmethod
     def tally(judged: Field) -> Tally:
@@ -61,13 +55,30 @@ class TextColumn:
         return self.name or ", ".join(sorted(tally.get("judged", ["text"])))
 
 
-def _means(blocks: list[Block]) -> dict[Steps, float]:
-    found = amounts(column for block in blocks for column in block.texts().fields)
-    return {steps: amount.arabic / amount.values for steps, amount in found.items() if amount.arabic}
+def has_prose(batches: list[Batch]) -> bool:
+    return max(_means(batches).values(), default=0) >= _PHRASE
+
+
+def _means(batches: list[Batch]) -> dict[Steps, float]:
+    """Bytes of Arabic, damaged or not, in a mean value of each column that has any."""
+    arabic: Counter[Steps] = Counter()
+    values: Counter[Steps] = Counter()
+    for column in (column for batch in batches for column in batch.fields):
+        data, starts, stops = arrays.utf8(column.values)
+        text = data[starts[0] : stops.max()] if len(starts) else data[:0]
+        lead, second = text[:-1], text[1:]
+        letters = (lead >= 0xD8) & (lead <= 0xDB)
+        forms = (lead == 0xEF) & (second >= 0xAD) & (second <= 0xBB)
+        misread = (
+            (lead == 0xC3) & (second >= 0x80) & (second <= 0x9A)
+        )  # Either encoding's letters as Latin-1.
+        arabic[column.steps] += 2 * int(np.count_nonzero(letters | forms | misread))
+        values[column.steps] += int(np.sum(stops > starts))
+    return {steps: size / values[steps] for steps, size in arabic.items() if size}
 
 
 def _candidates(blocks: list[Block]) -> list[Steps]:
-    means = _means(blocks)
+    means = _means([block.texts() for block in blocks])
     return [steps for steps, mean in means.items() if mean >= _PHRASE] or list(means)
 
 
@@ -83,5 +94,5 @@ def _unclear(file: str, candidates: list[Steps], columns: Columns) -> GhirbalErr
     names = ", ".join(map(path_of, listed[:30])) or "(none)"
     return GhirbalError(
         f"{file} has no column 'text', and {'several' if candidates else 'no other'} with Arabic in the "
-        f"first rows. Name one with --column. Choose from: {names}."
+        f"first rows. Leave it out with --exclude, or name one with --column. Choose from: {names}."
     )

@@ -55,8 +55,10 @@ def of_column(column: Tally) -> dict[str, Any]:
 def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, Any]) -> str:
     read = common["rows"] - common["unreadable"]
     rows = counted(read, "sampled row" if common.get("sample") else "row")
-    unread = common["unreadable"] or common["unreadable_files"] or common["undecodable_fields"]
-    rest = " Some input could not be read, and nothing is known of it." if unread else ""
+    faults = ("unreadable", "unreadable_files", "undecodable_fields", "skipped", "unexamined")
+    rest = (
+        " Some input could not be read, and nothing is known of it." if any(map(common.get, faults)) else ""
+    )
     if headers := common["damaged_headers"]:
         found = f"Damage in the header or title of {next(iter(headers))}."
         if not damaged:
@@ -65,7 +67,11 @@ def overall(damaged: int, columns: dict[str, dict[str, Any]], common: dict[str, 
     if not any(column["fields"] for column in columns.values()):
         return f"No text was read.{rest}"
     if not damaged:
-        return f"No damage found in the {rows} read.{rest}"
+        return (
+            f"{rest[1:]} The {rows} read showed no damage."
+            if rest
+            else f"No damage found in the {rows} read."
+        )
     worst = max(columns, key=lambda path: columns[path]["damaged_fields"])
     found = f"Damage in {damaged:,} of {rows} ({percent(damaged, read)})."
     return f"{found} Column {worst}: {columns[worst]['verdict']}{rest}"

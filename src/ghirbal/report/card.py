@@ -1,9 +1,11 @@
 """A result as a Hub dataset card."""
 
 import glob
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ghirbal import __version__, formats
 from ghirbal.damage import RULES
@@ -17,18 +19,36 @@ _SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
 # All that could start a tag, link, table cell or emphasis. Underscores inside a word start nothing.
 _MARKUP = re.compile(r"[&<>\[\]`*|\\~$#@]|:(?=/)|(?<=www)\.|(?<!\w)_|_(?!\w)")
 # The endings by which `datasets` knows a folder's format.
-_KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson|[ct]sv|txt|arrow)(?:\.[a-z]+)?$")
-_SPLIT = re.compile(
-    r"[-_./ ](?:(?P<train>train(?:ing)?)|(?P<validation>val(?:id(?:ation)?)?|dev)|(?P<test>test))[-_./ \d]"
-)
+_KNOWN_ENDING = re.compile(r"\.(?:parquet|jsonl?|ndjson|[ct]sv|txt|arrow)(?:\.[a-z\d]+)?$")
 # Names that `datasets` passes over unless they are spelt out.
 _PASSED_OVER = re.compile(r"/__|/\.|/(?:config|dataset_\w+)\.json$")
+# The config of files that the input's card or names give to no split.
+_UNASSIGNED = "unassigned"
 
 
-def render(report: Report, kept_files: Mapping[str, int]) -> str:
-    paths = _paths(kept_files)
+class Kept(NamedTuple):
+    """A file of kept rows."""
+
+    path: str
+    rows: int
+    splits: Sequence[tuple[str, str]] | None  # each config and split of its input. None for a side file.
+    facts: Mapping[str, Any]  # how its input was read
+
+
+class _Config(NamedTuple):
+    name: str
+    builder: str
+    splits: dict[str, list[str]]  # quoted patterns
+    options: dict[str, str] | None  # as Python. None if its files are laid out in different ways.
+    default: bool
+
+
+def render(report: Report, kept: Sequence[Kept], source_configs: Mapping[str, Mapping[str, Any]]) -> str:
+    # `datasets` reads no workbook, and a workbook may have hidden sheets.
+    loadable = [file for file in kept if file.splits is not None and file.facts["format"] != "workbook"]
+    configs = _configs(loadable, kept, source_configs, added=report.tagged or report.command == "mt score")
     parts = [
-        f"---\n{_front_matter(report, kept_files, paths)}---",
+        f"---\n{_front_matter(report.rows if report.tagged else report.kept, configs)}---",
         f"# Arabic corpus, after `ghirbal {report.command}`",
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
         "`report.html` shows the evidence.",
@@ -51,77 +71,112 @@ def render(report: Report, kept_files: Mapping[str, int]) -> str:
     settings = {key: value for key, value in report.settings.items() if value is not None}
     if settings:
         parts += ["## Settings", _table(("setting", "value"), settings.items())]
-    if len(paths) > 1 or not all(map(_KNOWN_ENDING.search, kept_files)):
-        calls = (
-            f'    load_dataset("{builder}", data_files=[{", ".join(patterns)}], split="train"'
-            + "".join(f", {name}={value}" for name, value in (_options(report, builder) or {}).items())
-            + ")"
-            for builder, patterns in paths.items()
-        )
-        parts += ["## Loading", "`datasets` must be told the format. In this folder:", "\n".join(calls)]
-    if any(_options(report, builder) is None for builder in paths):
+    if len({config.builder for config in configs}) > 1 or not all(
+        _KNOWN_ENDING.search(one.path) for one in loadable
+    ):
+        calls = "\n".join(map(_call, configs))
+        parts += ["## Loading", "`datasets` must be told the format. In this folder:", calls]
+    if any(config.options is None for config in configs):
         parts.append("Load the files one by one: `read_as` in `report.json` gives each one's layout.")
+    if any(not file.splits for file in loadable):
+        parts.append(f"Files that belong to none of the input's splits are in the config `{_UNASSIGNED}`.")
+    if any(file.facts["format"] == "workbook" for file in kept):
+        parts.append("`datasets` does not read workbooks, so no config names them. Use `pandas.read_excel`.")
     parts.append("The rows keep the licence of their source. Add it above before you publish.")
     return "\n\n".join(parts) + "\n"
 
 
-def _front_matter(report: Report, kept_files: Mapping[str, int], paths: Mapping[str, list[str]]) -> str:
-    power = min(len(str(sum(kept_files.values()))) - 4, len(_SIZES) - 2)
+def _configs(
+    loadable: Sequence[Kept], kept: Sequence[Kept], source: Mapping[str, Mapping[str, Any]], *, added: bool
+) -> list[_Config]:
+    """The input's configs and splits, so that test rows never pass for training data."""
+    by_config: dict[str, list[tuple[str, Kept]]] = defaultdict(list, {name: [] for name in source})
+    for file in sorted(loadable, key=lambda file: not file.splits):
+        for config, split in file.splits or [(_UNASSIGNED, "train")]:
+            by_config[config].append((split, file))
+    configs = []
+    for config, members in by_config.items():
+        members = [
+            (split, file) for split, file in members if file.rows
+        ] or members  # It fails on empty files.
+        builders = sorted({file.facts["format"] for _, file in members})
+        passed_on = dict(source.get(config, {}))
+        # It reads one format at a time, so of two neither is the default: a part must not pass for the whole.
+        default = passed_on.pop("default", False) and len(builders) == 1
+        for builder in builders:
+            splits: dict[str, list[Kept]] = defaultdict(list)
+            for split, file in members:
+                if file.facts["format"] == builder:
+                    splits[split].append(file)
+            ways = [_options(file.facts, passed_on, added) for files in splits.values() for file in files]
+            name = config if len(builders) == 1 else f"{config}_{builder}".removeprefix("default_")
+            patterns = {split: _patterns(files, kept) for split, files in splits.items()}
+            configs.append(
+                _Config(
+                    name, builder, patterns, ways[0] if ways.count(ways[0]) == len(ways) else None, default
+                )
+            )
+    return configs
+
+
+def _options(facts: Mapping[str, Any], passed_on: Mapping[str, Any], added: bool) -> dict[str, str] | None:
+    """What the builder must be told of one file. Columns that a job has `added` give every table a header."""
+    if facts["format"] == "text":
+        unit = "paragraph" if facts.get("paragraphs") else "document" if facts.get("lines") is False else ""
+        # A table, which `datasets` would take for lines.
+        return None if "delimiter" in facts else {"sample_by": _quoted(unit)} if unit else {}
+    if facts["format"] != "csv":
+        return {"field": _quoted(facts["field"])} if "field" in facts else {}
+    options, line = {"sep": _quoted(facts["delimiter"])}, facts["header_line"] or int(added)
+    if not line:
+        options |= {"header": "None"} | {
+            k: f"[{', '.join(_quoted(str(n)) for n in v)}]" for k, v in passed_on.items()
+        }
+    options |= {"skiprows": str(line - 1)} if line > 1 else {}
+    quoting = {"none": {"quoting": "3"}, "backslash": {"escapechar": _quoted("\\")}}
+    return options | quoting.get(facts.get("quoting", ""), {})
+
+
+def _patterns(files: Sequence[Kept], kept: Sequence[Kept]) -> list[str]:
+    """Quoted patterns that match these files in order, and no others."""
+    ending, paths = formats.suffix_of(files[0].path), [file.path for file in files]
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    if len(paths) > 1 and ending and not any(map(_PASSED_OVER.search, paths)):
+        matched = [
+            file.path for file in kept if file.path.startswith(f"{folder}/") and file.path.endswith(ending)
+        ]
+        if matched == paths:
+            return [_quoted(f"{glob.escape(folder)}/**/*{ending}")]
+    return [_quoted(glob.escape(path)) for path in paths]
+
+
+def _front_matter(rows: int, configs: Sequence[_Config]) -> str:
+    power = min(len(str(rows)) - 4, len(_SIZES) - 2)
     size = "n<1K" if power < 0 else f"{_SIZES[power]}<n<{_SIZES[power + 1]}"
     lines = ["language:", "- ar", "tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
-    # Without configs `datasets` would take drops and reports for training data. It reads one format at a
-    # time, so of two formats neither is the default: a part must not pass for the whole.
-    for builder, patterns in paths.items():
-        config = "default" if len(paths) == 1 else builder
-        lines += [f"- config_name: {config}", "  data_files:"]
-        for split, files in (_splits(kept_files, builder) or {"train": patterns}).items():
-            lines += [f"  - split: {split}", "    path:", *(f"    - {file}" for file in files)]
+    # Without configs `datasets` would take drops and reports for training data.
+    for config in configs or [_Config("default", "", {"train": [_quoted("kept/nothing/*")]}, {}, False)]:
         lines += [
-            f"  {name}: {value.replace('None', 'null')}"
-            for name, value in (_options(report, builder) or {}).items()
+            f"- config_name: {_quoted(config.name)}",
+            *["  default: true"] * config.default,
+            "  data_files:",
+        ]
+        for split, patterns in config.splits.items():
+            lines += [f"  - split: {_quoted(split)}", "    path:", *(f"    - {one}" for one in patterns)]
+        lines += [
+            f"  {name}: {'null' if value == 'None' else value}"
+            for name, value in (config.options or {}).items()
         ]
     return "\n".join(lines) + "\n"
 
 
-def _splits(kept_files: Mapping[str, int], builder: str) -> dict[str, list[str]] | None:
-    """The files of each split, where the names tell of several: test rows must not pass for training data."""
-    splits: dict[str, list[str]] = defaultdict(list)
-    for name, rows in sorted(kept_files.items()):
-        if formats.format_of(name) == builder:
-            if not (found := _SPLIT.search(name)):
-                return None
-            splits[found.lastgroup or ""] += [_quoted(glob.escape(name))] * bool(rows)
-    return {split: files for split, files in splits.items() if files} if len(splits) > 1 else None
-
-
-def _options(report: Report, builder: str) -> dict[str, str] | None:
-    """What the builder must be told, as Python. None if no one answer will do."""
-    kinds = (builder, "workbook") if builder == "csv" else (builder,)
-    told = []
-    for way in (way for way in report.read_as if way["format"] in kinds):
-        if builder == "text" and "delimiter" in way:  # A table, which `datasets` would take for lines.
-            return None
-        line = way.get("header_line", 1)
-        options = {"sep": _quoted(way.get("delimiter", ","))} if builder == "csv" else {}
-        options |= {"header": "None"} if line is None else {"skiprows": str(line - 1)} if line > 1 else {}
-        told.append(options | ({"sample_by": _quoted("document")} if way.get("lines") is False else {}))
-    return None if any(options != told[0] for options in told) else next(iter(told), {})
-
-
-def _paths(kept_files: Mapping[str, int]) -> dict[str, list[str]]:
-    """For each of the builders in `datasets`, quoted patterns that match its files in order."""
-    # It fails on a file with no rows.
-    names = sorted(name for name, rows in kept_files.items() if rows) or sorted(kept_files)
-    empty_endings = {formats.suffix_of(name) for name in kept_files.keys() - names}
-    paths = {}
-    for kind in sorted({str(formats.format_of(name)) for name in names}):
-        group = [name for name in names if formats.format_of(name) == kind]
-        endings = {formats.suffix_of(name) for name in group}
-        if len(endings) == 1 and not endings & empty_endings and not any(map(_PASSED_OVER.search, group)):
-            paths[kind] = [_quoted(f"kept/**/*{endings.pop()}")]
-        elif group:
-            paths[kind] = [_quoted(glob.escape(name)) for name in group]
-    return paths or {"json": [_quoted("kept/**")]}
+def _call(config: _Config) -> str:
+    files = ", ".join(
+        f"{_quoted(split)}: [{', '.join(patterns)}]" for split, patterns in config.splits.items()
+    )
+    options = "".join(f", {name}={value}" for name, value in (config.options or {}).items())
+    alone = ', split="train"' * (list(config.splits) == ["train"])
+    return f'    load_dataset("{config.builder}", data_files={{{files}}}{options}{alone})'
 
 
 def _quoted(text: str) -> str:

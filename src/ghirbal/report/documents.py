@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ghirbal.report import card, page
@@ -20,11 +20,14 @@ def as_json(value: Mapping[str, Any]) -> str:
 
 
 def is_report(start: bytes) -> bool:
-    """Whether a file that starts so is one that `as_json` wrote."""
-    return bool(re.match(rb'\{\s+"format": \d+,\s+"(?:%s)":' % _SECOND_KEYS, start))
+    """Whether a file that starts so is one that `as_json` wrote, or one of our pages."""
+    page = rb"(?is)<!doctype html>.*?<title>ghirbal [a-z ]+</title><style>"
+    return bool(re.match(rb'\{\s+"format": \d+,\s+"(?:%s)":' % _SECOND_KEYS, start) or re.match(page, start))
 
 
-def of_folder(report: Result, kept_files: Mapping[str, int]) -> dict[str, str]:
+def of_folder(
+    report: Result, kept: Sequence[card.Kept], configs: Mapping[str, Mapping[str, Any]]
+) -> dict[str, str]:
     """What an output folder holds beside its data. `report.json` is last, and so says that all is done."""
-    readme = {"README.md": card.render(report, kept_files)} if isinstance(report, Report) else {}
+    readme = {"README.md": card.render(report, kept, configs)} if isinstance(report, Report) else {}
     return readme | {"report.html": page.render(report), "report.json": as_json(report.as_dict())}

@@ -52,7 +52,8 @@ class Result:
     @property
     def complete(self) -> bool:
         """Whether all of the input could be read."""
-        return not (self.unreadable or self.unreadable_files or self.undecodable_fields)
+        faulty = self.unreadable or self.unreadable_files or self.undecodable_fields
+        return not (faulty or self.skipped or self.unexamined)
 
     @property
     def exit_code(self) -> int:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ghirbal.formats import advice_on, format_of
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
@@ -52,23 +53,24 @@ def notes(report: Result) -> list[str]:
         len(ways) > _NAMED
     )
     for what, names in (
-        ("Not read (another format, a side file, or in no split)", report.skipped),
-        ("Ignored (not data)", report.ignored),
+        ("Ignored (not data, or excluded)", report.ignored),
         (
             "Damage in a header or title, left as it is (if that is a row, pass --no-header)",
             [f"{file} ({rules})" for file, rules in report.damaged_headers.items()],
         ),
-        ("Not examined", report.unexamined),
     ):
         if names:
-            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-            said.append(f"{what}: {', '.join(names[:_NAMED])}{more}.")
+            said.append(f"{what}: {_some(names)}.")
     if report.unrepaired:
         by_rule = ", ".join(f"{rule} in {counted(rows, 'row')}" for rule, rows in report.unrepaired.items())
         said.append(f"Damage that has no repair: {by_rule}.")
     if isinstance(report, Report):
         said += _of_decisions(report)
     return said
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
 
 
 def _files(way: dict[str, Any]) -> str:
@@ -78,12 +80,12 @@ def _files(way: dict[str, Any]) -> str:
 def _how(way: dict[str, Any], report: Result) -> str:
     """All that was learnt of some files, and so could be wrong."""
     writes, said = isinstance(report, Report), []
-    if way["format"] == "workbook":
-        said.append("an Excel workbook" + ", written as CSV" * writes)
     if (encoding := way.get("encoding", "utf-8")) != "utf-8":
         said.append(f"read as {encoding}{' and written as UTF-8' * writes}")
     if "delimiter" in way:
         said.append(f"cells separated by {_DELIMITERS.get(way['delimiter'], repr(way['delimiter']))}")
+    if quoting := way.get("quoting"):
+        said.append("quotes taken as text" if quoting == "none" else "quotes escaped with a backslash")
     if "header_line" in way:
         line = way["header_line"]
         said.append(f"the header on line {line}" if line else "no header (if it has one, pass --header)")
@@ -96,12 +98,8 @@ def _of_decisions(report: Report) -> list[str]:
     said = []
     if (column := report.settings.get("column", "text")) != "text":
         said.append(f"Column judged: {column}.")
-    nameless = (way for way in report.read_as if "lines" in way or way.get("header_line", 1) is None)
-    if report.command == "mt score" and any(nameless):
-        said.append(
-            "Plain text has its scores in decisions/, and a table without a header in its last column. "
-            "`clean` does not look there: give it --scorer, or the table's --score-column."
-        )
+    if report.command == "mt score" and any("lines" in way for way in report.read_as):
+        said.append("Plain text has its scores in decisions/, where `clean` does not look. Give it --scorer.")
     if report.flagged:
         by = ", ".join(f"{rows:,} by {_SOURCES[source]}" for source, rows in report.flagged.items())
         said.append(f"Rows flagged as translation: {by}.")
@@ -132,14 +130,22 @@ def problems(report: Result) -> list[str]:
         for file, rows in report.unreadable_by_file.items()
         if file not in unnamed
     ]
+    if names := report.skipped:
+        unknown = [name for name in names if not format_of(name)]
+        advice = (
+            "Say what they are with --format." if unknown else "They are in no split: name them to read them."
+        )
+        said.append(f"Not read: {_some(names)}. {advice_on(names, advice)} Or leave them out with --exclude.")
+    if names := report.unexamined:
+        said.append(f"Not examined: {_some(names)}. Choose what to read with --column and --exclude.")
     return said
 
 
 def unread(report: Result) -> str:
     parts = [counted(report.unreadable, "row")] * bool(report.unreadable)
-    parts += [f"all or part of {counted(len(report.unreadable_files), 'file')}"] * bool(
-        report.unreadable_files
-    )
+    files = len(report.unreadable_files) + len(report.skipped)
+    parts += [f"all or part of {counted(files, 'file')}"] * bool(files)
+    parts += ["some columns"] * bool(report.unexamined)
     parts += [counted(report.undecodable_fields, "field")] * bool(report.undecodable_fields)
     return f"Could not read {' and '.join(parts)}."
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +17,7 @@ from ghirbal.run.storage import overlapped
 from ghirbal.run.tally import Tally, merge
 
 
-def run_bundle(job: Job, bundle: Shard, staging: Staging | None) -> tuple[Tally, list[Shard]]:
+def run_bundle(job: Job, bundle: Shard, staging: Staging | None) -> tuple[Tally, Sequence[Shard]]:
     """The tally of the files that could be read, and the others, which are then run one by one."""
     loaded = list(overlapped(_load, bundle.members, local=bundle.source.location.local))
     sound = [(member, *found) for member, found in zip(bundle.members, loaded, strict=True) if found]
@@ -49,7 +50,7 @@ def _load(member: Shard) -> tuple[DocumentReader, bytes] | None:
 def _place(found: Any, names: list[str]) -> None:
     """Give each example and change in `found` its own file, of which it is row 0."""
     if isinstance(found, list):
-        for record in found:
+        for record in (record for record in found if "row" in record):
             record |= {"file": names[record["row"]], "row": 0}
     elif isinstance(found, dict):
         for value in found.values():

@@ -68,8 +68,9 @@ def reports_of(*, rows: bool) -> tuple[str, ...]:
 
 
 def key_of(identity: dict[str, Any], shard: Shard) -> str:
+    files = ((one.source, one.span) for one in shard.files)
     return digest(
-        [identity, [(one.source.name, one.source.size, one.source.stamp, one.span) for one in shard.files]]
+        [identity, [(one.name, one.size, one.stamp, repr(one.reading), span) for one, span in files]]
     )
 
 

@@ -33,7 +33,7 @@ class Shard:
     name: str  # of its output files
     share: int  # of the file's bytes
     facts: dict[str, Any]  # of how it is read
-    members: tuple[Shard, ...] = ()  # small files run as one shard, which goes by the first one's name
+    members: tuple[Shard, ...] = ()  # small files, or sheets, run as one shard under the first one's name
 
     @property
     def files(self) -> tuple[Shard, ...]:
@@ -64,10 +64,11 @@ def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Sha
 
     local = all(source.location.local for source in sources)
     shards = [shard for found in overlapped(shards_of, sources, local=local) for shard in found]
+    shards = _bundled(shards)
     for name, times in Counter(shard.name for shard in shards).items():
         if times > 1:
             raise GhirbalError(f"{name}: a part of a larger input would get this name too. Rename the file.")
-    return _bundled(shards)
+    return shards
 
 
 def _bundled(shards: Sequence[Shard]) -> list[Shard]:
@@ -75,10 +76,13 @@ def _bundled(shards: Sequence[Shard]) -> list[Shard]:
     bundle: list[Shard] = []
     size = 0
     for shard in shards:
+        if shard.source.written_as and groups and groups[-1][0].source.location == shard.source.location:
+            groups[-1].append(shard)  # The sheets of a workbook.
+            continue
         if (
             shard.facts.get("lines") is not False
             or shard.share > _BUNDLED_FILE
-            or not shard.name.lower().endswith(".txt")
+            or shard.source.ending != ".txt"
         ):
             groups.append([shard])
             continue

@@ -1,4 +1,8 @@
-"""A remote file, read by ranges."""
+"""A remote file, read by ranges.
+
+Each of fsspec's caches reads ahead by a fixed amount, which is too little for a whole file or too much for a
+sample. benchmarks/ranges.py compares them.
+"""
 
 import io
 from collections.abc import Callable

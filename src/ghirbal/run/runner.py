@@ -40,7 +40,7 @@ class Run:
     shards: int = 0
     resumed: int = 0
     waiting: int = 0  # shards that other ranks have yet to finish
-    kept_files: dict[str, int] = field(default_factory=dict)  # rows in each
+    kept_files: dict[str, tuple[Shard, int]] = field(default_factory=dict)  # with the rows in each
     # Reports that still hold, and that a user may have edited.
     standing: set[str] = field(default_factory=set)
 
@@ -77,7 +77,8 @@ def run(
         shard = missing.pop(receipt["key"])
         merge(result.tally, receipt["tally"])
         rows = 1 if shard.members else receipt["tally"].get("kept", 0)
-        result.kept_files |= {name: rows for name in receipt["files"] if name.startswith("kept/")}
+        kept = {f"kept/{file.name}": (file, rows) for file in shard.files}
+        result.kept_files |= {name: kept[name] for name in receipt["files"] if name in kept}
 
     if claim:
         # A file that could not be read is tried again, since the fault may have passed.

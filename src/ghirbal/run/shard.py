@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from ghirbal.errors import UnreadableError
+from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats.base import Block, Unreadable
 from ghirbal.run import folder as layout
 from ghirbal.run.bundle import run_bundle
@@ -47,11 +47,21 @@ class Task:
         return receipt
 
     def _tally(self, shard: Shard, threads: int, advance: Advance, staging: Staging | None) -> Tally:
-        tally, singly = run_bundle(self.job, shard, staging) if shard.members else ({}, [shard])
+        sheets = shard.source.format == "workbook"
+        tally, singly = (
+            ({}, shard.files) if sheets or not shard.members else run_bundle(self.job, shard, staging)
+        )
         advance(shard.share - sum(one.share for one in singly))
-        for one in singly:
-            with staging.of(one) if staging else nullcontext() as outputs:
-                merge(tally, self._read(one, threads, advance, outputs))
+        for together in [singly] if sheets else zip(singly):
+            with staging.of(together[0]) if staging else nullcontext() as outputs:
+                for one in together:
+                    merge(tally, self._read(one, threads, advance, outputs))
+        for source in (file.source for file in shard.files):
+            if source.location.differs(source.size, source.stamp):
+                raise GhirbalError(
+                    f"{source.name} was saved again while it was read. "
+                    "Once nothing writes to it, run the command again with --overwrite."
+                )
         return tally
 
     def _read(self, shard: Shard, threads: int, advance: Advance, outputs: Outputs | None) -> Tally:

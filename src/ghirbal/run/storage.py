@@ -70,6 +70,20 @@ class Location:
         return isinstance(self.fs, LocalFileSystem)
 
     @property
+    def on_web(self) -> bool:
+        return self.path.startswith(("http://", "https://"))
+
+    @property
+    def has_folders(self) -> bool:
+        """Whether it is cheap to ask what lies beside it."""
+        return not self.on_web
+
+    @property
+    def bare_path(self) -> str:
+        """Without a web address's query, which hides the file's ending and may hold a token."""
+        return re.split("[?#]", self.path)[0] if self.on_web else self.path
+
+    @property
     def private(self) -> bool:
         """Whether only this process can see it."""
         return self.fs.protocol == "memory"
@@ -91,7 +105,9 @@ class Location:
                 wait=tenacity.wait_exponential(0.5),
                 reraise=True,
             )(action)
-        except _ANSWERS:
+        except _ANSWERS as error:
+            if error.__cause__ and _refused(error.__cause__):  # fsspec calls any web page that fails missing.
+                raise GhirbalError(f"{self}: {_failure(error.__cause__)}") from error
             raise
         except Exception as error:
             raise GhirbalError(f"{self}: {_failure(error)}") from error
@@ -116,6 +132,16 @@ class Location:
             for path, info in found.items()
             if path.startswith(prefix) and not path.endswith("/")
         }
+
+    def differs(self, size: int, stamp: str) -> bool:
+        """Whether the file is another than the one that was listed with this size and stamp."""
+        self._forget()
+        try:
+            info = self.attempt(lambda: self.fs.info(self.real() if self.local else self.path))
+        except OSError:
+            return False  # Reading it names the fault.
+        # Stores spell times in one way in a listing, and in another for one file.
+        return info["size"] != size or ((self.local or "ETag" in info) and stamp not in ("", stamp_of(info)))
 
     def read(self, most: int | None = None) -> bytes:
         return self.attempt(lambda: self.fs.cat_file(self.path, start=0 if most else None, end=most))
@@ -180,7 +206,8 @@ def _check_listed(folder: str) -> None:
 
 
 def _refused(error: BaseException) -> bool:
-    return isinstance(error, PermissionError) or bool(_NO_CREDENTIALS.search(type(error).__name__))
+    denied = isinstance(error, PermissionError) or getattr(error, "status", None) in (401, 403)
+    return denied or bool(_NO_CREDENTIALS.search(type(error).__name__))
 
 
 def _misspelt(error: BaseException) -> bool:
@@ -193,7 +220,7 @@ def _may_pass(error: BaseException) -> bool:
     )
 
 
-def _failure(error: Exception) -> str:
+def _failure(error: BaseException) -> str:
     cause = str(error).partition(": Bucket name must")[0].replace("\n", " ") or type(error).__name__
     if _refused(error):
         return f"the store refused access ({cause}). Check the credentials, and what they allow."
