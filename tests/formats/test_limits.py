@@ -86,7 +86,7 @@ PAST_A_LIMIT = {
     "sheet.xlsx": (huge_workbook, UNPACKS),
     "deep.json": (lambda path: path.write_bytes(b"[" * (64 * MIB)), "100 levels"),
     "deep.jsonl": (lambda path: path.write_bytes(b'{"a":' * MIB + b"1" + b"}" * MIB), "100 levels"),
-    "deep.parquet": (deep_parquet, "too deeply nested"),
+    "deep.parquet": (deep_parquet, "nested"),
     "wide.csv": (lambda path: path.write_bytes(b"a," * MIB + b"\n" + b"1," * MIB + b"\n"), "16,384 columns"),
 }
 

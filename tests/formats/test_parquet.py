@@ -8,6 +8,7 @@ import pytest
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read, write
 
 import ghirbal
+from ghirbal.formats.tables import OLD_ARROW
 from ghirbal.jobs.inputs import resolve
 
 TEXTS = [ARTICLE, SHORT, SHAPED, None, ""]
@@ -88,9 +89,12 @@ def test_small_row_groups_are_gathered(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("unit", "ticks"), [("us", -40_077_000_000_000_000), ("ns", 1_600_000_000_123_456_789)]
+    ("unit", "ticks"),
+    [("us", -40_077_000_000_000_000), ("us", 253_402_214_400_000_000), ("ns", 1_600_000_000_123_456_789)],
 )
-def test_int96_keeps_the_year_700_and_nanoseconds(tmp_path, unit, ticks):
+def test_int96_keeps_the_years_700_and_9999_and_nanoseconds(tmp_path, unit, ticks):
+    if ticks < 0 and OLD_ARROW:
+        pytest.skip("This pyarrow cannot write the input.")
     table = pa.table({"text": [ARTICLE], "at": pa.array([ticks], pa.timestamp(unit))})
     _, kept, _ = cleaned(tmp_path, table, use_deprecated_int96_timestamps=True, store_schema=False)
     assert pq.read_table(kept, coerce_int96_timestamp_unit=unit)["at"].cast(pa.int64()).to_pylist() == [ticks]
@@ -150,6 +154,8 @@ NESTED = {
 
 @pytest.mark.parametrize("name", NESTED)
 def test_repair_reaches_nested_text_and_moves_nothing(tmp_path, name):
+    if name == "fixed" and OLD_ARROW:
+        pytest.skip("This pyarrow cannot write the input.")
     type_, wrap = NESTED[name]
 
     def table(text):

@@ -114,14 +114,15 @@ def test_a_spreadsheets_export_gives_the_same_examples(tmp_path):
     ]
 
 
-def test_plain_text_is_native_by_file_or_by_line_and_what_was_not_read_is_named(tmp_path, caplog):
+def test_plain_text_is_native_by_file_or_by_line_and_what_was_not_read_is_named(tmp_path):
     (tmp_path / "a.txt").write_text(f"{GOOD}\n{OTHER}", "utf-8")
-    (tmp_path / "b.docx").touch()
     assert [len(list(Corpus(tmp_path, lines=lines).documents(Counter()))) for lines in (False, True)] == [
         1,
         2,
     ]
-    assert "Not read: b.docx" in caplog.text
+    (tmp_path / "b.docx").write_bytes(b"PK")
+    with pytest.raises(GhirbalError, match=r"b\.docx may hold rows"):
+        list(Corpus(tmp_path).documents(Counter()))
 
 
 def test_two_columns_of_prose_are_not_guessed_between(corpus):

@@ -20,7 +20,7 @@ from ghirbal.formats.limits import DEEPEST, TooDeepError
 from ghirbal.formats.lines import line_stops, lines_of
 from ghirbal.formats.records import NOT_UTF8, At, Records, spelt
 from ghirbal.formats.stream import Chunk, Pieces
-from ghirbal.formats.tables import TableBlock
+from ghirbal.formats.tables import OLD_ARROW, TableBlock
 from ghirbal.formats.values import column_fields, kind_among, leaves, loads, text_fields, typed
 
 # Rows that a block's schema is guessed from. A wrong guess costs time only.
@@ -29,8 +29,6 @@ _SCHEMA_ROWS = 32
 _SCHEMA_COLUMNS = 100
 # A bare row is read as the object that this begins.
 _WRAPPED = b'{"text":'
-# Before version 27, Arrow lets invalid UTF-8 and any depth of nesting through.
-_LENIENT_ARROW = int(pa.__version__.partition(".")[0]) < 27
 _PROSE = re.compile(r"(?:[^\x00-\x7f]++\s++){2}[^\x00-\x7f]")
 
 
@@ -88,7 +86,7 @@ class JsonRows(Records):
         if self.joint:
             data[self.stops - self.starts[0]] = ord("\n")
         try:
-            if _LENIENT_ARROW:
+            if OLD_ARROW:  # It lets invalid UTF-8 and any depth of nesting through.
                 str(data.data, "utf-8")
                 opened = np.flatnonzero(data | 0x20 == ord("{"))
                 if np.diff(np.searchsorted(opened, self.stops - self.starts[0]), prepend=0).max() > DEEPEST:

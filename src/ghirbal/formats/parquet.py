@@ -17,7 +17,7 @@ from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import BATCH_BYTES, Span, Unreadable, Window, cut, parts_for
 from ghirbal.formats.parquet_writer import ParquetWriter, options_for_types
 from ghirbal.formats.table_reader import TableReader
-from ghirbal.formats.tables import CORRUPT, TableBlock, check_rows
+from ghirbal.formats.tables import CORRUPT, OLD_ARROW, TableBlock, check_rows
 
 # Sizes in the footer are after dictionary encoding, and say little of rows that repeat. So a first small
 # batch tells how long rows are, and each batch sizes the next.
@@ -68,7 +68,9 @@ class ParquetReader(TableReader):
 
     def read(self, span: Span | None = None, *, media: bool = True) -> Iterator[TableBlock | Unreadable]:
         if media and self._int96:
-            self._parquet = self._open(coerce_int96_timestamp_unit=self._int96_unit())
+            self._parquet = self._open(coerce_int96_timestamp_unit=(unit := self._int96_unit()))
+            if unit == "us" and OLD_ARROW:  # It writes wrong INT96 values for early dates.
+                self._int96 = []
         groups = range(span.start, span.stop) if span else range(len(self._groups))
         any_block, part = False, range(self._first_rows[groups.start], self._first_rows[groups.stop])
         for index in groups:

@@ -18,6 +18,7 @@ from ghirbal.formats.values import Leaves, leaves, loads, text_fields
 
 # What Arrow raises for damaged content. A failing store raises GhirbalError, which passes through.
 CORRUPT = (pa.ArrowException, OSError, UnicodeDecodeError)
+OLD_ARROW = int(pa.__version__.partition(".")[0]) < 27
 _LISTS = (
     pa.ListType,
     pa.MapType,

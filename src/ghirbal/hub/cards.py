@@ -19,7 +19,7 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)\r?\n---", re.DOTALL)
 def with_card(folder: Location, inputs: Inputs) -> Inputs:
     """A card stands in the folder, or just above it, as for a dataset's `data/` and an output's `kept/`."""
     above, name = posixpath.split(folder.path)
-    for place, prefix in [(folder, ""), (Location(folder.fs, above), f"{name}/")] * folder.has_folders:
+    for place, prefix in [(folder, ""), (Location(folder.fs, above), f"{name}/")][: 1 + bool(above)]:
         card = _card_in(place)
         splits = layout.by_file(layout.declared(sorted(prefix + one.name for one in inputs.sources), card))
         if splits:
@@ -45,9 +45,9 @@ def by_names(inputs: Inputs, side_files: Collection[str]) -> Inputs:
 def _card_in(folder: Location) -> dict[str, Any]:
     # `save_to_disk` lists its splits, each of which is a folder.
     with suppress(ValueError, LookupError, TypeError):
-        names = json.loads(_text(folder / "dataset_dict.json"))["splits"]
+        names = json.loads(_text(folder, "dataset_dict.json"))["splits"]
         return {"configs": [{"data_files": {name: f"{name}/*.arrow" for name in names}}]}
-    found = _FRONT_MATTER.match(_text(folder / "README.md"))
+    found = _FRONT_MATTER.match(_text(folder, "README.md"))
     if not found or "configs" not in found[1]:
         return {}
     import yaml
@@ -58,5 +58,5 @@ def _card_in(folder: Location) -> dict[str, Any]:
         raise GhirbalError(f"{folder}/README.md: its splits cannot be read ({error}). Mend it.") from error
 
 
-def _text(file: Location) -> str:
-    return file.read().decode("utf-8-sig", "replace") if file.fs.isfile(file.path) else ""
+def _text(folder: Location, name: str) -> str:
+    return (folder / name).read().decode("utf-8-sig", "replace") if folder.holds(name) else ""

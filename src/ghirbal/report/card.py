@@ -64,7 +64,7 @@ def render(report: Report, kept: Sequence[Kept], source_configs: Mapping[str, Ma
         parts += [
             "## Damage",
             _table(("rule", "rows", "finds"), found),
-            "`changes/` holds each original text.",
+            "`changes/` holds the original of each text that was repaired.",
         ]
     if said := [*wording.notes(report), *([] if report.complete else [wording.unread(report)])]:
         parts += ["## Notes", "\n".join(f"- {_text(note)}" for note in said)]

@@ -33,10 +33,6 @@ def refusal(place: str, kind: str) -> GhirbalError:
 
 def _kind(top: Location) -> str | None:
     parent, _, name = top.path.rpartition("/")
-    if (
-        name == "data"
-        and top.fs.exists(f"{parent}/metadata")
-        and top.fs.glob(f"{parent}/metadata/*.metadata.json")
-    ):
+    if name == "data" and Location(top.fs, parent).holds("metadata/*.metadata.json"):
         return "Iceberg"
-    return next((kind for mark, kind in _MARKS.items() if top.fs.exists(f"{top.path}/{mark}")), None)
+    return next((kind for mark, kind in _MARKS.items() if top.holds(mark)), None)

@@ -6,6 +6,7 @@ import os
 import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
@@ -132,6 +133,17 @@ class Location:
             for path, info in found.items()
             if path.startswith(prefix) and not path.endswith("/")
         }
+
+    def holds(self, pattern: str) -> bool:
+        """Whether this folder has such a file or folder. One that we may not look into has none."""
+
+        def look() -> bool:
+            path = f"{self.path}/{pattern}"
+            with suppress(PermissionError):
+                return bool(self.fs.glob(path) if "*" in pattern else self.fs.exists(path))
+            return False
+
+        return self.has_folders and self.attempt(look)
 
     def differs(self, size: int, stamp: str) -> bool:
         """Whether the file is another than the one that was listed with this size and stamp."""
