@@ -1,0 +1,82 @@
+"""The host and the site of each address in a column.
+
+A site is a registered domain by the public suffix list, private section included, so `a.blogspot.com` and
+`b.blogspot.com` are two sites. The list is the one inside the installed `publicsuffixlist` package.
+"""
+
+import ipaddress
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from publicsuffixlist import PublicSuffixList
+
+from ghirbal import arrays
+from ghirbal.errors import GhirbalError
+
+# Crawls also store addresses with no scheme. The host is empty, or not a domain, in anything else.
+_HOST = r"^\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+_LONGEST_HOST = 253  # RFC 1035
+
+
+class Names(NamedTuple):
+    """A name for each row, stored once: row `i` has `names[codes[i]]`. A row without one has ""."""
+
+    names: list[str]
+    codes: np.ndarray
+
+    def row(self, index: int) -> str:
+        return self.names[self.codes[index]]
+
+
+def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
+    """Each address's host, as `host_name` writes it."""
+    if not arrays.is_text(addresses.type):
+        raise GhirbalError(f"Addresses must be text, but the column holds {addresses.type}. Name another.")
+    if isinstance(addresses, pa.ChunkedArray):
+        addresses = addresses.cast(pa.large_string()).combine_chunks()
+    found = pc.extract_regex(addresses.cast(pa.large_string()).view(pa.large_binary()), _HOST)
+    coded = found.flatten()[0].dictionary_encode(null_encoding="encode")
+    names = [host_name((host or b"").decode(errors="replace")) for host in coded.dictionary.to_pylist()]
+    return _merged(names, arrays.scores(coded.indices).astype(np.intp))
+
+
+def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
+    """Each address's site."""
+    names, codes = hosts(addresses)
+    return _merged(list(map(site_of, names)), codes)
+
+
+def host_name(host: str) -> str:
+    """A host in lower case and in ASCII (punycode), with no final dot. Empty for what is no host."""
+    host = host.lower().rstrip(".")
+    if len(host) > _LONGEST_HOST or host.startswith(".") or not ("." in host or ":" in host):
+        return ""
+    if not host.isascii():
+        with suppress(UnicodeError):
+            return host.encode("idna").decode()
+    return host
+
+
+@lru_cache(1 << 16)
+def site_of(host: str) -> str:
+    """The registered domain of a `host_name`. A public suffix, or a numeric address, is its own site."""
+    if host[-1:].isdigit() or host.endswith("]"):
+        with suppress(ValueError):
+            ipaddress.ip_address(host.strip("[]"))
+            return host
+    return _suffixes().privatesuffix(host) or host
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
+
+
+def _merged(names: list[str], codes: np.ndarray) -> Names:
+    places: dict[str, int] = {}
+    merged = np.array([places.setdefault(name, len(places)) for name in names], np.intp)
+    return Names(list(places), merged[codes])

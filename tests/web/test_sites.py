@@ -1,0 +1,44 @@
+import pyarrow as pa
+import pytest
+
+from ghirbal.errors import GhirbalError
+from ghirbal.web.sites import hosts, sites
+
+ADDRESSES = [
+    ("https://www.Example.com/a?b=c", "www.example.com", "example.com"),
+    ("http://news.example.com.eg:8080/", "news.example.com.eg", "example.com.eg"),
+    ("https://one.blogspot.com/2020/", "one.blogspot.com", "one.blogspot.com"),
+    ("https://www.two.github.io", "www.two.github.io", "two.github.io"),
+    ("https://blogspot.com", "blogspot.com", "blogspot.com"),
+    ("example.org/page@home", "example.org", "example.org"),
+    ("//user:secret@a.example.org./", "a.example.org", "example.org"),
+    (" https://example.org?to=a@b.net", "example.org", "example.org"),
+    ("https://www.مثال.مصر/", "www.xn--mgbh0fb.xn--wgbh1c", "xn--mgbh0fb.xn--wgbh1c"),
+    ("https://XN--MGBH0FB.xn--wgbh1c/", "xn--mgbh0fb.xn--wgbh1c", "xn--mgbh0fb.xn--wgbh1c"),
+    ("http://192.0.2.7/a", "192.0.2.7", "192.0.2.7"),
+    ("http://[2001:db8::1]:80/a", "[2001:db8::1]", "[2001:db8::1]"),
+    ("/news/1.html", "", ""),
+    ("../1.html", "", ""),
+    ("file:///home/1.html", "", ""),
+    ("unknown", "", ""),
+    ("", "", ""),
+    (None, "", ""),
+]
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())]
+)
+def test_each_address_has_its_host_and_its_site(kind):
+    addresses, *expected = zip(*ADDRESSES, strict=True)
+    column = pa.chunked_array([pa.array(addresses[:5], kind), pa.array(addresses, kind).slice(5)])
+    for found, names in zip([hosts(column), sites(column)], expected, strict=True):
+        assert tuple(map(found.row, range(len(addresses)))) == names
+        assert sorted(found.names) == sorted(set(names))
+
+
+def test_a_column_with_no_addresses():
+    assert sites(pa.nulls(2)).names == [""]
+    assert len(sites(pa.chunked_array([], pa.string())).codes) == 0
+    with pytest.raises(GhirbalError, match="must be text"):
+        sites(pa.array([1]))
