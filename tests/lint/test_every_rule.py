@@ -55,6 +55,11 @@ def test_lost_text_counts_in_a_file_of_plain_ascii(tmp_path, name, template):
     )
 
 
+@pytest.mark.parametrize(("name", "template"), [("ar.yaml", 'a: "@"\n'), ("a.py", 'print("@")\n')])
+def test_a_misplaced_stop_is_found_where_a_lexer_is_needed(tmp_path, name, template):
+    assert fix(tmp_path, name, template.replace("@", f".{GOOD}"))[0] == template.replace("@", f"{GOOD}.")
+
+
 @pytest.mark.parametrize("spelling", ESCAPED)
 @pytest.mark.parametrize(
     ("name", "template"),

@@ -25,6 +25,7 @@ _PLACEHOLDER = re.compile(
 # Three letters in a row, in any shape. Less than that, in a program, is a character table or a range.
 _WORD = re.compile("[\u0620-\u06d3\ufb50-\ufdfb\ufe70-\ufefc]{3}|[\x80-\u05ff\u2010-\u2122]{4}")
 _RANGE = re.compile(r"([^\x00-\x7f])-([^\x00-\x7f])")
+_ARABIC = re.compile(r"[\u0620-\u06d3]{2}|\\u06[2-4]")
 
 _KEY = "it is a key, a name or an address, and something may refer to it"
 _CHARACTER = "the program may mean these very characters"
@@ -66,7 +67,10 @@ def edits_of(spots: Iterable[Spot]) -> set[Edit]:
 
 def check(text: str, syntax: Syntax, *, locale: bool = False) -> list[Spot]:
     """Every finding, with its edit and the edit's grade. `locale` says that the file holds translations."""
-    if not SUSPECT.search(text) or (syntax.slow and not check(text, UNKNOWN)):
+    if not SUSPECT.search(text):
+        return []
+    # A rough reading cuts text at its punctuation, and so cannot clear Arabic, whose stops may be misplaced.
+    if syntax.slow and not _ARABIC.search(text) and not check(text, UNKNOWN):
         return []
     passages = list(_covering(text, syntax.passages(text)))
     spots = [spot for passage in passages if passage.inner for spot in _nested(text, passage)]

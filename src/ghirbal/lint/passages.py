@@ -83,7 +83,7 @@ class Syntax(NamedTuple):
     document: bool = False
     # What a real lexer makes of everything but the text. A fix must leave it as it was.
     outline: Callable[[str], object] | None = None
-    # Finding its passages is slow, so it is done only where a rough reading shows damage.
+    # Finding its passages is slow, so it is done only for Arabic, or where a rough reading shows damage.
     slow: bool = False
     # Escapes of any kind may be meant for whatever reads the text next, so they are never damage here.
     markup: bool = False
