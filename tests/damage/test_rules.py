@@ -180,7 +180,7 @@ def test_invented_words_are_not_reversed():
     chance = random.Random(0)
     for size in (8, 40, 200) * 50:
         words = ["".join(chance.choices("بتثجحخدذرزسشصضطظعغفقكمنهوي", k=5)) for _ in range(size)]
-        assert scan(" ".join(["هذا", *words, "التي", "كان."])) == []
+        assert {one.rule for one in scan(" ".join(["هذا", *words, "التي", "كان."]))} <= {"unreadable-text"}
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_damage_is_seen_wherever_a_block_ends(filler):
 @pytest.mark.parametrize("sign", [" يف ", " خالل ", " )كلمة( ", " ب\u200fب "])
 def test_a_sign_is_seen_where_a_block_cuts_a_line(sign):
     line = " ".join(SENTENCES[:2] * 200).encode()
-    rows = [line[: BLOCK - back].decode(errors="ignore") for back in range(16)]
+    rows = [line[: BLOCK - back].rpartition(b" ")[0].ljust(BLOCK - back).decode() for back in range(16)]
     assert not any(flagged([row + " " + SENTENCES[0] for row in rows]))
     assert all(flagged([row + sign + SENTENCES[0] for row in rows]))
 

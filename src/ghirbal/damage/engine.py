@@ -17,6 +17,7 @@ from ghirbal.damage import (
     shaped,
     split_word,
     stray_form,
+    unreadable_text,
     visual_order,
     word_gap,
     word_order,
@@ -25,8 +26,7 @@ from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import BOM
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, changed_part, make_finding, moved
-from ghirbal.damage.gate import reads_wrong
-from ghirbal.damage.signs import gate
+from ghirbal.damage.gate import Gate
 
 #: The rules, in the order in which damage must come off.
 ORDER = (
@@ -43,6 +43,7 @@ ORDER = (
     run_order.RULE,
     word_order.RULE,
     lost_text.RULE,
+    unreadable_text.RULE,
 )
 RULES = {rule.name: rule for rule in ORDER}
 
@@ -51,22 +52,14 @@ BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 
-_SIGN = gate(*(sign for rule in ORDER if not rule.reads_words for sign in rule.signs))
+_GATE = Gate(ORDER)
+_AS_LINE_FEEDS = dict.fromkeys(map(ord, BREAKS), "\n")
 _MOST_PASSES = 8
 # Longer than a paragraph.
 _LONG_CELL = 4000
 
 #: A repaired text and its findings.
 Mended = tuple[str, list[Finding]]
-
-
-def _is_plain(text: str) -> bool:
-    """ASCII is damaged Arabic only where it shows a sign, as escapes and question marks do."""
-    return text.isascii() and not _SIGN.search(text)
-
-
-def _is_suspect(cell: str) -> bool:
-    return _SIGN.search(cell) is not None or (not cell.isascii() and reads_wrong(cell))
 
 
 def _edits(findings: list[Finding]) -> list[Edit]:
@@ -103,8 +96,10 @@ def _settle(texts: list[str], suspects: list[Cell]) -> Iterable[Cell]:
         changed = _run_rules(document)
         if document.origin == EXTRACTED and document.found_out_late:
             changed |= _run_rules(document)
-        suspects = [cell for cell in document.suspects if _is_suspect(cell.text)] if changed else []
-        if not suspects:
+        for cell in changed:
+            texts[cell.number] = cell.text
+        numbers = _GATE.suspects(texts, [cell.number for cell in document.suspects]) if changed else []
+        if not (suspects := [opened[number] for number in numbers]):
             return opened.values()
         for cell in opened.values():
             cell.habits = set()
@@ -151,7 +146,8 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
 
     `only` is for the screen, which has cleared every cell whose number is not in it.
     """
-    if _is_plain(text):
+    # ASCII is damaged Arabic only where it shows a sign, as escapes and question marks do.
+    if text.isascii() and not _GATE.shows_sign(text.translate(_AS_LINE_FEEDS)):
         return text, []
     first = int(text[0] == BOM)
     lines = text[first:]
@@ -160,10 +156,10 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
             lines = lines.replace(char, "\n")
     texts = lines.split("\n")
     del lines
-    numbers = range(len(texts)) if only is None else only
-    if not (suspects := [Cell(texts[number], number) for number in numbers if _is_suspect(texts[number])]):
+    numbers = _GATE.suspects(texts, range(len(texts)) if only is None else only)
+    if not (suspects := [Cell(texts[number], number) for number in numbers]):
         return text, []
-    cells = [cell for cell in _settle(texts, suspects) if cell.layers or cell.reports]
+    cells = [cell for cell in _settle(texts.copy(), suspects) if cell.layers or cell.reports]
     if not cells:
         return text, []
     if len(texts) == 1 and not first:

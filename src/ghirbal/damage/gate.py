@@ -1,15 +1,118 @@
-"""The tests of a cell's words that make it a suspect. `screen/words.py` repeats them, compiled."""
+"""Which cells give cause to run the rules. This is all that sound text pays for.
+
+`screen/` repeats these tests, compiled. It may name more cells than they do, and never fewer.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 from ghirbal.damage import ligature_swap, spelling, visual_order, word_gap, word_order
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.characters import HARAKAT, one_of
+from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
+from ghirbal.damage.rule import Rule
+from ghirbal.damage.signs import FAINT, SLIP, SURE, Sign, anchors, any_of, searcher
+
+# Typists make some of the signs that extractors make. Such slips are cause only in a text whose lines are all
+# as short as those of a page, or where they are this dense. That spares 96% of the sound documents that have
+# one, and no PDF page in our test data loses a repair by it.
+LONGEST_PRINTED_LINE = 160
+CHARACTERS_A_SIGN = 200
+FEWEST_FAINT = 3
+# Where signs are that dense, the first comes soon.
+_FIRST_SIGN = 2 * CHARACTERS_A_SIGN
+# So many characters hold the first words of nearly any cell.
+_HEAD = 200
 
 
 def reads_wrong(cell: str) -> bool:
-    spelt, head, reading = spelling.read_cell(spell(cell), len(cell))
+    """The tests of a cell's words, which `screen/words.py` repeats."""
+    may_be_turned = word_order.may_be_turned(cell)
+    spelt = spell(cell if may_be_turned else cell[:_HEAD])
+    if len(cell) > _HEAD and not may_be_turned and len(spelt.split(None, spelling.HEAD)) <= spelling.HEAD:
+        spelt = spell(cell)
+    _, head, reading = spelling.read_cell(spelt, len(cell))
+    odds = reading >> spelling.ODDS_SHIFT
     return bool(head) and (
-        reading >> spelling.ODDS_SHIFT >= visual_order.SUSPECT
+        odds >= visual_order.SUSPECT
         or reading & spelling.SWAP_MASK > 0
         or len(head[0]) >= word_gap.LONG_WORD
+        or (odds >= spelling.GIVE_UP and spelling.rare_trigrams(head) >= spelling.GIBBERISH)
         or ligature_swap.shows_sign(cell)
-        or (len(head) >= word_order.FEWEST_WORDS and word_order.is_suspect(cell, spelt))
+        or (may_be_turned and len(head) >= word_order.FEWEST_WORDS and word_order.is_suspect(cell, spelt))
     )
+
+
+class Gate:
+    """The signs of some rules. One pattern for them all would be too slow to compile."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        signs = dict.fromkeys(sign for rule in rules if not rule.reads_words for sign in rule.signs)
+        self._slips = [sign for sign in signs if sign.strength == SLIP]
+        self._faint = [sign for sign in signs if sign.strength == FAINT]
+        # A letter is too common to stop at, so such a sign has one character on each side to search for.
+        self._words = [
+            (f"{sign.before[-1]}{sign.anchor}{sign.after[0]}", searcher(sign))
+            for sign in signs
+            if sign.strength == SURE and sign.anchor in ARABIC
+        ]
+        self._signs = [sign for sign in signs if sign.strength == SURE and sign.anchor not in ARABIC]
+        common = set(ASCII + COMMON_PUNCTUATION + ARABIC + HARAKAT + "\r\n\t")
+        self._unusual = re.compile(f"[^{one_of(common.difference(*(sign.anchor for sign in self._signs)))}]")
+        self._anchored_on = cache(self._signs_of)
+
+    def _signs_of(self, anchor: str) -> list[Sign]:
+        return [sign for sign in self._signs if anchor in sign.anchor]
+
+    @cached_property
+    def _anchors(self) -> re.Pattern[str]:
+        return anchors(*self._signs)
+
+    @cached_property
+    def _slip(self) -> re.Pattern[str]:
+        return any_of(*self._slips)
+
+    @cached_property
+    def _weak(self) -> list[re.Pattern[str]]:
+        """Slips and faint signs. A space is searched for five times faster on its own."""
+        weak = [*self._slips, *self._faint]
+        return [any_of(*(sign for sign in weak if (sign.anchor == " ") == apart)) for apart in (False, True)]
+
+    def shows_sign(self, text: str) -> bool:
+        """Of the sure ones."""
+        for word, shows in self._words:
+            if word in text and shows(text):
+                return True
+        if not (first := self._unusual.search(text)):
+            return False
+        return any(
+            sign.is_at(text, anchor.start())
+            for anchor in self._anchors.finditer(text, first.start())
+            for sign in self._anchored_on(anchor[0])
+        )
+
+    def _gives_cause(self, cell: str) -> bool:
+        return self.shows_sign(cell) or (not cell.isascii() and reads_wrong(cell))
+
+    def _count_weak(self, text: str) -> int:
+        return sum([len(pattern.findall(text)) for pattern in self._weak])
+
+    def _weak_signs_are_cause(self, texts: Sequence[str], numbers: Sequence[int]) -> bool:
+        size = sum(map(len, texts)) + len(texts)
+        is_page = max(map(len, texts)) <= LONGEST_PRINTED_LINE
+        start = "\n".join([text[:_FIRST_SIGN] for text in texts[:_FIRST_SIGN]])[:_FIRST_SIGN]
+        if not (self._count_weak(start) or (is_page and size > _FIRST_SIGN)):
+            return False
+        named = "\n".join([texts[number] for number in numbers if not texts[number].isascii()])
+        if is_page and self._slip.search(named):
+            return True
+        weak = self._count_weak(named) if self._count_weak(start) else 0
+        return weak * CHARACTERS_A_SIGN >= size and (weak >= FEWEST_FAINT or bool(self._slip.search(named)))
+
+    def suspects(self, texts: Sequence[str], numbers: Sequence[int]) -> list[int]:
+        """Those of the numbered cells that the rules must see. `texts` are all the cells of a document."""
+        sure = {number for number in numbers if texts[number] and self._gives_cause(texts[number])}
+        if not (sure or self._weak_signs_are_cause(texts, numbers)):
+            return []
+        return [n for n in numbers if n in sure or (not texts[n].isascii() and self._count_weak(texts[n]))]

@@ -11,7 +11,8 @@ from ghirbal.damage.characters import FORMS, HARAKAT, LETTERS, RIGHT_TO_LEFT, TA
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.habit import cell_by_cell
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import EDGE, Sign, searcher
+from ghirbal.damage.signs import EDGE, SLIP, Sign, searcher
+from ghirbal.damage.tables import NAT
 
 _NAME = "lost-text"
 _RTL = f"[{RIGHT_TO_LEFT}]"
@@ -105,7 +106,30 @@ def _low_bytes(text: str) -> Iterator[Finding]:
             yield _lost(*run.span(), evidence, run[0].replace(" ", ""), "low_bytes")
 
 
+_LAM_ALEFS = spell("لا لأ لإ لآ").split()
+# One word in three million. The model lists many misspellings, but as rarer.
+_REAL_WORD = 15 * NAT
+
+
+def _lam_alefs(text: str) -> Iterator[Finding]:
+    """A font that does not map its lam-alef leaves a space, which strands the alef of the article."""
+    if re.search(f"ل[{HARAKAT}]*[اأإآ]", text):
+        return
+    gaps = []
+    for gap in re.finditer(f"(?<![^ ])([{ARABIC}]++) (?=([{ARABIC}]++))", text):
+        left, right = spell(gap[1]), spell(gap[2])
+        whole = min(language.cost(left + pair + right) for pair in _LAM_ALEFS)
+        if whole < min(language.cost(left) + language.cost(right) - 4 * NAT, _REAL_WORD):
+            gaps.append(gap)
+    # Words that are spaced out on purpose are nothing but lone letters.
+    if len(gaps) > 1 and any(gap[1] == "ا" and len(gap[2]) > 2 for gap in gaps):
+        for gap in gaps:
+            evidence = f"{gap[1]} and {gap[2]} make a word with a lam-alef in place of the space."
+            yield _lost(*gap.span(), evidence, gap[1] + gap[2], "lam_alefs")
+
+
 _KINDS = (
+    (_lam_alefs, (Sign("ا", (ARABIC, ARABIC, " "), (" ", ARABIC, ARABIC)),)),
     (
         _blank_words,
         (Sign("?", ("?",), (" ", "?", "?")), Sign(_REPLACEMENT)),
@@ -123,8 +147,8 @@ _KINDS = (
     (_low_bytes, (Sign("'", (EDGE + " H(",), ("D", between((0x22, 0x4A)), between((0x21, 0x4A)))),)),
 )
 _SEARCHES = [(kind, searcher(*signs)) for kind, signs in _KINDS]
-_SIGNS = tuple(dict.fromkeys(sign for _, signs in _KINDS for sign in signs))
-_shows_sign = searcher(*_SIGNS)
+_DAMMATAN = "\N{ARABIC DAMMATAN}"
+_YEH_SIGN = Sign(_DAMMATAN, (ARABIC,), (ARABIC,), strength=SLIP)
 
 # A stroke that justifies a line follows a letter that joins the next one.
 _JOINING = "".join(letter for letter in ARABIC if letter not in "ءآأؤإاةدذرزوى")
@@ -144,11 +168,27 @@ def _strokes(cell: Cell) -> list[Finding]:
     return found
 
 
+def _yehs(cell: Cell) -> list[Finding]:
+    """Some fonts map their joined yeh to dammatan, which can only end a word."""
+    words = list(
+        re.finditer(f"(?<![{ARABIC}{_DAMMATAN}])[{ARABIC}]*+(?:{_DAMMATAN}[{ARABIC}]++)++", cell.text)
+    )
+    costs = {(language.cost(spell(w[0].replace(_DAMMATAN, "ي"))), language.cost(spell(w[0]))) for w in words}
+    # As an ornament, it stands in words that are whole without it.
+    mended = sum([with_yeh < min(without, _REAL_WORD) for with_yeh, without in costs])
+    if not (_DAMMATAN in cell.support or (mended > 1 and 2 * mended > len(costs))):
+        return []
+    cell.habits.add(_DAMMATAN)
+    evidence = "A dammatan stands inside words that need a yeh there."
+    return [
+        Finding(_NAME, *word.span(), evidence, word[0].replace(_DAMMATAN, "ي"), _DAMMATAN, {"yehs": 1})
+        for word in words
+    ]
+
+
 def find(cell: Cell) -> list[Finding]:
     text = cell.text
-    if not _shows_sign(text):
-        return []
-    if _REPLACEMENT in text and (found := _strokes(cell)):
+    if found := (_REPLACEMENT in text and _strokes(cell)) or (_DAMMATAN in text and _yehs(cell)):
         return found
     found = [finding for kind, shows_sign in _SEARCHES if shows_sign(text) for finding in kind(text)]
     return sorted(found, key=lambda finding: finding.start)
@@ -156,12 +196,13 @@ def find(cell: Cell) -> list[Finding]:
 
 RULE = Rule(
     _NAME,
-    finds="Letters that are gone: words of `?` or U+FFFD, `(cid:45)`, junk glyphs inside words, and the "
-    "codes of fonts from before Unicode.",
+    finds="Letters that are gone: words of `?` or U+FFFD, `(cid:45)`, junk glyphs inside words, the codes of "
+    "fonts from before Unicode, lam-alefs that became spaces, and lines whose lost spaces cannot be placed.",
     harm="Nothing can bring the letters back, so the text must be extracted or exported again.",
     example="???? ?????? ??? ????????",
-    leaves_alone="Question marks as punctuation, and bullets and emoji between words. It only reports, "
-    "except that U+FFFD is removed where it stands for a stroke that stretched a whole word.",
+    leaves_alone="Question marks as punctuation, and bullets and emoji between words. It only reports, but "
+    "for two glyphs that the words identify: U+FFFD for a stroke that stretched a word, and dammatan for "
+    "yeh.",
     find=cell_by_cell(find),
-    signs=_SIGNS,
+    signs=(*dict.fromkeys(sign for _, signs in _KINDS for sign in signs), _YEH_SIGN),
 )

@@ -16,7 +16,7 @@ from ghirbal.damage.finding import NO_COUNTS, Finding, changed_part
 from ghirbal.damage.habit import WITNESS, Found, damaged_cells
 from ghirbal.damage.punctuation import IN_WORD
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import EDGE, Sign, searcher
+from ghirbal.damage.signs import EDGE, SLIP, Sign, searcher
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
 
@@ -24,15 +24,15 @@ _NAME = "run-order"
 
 _DIGITS = "0123456789٠١٢٣٤٥٦٧٨٩"
 _FOREIGN = _DIGITS + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_STOP_SIGN = Sign(".!،:", before=(EDGE,), after=(ARABIC + ' .()"',))
+_STOP_SIGN = Sign(".!،:", before=(EDGE,), after=(ARABIC + ' .()"',), strength=SLIP)
 _RUN_SIGNS = (
-    Sign(_FOREIGN, before=(ARABIC,) * 3),
-    Sign(_FOREIGN, before=(ARABIC, ARABIC, '.،"()'), after=(_FOREIGN + " ",)),
+    Sign(_FOREIGN, before=(ARABIC,) * 3, strength=SLIP),
+    Sign(_FOREIGN, before=(ARABIC, ARABIC, '.،"()'), after=(_FOREIGN + " ",), strength=SLIP),
 )
-_GAP_SIGN = Sign(_DIGITS, after=(ARABIC,) * 2)
+_GAP_SIGN = Sign(_DIGITS, after=(ARABIC,) * 2, strength=SLIP)
 _BRACKET_SIGNS = (
     Sign(")]»", before=(" " + EDGE,), after=(ARABIC + _FOREIGN,)),
-    Sign("(", before=(ARABIC,) * 3, after=(" .،" + EDGE,)),
+    Sign("(", before=(ARABIC,) * 3, after=(" .،" + EDGE,), strength=SLIP),
 )
 _shows_runs, _shows_gap = searcher(*_RUN_SIGNS), searcher(_GAP_SIGN)
 _shows_brackets = searcher(*_BRACKET_SIGNS)
@@ -177,7 +177,8 @@ def _runs(document: Document) -> Found:
     suspects = [
         cell
         for cell in document.doubted()
-        if cell.habits.isdisjoint(_SETTLED) and (document.origin != TYPED or _shows_runs(cell.text))
+        if cell.habits.isdisjoint(_SETTLED)
+        and (document.origin != TYPED or (len(cell.text) < 2 * _A_PRINTED_LINE and _shows_runs(cell.text)))
     ]
     if not (suspects or glued):
         return

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.characters import HARAKAT, one_of
-from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
+from ghirbal.damage.characters import one_of
 
 #: In the first or last class of a sign, this stands for the edge of the cell.
 EDGE = "\n"
 #: How far a sign may reach on each side of its anchor.
 REACH = 3
-_COMMON = frozenset(ASCII + COMMON_PUNCTUATION + ARABIC + HARAKAT)
+#: How much cause a sign gives. One SURE sign is enough. Typists make a SLIP too, so it counts only in a text
+#: that may be from a page. A FAINT sign counts only among many. `gate.py` has the numbers.
+FAINT, SLIP, SURE = 1, 2, 4
 
 
 class Sign(NamedTuple):
@@ -25,6 +25,18 @@ class Sign(NamedTuple):
     anchor: str
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+
+    strength: int = SURE
+
+    def is_at(self, text: str, anchor: int) -> bool:
+        """Whether the neighbours of `text[anchor]` are the sign's."""
+        for place, chars in enumerate(self.after, anchor + 1):
+            if (text[place : place + 1] or EDGE) not in chars:
+                return False
+        for place, chars in enumerate(self.before, anchor - len(self.before)):
+            if (text[place] if place >= 0 else EDGE) not in chars:
+                return False
+        return True
 
     def pattern(self) -> str:
         """What must hold just after the anchor."""
@@ -37,6 +49,7 @@ class Sign(NamedTuple):
         return pattern
 
 
+@cache
 def any_of(*signs: Sign) -> re.Pattern[str]:
     # A pattern that starts with one class is searched for ten times faster than a list of choices.
     return re.compile(f"{anchors(*signs).pattern}(?:{'|'.join(sign.pattern() for sign in signs)})")
@@ -45,13 +58,6 @@ def any_of(*signs: Sign) -> re.Pattern[str]:
 def anchors(*signs: Sign) -> re.Pattern[str]:
     """A search that compiles faster than `any_of` and finds at least as much."""
     return re.compile(f"[{one_of(''.join(sign.anchor for sign in signs))}]")
-
-
-def gate(*signs: Sign) -> re.Pattern[str]:
-    """Like `anchors`, but a sign whose anchor is common in clean text must be there in full."""
-    rare = one_of(char for sign in signs if _COMMON.isdisjoint(sign.anchor) for char in sign.anchor)
-    choices = [sign.pattern() for sign in signs if not _COMMON.isdisjoint(sign.anchor)]
-    return re.compile(f"{anchors(*signs).pattern}(?:{'|'.join([f'(?<=[{rare}])'] * bool(rare) + choices)})")
 
 
 def searcher(*signs: Sign) -> Callable[[str], bool]:

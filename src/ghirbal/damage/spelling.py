@@ -1,7 +1,7 @@
 """What letter trigrams say of the first words of a cell. This is all that sound text pays for."""
 
 from ghirbal.damage import tables
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage.alphabet import LAST_ARABIC, spell, trigrams
 from ghirbal.damage.language import sum_of_trigrams
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
@@ -20,6 +20,10 @@ ODDS_SHIFT = 24
 _GIVE_UP_READING = GIVE_UP << ODDS_SHIFT
 SWAP_MASK = (1 << ODDS_SHIFT) - 1
 
+#: A letter that costs this much after the two before it is a rare trigram. So many among the first words
+#: of a cell suggest letters in no order.
+RARE_TRIGRAM, GIBBERISH = 8 * NAT, 6
+
 
 @remembered
 def read(key: bytes) -> int:
@@ -37,6 +41,17 @@ def read_head(head: list[bytes], cell_length: int) -> int:
         if total < _GIVE_UP_READING:
             break
     return total
+
+
+@remembered
+def _rare_trigrams(key: bytes) -> int:
+    costs = tables.numbers("spelling")
+    return sum([costs[index] >= RARE_TRIGRAM for index in trigrams(key)]) if max(key) <= LAST_ARABIC else 0
+
+
+def rare_trigrams(head: list[bytes]) -> int:
+    """In the words that have only the letters of Arabic. The model knows too little of the others."""
+    return sum(map(_rare_trigrams, head))
 
 
 def read_cell(spelt: bytes, cell_length: int) -> tuple[bytes, list[bytes], int]:

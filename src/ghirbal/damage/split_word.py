@@ -14,16 +14,16 @@ from ghirbal.damage.finding import NO_COUNTS, Finding, rewritten
 from ghirbal.damage.habit import Found
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import EDGE, Sign
+from ghirbal.damage.signs import EDGE, SLIP, Sign
 from ghirbal.damage.tables import NAT
 
 _NAME = "split-word"
 _MARKS, _SPACES = "detached_marks", "split_words"
 
 _SIGNS = (
-    Sign(HARAKAT, before=(" ",), after=(ARABIC + HARAKAT,)),
-    Sign(HARAKAT, before=(EDGE,)),
-    Sign("\u064b", before=("ا", " .")),
+    Sign(HARAKAT, before=(" ",), after=(ARABIC + HARAKAT,), strength=SLIP),
+    Sign(HARAKAT, before=(EDGE,), strength=SLIP),
+    Sign("\u064b", before=("ا", " ."), strength=SLIP),
 )
 # People put a mark between spaces to show it or as an ornament. Only extractors put one before a word.
 _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")

@@ -78,19 +78,19 @@ def likelier(line: str) -> str:
     return _turn(line) if backwards_odds(spell(joining.fold(line)).split()) >= _LIKELIER else line
 
 
-def _may_be_turned(cell: str) -> bool:
+def may_be_turned(cell: str) -> bool:
     return cell.rstrip(" ")[-1:] not in ENDINGS and len(cell) <= LONGEST_CELL
 
 
 def is_suspect(cell: str, spelt: bytes) -> bool:
-    return _may_be_turned(cell) and odds(cell, spelt.split()) >= PROVEN
+    return may_be_turned(cell) and odds(cell, spelt.split()) >= PROVEN
 
 
 def _gain(cell: Cell) -> int:
     text, keys = cell.text, cell.words()[0].split()
     if len(keys) < FEWEST_WORDS:
         return 0
-    if not _may_be_turned(text) or (total := odds(text, keys)) <= GIVE_UP:
+    if not may_be_turned(text) or (total := odds(text, keys)) <= GIVE_UP:
         return -WITNESS
     # A list that repeats itself counts one piece of evidence many times, and a long one drifts.
     if (len(set(keys)) * 3 < len(keys) * 2 and len(keys) < 100) or total < len(keys) * NAT * 0.6:

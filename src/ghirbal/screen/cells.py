@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal import arrays
-from ghirbal.damage import engine, word_order
+from ghirbal.damage import engine, gate, word_order
 from ghirbal.damage.characters import DELIBERATE
-from ghirbal.damage.signs import REACH
+from ghirbal.damage.signs import REACH, SLIP, SURE
 from ghirbal.kernels.compiled import at, entry, i64, stage, u8, u16, u64
 from ghirbal.kernels.decode import (
     BLOCK,
@@ -103,20 +103,23 @@ def _list_suspects(
 ) -> int:
     """How many cells of a row are suspect. Their numbers go to `cells`, as far as there is room."""
     units = work.decoder.units
-    count = number = seen = 0
+    count = number = seen = weak = length = longest = strengths = 0
     latest, head_read = -1, False  # The second is of the cell that a block starts with.
     while start < stop:
         end, complete = _block_end(data, start, stop, known)
         size, valid = decode(data, start, end, True, work.decoder)
         if not valid:
             return _UNDECODABLE
-        last, first = _find_cells(units, size, seen, signs, known, work, census), 0
+        last, weak_here = _find_cells(units, size, seen, signs, known, work, census)
+        first, weak, length = 0, weak + weak_here, length + size - seen
         for i in range(last + 1):
             after, ended = i64(work.ends[at(i)]), complete or i < last
-            unread = first < after and not head_read
-            suspect = work.signed[at(i)] or (
+            unread, longest = first < after and not head_read, max(longest, after - first)
+            cause = work.signed[at(i)] >= SURE or (
                 unread and reads_wrong(units, first, after, ended, known, work.anchors)
             )
+            strengths |= work.signed[at(i)] | SURE * cause
+            suspect = cause or work.signed[at(i)] != 0
             if suspect and number + i > latest:
                 latest, count = number + i, count + 1
                 if count <= len(cells):
@@ -127,7 +130,10 @@ def _list_suspects(
         start, seen = end, 0 if complete else _OVERLAP
         for _ in range(seen):
             start = character_start(data, start - 1)
-    return count
+    if strengths & SURE or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE):
+        return count
+    enough = strengths & SLIP or weak >= gate.FEWEST_FAINT
+    return count if enough and weak * gate.CHARACTERS_A_SIGN >= length else 0
 
 
 @stage
@@ -144,13 +150,14 @@ def _block_end(data: np.ndarray, start: int, stop: int, known: Record) -> tuple[
 @stage
 def _find_cells(
     units: np.ndarray, size: int, seen: int, signs: Record, known: Record, work: Record, census: np.ndarray
-) -> int:
-    """Note where each cell of a block ends and whether it shows a sign. Returns the last one's number.
+) -> tuple[int, int]:
+    """Note where each cell of a block ends, and what `shows_sign` says of it.
 
-    Also counts the glyph forms past the first `seen` characters.
+    Returns the last cell's number, and how many slips and faint signs there are. Also counts the glyph forms
+    past the first `seen` characters.
     """
     narrow_block(units, size, work.narrowed)
-    last, signed = 0, False
+    last = signed = weak = 0
     for i in range(0, size, LANES):
         lanes = _notable(work.narrowed, i, signs)
         while lanes:
@@ -160,10 +167,12 @@ def _find_cells(
             unit = units[at(place)]
             if known.roles[unit] == BREAK:
                 work.ends[at(last)], work.signed[at(last)] = place, signed
-                last, signed = last + 1, False
+                last, signed = last + 1, 0
             else:
-                signed = signed or shows_sign(units, place, size, signs)
+                if signed < SURE:
+                    shown = shows_sign(units, place, size, signs)
+                    signed, weak = signed | shown, weak + (shown != 0)
                 if unit >= _FIRST_FORM and place >= seen:
                     census[at(unit - _FIRST_FORM)] += 1
     work.ends[at(last)], work.signed[at(last)] = size, signed
-    return last
+    return last, weak

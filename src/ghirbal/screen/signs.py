@@ -14,7 +14,7 @@ import numpy as np
 from ghirbal.damage import engine
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import HARAKAT, between
-from ghirbal.damage.signs import EDGE, REACH, Sign
+from ghirbal.damage.signs import EDGE, FAINT, REACH, SLIP, SURE, Sign
 from ghirbal.kernels.compiled import at, stage, u8, u16, u32
 from ghirbal.kernels.decode import LINE_FEED, NARROWED, RARE, narrow, units_of
 from ghirbal.kernels.records import Record, layout, zeros
@@ -46,6 +46,7 @@ def sign_layout(signs: Sequence[Sign]) -> np.dtype:
     return layout(
         takes=(u32, (*shape, 1 << 16)),  # By group, place and unit: the signs that have the unit there.
         unsaid=(u32, shape),  # By group and place: the signs that take any unit there.
+        of_strength=(u32, (shape[0], SURE + 1)),  # By group and strength: the signs that have it.
         # A bit for each result of `narrow` that may anchor a sign, and the masks to test one.
         notable=(u8, 32),
         powers=(u8, 16),
@@ -59,6 +60,7 @@ def sign_table(signs: Sequence[Sign], also_notable: str = "") -> np.ndarray:
     unsaid[:] = ~u32(0)
     for number, sign in enumerate(signs):
         group, bit = number // _SIGNS_A_GROUP, u32(1 << number % _SIGNS_A_GROUP)
+        made["of_strength"][0, group, sign.strength] |= bit
         for place, chars in _classes(sign).items():
             takes[group, REACH + place, units_of(chars)] |= bit
             unsaid[group, REACH + place] &= ~bit
@@ -122,8 +124,9 @@ def _comparisons(signs: Sequence[Sign]) -> Any:
 
 
 @stage
-def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> bool:
-    """Whether `units[i]` anchors a sign. Beyond `units[:size]` lies a cell's edge."""
+def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> int:
+    """The strengths of the signs that `units[i]` anchors, as bits. Beyond `size` lies a cell's edge."""
+    shown = 0
     for group in range(len(known.takes)):
         signs = known.takes[group, REACH, units[at(i)]]
         # The nearest neighbours first, which nearly always settle it.
@@ -133,5 +136,6 @@ def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> bool:
             unit = units[at(i + step)] if 0 <= i + step < size else u16(LINE_FEED)
             signs &= known.takes[group, REACH + step, unit] | known.unsaid[group, REACH + step]
         if signs:
-            return True
-    return False
+            for strength in (FAINT, SLIP, SURE):
+                shown |= strength if signs & known.of_strength[group, strength] else 0
+    return shown

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ghirbal.damage import alphabet, engine, word_order
+from ghirbal.damage import alphabet, engine, spelling, word_order
 from ghirbal.damage import tables as stored
 from ghirbal.kernels.compiled import i64, stage, u64
 from ghirbal.kernels.decode import units_of
@@ -16,6 +16,9 @@ from ghirbal.screen.signs import sign_table
 LETTER, SILENT = 0x3F, 0x40
 # A unit's role.
 ENDING, STOP, BREAK = 1, 2, 4
+# A trigram's entry has a bit for each of these: it anchors a swapped spelling, ends a word, or is rare.
+# Above them are its odds of being reversed.
+ANCHOR, WORD_END, RARE, ODDS_SHIFT = 1, 2, 4, 3
 
 _SLOT_BITS = 15
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -68,19 +71,23 @@ def tables() -> np.ndarray:
     roles[units_of(word_order.STOPS)] |= STOP
     roles[units_of(engine.BREAKS + "\n")] = BREAK
 
-    trigrams = _numbers("reversal_odds").astype(np.int16) * 4
-    trigrams[::64] |= 2
+    trigrams = _numbers("reversal_odds").astype(np.int16) << ODDS_SHIFT
+    trigrams[::64] |= WORD_END
+    of_arabic = (slice(alphabet.LAST_ARABIC - 63),) * 3
+    rare = _numbers("spelling").reshape(64, 64, 64)[of_arabic] >= spelling.RARE_TRIGRAM
+    trigrams.reshape(64, 64, 64)[of_arabic] |= rare * np.int16(RARE)
     trigrams.reshape(64, 64, 64)[:, 0] = 0  # A trigram belongs to the word of its middle letter.
     triggers = stored.words("swap_triggers")
     swapped, anchors = _spelt(triggers), np.fromiter(triggers.values(), np.int64)
     padded, rows = np.pad(swapped, ((0, 0), (1, 1))).astype(np.int64), np.arange(len(anchors))
-    trigrams[padded[rows, anchors] << 12 | padded[rows, anchors + 1] << 6 | padded[rows, anchors + 2]] |= 1
+    trigrams[padded[rows, anchors] << 12 | padded[rows, anchors + 1] << 6 | padded[rows, anchors + 2]] |= (
+        ANCHOR
+    )
 
     classes = stored.words("word_classes")
     return packed(
         codes=codes,
         roles=roles,
-        # Four times the odds of reversal, plus two at a word's end and one at a swapped spelling's anchor.
         trigrams=trigrams,
         triggers=_slots(swapped, np.ones_like(anchors)),
         classes=_slots(_spelt(classes), np.fromiter(classes.values(), np.int64)),

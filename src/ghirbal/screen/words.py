@@ -2,13 +2,24 @@
 
 import numpy as np
 
-from ghirbal.damage import language, spelling, visual_order, word_order
+from ghirbal.damage import language, spelling, visual_order, word_gap, word_order
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
 from ghirbal.kernels.compiled import at, i64, stage, u64
 from ghirbal.kernels.records import Record
 from ghirbal.kernels.vectors import LANES, bits, load
-from ghirbal.screen.tables import ENDING, LETTER, MULTIPLIER, SILENT, STOP, look_up
+from ghirbal.screen.tables import (
+    ANCHOR,
+    ENDING,
+    LETTER,
+    MULTIPLIER,
+    ODDS_SHIFT,
+    RARE,
+    SILENT,
+    STOP,
+    WORD_END,
+    look_up,
+)
 
 _SPACE = 0x20
 _FIRST_LETTER, _LAST_LETTER = ord(min(NUMBER_OF)), ord(max(NUMBER_OF))
@@ -18,13 +29,13 @@ _FIRST_LETTER, _LAST_LETTER = ord(min(NUMBER_OF)), ord(max(NUMBER_OF))
 def reads_wrong(
     units: np.ndarray, start: int, stop: int, complete: bool, known: Record, anchors: np.ndarray
 ) -> bool:
-    """`spelling.read_head` of the cell `units[start:stop]`, and then its word order.
+    """`gate.reads_wrong` of the cell `units[start:stop]`.
 
     A cell that is not `complete` goes on in the next block.
     """
     codes, trigrams = known.codes, known.trigrams
     give_up = spelling.GIVE_UP if stop - start > spelling.SHORT_CELL else -(1 << 30)
-    words = total = anchored = 0
+    words = total = anchored = first_word = rare = 0
     index, i = u64(0), start
     while not bits(load(units, i) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
         i += LANES
@@ -38,7 +49,9 @@ def reads_wrong(
         index = index << u64(6) | u64(code)
         value = i64(trigrams[index & u64(0x3FFFF)])
         anchors[at(anchored)] = i
-        anchored, words, total = anchored + (value & 1), words + (value >> 1 & 1), total + (value >> 2)
+        first_word += (words == 0) & (code != 0)
+        anchored, words = anchored + (value & ANCHOR), words + (value & WORD_END != 0)
+        rare, total = rare + (value & RARE != 0), total + (value >> ODDS_SHIFT)
         if (words == HEAD) | (code == 0) & (total < give_up):
             break
     word_end = 0
@@ -47,7 +60,13 @@ def reads_wrong(
             hashed, _, word_end = _word(units, _word_start(units, start, anchor - 1, codes), stop, codes)
             if look_up(known.triggers, hashed):
                 return True
-    if total >= visual_order.SUSPECT or (i > stop and words and not complete):
+    if (
+        total >= visual_order.SUSPECT
+        or first_word >= word_gap.LONG_WORD
+        or (i > stop and words and not complete)
+    ):
+        return True
+    if total >= spelling.GIVE_UP and rare >= spelling.GIBBERISH:
         return True
     if not words or stop - start > word_order.LONGEST_CELL:
         return False

@@ -1,0 +1,104 @@
+"""`unreadable-text`: what the other rules have left does not read as language, for whatever reason."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, chain, islice
+
+from ghirbal.damage import legibility, lost_text, spelling
+from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.document import TYPED, Document
+from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import Found
+from ghirbal.damage.legibility import Kind
+from ghirbal.damage.rule import Rule
+from ghirbal.damage.signs import EDGE, FAINT, Sign, any_of
+from ghirbal.damage.tables import NAT
+from ghirbal.damage.word_gap import LONG_WORD
+
+_NAME = "unreadable-text"
+
+_FATHA, _OTHER_VOWELS = "\u064e", "\u064f\u0650\u0652"
+# What is common in unreadable text, and rare in any other.
+_SIGNS = (
+    Sign(HARAKAT, (" " + EDGE,), strength=FAINT),
+    Sign(_OTHER_VOWELS, (_FATHA,), strength=FAINT),
+    Sign(_FATHA, (_OTHER_VOWELS,), strength=FAINT),
+    Sign("أإآ", ("ا",), strength=FAINT),
+    Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
+    Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),
+    Sign(" ", after=(legibility.SELDOM_ALONE, " " + EDGE), strength=FAINT),
+)
+
+# Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
+_ENOUGH = 12 * NAT
+# In typed text only so many characters round each sign are read, unless they give this much cause.
+_AROUND, _CAUSE = 120, 7 * NAT
+# The language is judged afresh after so many tokens.
+_STRETCH = 300
+
+
+def _places(cell: Cell) -> Iterator[int]:
+    """Where a suspect may be unreadable."""
+    head = cell.words()[1]
+    if head and (spelling.rare_trigrams(head) >= spelling.GIBBERISH or len(head[0]) >= LONG_WORD):
+        yield 0
+    yield from (finding.start for finding in cell.reports.get(lost_text.RULE.name, ()))
+    yield from (sign.start() for sign in any_of(*_SIGNS).finditer(cell.text))
+
+
+def _gives_cause(document: Document, cell: Cell) -> bool:
+    read = -_AROUND
+    for place in _places(cell):
+        if abs(place - read) < _AROUND // 2:
+            continue
+        read = place
+        before = f"{document.beside(cell, -1)[-_AROUND:]} {cell.text[max(place - _AROUND, 0) : place]}"
+        after = f"{cell.text[place : place + _AROUND]} {document.beside(cell, 1)[:_AROUND]}"
+        # The first token may be cut, and so start with a mark.
+        tokens = (before[-_AROUND:] + after[:_AROUND]).split()[len(before) > _AROUND :]
+        if any(legibility.passages(tokens, legibility.kinds(tokens), _CAUSE)):
+            return True
+    return False
+
+
+def _finding(cell: Cell, numbers: list[int], tokens: list[str], kinds: list[Kind]) -> Finding:
+    """`numbers` are the places of the faulty `tokens` among those of the cell."""
+    spans = [token.span() for token in islice(re.finditer(r"\S+", cell.text), numbers[0], numbers[-1] + 1)]
+    kind = Counter(kinds).most_common(1)[0][0]
+    evidence = f"This passage does not read as language: {tokens[kinds.index(kind)][:40]} {kind.fault}."
+    rule = lost_text.RULE.name if kind in (legibility.RUN_TOGETHER, legibility.NO_SPACES) else _NAME
+    return Finding(rule, spans[0][0], spans[-1][1], evidence, None, "".join(tokens), {"words": len(tokens)})
+
+
+def find(document: Document) -> Found:
+    if document.origin == TYPED and not any(_gives_cause(document, cell) for cell in document.suspects):
+        return
+    cells = document.cells()
+    by_cell = [cell.text.split() for cell in cells]
+    tokens, starts = list(chain.from_iterable(by_cell)), [0, *accumulate(map(len, by_cell))]
+    stretches = (tokens[start : start + _STRETCH] for start in range(0, len(tokens), _STRETCH))
+    kinds = list(chain.from_iterable(map(legibility.kinds, stretches)))
+    faulty = defaultdict(list)
+    for at in chain.from_iterable(legibility.passages(tokens, kinds, _ENOUGH)):
+        if kinds[at].weight > 0:
+            faulty[bisect_right(starts, at) - 1].append(at)
+    for number, some in faulty.items():
+        cell, numbers = cells[number], [at - starts[number] for at in some]
+        yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
+
+
+RULE = Rule(
+    _NAME,
+    finds="Passages that read as no language after every repair: letters in no order, words in pieces, marks "
+    "without their letters, spellings that no word can have. The cause need not be known.",
+    harm="It looks like Arabic to anyone who cannot read it, and to a language identifier.",
+    example="ضصثق غعهخ حجدش سيبظ تنمظ طئءؤ رىةز ظذضث",
+    leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornament, and other languages in this "
+    "script. One odd word, or two, is no passage. It only reports.",
+    find=find,
+    signs=_SIGNS,
+)
