@@ -106,6 +106,6 @@ def test_a_worker_that_ends_in_the_middle_of_a_receipt_does_not_hang_the_run(tmp
 
     for name in "ab":
         write(tmp_path / f"{name}.jsonl", documents(1))
-    monkeypatch.setattr("ghirbal.run.shard.Task.__call__", cut_short)
+    monkeypatch.setattr("ghirbal.run.task.Task.__call__", cut_short)
     with pytest.raises(ghirbal.GhirbalError, match="A worker was killed"):
         ghirbal.audit(tmp_path, jobs=2)

@@ -34,11 +34,14 @@ class Probe:
         if self.fault == "build":
             self.identity = lambda: state["identity"]() | {"rules": "older"}
 
-    def process(self, name, columns, block):
-        if getattr(block, "first_row", 0):  # A Parquet file's later batches.
-            return self._process(name, columns, block)
+    def stages(self):
+        return ()
+
+    def process(self, block):
+        if getattr(block.block, "first_row", 0):  # A Parquet file's later batches.
+            return self._process(block)
         note = {
-            "file": name,
+            "file": block.name,
             "at": time.time(),
             "node": ray.get_runtime_context().get_node_id(),
             "ip": ray.util.get_node_ip_address(),
@@ -51,13 +54,15 @@ class Probe:
             time.sleep(0.02)
         if self.fault == "die":
             os._exit(1)
-        return 1 / 0 if self.fault == "raise" else self._process(name, columns, block)
+        return 1 / 0 if self.fault == "raise" else self._process(block)
 
 
 def main(folder, address, corpus, output=None, jobs=None, own=False, heavy=False, hold=False, fault=None):
     (folder / "notes").mkdir()
     execute = Request.execute
-    Request.execute = lambda self, job, *more: execute(self, Probe(job, folder, heavy, hold, fault), *more)
+    Request.execute = lambda self, job, *more, **named: execute(
+        self, Probe(job, folder, heavy, hold, fault), *more, **named
+    )
     if own:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             ray.init(address, logging_level="ERROR", log_to_driver=False)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from ghirbal import arrays
-from ghirbal.formats.base import Block, Columns
 from ghirbal.jobs import evidence, token_costs, verdicts
 from ghirbal.jobs.columns import Selection, names_of
 from ghirbal.jobs.execute import Request, from_sample
@@ -16,8 +15,9 @@ from ghirbal.report.intervals import clustered_interval, window_sums
 from ghirbal.report.results import AuditReport
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Outcome
+from ghirbal.run.rows import Placed
 from ghirbal.run.sample import Sample
-from ghirbal.run.tally import Tally
+from ghirbal.run.tally import Figures
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class AuditJob(TextJob):
     def identity(self) -> dict[str, Any]:
         return {"command": "audit", "tokenizers": self.tokenizers} | super().identity()
 
-    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
+    def process(self, block: Placed) -> Outcome:
         batch = block.texts()
-        gathered, damaged = evidence.Evidence(name, batch), []
+        gathered, damaged = evidence.Evidence(batch), []
         deliberate: Counter[str] = Counter()
-        for field, examined in self.examined(name, columns, batch, gathered):
+        for field, examined in self.examined(block, batch, gathered):
             deliberate += examined.deliberate
             if self.tokenizers:
                 texts = arrays.utf8(field.values)
@@ -40,16 +40,20 @@ class AuditJob(TextJob):
                     (texts.row(index).decode(), found) for index, (_, found) in examined.found.items()
                 ]
         tally, rows = gathered.tally(), len(batch.rows)
+        by_file = Counter(batch.files[list(gathered.damaged_rows())].tolist())
         tally |= {
             "deliberate": dict(deliberate),
-            "by_file": {name: {"rows": rows, "damaged_rows": tally["damaged_rows"]}},
+            "by_file": {
+                block.names[file]: {"rows": rows // len(block.files), "damaged_rows": by_file[file]}
+                for file in block.files
+            },
             "windows": window_sums(rows, tally["rules"] | {"damaged_rows": tally["damaged_rows"]}),
             "tokens": token_costs.tally(damaged, self.tokenizers),
         }
-        return Outcome(batch, tally, damaged=gathered.damaged_rows())
+        return Outcome(batch, tally)
 
 
-def _report(tally: Tally, common: dict[str, Any], tokens: token_costs.Loaded | None = None) -> AuditReport:
+def _report(tally: Figures, common: dict[str, Any], tokens: token_costs.Loaded | None = None) -> AuditReport:
     found, damaged = evidence.summary(tally), tally.get("damaged_rows", 0)
     intervals = {}
     if (sample := common.get("sample")) and "windows" in tally:

@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.corpus.stage import Stage
 from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.settings import Overrides, Settings, load
-from ghirbal.formats.base import Batch, Block, Columns, Unreadable, path_of
+from ghirbal.formats.base import Columns, Unreadable, path_of
 from ghirbal.jobs import decisions, evidence
 from ghirbal.jobs.columns import find, lookup, names_of
 from ghirbal.jobs.execute import Request, rules_version
@@ -24,7 +25,8 @@ from ghirbal.mt.scorer import load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
-from ghirbal.run.tally import Tally
+from ghirbal.run.rows import Placed, Rows
+from ghirbal.run.tally import Figures
 
 if TYPE_CHECKING:
     from ghirbal.filter.assess import Assessment
@@ -94,13 +96,16 @@ class CleanJob:
                 "--set min_words=3. To judge another column, name it with --column."
             )
 
-    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
+    def stages(self) -> Sequence[Stage]:
+        return ()
+
+    def process(self, block: Placed) -> Outcome:
         from ghirbal.filter.assess import assess
 
         # JSON Lines have no schema, so a score may turn up in any row.
-        wanted = self._wanted(name, columns)
+        wanted = self._wanted(block.name, block.columns)
         scored = len(wanted) > 1
-        batch = block.columns(wanted if scored else wanted | {(SCORE_COLUMN,): "number"})
+        batch = block.read(wanted if scored else wanted | {(SCORE_COLUMN,): "number"})
         text, score = batch.fields
         scores = arrays.scores(score.values)
         scored = scored or not np.isnan(scores).all() or (self.settings.needs_score and not self.scorer)
@@ -122,10 +127,16 @@ class CleanJob:
             chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: judged.decision_column()})
         originals = arrays.utf8(text.values)
         changes = [
-            evidence.change(name, batch.rows[row], text, originals.row(row).decode(), findings)
+            evidence.change(batch, row, text, originals.row(row).decode(), findings)
             for row, (_, findings) in sorted(repairs.items())
         ]
-        return Outcome(batch, self._tally(name, batch, judged, len(repairs), keep), chunks, changes)
+        return Outcome(
+            batch,
+            self._tally(batch, judged, len(repairs), keep),
+            int(keep.sum()),
+            chunks,
+            {"changes": changes},
+        )
 
     def _wanted(self, name: str, columns: Columns) -> Columns:
         wanted: Columns = {self.column.of(name, columns): "text"}
@@ -133,15 +144,15 @@ class CleanJob:
             wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
         return wanted
 
-    def _tally(self, name: str, batch: Batch, judged: Assessment, repaired: int, keep: np.ndarray) -> Tally:
-        gathered = evidence.Evidence(name, batch)
+    def _tally(self, batch: Rows, judged: Assessment, repaired: int, keep: np.ndarray) -> Figures:
+        gathered = evidence.Evidence(batch)
         found = {row: findings for row, findings in judged.found.items() if keep[row]}
         gathered.add(batch.fields[0], found, undecodable=judged.undecodable)
-        counts = {"kept": int(keep.sum()), "repaired": repaired} | TextColumn.tally(batch.fields[0])
-        return gathered.tally() | decisions.tally(name, batch, judged, self.settings) | counts
+        counts = {"repaired": repaired} | TextColumn.tally(batch.fields[0])
+        return gathered.tally() | decisions.tally(batch, judged, self.settings) | counts
 
 
-def _report(job: CleanJob, tally: Tally, common: dict[str, Any]) -> Report:
+def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
     settings = job.settings.as_dict() | {
         "column": job.column.reported(tally),
         "score_column": job.score_column,

@@ -11,9 +11,8 @@ from ghirbal import arrays
 from ghirbal.decisions import DECISIONS, KEPT
 from ghirbal.filter.policy import Check, checks
 from ghirbal.filter.settings import Settings
-from ghirbal.formats.base import Batch
-from ghirbal.jobs.evidence import where
-from ghirbal.run.tally import Tally, candidates, draw, examples
+from ghirbal.run.rows import Rows
+from ghirbal.run.tally import Figures, candidates, examples
 
 if TYPE_CHECKING:
     from ghirbal.filter.assess import Assessment
@@ -38,12 +37,12 @@ def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
     return {one.rule: one.evidence for one in reversed(findings) if one.repair is None}
 
 
-def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Tally:
+def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
     made = [check for check in checks(settings) if check.signal in judged.failed]
     counts = judged.counts()
-    texts, chance = arrays.utf8(batch.fields[0].values), draw(file, batch.rows)
+    texts, chance = arrays.utf8(batch.fields[0].values), batch.draw()
 
-    def example(row: int) -> Tally:
+    def example(row: int) -> Figures:
         decision = DECISIONS[judged.decisions[row]]
         start = texts.starts[row]
         head = texts.data[start : min(texts.stops[row], start + 4 * _EXCERPT + 4)].tobytes()
@@ -58,7 +57,7 @@ def tally(file: str, batch: Batch, judged: Assessment, settings: Settings) -> Ta
             if check.decision == decision and judged.failed[check.signal][row]
             for value in [judged.signals[check.signal][row].item()]
         ]
-        return where(file, batch.rows[row]) | {
+        return batch.place(row) | {
             "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
             "why": reasons,
             "damage": _unrepaired(judged, row),
@@ -90,7 +89,7 @@ def _histogram(values: np.ndarray, check: Check) -> dict[str, int]:
     return {str(place): rows for place, rows in enumerate(np.bincount(places).tolist()) if rows}
 
 
-def summary(total: Tally, settings: Settings) -> dict[str, Any]:
+def summary(total: Figures, settings: Settings) -> dict[str, Any]:
     """The `decisions`, `flagged`, `signals` and `examples` of a report."""
     signals = {}
     for check in checks(settings):

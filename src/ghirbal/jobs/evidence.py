@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ghirbal import arrays
 from ghirbal.damage import RULES, Finding, characters
-from ghirbal.formats.base import Batch, Field, path_of
-from ghirbal.run.tally import EXAMPLES, Tally, candidates, draw, examples, merge
+from ghirbal.formats.base import Field, path_of
+from ghirbal.run.rows import Rows
+from ghirbal.run.tally import EXAMPLES, Figures, candidates, examples, merge
 
 # By index into a field's values: the repaired text, and the findings.
 Found = Mapping[int, tuple[str, list[Finding]]]
@@ -50,14 +51,18 @@ def _gather(found: Found) -> dict[str, _Hits]:
 class Evidence:
     """What was found in one batch."""
 
-    def __init__(self, file: str, batch: Batch) -> None:
-        self._file, self._batch = file, batch
-        self._columns: Tally = {}
-        self._unread: Tally = {}
+    def __init__(self, batch: Rows) -> None:
+        self._batch = batch
+        self._columns: Figures = {}
+        self._unread: Figures = {}
         self._rows: dict[str, set[int]] = defaultdict(set)
         self._unrepaired: dict[str, set[int]] = defaultdict(set)
 
-    def note(self, beside_rows: Tally) -> None:
+    @cached_property
+    def _chance(self) -> np.ndarray:
+        return self._batch.draw()
+
+    def note(self, beside_rows: Figures) -> None:
         merge(self._unread, beside_rows)
 
     def add(self, field: Field, found: Found, *, undecodable: Sequence[int] = ()) -> None:
@@ -65,15 +70,15 @@ class Evidence:
             cause = (
                 f"{path_of(field.steps)} is not valid Unicode, so it was not examined. Mend it at its source"
             )
-            rows = self._batch.rows[field.owners[list(undecodable[:EXAMPLES])]].tolist()
+            places = map(self._batch.place, field.owners[list(undecodable[:EXAMPLES])])
             problems = [
                 {
-                    "rank": [self._file, row],
-                    "file": self._file,
-                    "place": f"row {row}" * (row >= 0),
+                    "rank": [file, row or 0],
+                    "file": file,
+                    "place": f"row {row}" * (row is not None),
                     "cause": cause,
                 }
-                for row in rows
+                for file, row in (place.values() for place in places)
             ]
             merge(self._unread, {"undecodable_fields": len(undecodable), "problems": problems})
         by_rule = _gather(found)
@@ -95,7 +100,7 @@ class Evidence:
     def damaged_rows(self) -> set[int]:
         return set().union(*(rows for rule, rows in self._rows.items() if not RULES[rule].notice))
 
-    def tally(self) -> Tally:
+    def tally(self) -> Figures:
         damaged = self.damaged_rows()
         rules = {rule: len(rows) for rule, rows in self._rows.items()}
         unrepaired = {
@@ -110,7 +115,7 @@ class Evidence:
 
     def _rule(
         self, rule: str, field: Field, found: Found, hits: _Hits, text_of: Callable[[int], str]
-    ) -> Tally:
+    ) -> Figures:
         indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
         self._rows[rule].update(owning := set(owners.tolist()))
@@ -118,11 +123,11 @@ class Evidence:
             self._unrepaired[rule].update(field.owners[list(hits.left)].tolist())
         texts = arrays.utf8(field.values)
         # `example` must not hold `self`, which holds it: the cycle would keep the whole batch in memory.
-        file, rows = self._file, self._batch.rows[owners]
+        batch = self._batch
 
-        def example(place: int) -> Tally:
+        def example(place: int) -> Figures:
             index = int(indices[place])
-            return where(file, rows[place]) | _excerpt(text_of(index), hits.first[index], found[index][1])
+            return batch.place(owners[place]) | _excerpt(text_of(index), hits.first[index], found[index][1])
 
         return {
             "rows": len(owning),
@@ -131,19 +136,13 @@ class Evidence:
             "unrepairable_fields": len(indices) - len(hits.proven),
             "characters": _census("".join(hits.characters)),
             "counts": dict(hits.counts),
-            "examples": candidates(np.arange(len(indices)), example, draw(file, rows), indices),
+            "examples": candidates(np.arange(len(indices)), example, self._chance[owners], indices),
         }
 
 
-def where(file: str, row: np.integer | int) -> Tally:
-    return {"file": file, "row": int(row) if row >= 0 else None}
-
-
-def change(
-    file: str, row: np.integer, field: Field, original: str, findings: list[Finding]
-) -> dict[str, Any]:
-    """The record of one repaired field, as `changes/` lists it."""
-    record = where(file, row)
+def change(batch: Rows, index: int, field: Field, original: str, findings: list[Finding]) -> dict[str, Any]:
+    """The record of one repaired field of the batch's row `index`, as `changes/` lists it."""
+    record = batch.place(index)
     record["column"] = path_of(field.steps)
     record["rules"] = list({finding.rule: None for finding in findings if finding.repair is not None})
     record["original"] = original
@@ -161,7 +160,7 @@ def _census(text: str) -> dict[str, int]:
     return census
 
 
-def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Tally:
+def _excerpt(text: str, finding: Finding, findings: list[Finding]) -> Figures:
     """The finding in its context, before and after. `marks` are the offending stretches of `before`."""
     start, end = max(0, finding.start - _CONTEXT), finding.end + _CONTEXT
     for other in findings:  # Half of a neighbour cannot be shown repaired, so the excerpt stops short of it.
@@ -217,7 +216,7 @@ def character_table(counts: Mapping[str, int]) -> list[dict[str, Any]]:
     ]
 
 
-def summary(tally: Tally) -> dict[str, Any]:
+def summary(tally: Figures) -> dict[str, Any]:
     """The `rules`, `notices`, `unrepaired` and `evidence` of a report."""
     rows = {rule: tally["rules"][rule] for rule in RULES if rule in tally.get("rules", {})}
     evidence = {

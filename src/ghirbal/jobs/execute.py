@@ -23,18 +23,18 @@ from ghirbal.run.inputs import Address, Addresses, Inputs
 from ghirbal.run.job import Job
 from ghirbal.run.runner import run
 from ghirbal.run.sample import Sample, run_sample
-from ghirbal.run.tally import Tally, examples
+from ghirbal.run.tally import Figures, Tally, examples
 
 R = TypeVar("R", bound=Result)
 # Makes a report of a tally and of the fields that `Result` has.
-Build = Callable[[Tally, dict[str, Any]], R]
+Build = Callable[[Figures, dict[str, Any]], R]
 
 
 @cache
 def rules_version() -> str:
     """Changes with any rule, table or built-in model, so that output of other rules is never mixed in."""
     root, digest = Path(ghirbal.__file__).parent, hashlib.sha256()
-    parts = ("damage", "kernels", "screen", "filter", "data/scorer")
+    parts = ("damage", "kernels", "screen", "filter", "dedup", "data/scorer")
     files = (file for part in parts for file in (root / part).rglob("*"))
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts:
@@ -98,14 +98,14 @@ class Request:
         )
         common = _coverage(done.tally, inputs, done.facts) | {
             "files": len(inputs.sources),
-            "waiting_shards": done.waiting,
+            "waiting_shards": len(done.missing),
             "output": None if self.output is None else str(self.output),
             "shards": done.shards,
             "resumed_shards": done.resumed,
             "seconds": perf_counter() - started,
         }
-        report = build(done.tally, common)
-        if done.folder and not done.waiting and not done.standing >= {*reports_of(rows=job.writes)}:
+        report = build(done.tally.figures, common)
+        if done.folder and not done.missing and not done.standing >= {*reports_of(rows=job.writes)}:
             kept = [
                 card.Kept(path, rows, shard.source.splits, shard.facts)
                 for path, (shard, rows) in sorted(done.kept_files.items())
@@ -125,7 +125,9 @@ def from_sample(job: Job, sample: Sample, build: Build[R]) -> R:
         "notes": sample.notes,
         **sample.origin,
     }
-    return build(tally, _coverage(tally, sample, sample.facts) | {"files": sample.files, "sample": described})
+    return build(
+        tally.figures, _coverage(tally, sample, sample.facts) | {"files": sample.files, "sample": described}
+    )
 
 
 def _coverage(tally: Tally, inputs: Inputs | Sample, facts: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -138,12 +140,12 @@ def _coverage(tally: Tally, inputs: Inputs | Sample, facts: dict[str, dict[str, 
         ],
         "skipped": inputs.skipped,
         "ignored": inputs.ignored,
-        "rows": tally.get("rows", 0),
-        "unreadable": tally.get("unreadable", 0),
-        "unreadable_by_file": dict(sorted(tally.get("unreadable_by_file", {}).items())),
-        "unreadable_files": dict(sorted(tally.get("unreadable_files", {}).items())),
-        "undecodable_fields": tally.get("undecodable_fields", 0),
-        "damaged_headers": dict(sorted(tally.get("damaged_headers", {}).items())),
-        "unexamined": sorted(tally.get("unexamined", {})),
-        "problems": examples(tally.get("problems", [])),
+        "rows": tally.rows,
+        "unreadable": tally.unreadable_by_file.total(),
+        "unreadable_by_file": dict(sorted(tally.unreadable_by_file.items())),
+        "unreadable_files": dict(sorted(tally.unreadable_files.items())),
+        "undecodable_fields": tally.figures.get("undecodable_fields", 0),
+        "damaged_headers": dict(sorted(tally.figures.get("damaged_headers", {}).items())),
+        "unexamined": sorted(tally.figures.get("unexamined", {})),
+        "problems": examples(tally.figures.get("problems", [])),
     }

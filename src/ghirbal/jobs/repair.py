@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ghirbal import arrays
+from ghirbal.corpus.stage import Stage
 from ghirbal.damage import RULES
 from ghirbal.decisions import DECISIONS
-from ghirbal.formats.base import Batch, Block, Columns, Field, path_of
+from ghirbal.formats.base import Columns, Field, path_of
 from ghirbal.jobs import evidence
 from ghirbal.jobs.columns import Selection, names_of
 from ghirbal.jobs.evidence import Evidence
@@ -20,7 +21,8 @@ from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
-from ghirbal.run.tally import Tally
+from ghirbal.run.rows import Placed, Rows
+from ghirbal.run.tally import Figures
 
 if TYPE_CHECKING:
     from ghirbal.screen import Examined
@@ -45,12 +47,17 @@ class TextJob:
 
         examine(arrays.from_strings([""]))
 
-    def examined(
-        self, name: str, columns: Columns, batch: Batch, gathered: Evidence
-    ) -> Iterator[tuple[Field, Examined]]:
+    def stages(self) -> Sequence[Stage]:
+        return ()
+
+    def examined(self, block: Placed, batch: Rows, gathered: Evidence) -> Iterator[tuple[Field, Examined]]:
         from ghirbal.screen import examine
 
-        gathered.note({"unexamined": dict.fromkeys(self.selection.passed_over(name, columns), 1)})
+        name, columns = block.name, block.columns
+        for file in block.files:
+            gathered.note(
+                {"unexamined": dict.fromkeys(self.selection.passed_over(block.names[file], columns), 1)}
+            )
         if batch.heading:
             found = examine(arrays.from_strings(batch.heading)).found.values()
             rules = {one.rule for _, findings in found for one in findings if not RULES[one.rule].notice}
@@ -67,15 +74,15 @@ class RepairJob(TextJob):
     def identity(self) -> dict[str, Any]:
         return {"command": "repair"} | super().identity()
 
-    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
+    def process(self, block: Placed) -> Outcome:
         batch = block.texts()
-        gathered, edits, changes = Evidence(name, batch), [], []
+        gathered, edits, changes = Evidence(batch), [], []
         spared: Counter[str] = Counter()
-        for field, examined in self.examined(name, columns, batch, gathered):
+        for field, examined in self.examined(block, batch, gathered):
             originals, new = arrays.utf8(field.values), {}
             spares, rows = (
                 self.selection.spares(field),
-                batch.rows[field.owners[list(examined.found)]].tolist(),
+                field.owners[list(examined.found)].tolist(),
             )
             for row, (index, (repaired, findings)) in zip(rows, examined.found.items(), strict=True):
                 original = originals.row(index).decode()
@@ -83,22 +90,27 @@ class RepairJob(TextJob):
                     spared[path_of(field.steps)] += 1
                 elif repaired != original:
                     new[index] = repaired
-                    changes.append(evidence.change(name, row, field, original, findings))
+                    changes.append(evidence.change(batch, row, field, original, findings))
             edits.append((field, new))
         changes.sort(key=lambda change: (change["row"] or 0, change["column"]))
         tally = gathered.tally() | {
-            "kept": len(batch.rows),
             "repaired": len({owner for field, new in edits for owner in field.owners[list(new)].tolist()}),
             "repaired_fields": len(changes),
             "spared_keys": dict(spared),
         }
-        return Outcome(batch, tally, {"kept": batch.select(np.ones(len(batch.rows), bool), edits)}, changes)
+        return Outcome(
+            batch,
+            tally,
+            len(batch.rows),
+            {"kept": batch.select(np.ones(len(batch.rows), bool), edits)},
+            {"changes": changes},
+        )
 
 
-def _report(tally: Tally, common: dict[str, Any]) -> Report:
+def _report(tally: Figures, common: dict[str, Any]) -> Report:
     return Report(
         command="repair",
-        decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
+        decisions=dict.fromkeys(DECISIONS, 0) | {"kept": common["rows"] - common["unreadable"]},
         repaired=tally.get("repaired", 0),
         repaired_fields=tally.get("repaired_fields", 0),
         spared_keys=dict(sorted(tally.get("spared_keys", {}).items())),

@@ -1,6 +1,6 @@
 """`mt score`: add a column of translation scores, and keep the rest as it is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.corpus.stage import Stage
 from ghirbal.decisions import DECISIONS, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
-from ghirbal.formats.base import Block, Columns
+from ghirbal.formats.base import Columns
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.text_column import TextColumn
 from ghirbal.mt.examples import PUBLISHED_THRESHOLD, moved
@@ -20,7 +21,8 @@ from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
-from ghirbal.run.tally import Tally
+from ghirbal.run.rows import Placed
+from ghirbal.run.tally import Figures
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,20 @@ class ScoreJob:
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
         self._scores(arrays.from_strings([""]))
 
-    def process(self, name: str, columns: Columns, block: Block) -> Outcome:
-        batch = block.columns({self.column.of(name, columns): "text"})
+    def stages(self) -> Sequence[Stage]:
+        return ()
+
+    def process(self, block: Placed) -> Outcome:
+        batch = block.read({self.column.of(block.name, block.columns): "text"})
         scores = self._scores(batch.fields[0].values)
         tally = {
-            "kept": len(scores),
             "flagged": int(np.count_nonzero(scores >= PUBLISHED_THRESHOLD)),
             "abstained": int(np.count_nonzero(np.isnan(scores))),
         } | TextColumn.tally(batch.fields[0])
         added = {self.score_column: arrays.from_numpy(scores)}
-        return Outcome(batch, tally, {"kept": batch.select(np.ones(len(scores), bool), added=added)})
+        return Outcome(
+            batch, tally, len(scores), {"kept": batch.select(np.ones(len(scores), bool), added=added)}
+        )
 
     def _scores(self, texts: pa.Array) -> np.ndarray:
         from ghirbal.filter.composed import composed
@@ -85,10 +91,10 @@ def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
     return np.where(scores >= threshold, np.maximum(scaled, PUBLISHED_THRESHOLD), below)
 
 
-def _report(job: ScoreJob, tally: Tally, common: dict[str, Any]) -> Report:
+def _report(job: ScoreJob, tally: Figures, common: dict[str, Any]) -> Report:
     return Report(
         command="mt score",
-        decisions=dict.fromkeys(DECISIONS, 0) | {"kept": tally.get("kept", 0)},
+        decisions=dict.fromkeys(DECISIONS, 0) | {"kept": common["rows"] - common["unreadable"]},
         settings={
             "column": job.column.reported(tally),
             "score_column": job.score_column,

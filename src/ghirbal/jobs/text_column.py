@@ -12,7 +12,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.formats.base import Batch, Block, Columns, Field, Steps, path_of
 from ghirbal.jobs.columns import MAY_BE_TEXT, find, lookup
 from ghirbal.run.job import Head
-from ghirbal.run.tally import Tally
+from ghirbal.run.tally import Figures
 
 # Bytes of Arabic in a mean value. With under three words, a column is categories or names, and no rival.
 _PHRASE = 30
@@ -48,10 +48,10 @@ class TextColumn:
         return bool(lookup(columns, self.name or "text"))
 
     @staticmethod
-    def tally(judged: Field) -> Tally:
+    def tally(judged: Field) -> Figures:
         return {"judged": {path_of(judged.steps): 1}}
 
-    def reported(self, tally: Tally) -> str:
+    def reported(self, tally: Figures) -> str:
         return self.name or ", ".join(sorted(tally.get("judged", ["text"])))
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, NamedTuple
 
 from ghirbal.damage import Finding
-from ghirbal.run.tally import Tally, examples
+from ghirbal.run.tally import Figures, examples
 
 if TYPE_CHECKING:
     from ghirbal.tokens.cost import Costs
@@ -26,7 +26,7 @@ def load(names: Sequence[str]) -> Loaded:
     return Loaded(tuple(cost.name for cost in empty.tokenizers), empty.not_loaded)
 
 
-def tally(damaged: Sequence[tuple[str, list[Finding]]], names: Sequence[str]) -> Tally:
+def tally(damaged: Sequence[tuple[str, list[Finding]]], names: Sequence[str]) -> Figures:
     if not damaged:
         return {}
     from ghirbal.tokens.cost import measure
@@ -34,7 +34,7 @@ def tally(damaged: Sequence[tuple[str, list[Finding]]], names: Sequence[str]) ->
 
     part = {}
     for cost in measure((pair for one in damaged for pair in word_pairs(*one)), names).tokenizers:
-        shown: Tally = {}
+        shown: Figures = {}
         for example in cost.examples:
             shown.setdefault(example.outcome, []).append({"rank": example.damaged, **asdict(example)})
         numbers = {key: value for key, value in asdict(cost).items() if isinstance(value, int)}
@@ -42,7 +42,7 @@ def tally(damaged: Sequence[tuple[str, list[Finding]]], names: Sequence[str]) ->
     return part
 
 
-def costs(total: Tally, loaded: Loaded) -> Costs:
+def costs(total: Figures, loaded: Loaded) -> Costs:
     from ghirbal.tokens.cost import Cost, Costs, Example
 
     rows = []

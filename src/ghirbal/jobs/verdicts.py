@@ -4,7 +4,7 @@ from typing import Any
 
 from ghirbal.damage import RULES
 from ghirbal.report.text import counted, percent
-from ghirbal.run.tally import Tally
+from ghirbal.run.tally import Figures
 
 # Pastes and OCR slips touch a few rows. Past half of a column, only a step in the pipeline explains it.
 _PIPELINE = 0.5
@@ -12,7 +12,7 @@ _PIPELINE = 0.5
 _SHAPED_SHARE = 0.1
 
 
-def of_column(column: Tally) -> dict[str, Any]:
+def of_column(column: Figures) -> dict[str, Any]:
     found = {
         rule: column["rules"][rule] for rule in RULES if rule in column["rules"] and not RULES[rule].notice
     }

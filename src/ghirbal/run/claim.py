@@ -143,8 +143,8 @@ class Claim:
         if not (entry := self._old["inputs"].get(name)):
             return False
         parts = [entry["bundle"]] if "bundle" in entry else _parts(self._old, name)
-        receipts = (self.folder.load(receipt_of(part)) for part in parts)
-        return any(receipt and name in receipt["tally"].get("unreadable_by_file", ()) for receipt in receipts)
+        receipts = (self.folder.receipt(receipt_of(part)) for part in parts)
+        return any(receipt and name in receipt.tally.unreadable_by_file for receipt in receipts)
 
     def _refuse_overlap(self) -> None:
         location = self.folder.location

@@ -6,13 +6,13 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 
 from ghirbal.errors import GhirbalError, require, suggestion
 from ghirbal.run.folder import Receipt
 from ghirbal.run.forked import run_forked
-from ghirbal.run.plan import Shard
-from ghirbal.run.shard import Advance, Task
+from ghirbal.run.task import Advance, Task, U
 from ghirbal.run.threads import in_order
 
 ENGINES = ("local", "ray")
@@ -46,20 +46,35 @@ class Schedule:
     def ranked(self) -> bool:
         return (self.world_size or 1) > 1
 
-    def share(self, shards: Sequence[Shard]) -> list[Shard]:
+    def share(self, shards: Sequence[U]) -> list[U]:
         """This rank's shards, largest first so that no worker is left with a long one at the end."""
         return sorted(shards, key=lambda shard: -shard.share)[self.rank or 0 :: self.world_size or 1]
 
-    def run(self, task: Task, shards: Sequence[Shard], advance: Advance) -> Generator[Receipt]:
+    def shares(self, units: Sequence[U]) -> list[list[U]]:
+        """This rank's share, and then the others', from the end that their owners come to last."""
+        size = self.world_size or 1
+        others = [replace(self, rank=((self.rank or 0) + turn) % size) for turn in range(1, size)]
+        rest = [unit for other in others for unit in reversed(other.share(units))]
+        return [self.share(units), rest] if rest else [self.share(units)]
+
+    def session(self) -> AbstractContextManager[None]:
+        """Keeps a cluster up from one step to the next."""
+        if self.engine != "ray":
+            return nullcontext()
+        from ghirbal.run.ray_session import session
+
+        return session(self.address, self.jobs)
+
+    def run(self, task: Task[U], shards: Sequence[U], advance: Advance) -> Generator[Receipt]:
         if self.engine == "ray":
             from ghirbal.run.ray_engine import run_on_ray
 
             return run_on_ray(task, shards, advance, self.address, self.jobs)
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        return _run_here(task, shards, advance, 1 if task.job.heavy else self.jobs or cores)
+        return _run_here(task, shards, advance, 1 if task.heavy else self.jobs or cores)
 
 
-def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) -> Generator[Receipt]:
+def _run_here(task: Task[U], shards: Sequence[U], advance: Advance, jobs: int) -> Generator[Receipt]:
     workers = min(jobs, len(shards))
     # Cores that the last round of shards leaves idle become threads inside them. That is also how a file
     # that cannot be split (one row group, or gzip) gets more than one core.
@@ -75,6 +90,6 @@ def _run_here(task: Task, shards: Sequence[Shard], advance: Advance, jobs: int) 
         yield from in_order(lambda call: task(*call, advance), calls, workers)
 
 
-def _may_fork(task: Task) -> bool:
+def _may_fork(task: Task[U]) -> bool:
     private = task.folder and task.folder.location.private
     return sys.platform == "linux" and not multiprocessing.current_process().daemon and not private

@@ -15,19 +15,26 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from ghirbal.errors import GhirbalError
 from ghirbal.run.plan import Shard
 from ghirbal.run.storage import Location, overlapped
+from ghirbal.run.tally import Tally
 
 FORMAT = 1
 REPORTS = ("report.json", "report.html", "README.md")
 MANIFEST = ".ghirbal/run.json"
-OUTPUT_FOLDERS = ("kept", "dropped", "changes", "decisions", "unreadable")
+OUTPUT_FOLDERS = ("kept", "dropped", "changes", "decisions", "duplicates", "unreadable")
 _STAGING = ".ghirbal/tmp"
 
-Receipt = dict[str, Any]
+
+class Receipt(NamedTuple):
+    """What vouches for the files of one task."""
+
+    key: str
+    files: dict[str, int]  # with their sizes
+    tally: Tally
 
 
 def outputs_of(shard_name: str) -> dict[str, str]:
@@ -35,10 +42,8 @@ def outputs_of(shard_name: str) -> dict[str, str]:
     return {
         "kept": f"kept/{shard_name}",
         "dropped": f"dropped/{shard_name}",
-        "changes": _short(f"changes/{shard_name}", ".jsonl"),
-        "decisions": _short(f"decisions/{shard_name}", ".jsonl"),
         "unreadable": f"unreadable/{shard_name}",
-    }
+    } | {kind: _short(f"{kind}/{shard_name}", ".jsonl") for kind in ("changes", "decisions", "duplicates")}
 
 
 def corrupt_copy_of(source_name: str) -> str:
@@ -128,6 +133,12 @@ class Folder:
     def remove(self, names: Iterable[str]) -> None:
         list(overlapped(lambda name: (self.location / name).remove(), names, local=self.location.local))
 
+    def remove_tree(self, name: str) -> None:
+        if self.location.local:
+            shutil.rmtree(Path(self.location.path, name), ignore_errors=True)
+        else:
+            self.remove(f"{name}/{below}" for below in (self.location / name).files())
+
     def load(self, name: str) -> dict[str, Any] | None:
         """A manifest or a receipt. One that a power cut left short counts as absent."""
         try:
@@ -139,6 +150,28 @@ class Folder:
                 f"{self.location}: a newer ghirbal wrote this folder. Upgrade, or choose another."
             )
         return stored
+
+    def receipt(self, name: str) -> Receipt | None:
+        stored = self.load(name)
+        return Receipt(stored["key"], stored["files"], Tally.from_json(stored["tally"])) if stored else None
+
+    def receipts(self, names: Mapping[str, str], sizes: Mapping[str, int]) -> Iterator[Receipt]:
+        """The receipts of these `names` by key whose files are all there, going by the folder's `sizes`."""
+        there = {key: name for key, name in names.items() if name in sizes}
+        for key, found in zip(
+            there, overlapped(self.receipt, there.values(), local=self.location.local), strict=True
+        ):
+            if found and found.key == key and found.files.items() <= sizes.items():
+                yield found
+
+    def write_receipt(self, name: str, receipt: Receipt) -> None:
+        stored = {
+            "format": FORMAT,
+            "key": receipt.key,
+            "files": receipt.files,
+            "tally": receipt.tally.as_json(),
+        }
+        self.write(name, json.dumps(stored, sort_keys=True).encode())
 
     def exists(self) -> bool:
         return not self.location.local or Path(self.location.path).exists()

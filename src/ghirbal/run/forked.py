@@ -15,18 +15,17 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from multiprocessing.connection import Connection, wait
-from typing import cast
+from typing import Any, cast
 
 from ghirbal.errors import GhirbalError
 from ghirbal.run.folder import Receipt
-from ghirbal.run.plan import Shard
-from ghirbal.run.shard import Advance, Task
+from ghirbal.run.task import Advance, Task, Unit
 
 # A shard, and the threads that it may use.
-Call = tuple[Shard, int]
+Call = tuple[Unit, int]
 
 
-def run_forked(task: Task, calls: Sequence[Call], advance: Advance, workers: int) -> Iterator[Receipt]:
+def run_forked(task: Task[Any], calls: Sequence[Call], advance: Advance, workers: int) -> Iterator[Receipt]:
     with ExitStack() as stack:
         for message in _messages(_start(task, calls, workers, stack), len(calls)):
             if isinstance(message, Exception):
@@ -37,7 +36,7 @@ def run_forked(task: Task, calls: Sequence[Call], advance: Advance, workers: int
                 yield message
 
 
-def _start(task: Task, calls: Sequence[Call], workers: int, stack: ExitStack) -> list[Connection]:
+def _start(task: Task[Any], calls: Sequence[Call], workers: int, stack: ExitStack) -> list[Connection]:
     """The workers end when `stack` closes, or this process does."""
     context, pipes = multiprocessing.get_context("fork"), []
     lifeline = context.Pipe(duplex=False)
@@ -73,7 +72,7 @@ def _messages(pipes: list[Connection], calls: int) -> Iterator[Receipt | int | E
             feed(pipe)
         while calls:
             for pipe in cast(list[Connection], wait(pipes)):
-                if isinstance(message := pipe.recv(), dict):
+                if isinstance(message := pipe.recv(), Receipt):
                     feed(pipe)
                     calls -= 1
                 yield message
@@ -84,7 +83,7 @@ def _messages(pipes: list[Connection], calls: int) -> Iterator[Receipt | int | E
 
 
 def _work(
-    task: Task, calls: Sequence[Call], pipe: Connection, lifeline: tuple[Connection, Connection]
+    task: Task[Any], calls: Sequence[Call], pipe: Connection, lifeline: tuple[Connection, Connection]
 ) -> None:
     def end_with_parent() -> None:
         lifeline[0].poll(None)

@@ -85,6 +85,7 @@ class Inputs:
     ignored: list[str] = field(default_factory=list)  # are no data
     companions: list[Source] = field(default_factory=list)  # what `datasets` saves beside its Arrow files
     configs: dict[str, dict[str, Any]] = field(default_factory=dict)  # what a card says of each, to pass on
+    references: list[Source] = field(default_factory=list)  # are compared with the sources, and not written
 
     def ignoring(self, names: Collection[str]) -> Inputs:
         return replace(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
+from ghirbal.corpus.stage import Stage
 from ghirbal.formats.base import Batch, Block, Columns, Unreadable
-from ghirbal.run.tally import Tally
+from ghirbal.run.rows import Placed
+from ghirbal.run.tally import Figures, Tally
 
 # Rows of one file, with its name and columns.
 Piece = tuple[str, Columns, Block | Unreadable]
@@ -18,13 +20,15 @@ Head = Callable[[str], list[Block]]
 @dataclass(frozen=True)
 class Outcome:
     batch: Batch
-    tally: Tally
+    figures: Figures
+    kept: int = 0
     # "kept" and "dropped", each from `batch.select`.
     chunks: dict[str, Any] = field(default_factory=dict)
-    # A record for each repaired field.
-    changes: list[dict[str, Any]] = field(default_factory=list)
-    # The rows of the batch in which an audit found damage.
-    damaged: Collection[int] = ()
+    # The lines for "changes" and "duplicates". Each starts with the `place` of its row.
+    lists: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def tally(self) -> Tally:
+        return Tally(len(self.batch.rows), self.kept, figures=self.figures)
 
 
 class Job(Protocol):
@@ -50,4 +54,7 @@ class Job(Protocol):
         The first glance is cheap. The next is a sample of the whole input, and is read only if asked for.
         """
 
-    def process(self, name: str, columns: Columns, block: Block) -> Outcome: ...
+    def stages(self) -> Sequence[Stage]:
+        """What must be known of the whole corpus before a row is decided, in order."""
+
+    def process(self, block: Placed) -> Outcome: ...

@@ -33,7 +33,11 @@ class Shard:
     name: str  # of its output files
     share: int  # of the file's bytes
     facts: dict[str, Any]  # of how it is read
+    number: int  # of its file in the run
     members: tuple[Shard, ...] = ()  # small files, or sheets, run as one shard under the first one's name
+
+    def __str__(self) -> str:
+        return str(self.source.location)
 
     @property
     def files(self) -> tuple[Shard, ...]:
@@ -47,12 +51,16 @@ def part_names(name: str, parts: int) -> list[str]:
     return [f"{name.removesuffix(suffix)}.part-{part:0{digits}}{suffix}" for part in range(parts)]
 
 
-def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Shard]:
-    """Files in `known` are cut as before. A file that cannot be opened is one shard, which says so."""
+def plan(sources: Sequence[Source], known: Mapping[str, list[Span]], first: int = 0) -> list[Shard]:
+    """Files in `known` are cut as before. A file that cannot be opened is one shard, which says so.
+
+    Files are numbered from `first`.
+    """
     total = sum(source.size for source in sources)
     part_bytes = min(max(total // _ENOUGH_SHARDS, SMALLEST_PART), _LARGEST_PART)
 
-    def shards_of(source: Source) -> list[Shard]:
+    def shards_of(number: int) -> list[Shard]:
+        source = sources[number]
         try:
             with source.open() as reader:
                 columns, spans = reader.columns(), known.get(source.name) or reader.split(part_bytes)
@@ -60,10 +68,13 @@ def plan(sources: Sequence[Source], known: Mapping[str, list[Span]]) -> list[Sha
         except UnreadableError:
             columns, spans, facts = {}, known.get(source.name) or [WHOLE], {}
         named = zip(spans, part_names(source.output, len(spans)), strict=True)
-        return [Shard(source, columns, span, name, source.size // len(spans), facts) for span, name in named]
+        return [
+            Shard(source, columns, span, name, source.size // len(spans), facts, first + number)
+            for span, name in named
+        ]
 
     local = all(source.location.local for source in sources)
-    shards = [shard for found in overlapped(shards_of, sources, local=local) for shard in found]
+    shards = [shard for found in overlapped(shards_of, range(len(sources)), local=local) for shard in found]
     shards = _bundled(shards)
     for name, times in Counter(shard.name for shard in shards).items():
         if times > 1:

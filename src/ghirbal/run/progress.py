@@ -9,7 +9,7 @@ _LOG_SECONDS = 60
 
 
 @contextmanager
-def progress(total: int, *, show: bool) -> Iterator[Callable[[int], object]]:
+def progress(total: int, label: str = "", *, show: bool) -> Iterator[Callable[[int], object]]:
     """Yields a function to call with the bytes done."""
     if not show:
         yield int
@@ -17,7 +17,9 @@ def progress(total: int, *, show: bool) -> Iterator[Callable[[int], object]]:
         from tqdm import tqdm
 
         tqdm.monitor_interval = 0  # Its thread would be alive when workers are forked.
-        with tqdm(total=total, unit="B", unit_scale=True, smoothing=0.05, leave=False, miniters=1) as bar:
+        with tqdm(
+            desc=label, total=total, unit="B", unit_scale=True, smoothing=0.05, leave=False, miniters=1
+        ) as bar:
             yield bar.update
     else:
         started = logged = monotonic()
@@ -31,7 +33,7 @@ def progress(total: int, *, show: bool) -> Iterator[Callable[[int], object]]:
 
                 logged = now
                 print(
-                    tqdm.format_meter(done, total, now - started, 0, unit="B", unit_scale=True),
+                    tqdm.format_meter(done, total, now - started, 0, label, unit="B", unit_scale=True),
                     file=sys.stderr,
                 )
 

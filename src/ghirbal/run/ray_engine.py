@@ -18,7 +18,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.run.folder import MANIFEST, Receipt
 from ghirbal.run.plan import WHOLE, Shard
 from ghirbal.run.ray_session import session
-from ghirbal.run.shard import Advance, Task
+from ghirbal.run.task import Advance, Task, U
 
 # Ray's own default.
 _RETRIES = 3
@@ -33,10 +33,10 @@ _SHARE = "Use a file system that every node mounts at the same path, or an objec
 
 
 def run_on_ray(
-    task: Task, shards: Sequence[Shard], advance: Advance, address: str | None, jobs: int | None
+    task: Task[U], shards: Sequence[U], advance: Advance, address: str | None, jobs: int | None
 ) -> Generator[Receipt]:
     with session(address, jobs):
-        heavy = task.job.heavy
+        heavy = task.heavy
         kind, amount = _needs(heavy, len(shards), jobs)
 
         def workers() -> int:
@@ -47,8 +47,9 @@ def run_on_ray(
         count = min(len(shards), max(least, sum(shard.share for shard in shards) // _GROUP_BYTES))
         waiting = deque(shards[first::count] for first in range(count))
         needs: dict[str, Any] = {"num_cpus": 0, "num_gpus": 1} if kind == "GPU" else {"num_cpus": amount}
-        remote, stored = ray.remote(max_retries=_RETRIES, **needs)(_run_group), ray.put(task)
-        running: dict[Any, Sequence[Shard]] = {}
+        remote: Any = ray.remote(max_retries=_RETRIES, **needs)(_run_group)
+        stored = ray.put(task)
+        running: dict[Any, Sequence[U]] = {}
         full, started = ray.available_resources().get(kind, 0) < amount, monotonic()
         try:
             while waiting or running:
@@ -79,13 +80,13 @@ def _needs(heavy: bool, shards: int, jobs: int | None) -> tuple[str, int]:
     return "CPU", max(1, int(min(share, smallest)))
 
 
-def _receipts(call: Any, group: Sequence[Shard]) -> list[Receipt]:
+def _receipts(call: Any, group: Sequence[U]) -> list[Receipt]:
     try:
         return ray.get(call)
     except ray.exceptions.RayError as error:
         if isinstance(cause := getattr(error, "cause", None), GhirbalError):
             raise GhirbalError(str(cause)) from None
-        place = f"{group[0].source.location}{' or a smaller file' if len(group) > 1 else ''}"
+        place = f"{group[0]}{' or a smaller file' if len(group) > 1 else ''}"
         last_line = str(error).strip().rpartition("\n")[2]
         if isinstance(error, ray.exceptions.RayTaskError):
             raise GhirbalError(
@@ -98,7 +99,7 @@ def _receipts(call: Any, group: Sequence[Shard]) -> list[Receipt]:
         ) from error
 
 
-def _run_group(task: Task, shards: Sequence[Shard], threads: int) -> list[Receipt]:
+def _run_group(task: Task[U], shards: Sequence[U], threads: int) -> list[Receipt]:
     """Refuses a node whose work would differ from the others', or would land where nobody looks."""
     node = f"Ray node {socket.gethostname()}"
     here = task.job.identity() | {"version": ghirbal.__version__}
@@ -106,8 +107,8 @@ def _run_group(task: Task, shards: Sequence[Shard], threads: int) -> list[Receip
         raise GhirbalError(f"{node} has another build of ghirbal. Install the same one everywhere.")
     if task.folder and not task.folder.load(MANIFEST):
         raise GhirbalError(f"{task.folder.location}: {node} does not see this folder. {_SHARE}")
-    if unseen := next((shard.source for shard in shards if shard.span != WHOLE and not _sees(shard)), None):
-        raise GhirbalError(f"{unseen.location}: {node} does not see this file, or sees another. {_SHARE}")
+    if unseen := next((one for one in shards if isinstance(one, Shard) and not _sees(one)), None):
+        raise GhirbalError(f"{unseen}: {node} does not see this file, or sees another. {_SHARE}")
     try:
         return [task(shard, threads) for shard in shards]
     except GhirbalError as error:
@@ -117,5 +118,5 @@ def _run_group(task: Task, shards: Sequence[Shard], threads: int) -> list[Receip
 def _sees(shard: Shard) -> bool:
     """Otherwise the file would be reported as unreadable, and the user sent to look for a fault in it."""
     with suppress(OSError), shard.source.location.open() as file:
-        return file.seek(0, io.SEEK_END) == shard.source.size
-    return False
+        return file.seek(0, io.SEEK_END) == shard.source.size or shard.span == WHOLE
+    return shard.span == WHOLE

@@ -11,7 +11,9 @@ from ghirbal.errors import UnreadableError
 from ghirbal.formats.base import Block, Columns, Unreadable, Window
 from ghirbal.run.inputs import Inputs, Source
 from ghirbal.run.job import Job, Piece
+from ghirbal.run.rows import Placed
 from ghirbal.run.shard import count, until_fault
+from ghirbal.run.stages import in_memory
 from ghirbal.run.storage import overlapped
 from ghirbal.run.tally import Tally
 
@@ -129,7 +131,16 @@ def run_sample(job: Job, sample: Sample) -> Tally:
         ]
 
     job, tally = job.fitted(sample.columns, head), Tally()
-    for index, (name, columns, block) in enumerate(sample.pieces):
-        result = block if isinstance(block, Unreadable) else job.process(name, columns, block)
-        count(tally, name, result, [0, index])
+    names: list[str] = []
+
+    def placed() -> Iterator[Placed]:
+        for name, columns, block in sample.pieces:
+            if isinstance(block, Unreadable):
+                count(tally, name, block, [0, len(names)])
+            else:
+                names.append(name)  # Windows may lack their rows' numbers, so each counts as a file.
+                yield Placed(block, columns, names, [len(names) - 1])
+
+    for block in in_memory(stages, list(placed())) if (stages := job.stages()) else placed():
+        count(tally, block.name, job.process(block), [0, block.files[0]])
     return tally

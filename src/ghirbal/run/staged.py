@@ -38,7 +38,9 @@ class Outputs:
         self._writers: dict[str, Writer] = {}
         self._lists: dict[str, BinaryIO] = {}
 
-    def write(self, reader: Reader, chunks: Mapping[str, Any], changes: list[dict[str, Any]]) -> None:
+    def write(
+        self, reader: Reader, chunks: Mapping[str, Any], lists: Mapping[str, list[dict[str, Any]]]
+    ) -> None:
         decisions: list[dict[str, Any]] = []
         for kind, chunk in chunks.items():
             if isinstance(chunk, Annotated):
@@ -49,7 +51,8 @@ class Outputs:
                 writer = reader.writer(self._open(self._names[kind]))
                 self._writers[kind] = self._stack.enter_context(closing(writer))
             self._writers[kind].write(chunk)
-        self._list("changes", changes)
+        for kind, records in lists.items():
+            self._list(kind, records)
         self._list("decisions", [{"file": self._source.name} | record for record in decisions])
 
     def _list(self, kind: str, records: list[dict[str, Any]]) -> None:

@@ -161,7 +161,7 @@ class Location:
     def open(self) -> BinaryIO:
         if self.local:
             return open(self.path, "rb")  # noqa: PTH123 (a Path costs as much as reading a small file)
-        return cast(BinaryIO, RemoteFile(self._range, self.attempt(lambda: self.fs.size(self.path))))
+        return cast(BinaryIO, RemoteFile(self.between, self.attempt(lambda: self.fs.size(self.path))))
 
     def publish(self, staged: Path) -> None:
         """Move a finished local file here."""
@@ -191,7 +191,7 @@ class Location:
         except FileNotFoundError:
             return  # Another rank came first.
 
-    def _range(self, start: int, stop: int) -> bytes:
+    def between(self, start: int, stop: int) -> bytes:
         def fetch() -> bytes:
             data = self.fs.cat_file(self.path, start=start, end=stop)
             if len(data) != stop - start:

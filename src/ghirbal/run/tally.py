@@ -1,23 +1,64 @@
-"""Counts that add up the same way in any order, over batches, shards and machines.
+"""Counts that add up the same way in any order, over batches, shards and machines."""
 
-A tally is plain JSON. Numbers add, mappings merge key by key, and a list holds the `EXAMPLES` entries of
-lowest `rank`. So its size does not grow with the corpus.
-"""
-
-import hashlib
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-Tally = dict[str, Any]
+from ghirbal.formats.base import Unreadable
+
+#: What a job counts, as plain JSON. Numbers add, mappings merge key by key, and a list holds the `EXAMPLES`
+#: entries of lowest `rank`. So its size does not grow with the corpus.
+Figures = dict[str, Any]
 
 EXAMPLES = 8
 
 
-def merge(total: Tally, part: Tally) -> Tally:
+@dataclass
+class Tally:
+    """What became of some rows. This is where rows read = rows judged + rows unreadable."""
+
+    rows: int = 0
+    kept: int = 0
+    unreadable_by_file: Counter[str] = field(default_factory=Counter)
+    unreadable_files: dict[str, str] = field(default_factory=dict)  # with the cause
+    figures: Figures = field(default_factory=dict)
+
+    def add(self, other: "Tally") -> None:
+        self.rows, self.kept = self.rows + other.rows, self.kept + other.kept
+        self.unreadable_by_file.update(other.unreadable_by_file)
+        merge(self.unreadable_files, other.unreadable_files)
+        merge(self.figures, other.figures)
+
+    def add_faults(self, name: str, faults: Sequence[Unreadable], position: list[int]) -> None:
+        """`position` puts the examples of one file in order."""
+        problems = [
+            {"rank": [name, *position, index], "file": name, "place": fault.place, "cause": fault.cause}
+            for index, fault in enumerate(faults[:EXAMPLES])
+        ]
+        if faults:
+            lost = sum(fault.rows for fault in faults)
+            self.add(Tally(lost, 0, Counter({name: lost}), {}, {"problems": problems}))
+
+    def as_json(self) -> Figures:
+        return {name: value for name, value in vars(self).items() if name != "figures"} | self.figures
+
+    @classmethod
+    def from_json(cls, stored: Figures) -> "Tally":
+        figures = dict(stored)
+        rows, kept, by_file = (
+            figures.pop("rows", 0),
+            figures.pop("kept", 0),
+            figures.pop("unreadable_by_file", {}),
+        )
+        return cls(rows, kept, Counter(by_file), figures.pop("unreadable_files", {}), figures)
+
+
+def merge(total: Figures, part: Figures) -> Figures:
     """Add `part` to `total`."""
     for key, value in part.items():
         if isinstance(value, dict):
@@ -32,16 +73,7 @@ def merge(total: Tally, part: Tally) -> Tally:
     return total
 
 
-def draw(name: str, rows: np.ndarray) -> np.ndarray:
-    """A number in [0, 1) for each row that looks random, and is the same in every run."""
-    seed = int.from_bytes(hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest())
-    mixed = rows.astype(np.uint64) + np.uint64(seed)
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's finaliser
-        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(multiplier)
-    return (mixed >> np.uint64(11)) / 2.0**53
-
-
-def candidates(among: np.ndarray, make: Callable[[int], Tally], *ranks: np.ndarray) -> list[Tally]:
+def candidates(among: np.ndarray, make: Callable[[int], Figures], *ranks: np.ndarray) -> list[Figures]:
     """Entries for the indices in `among` of lowest rank. `merge` calls `make` only for those it keeps."""
     if len(among) > 1000:  # Sorting a million labels to keep eight took a twentieth of their run.
         first = ranks[0][among]
@@ -50,6 +82,6 @@ def candidates(among: np.ndarray, make: Callable[[int], Tally], *ranks: np.ndarr
     return [{"rank": [float(rank[index]) for rank in ranks], "make": partial(make, index)} for index in best]
 
 
-def examples(entries: list[Tally]) -> list[Tally]:
+def examples(entries: list[Figures]) -> list[Figures]:
     """A tally's list as a report shows it."""
     return [{key: entry[key] for key in sorted(entry) if key != "rank"} for entry in entries]
