@@ -15,7 +15,7 @@ _WIDEST, _MOST_BANDS = 8, 32
 
 
 class Bands(NamedTuple):
-    """Locality-sensitive hashing: documents are compared if they agree in all of one band of the signature."""
+    """Locality-sensitive hashing: documents are compared if a whole band of their signatures agrees."""
 
     number: int
     width: int

@@ -1,10 +1,11 @@
 """From what the user typed to the files that a job reads, or a sample of them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from posixpath import dirname
 from typing import Any
 
 from ghirbal import arrays
@@ -85,13 +86,13 @@ def _is_report(source: Source) -> bool:
 
 def _side_files(sources: list[Source], needs: TextColumn | Selection) -> dict[str, bool]:
     """Small files that have neither the column to read nor Arabic prose, and whether each has any Arabic."""
-    sizes: Counter[str] = Counter()
+    by_folder: dict[str, Counter[str]] = defaultdict(Counter)
     for source in sources:
-        sizes[source.ending] += source.size
+        by_folder[dirname(source.name)][source.ending] += source.size
 
     def has_arabic(source: Source) -> bool | None:
         """None if it is no side file. One that cannot be read is none, so that the run names its fault."""
-        if source.ending == ".txt" == sizes.most_common(1)[0][0]:
+        if source.ending == ".txt" == by_folder[dirname(source.name)].most_common(1)[0][0]:
             return None  # A short document among documents.
         unsure = replace(source, reading=replace(source.reading, header_if_unsure=False))
         with suppress(UnreadableError), unsure.open() as reader:
