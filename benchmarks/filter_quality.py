@@ -16,7 +16,7 @@ import synthetic
 from build_scorer import MIXED, Corpus
 
 from ghirbal import arrays
-from ghirbal.decisions import DECISIONS, KEPT
+from ghirbal.decisions import KEPT
 from ghirbal.filter import kernel
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import load
@@ -25,7 +25,7 @@ from ghirbal.report.intervals import wilson
 from ghirbal.report.visible import visible
 
 WEAKER_SYSTEMS = ("opus-mt", "argos", "bergamot", "nllb", "bloom")
-NAMES = np.array(DECISIONS)
+NAMES = np.array(load().decisions)
 
 
 class Judged:
@@ -42,7 +42,7 @@ class Judged:
                 self.signals.setdefault(name, np.zeros(len(texts)))[rows] = values
         self.dropped = ~np.isin(self.decision, list(KEPT))
         if preset == "default":
-            self.flagged = self.signals["builtin_score"] >= load().builtin_threshold
+            self.flagged = self.signals["builtin_score"] >= load().thresholds["builtin_threshold"]
 
 
 def share(hits, rows=None, interval=False):

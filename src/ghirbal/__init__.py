@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ghirbal.damage import repair as repair
     from ghirbal.damage import scan as scan
     from ghirbal.errors import GhirbalError as GhirbalError
+    from ghirbal.filter.rule import Check as Check
+    from ghirbal.filter.rule import Rule as Rule
     from ghirbal.jobs.audit import audit as audit
     from ghirbal.jobs.clean import clean as clean
     from ghirbal.jobs.repair import repair_files as repair_files
@@ -24,9 +26,11 @@ if TYPE_CHECKING:
 # Resolved on use, so that `--help`, `lint` and `repair(text)` never load Arrow or Numba.
 _HOMES = {
     "AuditReport": "report.results",
+    "Check": "filter.rule",
     "Finding": "damage",
     "GhirbalError": "errors",
     "Report": "report.results",
+    "Rule": "filter.rule",
     "Sifted": "jobs.sift",
     "Verdict": "jobs.sift",
     "audit": "jobs.audit",

@@ -1,19 +1,8 @@
-"""What can be decided of a document, and the columns that hold it. Reports need these without the filter."""
+"""What reports and jobs need to know of decisions without loading the filter. Its rules name the rest."""
 
 SCORE_COLUMN = "mmbert_translated_score"
 DECISION_COLUMN = "ghirbal_decision"
+# The AraMix-Native card's line: a score of this or more counts as translated.
+PUBLISHED_THRESHOLD = 0.1
 
-# A document gets the first that applies.
-MEANINGS = {
-    "mojibake": "Too many characters were lost or decoded with the wrong encoding.",
-    "damaged": "Too much of the text is lost or unreadable, and cannot be repaired.",
-    "too_little_arabic": "Too few Arabic words to judge, or no text at all.",
-    "other_language": "Persian, Urdu, Pashto, Kurdish or another language written in Arabic script.",
-    "catalog_mt": "Machine-translated product and manufacturer boilerplate.",
-    "garbled": "Keyword lists, menus or repeated phrases in place of sentences.",
-    "translated": "Scored as machine translation.",
-    "kept_classical": "Scored as translation, but vocalised as classical text is, so kept.",
-    "kept": "Passed every rule.",
-}
-DECISIONS = tuple(MEANINGS)
 KEPT = frozenset({"kept_classical", "kept"})

@@ -15,9 +15,10 @@ from support.damaged import DAMAGES, SENTENCES
 from support.filtering import DEMO
 
 from ghirbal import arrays, damage, screen
-from ghirbal.filter import kernel, unrepaired
+from ghirbal.filter import kernel
+from ghirbal.filter.assess import assess
 from ghirbal.filter.linear import LinearScorer
-from ghirbal.filter.signals import extended
+from ghirbal.filter.settings import load
 from ghirbal.filter.windows import windows
 from ghirbal.kernels.decode import BLOCK
 
@@ -66,8 +67,8 @@ def alone(row):
 def check(rows):
     texts = column(rows)
     counts, examined, made = count(arrays.utf8(texts)), screen.examine(texts), windows(arrays.utf8(texts))
-    signals = extended(counts, unrepaired.measure(len(rows), examined.found, {}), np.ones(len(rows)))
-    assert all(np.isfinite(values).all() for values in signals.values())
+    signals = assess(texts, load(overrides={"repair": False})).signals
+    assert all(np.isfinite(values).all() for name, values in signals.items() if "score" not in name)
     for number, row in enumerate(row or b"" for row in rows):
         text = row.decode(errors="ignore")
         valid = text.encode() == row

@@ -6,8 +6,6 @@ import pytest
 from support.filtering import DEMO, DEMO_ROWS, NEWS, NO_SCORER, card, default, document
 
 import ghirbal
-from ghirbal.decisions import DECISIONS
-from ghirbal.filter.policy import checks
 from ghirbal.filter.settings import load
 
 NATIVE_INDUSTRY = [
@@ -34,7 +32,7 @@ SONG = f"\n{REFRAIN}\n".join(
 
 def test_the_demo_sample_meets_every_decision():
     sifted = ghirbal.sift({key: [row[key] for row in DEMO_ROWS] for key in DEMO_ROWS[0]})
-    assert all(sifted.counts[decision] for decision in DECISIONS)
+    assert all(sifted.counts[decision] for decision in load().meanings)
     assert len(sifted.assessment.repairs) == 4
     assert all(rows.any() for rows in sifted.assessment.flagged.values())
 
@@ -66,10 +64,10 @@ def test_nine_bad_characters_never_drop():
     ],
 )
 def test_a_value_at_its_threshold_drops_and_one_under_it_does_not(signal, name):
-    (check,) = (check for check in checks(load()) if check.signal == signal)
+    ((rule, check),) = ((r, c) for r in load().rules for c in r.checks if c.signal == signal)
     value = ghirbal.judge(DEMO[name]).signals[signal]
-    assert default(DEMO[name]) == default(DEMO[name], **{check.setting: value}) == check.decision
-    assert default(DEMO[name], **{check.setting: math.nextafter(value, math.inf)}) != check.decision
+    assert default(DEMO[name]) == default(DEMO[name], **{check.setting: value}) == rule.decision
+    assert default(DEMO[name], **{check.setting: math.nextafter(value, math.inf)}) != rule.decision
 
 
 @pytest.mark.parametrize(("words", "decision"), [(200, "kept"), (201, "garbled")])

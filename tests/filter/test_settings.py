@@ -3,23 +3,23 @@ import pickle
 import pytest
 
 from ghirbal import GhirbalError
-from ghirbal.filter.policy import checks
-from ghirbal.filter.settings import KEYS, load
+from ghirbal.filter.linear import LinearScorer
+from ghirbal.filter.settings import load
 
 
 def test_overrides_come_after_the_file_and_the_file_may_name_the_preset(tmp_path):
     config = tmp_path / "settings.toml"
     config.write_text('preset = "aramix"\nmin_words = 5\nscore_threshold = 0.5\n')
     settings = load(None, config, ["min_words = 7"])
-    assert (settings.preset, settings.min_words, settings.score_threshold) == ("aramix", 7, 0.5)
+    assert settings.as_dict().items() >= {"preset": "aramix", "min_words": 7, "score_threshold": 0.5}.items()
     assert load("default", config).preset == "default"
     assert pickle.loads(pickle.dumps(settings)) == settings
 
 
 @pytest.mark.parametrize("preset", ["default", "aramix"])
 def test_settings_come_back_from_their_own_record(preset):
-    settings = load(preset, None, {"min_words": 3})
-    assert load(None, None, settings.as_dict()) == settings
+    settings = load(preset, None, {"min_words": 3, "garbled": "off", "catalog_threshold": "off"})
+    assert load(None, None, settings.as_dict()).as_dict() == settings.as_dict()
 
 
 @pytest.mark.parametrize(
@@ -69,5 +69,6 @@ def test_a_bad_file_is_named(tmp_path, content, message):
 
 
 def test_every_threshold_has_a_check_that_follows_it():
-    numbers = {name: 1 for name, key in KEYS.items() if key.type is not bool}
-    assert {check.setting: check.threshold for check in checks(load(overrides=numbers))} == numbers
+    numbers = dict.fromkeys(load().thresholds, 1)
+    rules = load(overrides=numbers).with_scorer(LinearScorer.builtin()).rules
+    assert {check.setting: check.threshold for rule in rules for check in rule.checks} == numbers

@@ -6,7 +6,7 @@ from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, cli, documents, 
 import ghirbal
 from ghirbal import GhirbalError
 from ghirbal.cli.main import main
-from ghirbal.decisions import DECISIONS
+from ghirbal.filter.settings import load
 
 formats = pytest.mark.parametrize("name", ["in.parquet", "in.jsonl"])
 
@@ -26,7 +26,7 @@ def test_the_layout_of_a_run(tmp_path, name):
     report = json.loads((out / "report.json").read_text(encoding="utf-8"))
     assert next(iter(report.items())) == ("format", 1)
     assert (report["rows"], report["repaired"], report["unreadable"]) == (5, 1, 0)
-    assert report["decisions"] == dict.fromkeys(DECISIONS, 0) | {
+    assert report["decisions"] == dict.fromkeys(load().decisions, 0) | {
         "kept": 3,
         "too_little_arabic": 1,
         "translated": 1,

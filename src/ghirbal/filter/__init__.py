@@ -1,1 +1,1 @@
-"""Signals from one pass over Arrow buffers, and the presets that turn them into a decision."""
+"""Rules that measure a batch of texts, and the presets that turn their signals into a decision."""

@@ -1,71 +1,90 @@
 """Repair, measure and decide a batch of texts: the one path under `clean`, `sift`, `judge` and `explain`."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
-from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
+from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
-from ghirbal.filter import kernel, policy, unrepaired
-from ghirbal.filter.composed import compose, composed
+from ghirbal.filter.composed import compose
+from ghirbal.filter.documents import Columns, Documents
 from ghirbal.filter.linear import LinearScorer
+from ghirbal.filter.measure import measure
+from ghirbal.filter.rule import Signals
+from ghirbal.filter.rules import translated
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Settings
-from ghirbal.filter.signals import card, extended
-from ghirbal.screen import Found, examine
+from ghirbal.screen import Found
 
 
 @dataclass(frozen=True)
 class Assessment:
     """Each array has one value a row."""
 
-    decisions: np.ndarray  # Indices into `DECISIONS`.
+    documents: Documents
+    decisions: np.ndarray  # Indices into `names`.
     keep: np.ndarray
-    signals: dict[str, np.ndarray]
-    # By source of scores: rows that the other rules passed and it called translated.
-    flagged: dict[str, np.ndarray]
-    found: Found  # The rows with a finding, whether or not it has a repair.
-    repairs: Found  # Only the rows that changed.
+    signals: Signals
     failed: dict[str, np.ndarray]  # By signal: rows on the wrong side of its threshold.
-    undecodable: list[int]  # The rows that are not valid UTF-8.
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.documents.settings.decisions
+
+    @property
+    def found(self) -> Found:
+        """The rows with a finding, whether or not it has a repair."""
+        return self.documents.found
+
+    @property
+    def repairs(self) -> Found:
+        """Only the rows that changed."""
+        return self.documents.repairs
+
+    @property
+    def undecodable(self) -> list[int]:
+        """The rows that are not valid UTF-8."""
+        return self.documents.undecodable
+
+    @property
+    def flagged(self) -> dict[str, np.ndarray]:
+        """By source of scores: the rows that the other rules passed and it called translated."""
+        failed = {signal: self.failed[signal] for signal in translated.SOURCES if signal in self.failed}
+        if (column := translated.COLUMN.signal) in failed and np.isnan(self.signals[column]).all():
+            failed = {signal: rows for signal, rows in failed.items() if signal != column or rows.any()}
+        reached = self.decisions >= self.names.index(translated.RULE.decision)
+        return {translated.SOURCES[signal]: rows & reached for signal, rows in failed.items()}
+
+    def given(self, decision: str) -> np.ndarray:
+        """Which rows have this decision."""
+        return self.decisions == self.names.index(decision)
+
+    def overruled(self, decision: str, rows: np.ndarray) -> Self:
+        """The same, with a later decision for those of the masked `rows` that every rule kept.
+
+        `decision` is that of a rule without a measure, such as `duplicate`.
+        """
+        decisions = self.decisions.copy()
+        decisions[rows & self.keep] = self.names.index(decision)
+        return replace(self, decisions=decisions, keep=self.keep & ~rows)
 
     def counts(self) -> dict[str, int]:
         """Rows by decision, zeros included."""
-        rows = np.bincount(self.decisions, minlength=len(DECISIONS))
-        return dict(zip(DECISIONS, rows.tolist(), strict=True))
+        rows = np.bincount(self.decisions, minlength=len(self.names))
+        return dict(zip(self.names, rows.tolist(), strict=True))
 
     def decision_column(self) -> pa.Array:
         """The name of each row's decision."""
-        return _decision_names().take(arrays.from_numpy(self.decisions))
+        return arrays.from_strings(self.names).take(arrays.from_numpy(self.decisions))
 
     def tags(self) -> dict[str, pa.Array]:
         """The columns that `clean --tag` adds: the decision, then each signal."""
         signals = {f"ghirbal_{name}": arrays.from_numpy(values) for name, values in self.signals.items()}
         return {DECISION_COLUMN: self.decision_column()} | signals
-
-
-@cache
-def _decision_names() -> pa.Array:
-    return arrays.from_strings(DECISIONS)
-
-
-def with_scorer(settings: Settings, scorer: Scorer | None) -> Settings:
-    """`settings` with the scorer's own threshold, unless one was set."""
-    if scorer is None or settings.scorer_threshold is not None:
-        return settings
-    return replace(settings, scorer_threshold=scorer.threshold)
-
-
-def require_score(settings: Settings, available: bool) -> None:
-    if settings.needs_score and not available:
-        raise GhirbalError(
-            f"The {settings.preset} preset needs a translation score, and there is none. Give one (the "
-            f"column {SCORE_COLUMN}, or --score), or a model with --scorer, or use --preset default."
-        )
 
 
 def assess(
@@ -74,68 +93,39 @@ def assess(
     scores: np.ndarray | None = None,
     scorer: Scorer | None = None,
     builtin: LinearScorer | None = None,
+    columns: Columns | None = None,
 ) -> Assessment:
     """Judge every row. Safe to call from several threads.
 
-    `scores` are float64, with NaN for null. `builtin` stands in for the shipped model, as cross-validation
-    needs.
+    `scores` are float64, with NaN for null, and no scores are the same as all null. `columns` are those that
+    `settings.columns` names. `builtin` stands in for the shipped model, as cross-validation needs.
     """
-    require_score(settings, scores is not None or scorer is not None)
-    settings = with_scorer(settings, scorer)
+    settings = settings.with_scorer(scorer)
     rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
-    size = len(rows.starts)
-    if scores is not None and len(scores) != size:
-        raise GhirbalError(f"There are {len(scores)} scores for {size} texts. Give one score for each text.")
-
-    model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
-    examined = examine(rows) if settings.repairs else None
-    found, repairs = (examined.found, examined.repaired) if examined else ({}, {})
-    signals, undecodable = _measure(rows, settings, model, found, repairs)
-    signals["score"] = np.full(size, np.nan) if scores is None else scores
-    failed = policy.failures(signals, settings, scores is not None)
-    decisions = policy.decide(failed, settings)
-    if scorer is not None:
+    _check_scores(scores, len(rows.starts), settings)
+    documents = Documents(rows, settings, scores, columns, builtin)
+    signals: Signals = {}
+    for rule in settings.rules:
+        signals |= measure(rule, documents)
+    if scorer is not None and settings.checks(translated.SCORER):
         # A model may be thousands of times slower than the rules, so it sees only what they would keep.
-        passed = np.flatnonzero(policy.KEEPS[decisions]).tolist()
-        signals["scorer_score"] = np.full(size, np.nan)
-        if passed:
-            judged = [repairs[row][0] if row in repairs else _lossy(rows, row) for row in passed]
-            signals["scorer_score"][passed] = scorer.score(arrays.from_strings(list(map(compose, judged))))
-        failed = policy.failures(signals, settings, scores is not None)
-        decisions = policy.decide(failed, settings)
-
-    reached = decisions >= DECISIONS.index("translated")
-    flagged = {
-        source: failed[signal] & reached
-        for signal, source in policy.SOURCES.items()
-        if signal in failed and (signal != "score" or scores is not None)
-    }
-    return Assessment(
-        decisions, policy.KEEPS[decisions], signals, flagged, found, repairs, failed, undecodable
-    )
+        late = signals[translated.SCORER.signal] = np.full(documents.size, np.nan)
+        if passed := np.flatnonzero(_decide(documents, signals).keep).tolist():
+            late[passed] = scorer.score(arrays.from_strings([compose(documents.text(row)) for row in passed]))
+    return _decide(documents, signals)
 
 
-def _measure(
-    rows: Utf8, settings: Settings, model: LinearScorer | None, found: Found, repairs: Found
-) -> tuple[dict[str, np.ndarray], list[int]]:
-    count = partial(kernel.count, repetition=settings.extended, weights=model.weights if model else None)
-    counts = count(rows.without(list(repairs)), signs=not settings.repairs)
-    # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
-    lossy = {row: _lossy(rows, row) for row in counts["undecodable"].nonzero()[0].tolist()}
-    signed = {row: _lossy(rows, row) for row in counts["mojibake_signs"].nonzero()[0].tolist()}
-    again = {row: text for row, (text, _) in repairs.items()} | lossy
-    if again := composed(rows, again) if settings.extended else again:
-        counts[list(again)] = count(arrays.encode(list(again.values())))
-    left = unrepaired.measure(len(counts), found, signed | lossy)
-
-    if not settings.extended:
-        return card(counts, left), list(lossy)
-    if model is None:
-        return extended(counts, left, lean=np.zeros(len(counts))), list(lossy)
-    margins = model.margins(counts)
-    lean = np.fmax(margins / model.line, 0)
-    return extended(counts, left, lean) | {"builtin_score": model.from_margins(margins)}, list(lossy)
+def _check_scores(scores: np.ndarray | None, rows: int, settings: Settings) -> None:
+    if scores is None and settings.needs_score:
+        raise GhirbalError(
+            f"The {settings.preset} preset needs a translation score, and there is none. Give one (the "
+            f"column {SCORE_COLUMN}, or --score), or a model with --scorer, or use --preset default."
+        )
+    if scores is not None and len(scores) != rows:
+        raise GhirbalError(f"There are {len(scores)} scores for {rows} texts. Give one score for each text.")
 
 
-def _lossy(rows: Utf8, row: int) -> str:
-    return rows.row(row).decode(errors="replace")
+def _decide(documents: Documents, signals: Signals) -> Assessment:
+    policy = documents.settings.policy
+    decisions, failed = policy.decide(signals, documents.size)
+    return Assessment(documents, decisions, policy.keeps[decisions], signals, failed)

@@ -34,7 +34,10 @@ def count(
 ) -> Counts:
     """The `counters` of each row. Repetition, signs of mojibake and a linear model run only on request."""
     counts = np.zeros(len(texts.starts), COUNTS)
-    weights = _NO_WEIGHTS if weights is None else weights
+    if weights is None:
+        weights = _NO_WEIGHTS
+    elif weights.flags.writeable:  # As after pickling. Numba would compile a second kernel for them.
+        weights = np.frombuffer(weights.data.toreadonly(), np.int8)
     _count(*texts, repetition, _sign_table(signs), weights, tables(), scratch.memory, counts)
     return counts
 

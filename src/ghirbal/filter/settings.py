@@ -1,103 +1,249 @@
-"""Presets and thresholds. Imports nothing heavy, so options are checked before any work starts."""
+"""What a run of the filter does: a preset, a user's rules, and the settings that change them."""
+
+from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from ghirbal.errors import GhirbalError, suggestion
+from ghirbal.filter.policy import Policy
+from ghirbal.filter.presets import DEFAULT, PRESETS, with_added
+from ghirbal.filter.rule import Check, Rule
+from ghirbal.filter.rules import translated
+from ghirbal.filter.scorer import Scorer
 
-PRESETS = ("default", "aramix")
+# The value that switches off a rule, or one check of a rule.
+OFF = "off"
+_TRUTH = {"true": True, "on": True, "false": False, OFF: False}
 
 
-def _key(default: float | None, meaning: str, *, high: float = math.inf, card: bool = False) -> Any:
-    """A setting from 0 to `high`. Those that are not on the card have no part in the `aramix` preset."""
-    return field(default=default, metadata={"meaning": meaning, "high": high, "card": card})
+def _option(
+    default: float, meaning: str, *, most: float = math.inf, card: bool = False, **presets: float
+) -> Any:
+    """A setting that is no rule's threshold: a boolean, or a number from 0 to `most`.
+
+    The `aramix` preset takes only those with `card`. A preset's name gives its own default, as in `web=True`.
+    """
+    return field(
+        default=default, metadata={"meaning": meaning, "most": most, "card": card, "presets": presets}
+    )
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A preset and its thresholds. Make one with `load`."""
+    """Make one with `load`."""
 
     preset: str = "default"
+    added: tuple[Rule, ...] = ()  # The user's own rules.
+    moved: tuple[tuple[str, float | None], ...] = ()  # Thresholds that were set. None is off.
+    off: frozenset[str] = frozenset()  # The decisions whose rules were switched off.
+    scorer_line: float | None = None  # The threshold of the run's `--scorer`, if it has one.
 
-    # From the AraMix-Native card.
-    mojibake_chars: int = _key(10, "Drop at this many mojibake characters", card=True)
-    min_words: int = _key(20, "Drop under this many Arabic words", card=True)
-    min_stopword_ratio: float = _key(0.035, "Drop under this share of stopwords", high=1, card=True)
-    score_threshold: float = _key(0.1, "Drop at this value of the score column", card=True)
-    rescue_mark_ratio: float = _key(0.02, "Rescue needs this many marks per letter", card=True)
-    rescue_mark_classes: int = _key(3, "Rescue needs this many of the 6 classes of mark", card=True)
-    # The card has these rules, but gives no number. `signals.py` scales its evidence so that 1 is the line.
-    catalog_threshold: float = _key(1.0, "Drop at this much catalog evidence", card=True)
-    scorer_threshold: float | None = _key(
-        None, "Drop at this score from --scorer (default: its own)", card=True
+    repair: bool = _option(True, "Repair damage before judging.")
+    builtin_scorer: bool = _option(True, "Judge translation with the built-in scorer.")
+    dedup: bool = _option(
+        False, "Drop exact and near duplicates among the rows that would be kept.", card=True
     )
+    dedup_similarity: float = _option(0.75, "Documents this alike are duplicates.", most=1, card=True)
 
-    repair: bool = _key(True, "Repair damage before judging")
-    builtin_scorer: bool = _key(True, "Run the built-in translation scorer")
-    # A model is calibrated when it is fitted, so that the card's 0.1 is its line too.
-    builtin_threshold: float = _key(0.1, "Drop at this score from the built-in scorer")
-    # The card's ten characters in 2,000, about the length of an average web document.
-    mojibake_share: float = _key(0.005, "Mojibake must also be this share of the characters", high=1)
-    # One word in five. Set before it was measured, at the line where a PDF page counts as bad.
-    damaged_share: float = _key(0.2, "Drop at this share of text that is lost or unreadable")
-    # In the reference corpus Arabic stays under 0.04 and the other languages over 0.12.
-    other_language_share: float = _key(0.08, "Drop at this share of words from another language")
-    # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
-    stuffing_threshold: float = _key(0.45, "Drop at this much evidence of keyword stuffing")
-    rescue_evidence: float = _key(1.0, "Rescue also needs this much vocalisation or native style")
-
-    @property
-    def repairs(self) -> bool:
-        return self.extended and self.repair
-
-    @property
-    def uses_builtin(self) -> bool:
-        return self.extended and self.builtin_scorer
-
-    @property
-    def needs_score(self) -> bool:
-        return not self.extended
-
-    @property
+    @cached_property
     def extended(self) -> bool:
         """Whether the rules go beyond the card's."""
         return self.preset != "aramix"
 
+    @cached_property
+    def repairs(self) -> bool:
+        return self.extended and self.repair
+
+    @cached_property
+    def uses_builtin(self) -> bool:
+        return self.extended and self.builtin_scorer
+
+    @cached_property
+    def needs_score(self) -> bool:
+        """Whether the score column is the run's only source of scores. Then a null score drops its row.
+
+        This alone settles what a missing score means, so a row's decision never depends on its batch.
+        """
+        return not self.extended and self.checks(translated.COLUMN) and not self.checks(translated.SCORER)
+
+    @cached_property
+    def listed(self) -> tuple[Rule, ...]:
+        """The preset's rules and the user's, as they were written."""
+        return with_added(self.preset, self.added)
+
+    @cached_property
+    def by_setting(self) -> dict[str, Check]:
+        return {check.setting: check for rule in self.listed for check in rule.checks}
+
+    @cached_property
+    def thresholds(self) -> dict[str, float | None]:
+        """By setting. None is a check that is off."""
+        own = {name: check.threshold for name, check in self.by_setting.items()}
+        return own | {translated.SCORER.setting: self.scorer_line} | dict(self.moved)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """The rules that apply, each with the checks that it makes, at this run's thresholds."""
+        rules = []
+        for rule in self.listed:
+            if rule.decision not in self.off and self._allows(rule):
+                moved = [
+                    (check, self.thresholds[check.setting]) for check in rule.checks if self._allows(check)
+                ]
+                checks = [replace(check, threshold=line) for check, line in moved if line is not None]
+                # A user's function is not called for nothing.
+                rules += [replace(rule, checks=checks)] if checks or rule not in self.added else []
+        return tuple(rules)
+
+    @cached_property
+    def decisions(self) -> tuple[str, ...]:
+        """What is counted, in order. Reports of different presets list the same names, with zeros."""
+        listed = {rule.decision: rule for rule in with_added("default", self.added) + self.listed}
+        return (*(name for name, rule in listed.items() if self._allows(rule)), "kept")
+
+    @cached_property
+    def policy(self) -> Policy:
+        # The card keeps scores under 0.1, and null is not one.
+        return Policy(self.rules, self.decisions, [translated.COLUMN.signal] if self.needs_score else [])
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """Of the decisions that this run can give."""
+        rules = (rule for rule in self.rules if rule.checks or rule.rescues or not rule.measure)
+        return {rule.decision: rule.meaning for rule in rules} | {"kept": "Passed every rule."}
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The columns that rules read, beside the text."""
+        return list(dict.fromkeys(name for rule in self.rules for name in rule.columns if name != "text"))
+
+    def checks(self, check: Check) -> bool:
+        """Whether this run makes that check."""
+        return any(made.signal == check.signal for rule in self.rules for made in rule.checks)
+
+    def with_scorer(self, scorer: Scorer | None) -> Settings:
+        return self if scorer is None else _shared(replace(self, scorer_line=float(scorer.threshold)))
+
     def as_dict(self) -> dict[str, Any]:
-        """The preset and every setting that it uses."""
-        return {"preset": self.preset} | {
-            name: getattr(self, name) for name, key in KEYS.items() if self.extended or key.metadata["card"]
-        }
+        """The preset and every setting that it uses. `load` takes this back."""
+        moved = dict(self.moved)
+        return (
+            {"preset": self.preset}
+            | {name: OFF if moved.get(name, 0) is None else line for name, line in self.thresholds.items()}
+            | {name: getattr(self, name) for name in self.options}
+            | dict.fromkeys(sorted(self.off), OFF)
+        )
+
+    def identity(self) -> dict[str, Any]:
+        """`as_dict`, and a digest of each of the user's rules. Digests differ between Python versions."""
+        if not self.added:
+            return self.as_dict()
+        from ghirbal.filter.digest import digest
+
+        rules = [f"{rule.decision} {digest(rule, f'The rule {rule.decision}')}" for rule in self.added]
+        return self.as_dict() | {"rules": rules}
+
+    @property
+    def options(self) -> list[str]:
+        return [name for name, option in OPTIONS.items() if self.extended or option.metadata["card"]]
+
+    def _allows(self, part: Rule | Check) -> bool:
+        if part == translated.SCORER:
+            return self.scorer_line is not None
+        return not part.requires or getattr(self, part.requires)
 
 
-KEYS = {key.name: key for key in fields(Settings) if key.metadata}
-_DEFAULTS = {preset: Settings(preset) for preset in PRESETS}
+OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}
 Overrides = Mapping[str, Any] | Iterable[str] | None
 
 
+@lru_cache(maxsize=64)
+def _shared(settings: Settings) -> Settings:
+    """One object for equal settings, so that `judge` in a loop works out its rules once."""
+    return settings
+
+
+@lru_cache(maxsize=64)
+def _unchanged(preset: str, added: tuple[Rule, ...]) -> Settings:
+    own = {
+        name: o.metadata["presets"][preset] for name, o in OPTIONS.items() if preset in o.metadata["presets"]
+    }
+    if added:
+        _refuse_clashes(added)
+    return Settings(preset, added, **own)
+
+
+def _refuse_clashes(added: tuple[Rule, ...]) -> None:
+    """Each of these names is a key of `--set`, or a column of `--tag`."""
+    rules = (*DEFAULT, *added)
+    checks = [check for rule in rules for check in rule.checks]
+    keys = ["kept", "unreadable", "preset", *OPTIONS, *(rule.decision for rule in rules)]
+    unchecked = ["decision", "duplicates", "arabic_letters", "stopword_ratio"]
+    for names in (keys + [c.setting for c in checks], unchecked + [c.signal for c in checks]):
+        if taken := [name for name, times in Counter(names).items() if times > 1]:
+            raise GhirbalError(f"The name {taken[0]!r} is taken. Give your rule or its check another.")
+
+
 def load(
-    preset: str | None = None, config: str | Path | None = None, overrides: Overrides = None
+    preset: str | None = None,
+    config: str | Path | None = None,
+    overrides: Overrides = None,
+    rules: Rule | Iterable[Rule] | None = None,
 ) -> Settings:
-    """The preset's settings, changed by a TOML file and then by `overrides`. The file may name the preset."""
+    """The preset with the user's `rules`, changed by a TOML file and then by `overrides`.
+
+    The file may name the preset.
+    """
     changes = [(f"{config}: ", *item) for item in _read(config).items()] if config is not None else []
     changes += [("", *item) for item in _pairs(overrides)]
     if preset is None:
         preset = next((value for _, name, value in reversed(changes) if name == "preset"), "default")
-    if preset not in PRESETS:
+    if not isinstance(preset, str) or preset not in PRESETS:
         raise GhirbalError(f"There is no preset {preset!r}. {suggestion(str(preset), PRESETS)}")
-    settings = _DEFAULTS[preset]
+    added = () if rules is None else tuple(rules) if isinstance(rules, Iterable) else (rules,)
+    if added and not all(isinstance(rule, Rule) and rule.measure and not rule.rescues for rule in added):
+        raise GhirbalError(
+            "Each of `rules` must be a ghirbal.Rule that drops rows: Rule(NAME, MEANING, FUNCTION)."
+        )
+    settings = _unchanged(preset, added)
+    return _shared(_changed(settings, changes)) if changes else settings
+
+
+def _changed(settings: Settings, changes: list[tuple[str, str, Any]]) -> Settings:
+    options: dict[str, Any] = {}
+    moved: dict[str, float | None] = {}
+    applies: dict[str, bool] = {}
     for place, name, value in changes:
-        if name == "preset":
-            continue
-        if name not in KEYS:
-            raise GhirbalError(f"{place}There is no setting {name!r}. {suggestion(str(name), KEYS)}")
-        if name not in settings.as_dict():
-            raise GhirbalError(f"{place}The {preset} preset has no use for {name}. Use the default preset.")
-        settings = replace(settings, **{name: _checked(place, name, value)})
-    return settings
+        if name == translated.SCORER.setting and value is None:  # The scorer's own.
+            moved.pop(name, None)
+        elif check := settings.by_setting.get(name):
+            off = str(value).lower() == OFF
+            moved[name] = None if off else _number(place + name, value, check.most, check.whole)
+        elif name in settings.options and isinstance(OPTIONS[name].default, bool):
+            options[name] = _truth(place + name, value)
+        elif name in settings.options:
+            options[name] = _number(place + name, value, OPTIONS[name].metadata["most"], whole=False)
+        elif any(rule.decision == name and rule.measure for rule in settings.listed):
+            applies[name] = _truth(place + name, value)
+        elif name != "preset":
+            raise GhirbalError(place + _unknown(name, settings))
+    switched_off = frozenset(name for name, on in applies.items() if not on)
+    return replace(settings, moved=tuple(sorted(moved.items())), off=switched_off, **options)
+
+
+def _unknown(name: str, settings: Settings) -> str:
+    def known(settings: Settings) -> list[str]:
+        return [*settings.thresholds, *settings.options, *(r.decision for r in settings.listed if r.measure)]
+
+    if name in known(Settings()):
+        return f"The {settings.preset} preset has no use for {name}. Use the default preset."
+    return f"There is no setting {name!r}. {suggestion(str(name), known(settings))}"
 
 
 def _read(config: str | Path) -> dict[str, Any]:
@@ -124,20 +270,19 @@ def _pairs(overrides: Overrides) -> Iterable[tuple[str, Any]]:
         yield name.strip(), value.strip()
 
 
-def _checked(place: str, name: str, value: Any) -> Any:
-    key = KEYS[name]
-    if value is None and key.default is None:
-        return None
-    if key.type is bool:
-        if str(value).lower() not in ("true", "false"):
-            raise GhirbalError(f"{place}{name} must be true or false, not {value!r}.")
-        return str(value).lower() == "true"
+def _truth(name: str, value: Any) -> bool:
+    if str(value).lower() not in _TRUTH:
+        raise GhirbalError(f"{name} must be true or false (or on or off), not {value!r}.")
+    return _TRUTH[str(value).lower()]
+
+
+def _number(name: str, value: Any, most: float, whole: bool) -> float:
     try:
         number = float(str(value))
     except ValueError:
         number = math.nan
-    high, whole = key.metadata["high"], key.type is int
-    if not (0 <= number <= high and math.isfinite(number)) or (whole and not number.is_integer()):
-        span = "of 0 or more" if high == math.inf else f"from 0 to {high}"
-        raise GhirbalError(f"{place}{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
-    return int(number) if whole else number
+    if not (0 <= number <= most and math.isfinite(number)) or (whole and not number.is_integer()):
+        span = "of 0 or more" if most == math.inf else f"from 0 to {most}"
+        raise GhirbalError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
+    # NumPy cannot compare its counts with a larger integer.
+    return int(min(number, 2**62)) if whole else number

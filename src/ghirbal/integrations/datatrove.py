@@ -11,7 +11,7 @@ import numpy as np
 
 from ghirbal import arrays
 from ghirbal.damage import Finding
-from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
+from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, require
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import Overrides, load
@@ -92,7 +92,7 @@ class GhirbalFilter(BaseFilter):
         for row, (repaired, findings) in judged.repairs.items():
             if judged.keep[row]:
                 _repair(self, batch[row], repaired, findings)
-        decisions = [DECISIONS[index] for index in judged.decisions.tolist()]
+        decisions = [judged.names[index] for index in judged.decisions.tolist()]
         if self.tag:
             for document, decision in zip(batch, decisions, strict=True):
                 document.metadata[DECISION_COLUMN] = decision

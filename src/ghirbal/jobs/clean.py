@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.corpus.stage import Stage
-from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
+from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
+from ghirbal.filter.assess import Assessment, assess
+from ghirbal.filter.digest import digest
+from ghirbal.filter.rule import Rule
+from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
-from ghirbal.formats.base import Columns, Unreadable, path_of
+from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
 from ghirbal.jobs import decisions, evidence
-from ghirbal.jobs.columns import find, lookup, names_of
+from ghirbal.jobs.columns import find, for_rule, lookup, names_of
 from ghirbal.jobs.execute import Request, rules_version
+from ghirbal.jobs.sift import resolved
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.mt.scorer import load_scorer, portable
+from ghirbal.mt.scorer import portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
-
-if TYPE_CHECKING:
-    from ghirbal.filter.assess import Assessment
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
 # sentences or labels. A handful of rows says nothing either way.
@@ -44,7 +46,9 @@ class CleanJob:
     settings: Settings
     column: TextColumn
     score_column: str | None
-    scorer: str | None
+    scorer: str | Scorer | None  # By name where it has one, so that each worker loads its own.
+    # Of the settings with the user's rules, and of the scorer. They are taken once, before any rule has run.
+    settings_identity: dict[str, Any]
     fingerprint: str | None
     heavy: bool
     tag: bool
@@ -53,7 +57,7 @@ class CleanJob:
     def identity(self) -> dict[str, Any]:
         return {
             "command": "clean",
-            "settings": self.settings.as_dict(),
+            "settings": self.settings_identity,
             "column": self.column.name,
             "score_column": self.score_column,
             "scorer": self.fingerprint,
@@ -64,7 +68,8 @@ class CleanJob:
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         job = replace(self, column=self.column.fitted(columns, head))
         for name, found in columns.items():
-            if len(job._wanted(name, found)) == 1 and self.settings.needs_score and not self.scorer:
+            job._wanted(name, found)
+            if self.settings.needs_score and not (self.score_column or lookup(found, SCORE_COLUMN)):
                 raise GhirbalError(
                     f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a "
                     "score. Name one with --score-column, give a --scorer, or use --preset default."
@@ -72,8 +77,6 @@ class CleanJob:
         return job
 
     def prepare(self, glances: Iterator[list[Piece]]) -> None:
-        from ghirbal.filter.assess import assess
-
         rows, short, column = 0, 0, ""
         for glance in glances:
             rows = short = 0
@@ -84,38 +87,24 @@ class CleanJob:
                     _, starts, stops = arrays.utf8(texts)
                     rows += len(texts)
                     texts = arrays.take_rows(pa.table({"text": texts}), stops - starts < _NEVER_SHORT)["text"]
-                    judged = assess(texts, self.settings, np.zeros(len(texts))).decisions
-                    short += int(np.sum(judged == DECISIONS.index("too_little_arabic")))
+                    judged = assess(texts, replace(self.settings, added=()), np.zeros(len(texts)))
+                    short += int(judged.given("too_little_arabic").sum())
             if self.tag or short < _NEARLY_ALL * rows:
                 return
         if rows >= _ENOUGH_ROWS:
             raise GhirbalError(
-                f"{short} of {rows} rows looked at have under {self.settings.min_words} Arabic words in "
-                f"{column!r}, so clean would drop nearly everything. For sentences, labels or tweets, use "
-                "`ghirbal repair`, which keeps every row. To filter them anyway, lower the limit: "
-                "--set min_words=3. To judge another column, name it with --column."
+                f"{short} of {rows} rows looked at have under {self.settings.thresholds['min_words']} Arabic "
+                f"words in {column!r}, so clean would drop nearly everything. For sentences, labels or "
+                "tweets, use `ghirbal repair`, which keeps every row. To filter them anyway, lower the "
+                "limit: --set min_words=3. To judge another column, name it with --column."
             )
 
     def stages(self) -> Sequence[Stage]:
         return ()
 
     def process(self, block: Placed) -> Outcome:
-        from ghirbal.filter.assess import assess
-
-        # JSON Lines have no schema, so a score may turn up in any row.
-        wanted = self._wanted(block.name, block.columns)
-        scored = len(wanted) > 1
-        batch = block.read(wanted if scored else wanted | {(SCORE_COLUMN,): "number"})
-        text, score = batch.fields
-        scores = arrays.scores(score.values)
-        scored = scored or not np.isnan(scores).all() or (self.settings.needs_score and not self.scorer)
-        judged = assess(
-            text.values,
-            self.settings,
-            scores if scored else None,
-            load_scorer(self.scorer) if self.scorer else None,
-        )
-
+        batch, judged = self.judge(block)
+        text = batch.fields[0]
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
         repairs = {row: repair for row, repair in judged.repairs.items() if keep[row]}
         edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
@@ -138,11 +127,29 @@ class CleanJob:
             {"changes": changes},
         )
 
+    def judge(self, block: Placed) -> tuple[Rows, Assessment]:
+        """The batch's first field is the text."""
+        name, columns = block.name, block.columns
+        batch = block.read(self._wanted(name, columns))
+        values = {field.steps: field.values for field in batch.fields}
+        return batch, assess(
+            batch.fields[0].values,
+            self.settings,
+            arrays.scores(values[self._score(name, columns)]),
+            resolved(self.scorer),
+            columns={path: values[for_rule(columns, path, name)[0]] for path in self.settings.columns},
+        )
+
     def _wanted(self, name: str, columns: Columns) -> Columns:
-        wanted: Columns = {self.column.of(name, columns): "text"}
-        if self.score_column or lookup(columns, SCORE_COLUMN):
-            wanted[find(columns, self.score_column or SCORE_COLUMN, "number", name)] = "number"
+        wanted: Columns = {self.column.of(name, columns): "text", self._score(name, columns): "number"}
+        for steps, kind in (for_rule(columns, path, name) for path in self.settings.columns):
+            wanted.setdefault(steps, kind)
         return wanted
+
+    def _score(self, name: str, columns: Columns) -> Steps:
+        if self.score_column or lookup(columns, SCORE_COLUMN):
+            return find(columns, self.score_column or SCORE_COLUMN, "number", name)
+        return (SCORE_COLUMN,)  # JSON Lines have no schema, so a score may turn up in any row.
 
     def _tally(self, batch: Rows, judged: Assessment, repaired: int, keep: np.ndarray) -> Figures:
         gathered = evidence.Evidence(batch)
@@ -152,11 +159,17 @@ class CleanJob:
         return gathered.tally() | decisions.tally(batch, judged, self.settings) | counts
 
 
+def _name_of(scorer: str | Scorer | None) -> str | None:
+    if scorer is None or isinstance(scorer, str):
+        return scorer and Path(scorer).name
+    return getattr(scorer, "name", type(scorer).__name__)
+
+
 def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
     settings = job.settings.as_dict() | {
         "column": job.column.reported(tally),
         "score_column": job.score_column,
-        "scorer": job.scorer and Path(job.scorer).name,
+        "scorer": _name_of(job.scorer),
     }
     return Report(
         command="clean",
@@ -177,25 +190,26 @@ def clean(
     preset: str | None = None,
     column: str | Sequence[str] | None = None,
     score_column: str | None = None,
-    scorer: str | Path | None = None,
+    scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
+    rules: Iterable[Rule] | None = None,
     tag: bool = False,
     **options: Any,
 ) -> Report:
     """`ghirbal clean`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
     request = Request.of(inputs, output, **options)
-    loaded = load(preset, config, settings)
+    loaded = load(preset, config, settings, rules)
     judged, *others = names_of(column) or [None]
     if others:
         raise GhirbalError("clean judges one column. Name one, and use `ghirbal repair` for the others.")
-    spec = fingerprint = None
-    heavy = False
-    if scorer is not None:
-        from ghirbal.filter.assess import with_scorer
-
-        spec = portable(scorer)
-        model = load_scorer(spec)
-        loaded, fingerprint, heavy = with_scorer(loaded, model), model.fingerprint, model.heavy
-    job = CleanJob(loaded, TextColumn(judged), score_column, spec, fingerprint, heavy, tag)
+    spec = portable(scorer) if isinstance(scorer, str | Path) else scorer
+    model = resolved(spec)
+    loaded = loaded.with_scorer(model)
+    # A user's object needs no more here than in `judge`: `threshold` and `score`.
+    fingerprint = (
+        None if model is None else getattr(model, "fingerprint", None) or digest(model, "The scorer")
+    )
+    heavy = getattr(model, "heavy", False)
+    job = CleanJob(loaded, TextColumn(judged), score_column, spec, loaded.identity(), fingerprint, heavy, tag)
     return request.execute(job, partial(_report, job), job.column, drops_rows=not tag)

@@ -36,6 +36,21 @@ def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
     return steps
 
 
+def for_rule(columns: Columns, path: str, file: str) -> tuple[Steps, Kind]:
+    """A column that a user's rule reads, and whether to read it as text or as numbers."""
+    steps = lookup(columns, path) if columns else (path,)
+    if steps is None:
+        raise GhirbalError(
+            f"{file} has no column {path!r}, which a rule reads. {suggestion(path, map(path_of, columns))}"
+        )
+    kind = columns.get(steps, "text")
+    if None in steps or kind not in (*MAY_BE_TEXT, "number"):
+        raise GhirbalError(
+            f"{file}: a rule can read one text or number a row, and {path!r} holds something else."
+        )
+    return steps, "number" if kind == "number" else "text"
+
+
 def lookup(columns: Columns, path: str) -> Steps | None:
     if (path,) in columns:
         return (path,)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ghirbal import arrays
-from ghirbal.decisions import DECISIONS, KEPT
-from ghirbal.filter.policy import Check, checks
+from ghirbal.decisions import KEPT
+from ghirbal.filter.rule import Check
 from ghirbal.filter.settings import Settings
 from ghirbal.run.rows import Rows
 from ghirbal.run.tally import Figures, candidates, examples
@@ -23,12 +23,14 @@ _EXCERPT = 400  # characters: enough to see what kind of page it is
 
 def _axis(check: Check) -> tuple[float, int]:
     """A bin's width, such that the threshold falls on an edge, and how many bins. The last has no top."""
-    width = check.high / _BINS
+    # A user's threshold may be 0, or so large that twice it is no number.
+    top = max(check.axis, 2 * min(check.threshold, 1e300)) or 1
+    width = top / _BINS
     if check.threshold:
-        width = max(check.threshold / max(1, round(check.threshold / width)), width / 2)
-    if isinstance(check.threshold, int):
+        width = max(check.threshold / max(1, round(min(check.threshold / width, _BINS))), width / 2)
+    if check.whole:
         width = max(1, math.floor(width))
-    return width, round(check.high / width) + 1
+    return width, round(top / width) + 1
 
 
 def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
@@ -38,12 +40,12 @@ def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
 
 
 def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
-    made = [check for check in checks(settings) if check.signal in judged.failed]
+    made = {rule.decision: rule.checks for rule in settings.rules}
     counts = judged.counts()
     texts, chance = arrays.utf8(batch.fields[0].values), batch.draw()
 
     def example(row: int) -> Figures:
-        decision = DECISIONS[judged.decisions[row]]
+        decision = judged.names[judged.decisions[row]]
         start = texts.starts[row]
         head = texts.data[start : min(texts.stops[row], start + 4 * _EXCERPT + 4)].tobytes()
         text = judged.repairs[row][0] if row in judged.repairs else head.decode(errors="replace")
@@ -53,8 +55,8 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
                 "threshold": check.threshold,
                 "value": None if math.isnan(value) else value,
             }
-            for check in made
-            if check.decision == decision and judged.failed[check.signal][row]
+            for check in made[decision]
+            if judged.failed[check.signal][row]
             for value in [judged.signals[check.signal][row].item()]
         ]
         return batch.place(row) | {
@@ -64,13 +66,12 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
         }
 
     shown = {}
-    for code, decision in enumerate(DECISIONS):
+    for code, decision in enumerate(judged.names):
         if counts[decision] and decision not in KEPT:
             rows, distance = np.flatnonzero(judged.decisions == code), np.zeros(len(chance))
-            for check in made:
-                if check.decision == decision:
-                    gap = np.abs(judged.signals[check.signal] - check.threshold) / (check.threshold or 1)
-                    distance = np.fmax(distance, np.where(judged.failed[check.signal], gap, 0))
+            for check in made[decision]:
+                gap = np.abs(judged.signals[check.signal] - check.threshold) / max(check.threshold or 1, 1e-6)
+                distance = np.fmax(distance, np.where(judged.failed[check.signal], gap.clip(0, 1e9), 0))
             shown[decision] = {
                 "random": candidates(rows, example, chance),
                 "borderline": candidates(rows, example, distance, chance),
@@ -78,36 +79,47 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
     return {
         "decisions": counts,
         "flagged": {source: int(rows.sum()) for source, rows in judged.flagged.items()},
-        "histograms": {check.signal: _histogram(judged.signals[check.signal], check) for check in made},
+        "histograms": {
+            check.signal: _histogram(judged.signals[check.signal], check)
+            for checks in made.values()
+            for check in checks
+        },
         "dropped": shown,
     }
 
 
 def _histogram(values: np.ndarray, check: Check) -> dict[str, int]:
     width, bins = _axis(check)
-    places = (values[~np.isnan(values)] / width + 1e-9).clip(0, bins - 1).astype(np.intp)
+    places = (
+        (values[~np.isnan(values)].clip(0, float(width) * bins) / width + 1e-9)
+        .clip(0, bins - 1)
+        .astype(np.intp)
+    )
     return {str(place): rows for place, rows in enumerate(np.bincount(places).tolist()) if rows}
 
 
 def summary(total: Figures, settings: Settings) -> dict[str, Any]:
-    """The `decisions`, `flagged`, `signals` and `examples` of a report."""
+    """The `decisions`, `meanings`, `flagged`, `signals` and `examples` of a report."""
     signals = {}
-    for check in checks(settings):
+    made = [(rule, check) for rule in settings.rules for check in rule.checks]
+    for rule, check in made:
         if counts := total.get("histograms", {}).get(check.signal):
             width, bins = _axis(check)
-            about = ("label", "decision", "setting", "threshold", "drops_below")
+            about = ("label", "setting", "threshold", "drops_below")
             signals[check.signal] = {key: getattr(check, key) for key in about} | {
+                "decision": rule.decision,
                 "bin_width": width,
                 "bins": [counts.get(str(place), 0) for place in range(bins)],
             }
     dropped = total.get("dropped", {})
     return {
-        "decisions": {name: total.get("decisions", {}).get(name, 0) for name in DECISIONS},
+        "decisions": {name: total.get("decisions", {}).get(name, 0) for name in settings.decisions},
+        "meanings": settings.meanings,
         "flagged": dict(sorted(total.get("flagged", {}).items())),
         "signals": signals,
         "examples": {
             name: {kind: examples(dropped[name][kind]) for kind in ("random", "borderline")}
-            for name in DECISIONS
+            for name in settings.decisions
             if name in dropped
         },
     }

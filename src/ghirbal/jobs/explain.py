@@ -3,9 +3,6 @@
 from typing import Any
 
 from ghirbal import damage
-from ghirbal.decisions import MEANINGS
-from ghirbal.filter.assess import with_scorer
-from ghirbal.filter.policy import checks
 from ghirbal.filter.settings import Settings
 from ghirbal.jobs.sift import judge, resolved
 
@@ -15,13 +12,13 @@ def explain(
 ) -> dict[str, Any]:
     """The findings and the repair, whether or not the preset repairs, and each value beside its threshold."""
     model = resolved(scorer)
-    settings = with_scorer(settings, model)
+    settings = settings.with_scorer(model)
     verdict = judge(text, score, settings, scorer=model)
     repaired, findings = damage.mend(text)
     return {
         "format": 1,
         "decision": verdict.decision,
-        "meaning": MEANINGS[verdict.decision],
+        "meaning": settings.meanings[verdict.decision],
         "keep": verdict.keep,
         "text": text,
         "repaired": repaired,
@@ -32,14 +29,17 @@ def explain(
             {
                 "signal": check.signal,
                 "label": check.label,
-                "decision": check.decision,
+                "decision": rule.decision,
+                "fails_on": rule.fails_on,
+                "rescues": rule.rescues or None,
                 "value": verdict.signals.get(check.signal),
                 "setting": check.setting,
                 "threshold": check.threshold,
                 "drops_below": check.drops_below,
                 "failed": check.signal in verdict.failed,
             }
-            for check in checks(settings)
+            for rule in settings.rules
+            for check in rule.checks
         ],
         "settings": settings.as_dict(),
     }

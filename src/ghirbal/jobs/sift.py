@@ -1,7 +1,7 @@
 """`judge` for one text and `sift` for a table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.damage import Finding
-from ghirbal.decisions import DECISION_COLUMN, DECISIONS, SCORE_COLUMN
+from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.assess import Assessment, assess
+from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.mt.scorer import load_scorer
@@ -76,18 +77,23 @@ def judge(
     scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
+    rules: Iterable[Rule] | None = None,
+    row: Mapping[str, Any] | None = None,
 ) -> Verdict:
-    """Decide one document. The preset is "default" unless given. `settings` does what `--set` does."""
+    """Decide one document. The preset is "default" unless given. `settings` does what `--set` does.
+
+    `row` holds the document's other columns, for the `rules` that read them.
+    """
     if not isinstance(text, str | None):
         raise TypeError(f"judge takes a str or None, not {type(text).__name__}. For many texts, use sift.")
     scores = None if score is None else np.array([float(score)])
-    result = assess(
-        arrays.encode([text or ""]), _settings(preset, config, settings), scores, resolved(scorer)
-    )
+    loaded = _settings(preset, config, settings, rules)
+    columns = {name: pa.array([row[name]]) for name in loaded.columns if name in row} if row else None
+    result = assess(arrays.encode([text or ""]), loaded, scores, resolved(scorer), columns=columns)
     text, findings = result.found.get(0, (text, []))
     values = {name: column.item() for name, column in result.signals.items()}
     return Verdict(
-        decision=DECISIONS[result.decisions[0]],
+        decision=result.names[result.decisions[0]],
         keep=bool(result.keep[0]),
         signals={name: None if math.isnan(value) else value for name, value in values.items()},
         text=text,
@@ -105,6 +111,7 @@ def sift(
     scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
+    rules: Iterable[Rule] | None = None,
 ) -> Sifted:
     """Repair and decide every row of a table, a record batch, or anything else that `pyarrow.table` takes."""
     table = _table(data)
@@ -114,7 +121,9 @@ def sift(
         score_column = SCORE_COLUMN
     scores = None if score_column is None else arrays.scores(table.column(_place(table, score_column)))
     place = _place(table, column)
-    result = assess(table.column(place), _settings(preset, config, settings), scores, resolved(scorer))
+    loaded = _settings(preset, config, settings, rules)
+    columns = {name: table.column(_place(table, name)) for name in loaded.columns}
+    result = assess(table.column(place), loaded, scores, resolved(scorer), columns=columns)
 
     texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
     repaired = table.set_column(place, table.field(place), texts)
@@ -124,11 +133,18 @@ def sift(
     return Sifted(arrays.take_rows(repaired, result.keep), dropped, repaired.column(place), result)
 
 
-def _settings(preset: str | Settings | None, config: str | Path | None, overrides: Overrides) -> Settings:
+def _settings(
+    preset: str | Settings | None,
+    config: str | Path | None,
+    overrides: Overrides,
+    rules: Iterable[Rule] | None,
+) -> Settings:
     if not isinstance(preset, Settings):
-        return load(preset, config, overrides)
-    if config or overrides:
-        raise GhirbalError("Give either loaded settings, or a preset's name with `config` and `settings`.")
+        return load(preset, config, overrides, rules)
+    if config or overrides or rules:
+        raise GhirbalError(
+            "Give either loaded settings, or a preset's name with `config`, `settings` and `rules`."
+        )
     return preset
 
 

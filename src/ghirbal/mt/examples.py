@@ -8,11 +8,9 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from ghirbal.decisions import PUBLISHED_THRESHOLD as PUBLISHED_THRESHOLD
 from ghirbal.errors import GhirbalError
-from ghirbal.filter.settings import Settings
 
-# The AraMix-Native card's cut between native and translated.
-PUBLISHED_THRESHOLD = Settings.score_threshold
 NATIVE_LABELS = frozenset({"0", "false", "human", "native", "original", "not-translated"})
 TRANSLATED_LABELS = frozenset(
     {"1", "true", "mt", "catalog-mt", "machine", "machine-translated", "translated", "backtranslated"}

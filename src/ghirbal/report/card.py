@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from ghirbal import __version__, formats
 from ghirbal.damage import RULES
-from ghirbal.decisions import MEANINGS
 from ghirbal.report import wording
 from ghirbal.report.results import Report
 from ghirbal.report.text import percent
@@ -55,7 +54,9 @@ def render(report: Report, kept: Sequence[Kept], source_configs: Mapping[str, Ma
     ]
     if report.command == "clean":
         rows = [
-            (name, f"{n:,}", percent(n, report.rows), MEANINGS[name]) for name, n in report.decisions.items()
+            (name, f"{n:,}", percent(n, report.rows), report.meanings[name])
+            for name, n in report.decisions.items()
+            if name in report.meanings
         ]
         rows.append(("unreadable", f"{report.unreadable:,}", percent(report.unreadable, report.rows), ""))
         parts += ["## Decisions", _table(("decision", "rows", "share", "meaning"), rows)]

@@ -17,7 +17,7 @@ _TEXT = 2000
 
 def render(fields: Mapping[str, Any]) -> str:
     outcome = "keep" if fields["keep"] else "drop"
-    headline = f"Decision: {fields['decision']} ({outcome}). {fields['meaning']}"
+    headline = f"Decision: {fields['decision']} ({outcome}). {visible(fields['meaning'])}"
     return "\n".join([headline, "", *_damage(fields), "", *_checks(fields)])
 
 
@@ -52,15 +52,16 @@ def _damage(fields: Mapping[str, Any]) -> Iterator[str]:
 
 def _checks(fields: Mapping[str, Any]) -> Iterator[str]:
     rows = [("decision", "measure", "value", "passes if", "result", "setting")]
-    scored_high = any(check["failed"] for check in fields["checks"] if check["decision"] == "translated")
+    failing = {check["decision"] for check in fields["checks"] if check["failed"]}
+    passing = {check["decision"] for check in fields["checks"] if not check["failed"]}
     for check in fields["checks"]:
         result = "FAIL" if check["failed"] else "pass"
         if check["value"] is None:
             result = "no score"
-        elif check["decision"] == "kept_classical" and not scored_high:
+        elif check["rescues"] and check["rescues"] not in failing:
             result = "not needed"
-        elif check["failed"] and check["decision"] == "mojibake" and fields["decision"] != "mojibake":
-            result = "pass (both must fail)"
+        elif check["failed"] and check["fails_on"] == "all" and check["decision"] in passing:
+            result = "pass (all must fail)"
         limit = f"{'>=' if check['drops_below'] else '<'} {check['threshold']:g}"
         value = _number(check["value"], check["threshold"])
         rows.append((check["decision"], check["label"], value, limit, result, check["setting"]))

@@ -7,7 +7,7 @@ from typing import Any
 import htpy as h
 
 from ghirbal.damage import RULES
-from ghirbal.decisions import KEPT, MEANINGS
+from ghirbal.decisions import KEPT
 from ghirbal.report import html, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
@@ -44,8 +44,8 @@ def render(report: Result) -> str:
 
 
 def _decisions(report: Report) -> h.Node:
-    order = sorted(report.decisions, key=lambda name: (name not in KEPT, -report.decisions[name]))
-    rows = [(name, MEANINGS[name], report.decisions[name], name in KEPT) for name in order]
+    order = sorted(report.meanings, key=lambda name: (name not in KEPT, -report.decisions[name]))
+    rows = [(name, report.meanings[name], report.decisions[name], name in KEPT) for name in order]
     rows += [("unreadable", "Could not be parsed, and set aside.", report.unreadable, False)] * bool(
         report.unreadable
     )
@@ -109,7 +109,8 @@ def _dropped(report: Report) -> h.Node:
     groups = [
         h.details(open=not index)[
             h.summary[
-                h.span(".name")[name], f" · {counted(report.decisions[name], 'row')} · {MEANINGS[name]}"
+                h.span(".name")[name],
+                f" · {counted(report.decisions[name], 'row')} · {report.meanings[name]}",
             ],
             [(h.h3[titles[kind]], map(document, some[:_EXAMPLES])) for kind, some in kinds.items()],
         ]

@@ -73,6 +73,7 @@ class Report(Result):
     """Of `clean`, `repair` and `mt score`."""
 
     decisions: dict[str, int]
+    meanings: dict[str, str] = field(default_factory=dict, repr=False)  # of the decisions that were possible
     repaired: int = 0
     repaired_fields: int = field(default=0, repr=False)
     spared_keys: dict[str, int] = field(default_factory=dict, repr=False)
@@ -85,7 +86,7 @@ class Report(Result):
 
     @property
     def kept(self) -> int:
-        return sum(self.decisions[name] for name in KEPT)
+        return sum(self.decisions.get(name, 0) for name in KEPT)
 
     @property
     def dropped(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ghirbal.decisions import KEPT, MEANINGS
+from ghirbal.decisions import KEPT
 from ghirbal.report import wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent, table
@@ -37,8 +37,8 @@ def render_problems(report: Result) -> str:
 
 
 def _decisions(report: Report) -> Iterator[str]:
-    kept_first = sorted(report.decisions, key=lambda name: (name != "kept", name not in KEPT))
-    rows = [(name, report.decisions[name], MEANINGS[name]) for name in kept_first]
+    kept_first = sorted(report.meanings, key=lambda name: (name != "kept", name not in KEPT))
+    rows = [(name, report.decisions[name], visible(report.meanings[name])) for name in kept_first]
     rows += [("unreadable", report.unreadable, "Could not be parsed, and set aside.")] * bool(
         report.unreadable
     )

@@ -17,6 +17,8 @@ from contextlib import ExitStack
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
+import cloudpickle
+
 from ghirbal.errors import GhirbalError
 from ghirbal.run.folder import Receipt
 from ghirbal.run.task import Advance, Task, Unit
@@ -91,8 +93,9 @@ def _work(
 
     lifeline[1].close()
     threading.Thread(target=end_with_parent, daemon=True).start()
-    # A store's connections cannot cross a fork. Unpickled, its client makes new ones.
-    task = pickle.loads(pickle.dumps(task))
+    # A store's connections cannot cross a fork. Unpickled, its client makes new ones. A user's rule may be a
+    # lambda, which `pickle` cannot write.
+    task = pickle.loads(cloudpickle.dumps(task))
     while True:
         try:
             pipe.send(task(*pickle.loads(pickle.dumps(calls[pipe.recv()])), pipe.send))

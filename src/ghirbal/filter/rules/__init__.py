@@ -1,0 +1,1 @@
+"""The built-in rules, a file each. `presets.py` puts them in order."""

@@ -1,0 +1,86 @@
+"""Keywords in place of sentences. The weights were set on the reference corpus and kept round."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ghirbal.filter.counters import Counts
+from ghirbal.filter.documents import Documents
+from ghirbal.filter.rule import Check, Rule, Signals
+from ghirbal.kernels.compiled import entry, stage
+from ghirbal.kernels.records import Record
+
+
+def _stopword_ratio(documents: Documents) -> Signals:
+    return {"stopword_ratio": documents.counts["stopwords"] / documents.words}
+
+
+def _measure(documents: Documents) -> Signals:
+    cadence, stuffing = np.empty(documents.size), np.empty(documents.size)
+    _fill(documents.counts, documents.vocalisation, cadence, stuffing)
+    return _stopword_ratio(documents) | {"cadence": cadence, "stuffing": stuffing}
+
+
+@entry
+def _fill(counts: Counts, vocalisation: np.ndarray, cadence: np.ndarray, stuffing: np.ndarray) -> None:
+    """This is compiled because each NumPy expression costs `judge` a microsecond."""
+    for row in range(len(counts)):
+        found, words = counts[row], max(counts[row].arabic_words, 1)
+        # Full vocalisation, about 0.6, passes both checks by itself: nobody vocalises a keyword list.
+        cadence[row] = _cadence(found, words) + max(vocalisation[row] - 0.3, 0) / 5
+        stuffing[row] = max(_stuffing(found, words) - 2 * vocalisation[row], 0)
+
+
+@stage
+def _cadence(found: Record, words: int) -> float:
+    # Names stand in for stopwords only where some sentence holds them together.
+    return (found.stopwords + min(found.names, 3 * found.stopwords)) / words
+
+
+@stage
+def _stuffing(found: Record, words: int) -> float:
+    """Repeats and search terms per word, less the signs of prose."""
+    # Verse has no figures, Latin words or search terms. One in 20 words makes a repeated line a template.
+    verse = max(1 - 20 * (found.figures + found.search) / words, 0)
+    repeats = found.repeats - verse * found.refrains
+    prose = 2 * found.clause_words + found.names / 2
+    return (repeats - prose) / words + 3 * found.search / max(words, 60)
+
+
+# The card's number.
+_STOPWORDS = Check(
+    "stopword_ratio",
+    0.035,
+    drops_below=True,
+    label="stopwords per word",
+    setting="min_stopword_ratio",
+    about="Function words of Standard Arabic and the dialects, per word. Spelling is folded, and a leading "
+    "و or ف is ignored.",
+    axis=0.5,
+    most=1,
+)
+_CADENCE = replace(
+    _STOPWORDS,
+    signal="cadence",
+    label="stopwords and names per word",
+    about="`stopword_ratio`, plus names, titles and line-up words, at most three for each stopword. Full "
+    "vocalisation passes by itself.",
+)
+# Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
+_STUFFING = Check(
+    "stuffing",
+    0.45,
+    label="keyword stuffing",
+    about="Words repeated within a sentence, repeated pairs, and menu and search terms, less the words that "
+    "join clauses, per word. Names, units after a number and refrains do not count as repeats.",
+    axis=1.5,
+)
+
+CARD = Rule(
+    "garbled",
+    "Keyword lists, menus or repeated phrases in place of sentences.",
+    _stopword_ratio,
+    [_STOPWORDS],
+    reads="counts",
+)
+RULE = replace(CARD, measure=_measure, checks=[_CADENCE, _STUFFING])

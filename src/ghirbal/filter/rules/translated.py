@@ -1,0 +1,46 @@
+"""Scores come from up to three sources, and any one of them can flag a row."""
+
+from dataclasses import replace
+
+from ghirbal.decisions import PUBLISHED_THRESHOLD
+from ghirbal.filter.documents import Documents
+from ghirbal.filter.rule import Check, Rule, Signals
+
+
+def _given(documents: Documents) -> Signals:
+    return {"score": documents.scores}
+
+
+def _given_and_builtin(documents: Documents) -> Signals:
+    if documents.model is None:
+        return _given(documents)
+    return {"builtin_score": documents.model.from_margins(documents.margins)} | _given(documents)
+
+
+COLUMN = Check(
+    "score", PUBLISHED_THRESHOLD, label="translation score, given", about="The score column's value.", axis=1
+)
+# A model is calibrated when it is fitted, so that the card's line is its line too.
+BUILTIN = Check(
+    "builtin_score",
+    PUBLISHED_THRESHOLD,
+    label="translation score, built-in",
+    setting="builtin_threshold",
+    about="The [built-in scorer](scorer.md)'s score.",
+    axis=1,
+    requires="builtin_scorer",
+)
+# `assess` measures this one, after all the others. Its threshold is the scorer's own unless one is set.
+SCORER = Check(
+    "scorer_score",
+    PUBLISHED_THRESHOLD,
+    label="translation score, --scorer",
+    setting="scorer_threshold",
+    about="The score from `--scorer`, which sees only the rows that the rules would keep.",
+    axis=1,
+)
+# The name under which `Assessment.flagged` and the report list each source.
+SOURCES = {COLUMN.signal: "score_column", BUILTIN.signal: "builtin", SCORER.signal: "scorer"}
+
+CARD = Rule("translated", "Scored as machine translation.", _given, [COLUMN, SCORER], reads="counts")
+RULE = replace(CARD, measure=_given_and_builtin, checks=[COLUMN, BUILTIN, SCORER])
