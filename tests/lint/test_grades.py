@@ -8,6 +8,7 @@ import pytest
 from support.labels import GOOD, OTHER, shaped, visual
 
 from ghirbal.cli.main import main
+from ghirbal.damage import RULES
 from ghirbal.lint import lint
 
 WORD = "المدرسة"
@@ -132,6 +133,11 @@ def test_a_catalogue_that_is_shaped_throughout_was_made_so():
 
 def test_a_translator_s_direction_controls_stay():
     original = write("ar.po", f'msgid "x"\nmsgstr "\u202b{GOOD}\u202c"\n')
+    assert fixed("ar.po") == original != fixed("ar.po", unsafe_fixes=True)
+
+
+def test_a_translation_s_runs_are_not_moved_round_its_numbers():
+    original = write("ar.po", f'msgid "x"\nmsgstr "{RULES["run-order"].example}"\n')
     assert fixed("ar.po") == original != fixed("ar.po", unsafe_fixes=True)
 
 

@@ -19,6 +19,7 @@ from ghirbal.lint.passages import TAG, TEXT, Passage, Role, Syntax
 _ARABIC = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
 _ARABIC_WORD = re.compile(f"[{_ARABIC}]{{2,}}")
 _OTHER_WORD = re.compile(rf"[^\W\d_{_ARABIC}]{{2,}}")
+_TOKEN = re.compile(f"[{_ARABIC}]+|[A-Za-z]+|[0-9]+")
 _NOT_WORDS = re.compile(rf"{TAG}|\]\([^)\s]*+|https?://\S++|&\w++;")
 _PATTERN = re.compile(r"\S\|\S|\(\?|\\[bdswBDSW]|\A\^|\$\Z|[.\])][*+]|\[[^\]\s\[]-")
 _CONTROL = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -46,6 +47,7 @@ _ON_PURPOSE = "the file seems to be about such damage, and may hold it on purpos
 _TWIN = "its repair stands in the file too, so the two may differ on purpose"
 _PRE_SHAPED = "the whole file is stored ready to draw, as some games and PDF libraries need it"
 _DIRECTION = "a translator may have set these controls for a screen that runs left to right"
+_BY_HAND = "a translator may have placed its Latin words or numbers by hand, which no rule can undo exactly"
 _ESCAPES = "whatever reads the text may decode its escapes"
 
 
@@ -77,6 +79,12 @@ def _words(text: str) -> int:
     return len(_ARABIC_WORD.findall(text))
 
 
+def _moves_runs(stored: str, repaired: str) -> bool:
+    """Whether the same words, some of them Latin or numbers, come in another order."""
+    before, after = _TOKEN.findall(stored), _TOKEN.findall(repaired)
+    return before != after and sorted(before) == sorted(after) and any(map(str.isascii, before))
+
+
 class Grader:
     """Grades the fixes of one file. What it needs to know of the whole file is worked out on first use."""
 
@@ -104,6 +112,8 @@ class Grader:
             return _PROGRAM
         if role is not Role.PROSE and _CONTROL.findall(reading.value) != _CONTROL.findall(repaired):
             return _DIRECTION
+        if self.locale and _moves_runs(reading.value, repaired):
+            return _BY_HAND
         if self.locale and (role is not Role.PROSE or self.syntax is TEXT):
             # Stop words and lexicons are filed by language too.
             return _PROGRAM if role is not Role.MESSAGE and self._lexicon else None
