@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.dedup.minhash import HASHES
-from ghirbal.kernels.compiled import at, entry, i64, stage, u64
+from ghirbal.kernels.compiled import entry, i64, stage, u64, unsigned
 
 # Pages that share a template share a band, and comparing each with all would take quadratic time. A true
 # duplicate shares other bands too, which hold some of its own text.
@@ -21,7 +21,7 @@ class Bands(NamedTuple):
     width: int
 
     @classmethod
-    def at(cls, similarity: float) -> "Bands":
+    def unsigned(cls, similarity: float) -> "Bands":
         """The widest and fewest that bring together 9 in 10 of the pairs at the threshold."""
         options = (
             cls(number, width) for width in range(_WIDEST, 0, -1) for number in range(1, _MOST_BANDS + 1)
@@ -43,7 +43,7 @@ def _keys(signatures: np.ndarray, width: int, keys: np.ndarray) -> None:
         for band in range(keys.shape[1]):
             key = u64(band + 1)
             for place in range(band * width, (band + 1) * width):
-                key = key * u64(0x9E3779B97F4A7C15) + u64(signatures[row, at(place)])
+                key = key * u64(0x9E3779B97F4A7C15) + u64(signatures[row, unsigned(place)])
             keys[row, band] = key
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import mixed
 from ghirbal.dedup import folding
-from ghirbal.kernels.compiled import at, entry, stage, u8, u32, u64
+from ghirbal.kernels.compiled import entry, stage, u8, u32, u64, unsigned
 
 WORDS = 5
 #: With 256, an estimate near 0.75 has a standard error of 0.027. With 128, pages that share 60% of their
@@ -53,11 +53,13 @@ def _mix(value: np.uint64) -> np.uint64:
 @stage
 def _character(data: np.ndarray, place: int, stop: int) -> tuple[int, int]:
     """Its code point and its length. What is not in the table, or is not UTF-8, counts as a space."""
-    lead = data[at(place)]
+    lead = data[unsigned(place)]
     if 0xC0 <= lead < 0xE0 and place + 1 < stop:
-        return (lead & 0x1F) << 6 | data[at(place + 1)] & 0x3F, 2
+        return (lead & 0x1F) << 6 | data[unsigned(place + 1)] & 0x3F, 2
     if 0xE0 <= lead < 0xF0 and place + 2 < stop:
-        return (lead & 0xF) << 12 | (data[at(place + 1)] & 0x3F) << 6 | data[at(place + 2)] & 0x3F, 3
+        return (lead & 0xF) << 12 | (data[unsigned(place + 1)] & 0x3F) << 6 | data[
+            unsigned(place + 2)
+        ] & 0x3F, 3
     return lead if lead < 0x80 else 0x20, 1
 
 
@@ -72,8 +74,8 @@ def _lower(minima: np.ndarray, shingles: np.ndarray, count: int, multipliers: np
     # Four at a time, so that the minima are loaded and stored a quarter as often.
     for first in range(0, count, 4):
         last = count - 1
-        a, b = shingles[at(first)], shingles[at(min(first + 1, last))]
-        c, d = shingles[at(min(first + 2, last))], shingles[at(min(first + 3, last))]
+        a, b = shingles[unsigned(first)], shingles[unsigned(min(first + 1, last))]
+        c, d = shingles[unsigned(min(first + 2, last))], shingles[unsigned(min(first + 3, last))]
         for i in range(len(minima)):
             factor = multipliers[i]
             least = min(
@@ -102,31 +104,31 @@ def _sign(
             end = min(place + _BLOCK, stop)
             while place < end:
                 code, length = _character(data, place, stop)
-                known, place = table[at(code)], place + length
+                known, place = table[unsigned(code)], place + length
                 word = word * known.times + known.plus
                 fullness += known.weight
-                words[at(held)] = word
+                words[unsigned(held)] = word
                 held += known.ends_word & (word != 0)
                 word = u64(0) if known.ends_word else word
             if place >= stop and word:
-                words[at(held)], held = word, held + 1
+                words[unsigned(held)], held = word, held + 1
             # Each shingle takes the place of its first word, and the last four words start the next block.
             count = max(held - WORDS + 1, 0)
             for first in range(count):
                 shingle = u64(0)
                 for i in range(WORDS):
-                    shingle = (shingle << u64(13) | shingle >> u64(51)) * _BASE + words[at(first + i)]
-                words[at(first)] = _mix(shingle)
-                digest = digest * _BASE + words[at(first)]
+                    shingle = (shingle << u64(13) | shingle >> u64(51)) * _BASE + words[unsigned(first + i)]
+                words[unsigned(first)] = _mix(shingle)
+                digest = digest * _BASE + words[unsigned(first)]
             _lower(minima, words, count, multipliers)
             for i in range(held - count):
-                words[at(i)] = words[at(count + i)]
+                words[unsigned(i)] = words[unsigned(count + i)]
             held, shingles = held - count, shingles + count
         if (
             not shingles
         ):  # In so few words a mark or a sign may be all the difference, so only a copy matches.
             for place in range(starts[row], stop):
-                digest = digest * _BASE + u64(data[at(place)]) + u64(1)
+                digest = digest * _BASE + u64(data[unsigned(place)]) + u64(1)
             words[0] = _mix(digest)
             _lower(minima, words, 1, multipliers)
         document = found[row]

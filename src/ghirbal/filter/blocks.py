@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ghirbal.kernels.compiled import at, stage, u16
+from ghirbal.kernels.compiled import stage, u16, unsigned
 from ghirbal.kernels.decode import BLOCK, CARRIAGE_RETURN, LINE_FEED, after_bom, character_start
 
 
@@ -24,12 +24,14 @@ def block_end(data: np.ndarray, start: int, stop: int) -> int:
     while counted < limit < stop:
         returns = u16(0)
         for i in range(counted, limit):
-            returns = u16(returns + ((data[at(i)] == CARRIAGE_RETURN) & (data[at(i + 1)] == LINE_FEED)))
+            returns = u16(
+                returns + ((data[unsigned(i)] == CARRIAGE_RETURN) & (data[unsigned(i + 1)] == LINE_FEED))
+            )
         counted, limit = limit, limit + returns
     if limit >= stop:
         return stop
     for separator in (LINE_FEED, 0x20):
         for end in range(limit, limit - BLOCK // 2, -1):
-            if data[at(end - 1)] == separator:
+            if data[unsigned(end - 1)] == separator:
                 return end
     return character_start(data, limit)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.kernels.compiled import at, entry, u8
+from ghirbal.kernels.compiled import entry, u8, unsigned
 
 # What shows a text to be decomposed. The Uthmani script has a maddah or a hamza on a tatweel in any form.
 _HAMZA_MARK = re.compile("[\u0654\u0655](?<!\N{ARABIC TATWEEL}.)")
@@ -38,6 +38,6 @@ def _find_hamza_marks(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, f
     for row in range(len(starts)):
         seen = False
         for place in range(starts[row], stops[row] - 2):
-            before, lead, last = data[at(place)], data[at(place + 1)], data[at(place + 2)]
+            before, lead, last = data[unsigned(place)], data[unsigned(place + 1)], data[unsigned(place + 2)]
             seen |= (before != 0x80) & (lead == 0xD9) & (u8(last - 0x94) < 2)
         found[row] = seen

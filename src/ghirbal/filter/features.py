@@ -12,20 +12,20 @@ import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.kernels.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.kernels.compiled import stage, u8, u16, u32, u64, unsigned
 from ghirbal.kernels.decode import ROOM
 from ghirbal.kernels.records import Record, layout
-from ghirbal.kernels.shuffles import append
+from ghirbal.kernels.shuffles import compress_store
 from ghirbal.kernels.vectors import (
     LANES,
     TOKEN_LANES,
     convert,
+    count_true,
     full,
-    how_many,
     load,
     load_tokens,
+    reduce_add,
     store,
-    total,
     where,
 )
 
@@ -66,10 +66,10 @@ def hash_features(tokens: Record, length: int, scratch: Record) -> int:
         sign = where(first == DIGIT, first, first | load_tokens(tokens.spaced, t) << 5)
         arabic = first >= ARABIC
         wanted = arabic | (first < LATIN) & (letters > 0)
-        append(parts[0], count, where(arabic, word, sign), wanted)
-        append(parts[1], count, where(arabic, ends | letters << 24, sign), wanted)
-        append(parts[2], count, where(arabic, outline, sign), wanted)
-        count = append(parts[3], count, where(arabic, edges, sign | sign << 16), wanted)
+        compress_store(parts[0], count, where(arabic, word, sign), wanted)
+        compress_store(parts[1], count, where(arabic, ends | letters << 24, sign), wanted)
+        compress_store(parts[2], count, where(arabic, outline, sign), wanted)
+        count = compress_store(parts[3], count, where(arabic, edges, sign | sign << 16), wanted)
 
     for t in range(BEHIND, count, TOKEN_LANES):
         pair = _stir(load_tokens(parts[2], t - 1), 0x27D4EB2F) + load_tokens(parts[2], t)
@@ -93,7 +93,7 @@ def window_span(tokens: int, window: int) -> tuple[int, int]:
 
 
 @stage
-def meet(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch: Record) -> int:
+def mark_seen(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch: Record) -> int:
     """Fill `scratch.met[start:stop]`. Returns the low byte of those that repeat an earlier feature."""
     entries = scratch.entries
     if scratch.passes[0] in (0, 255):
@@ -103,8 +103,8 @@ def meet(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, scratch
     scratch.passes[0] += 1
     this = scratch.passes[0]
     for t in range(start, stop):
-        feature = hashed[at(t)]
-        scratch.met[at(t)] = entry = entries[feature]
+        feature = hashed[unsigned(t)]
+        scratch.met[unsigned(t)] = entry = entries[feature]
         entries[feature] = entry & 0xFF00 | this
     store(scratch.met, stop, full(u16(this), LANES))
     return this
@@ -116,12 +116,12 @@ def weigh(length: int, weights: np.ndarray, scratch: Record, found: Record) -> N
         start, stop = window_span(length, window)
         distinct, sums = 0, full(u16(0), LANES)
         for kind in range(PER_TOKEN):
-            again = meet(scratch.hashed[kind], start, stop, weights, scratch)
+            again = mark_seen(scratch.hashed[kind], start, stop, weights, scratch)
             for t in range(start, stop, LANES):
                 entry = load(scratch.met, t)
-                distinct += how_many(entry & 0xFF != again)
+                distinct += count_true(entry & 0xFF != again)
                 sums += where(entry & 0xFF != again, entry >> 8, 0)
-        found.weight += total(convert(sums, u32)) - 128 * distinct
+        found.weight += reduce_add(convert(sums, u32)) - 128 * distinct
         found.features += distinct
     found.feature_tokens += length
 

@@ -17,7 +17,7 @@ from ghirbal.filter.words import WORDS, count_words, start_document
 from ghirbal.kernels.compiled import entry, stage, u8, u64
 from ghirbal.kernels.decode import DECODER, NARROWED, ROOM, decode
 from ghirbal.kernels.records import Record, Scratch, layout, packed
-from ghirbal.kernels.vectors import LANES, first_lane, how_many, load
+from ghirbal.kernels.vectors import LANES, count_true, load, trailing_zeros
 from ghirbal.screen.signs import narrow_block, notable_lanes, shows_sign, sign_layout, sign_table
 
 _NO_WEIGHTS = np.frombuffer(b"", np.int8)
@@ -60,7 +60,7 @@ def _has_sign(units: np.ndarray, size: int, known: Record, narrowed: np.ndarray)
     for i in range(0, size, LANES):
         lanes = _notable(narrowed, i, known)
         while lanes:
-            place, lanes = i + first_lane(lanes), lanes & lanes - u64(1)
+            place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
             if place < size and shows_sign(units, place, size, known):
                 return True
     return False
@@ -91,7 +91,7 @@ def _count(
             found.undecodable |= not valid
             found.characters += size
             for i in range(0, size, LANES):
-                found.replacements += how_many(load(units, i) == 0xFFFD)
+                found.replacements += count_true(load(units, i) == 0xFFFD)
             if len(signs) and not found.mojibake_signs:
                 found.mojibake_signs = _has_sign(units, size, signs[0], work.narrowed)
             length = split(units, size, known, work.tokens, found)

@@ -7,17 +7,17 @@ import numpy as np
 from ghirbal.filter.alphabet import ARABIC, DIGIT, LATIN, SENTENCE_ENDS
 from ghirbal.filter.lexicon import CLAUSE_WORD, NAME, STOPWORD
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.kernels.compiled import at, i64, stage, u32, u64
+from ghirbal.kernels.compiled import i64, stage, u32, u64, unsigned
 from ghirbal.kernels.decode import ROOM
 from ghirbal.kernels.records import Record, layout
 from ghirbal.kernels.vectors import (
     TOKEN_LANES,
     convert,
+    count_true,
     full,
-    how_many,
     load_tokens,
+    reduce_add,
     store,
-    total,
     where,
 )
 
@@ -61,10 +61,10 @@ def count_repeats(tokens: Record, length: int, words: Record, scratch: Record, f
         points = where(counts, convert(pairs > 0, u32) + convert(again & (flags & STOPWORD == 0), u32), 0)
         repeated += points
         refrains += where((pairs >= REFRAIN[0]) & (pairs < REFRAIN[1]), points, 0)
-        joiners += how_many((flags & CLAUSE_WORD != 0) & (pairs == 0))
-        figures += how_many(_is_figure(first))
-    found.repeats += total(repeated)
-    found.refrains += total(refrains)
+        joiners += count_true((flags & CLAUSE_WORD != 0) & (pairs == 0))
+        figures += count_true(_is_figure(first))
+    found.repeats += reduce_add(repeated)
+    found.refrains += reduce_add(refrains)
     found.clause_words += joiners
     found.figures += figures
 
@@ -75,11 +75,11 @@ def _look_back(keys: np.ndarray, length: int, scratch: Record) -> None:
     now = pair_now = scratch.clock[0] + u64(REACH)
     before, run = u64(1 << 40), 0  # No token has this key.
     for t in range(length):
-        key = keys[at(BEHIND + t)]
-        now, pair_now = now + scratch.steps[at(t)], pair_now + u64(1)
-        scratch.distances[at(t)] = _since(scratch.recent_words, key, now)
+        key = keys[unsigned(BEHIND + t)]
+        now, pair_now = now + scratch.steps[unsigned(t)], pair_now + u64(1)
+        scratch.distances[unsigned(t)] = _since(scratch.recent_words, key, now)
         repeated = _since(scratch.recent_pairs, key - u64(3) * before, pair_now) <= u64(REACH)
-        scratch.runs[at(t)] = run = run + 1 & -i64(repeated)
+        scratch.runs[unsigned(t)] = run = run + 1 & -i64(repeated)
         before = key
     scratch.clock[0] = now
 

@@ -5,24 +5,24 @@ from typing import Any
 import numpy as np
 
 from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
-from ghirbal.kernels.compiled import at, stage, u8, u16, u32, u64
+from ghirbal.kernels.compiled import stage, u8, u16, u32, u64, unsigned
 from ghirbal.kernels.decode import RARE, ROOM, narrow
 from ghirbal.kernels.records import Record, layout
-from ghirbal.kernels.shuffles import append, translate
+from ghirbal.kernels.shuffles import compress_store, table_lookup
 from ghirbal.kernels.vectors import (
     LANES,
     TOKEN_LANES,
-    bits,
     convert,
-    first_lane,
+    count_true,
     full,
-    how_many,
+    iota,
     load,
     load_number,
     load_tokens,
-    numbered,
+    reduce_or,
     store,
-    union,
+    to_bitmask,
+    trailing_zeros,
     where,
 )
 
@@ -53,17 +53,17 @@ def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Re
     length, count, closed = _skip(tokens.unskipped, size, codes, found), 0, BEHIND
     for i in range(0, length, LANES):
         left, right = _kind(load(codes, i)), _kind(load(codes, i + 1))
-        places = numbered(u16(i + 1), LANES)
-        count = append(starts, count, places, (left != right) & (right != SPACE))
-        closed = append(stops, closed, places, (left != right) & (left != SPACE))
+        places = iota(u16(i + 1), LANES)
+        count = compress_store(starts, count, places, (left != right) & (right != SPACE))
+        closed = compress_store(stops, closed, places, (left != right) & (left != SPACE))
     store(starts, count, full(u16(0), TOKEN_LANES))
     store(stops, closed, full(u16(0), TOKEN_LANES))
 
     for t in range(count):
-        start = starts[at(t)]
-        tokens.heads[at(t)] = load_number(codes, start, u64)
-        tokens.tails[at(t)] = load_number(codes, start + 8, u64)
-        tokens.lasts[at(t)] = load_number(codes, stops[at(BEHIND + t)] - 2, u16)
+        start = starts[unsigned(t)]
+        tokens.heads[unsigned(t)] = load_number(codes, start, u64)
+        tokens.tails[unsigned(t)] = load_number(codes, start + 8, u64)
+        tokens.lasts[unsigned(t)] = load_number(codes, stops[unsigned(BEHIND + t)] - 2, u16)
     for t in range(0, count, TOKEN_LANES):
         first = load_tokens(starts, t)
         sizes = load_tokens(stops, BEHIND + t) - first
@@ -81,10 +81,10 @@ def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Re
 def _spell(units: np.ndarray, size: int, known: Record, codes: np.ndarray) -> None:
     for i in range(0, size, LANES):
         common = narrow(load(units, i))
-        store(codes, i, translate(known.common_codes, common))
-        rare = bits(common == RARE)
+        store(codes, i, table_lookup(known.common_codes, common))
+        rare = to_bitmask(common == RARE)
         while rare:
-            place, rare = at(i + first_lane(rare)), rare & rare - u64(1)
+            place, rare = unsigned(i + trailing_zeros(rare)), rare & rare - u64(1)
             codes[place] = known.codes[units[place]]
 
 
@@ -97,16 +97,16 @@ def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: Record) ->
     for i in range(0, size, LANES):
         code = load(unskipped, i)
         mark = code & 0xF8 == MARK
-        length = append(codes, length, code, ~mark & (code != SKIPPED))
+        length = compress_store(codes, length, code, ~mark & (code != SKIPPED))
         kind = where(mark, 1 << (code & 7), 0)
         kinds |= kind
-        marks += how_many(mark)
-        short_vowels += how_many(kind & SHORT_VOWELS != 0)
-        foreign += how_many(code == FOREIGN_LETTER)
+        marks += count_true(mark)
+        short_vowels += count_true(kind & SHORT_VOWELS != 0)
+        foreign += count_true(code == FOREIGN_LETTER)
     store(codes, length, full(u8(SPACE), LANES))
     found.marks += marks
     found.short_vowels += short_vowels
-    found.mark_bits |= union(kinds)
+    found.mark_bits |= reduce_or(kinds)
     found.foreign += foreign
     return length
 

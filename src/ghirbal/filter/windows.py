@@ -7,7 +7,15 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.filter import kernel
 from ghirbal.filter.blocks import block_end, trimmed
-from ghirbal.filter.features import BITS, PER_TOKEN, WINDOW, hash_features, meet, window_count, window_span
+from ghirbal.filter.features import (
+    BITS,
+    PER_TOKEN,
+    WINDOW,
+    hash_features,
+    mark_seen,
+    window_count,
+    window_span,
+)
 from ghirbal.filter.tokens import split
 from ghirbal.kernels.compiled import entry
 from ghirbal.kernels.decode import BLOCK, decode
@@ -56,7 +64,7 @@ def _windows(
             start, stop = window_span(length, window)
             for kind in range(PER_TOKEN):
                 hashed = work.features.hashed[kind]
-                again = meet(hashed, start, stop, weights, work.features)
+                again = mark_seen(hashed, start, stop, weights, work.features)
                 for t in range(start, stop):
                     made.hashed[filled] = hashed[t]
                     filled += work.features.met[t] & 0xFF != again

@@ -4,11 +4,11 @@ from ghirbal.filter import lexicon
 from ghirbal.filter.alphabet import ARABIC
 from ghirbal.filter.terms import GROUPS, REPEATS
 from ghirbal.filter.tokens import BEHIND
-from ghirbal.kernels.compiled import at, i64, stage, u8, u32, u64
+from ghirbal.kernels.compiled import i64, stage, u8, u32, u64, unsigned
 from ghirbal.kernels.decode import ROOM
 from ghirbal.kernels.records import Record, layout
-from ghirbal.kernels.shuffles import append
-from ghirbal.kernels.vectors import TOKEN_LANES, full, how_many, load_tokens, store, total, where
+from ghirbal.kernels.shuffles import compress_store
+from ghirbal.kernels.vectors import TOKEN_LANES, count_true, full, load_tokens, reduce_add, store, where
 
 WORDS = layout(
     # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.
@@ -37,7 +37,9 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
         heads, tails = load_tokens(tokens.heads, t), load_tokens(tokens.tails, t)
         store(words.keys, BEHIND + t, lexicon.word_key(heads, tails))
     for t in range(length):
-        words.firsts[at(t)], words.seconds[at(t)] = lexicon.fetch(known.slots, words.keys[at(BEHIND + t)])
+        words.firsts[unsigned(t)], words.seconds[unsigned(t)] = lexicon.fetch(
+            known.slots, words.keys[unsigned(BEHIND + t)]
+        )
     for t in range(0, length, TOKEN_LANES):
         first, second = load_tokens(words.firsts, t), load_tokens(words.seconds, t)
         store(words.values, BEHIND + t, lexicon.value_in(first, second, load_tokens(words.keys, BEHIND + t)))
@@ -48,20 +50,20 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
         value, before = (load_tokens(words.values, BEHIND + t), load_tokens(words.values, BEHIND + t - 1))
         arabic = load_tokens(tokens.firsts, BEHIND + t) >= ARABIC
         letters += where(arabic, load_tokens(tokens.sizes, t), 0)
-        arabic_words += how_many(arabic)
-        stopwords += how_many(value & lexicon.STOPWORD != 0)
-        names += how_many(value & lexicon.NAME != 0)
-        arabic_only += how_many(value & lexicon.ARABIC_ONLY != 0)
-        foreign += how_many(value & lexicon.OTHER_LANGUAGE != 0)
+        arabic_words += count_true(arabic)
+        stopwords += count_true(value & lexicon.STOPWORD != 0)
+        names += count_true(value & lexicon.NAME != 0)
+        arabic_only += count_true(value & lexicon.ARABIC_ONLY != 0)
+        foreign += count_true(value & lexicon.OTHER_LANGUAGE != 0)
 
         numbers = value >> lexicon.FLAG_BITS
         for back in range(1, lexicon.LONGEST_TERM):
             earlier = load_tokens(words.values, BEHIND + t - back) >> lexicon.FLAG_BITS
             numbers |= earlier << lexicon.NUMBER_BITS * back
         longer = (value & lexicon.ENDS_TERM != 0) & (before & lexicon.LEADS_TERM != 0)
-        phrases = append(words.phrases, phrases, numbers, longer | (value & lexicon.WHOLE_TERM != 0))
+        phrases = compress_store(words.phrases, phrases, numbers, longer | (value & lexicon.WHOLE_TERM != 0))
     found.arabic_words += arabic_words
-    found.arabic_letters += total(letters)
+    found.arabic_letters += reduce_add(letters)
     found.stopwords += stopwords
     found.names += names
     found.arabic_only += arabic_only
@@ -76,10 +78,12 @@ def _count_terms(phrases: int, known: Record, words: Record) -> None:
     for phrase in range(phrases):
         term = 0
         for size in range(1, lexicon.LONGEST_TERM + 1):  # The longest term wins.
-            key = lexicon.term_key(u64(words.phrases[at(phrase)] & (1 << lexicon.NUMBER_BITS * size) - 1))
+            key = lexicon.term_key(
+                u64(words.phrases[unsigned(phrase)] & (1 << lexicon.NUMBER_BITS * size) - 1)
+            )
             first, second = lexicon.fetch(known.slots, key)
-            longer = total(lexicon.value_in(full(first, 1), full(second, 1), full(key, 1)))
+            longer = reduce_add(lexicon.value_in(full(first, 1), full(second, 1), full(key, 1)))
             term = longer if longer else term
-        counts = words.term_uses[at(term)] < REPEATS
-        words.term_uses[at(term)] += counts
-        words.points[known.term_groups[at(term)]] += known.term_weights[at(term)] * counts
+        counts = words.term_uses[unsigned(term)] < REPEATS
+        words.term_uses[unsigned(term)] += counts
+        words.points[known.term_groups[unsigned(term)]] += known.term_weights[unsigned(term)] * counts

@@ -14,8 +14,8 @@ from ghirbal.kernels.disk_cache import DiskCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Index with `at(i)` in hot loops: Numba tests every signed index for a negative value.
-at: Any = np.uint64
+# Index with `unsigned(i)` in hot loops: Numba tests every signed index for a negative value.
+unsigned: Any = np.uint64
 i64: Any = np.int64
 u8: Any = np.uint8
 u16: Any = np.uint16

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.kernels.compiled import at, stage, u8, u16
+from ghirbal.kernels.compiled import stage, u8, u16, unsigned
 from ghirbal.kernels.records import Record, layout
-from ghirbal.kernels.shuffles import append
-from ghirbal.kernels.vectors import LANES, bits, convert, full, load, prefetch, store, where
+from ghirbal.kernels.shuffles import compress_store
+from ghirbal.kernels.vectors import LANES, convert, full, load, prefetch, store, to_bitmask, where
 
 # Characters in a block, at most. Scratch memory is a small multiple of this, however long a document is.
 BLOCK = 1 << 15
@@ -59,7 +59,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
             store(padded, LANES + i, load(data, start + i))
     else:
         for i in range(size):
-            padded[at(LANES + i)] = data[at(start + i)]
+            padded[unsigned(LANES + i)] = data[unsigned(start + i)]
     for spare in (1, 2):
         store(padded, size + spare * LANES, full(u8(0), LANES))
 
@@ -74,7 +74,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
         high = where(single, 0, middle >> 2 & 0x0F | where(long, first << 4, 0))
         unit = convert(where(first >= 0xF0, 0xD8, high), u16) << 8 | convert(low, u16)
         unwanted = (first == CARRIAGE_RETURN) & (second == LINE_FEED) & (not returns)
-        count = append(units, count, unit, ~(trail | unwanted))
+        count = compress_store(units, count, unit, ~(trail | unwanted))
 
         awaited = (load(padded, i - 1) >= 0xC0) | (load(padded, i - 2) >= 0xE0)
         faults |= (awaited | (load(padded, i - 3) >= 0xF0)) ^ trail
@@ -82,7 +82,7 @@ def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Recor
     count -= LANES - size % LANES  # The zeros that filled the last vector.
     for spare in (0, 1):
         store(units, count + spare * LANES, full(u16(0), LANES))
-    return count, not (bits(faults) or (bits(edges) and _is_no_character(padded, size)))
+    return count, not (to_bitmask(faults) or (to_bitmask(edges) and _is_no_character(padded, size)))
 
 
 @stage
@@ -93,7 +93,7 @@ def _is_no_character(padded: np.ndarray, size: int) -> bool:
         overlong = (
             (first & 0xFE == 0xC0) | (first == 0xE0) & (second < 0xA0) | (first == 0xF0) & (second < 0x90)
         )
-        if bits(
+        if to_bitmask(
             overlong | (first > 0xF4) | (first == 0xED) & (second > 0x9F) | (first == 0xF4) & (second > 0x8F)
         ):
             return True

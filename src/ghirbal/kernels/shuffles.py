@@ -14,8 +14,8 @@ _SIXTEEN = ir.VectorType(_BYTE, 16)
 
 
 @operation
-def append(array: Any, count: Any, vector: Any, mask: Any) -> Any:
-    """Write the lanes that `mask` picks at `array[count:]`, and return the new count. Litter may follow."""
+def compress_store(array: Any, count: Any, vector: Any, mask: Any) -> Any:
+    """Write the lanes that `mask` picks at `array[count:]`, with junk after them. Returns the new count."""
     step = {64: min(vector.lanes, 512 // vector.bits), 32: min(8, 128 // vector.bits), 16: 1}[LANES]
 
     def build(builder: Any, array: Memory, count: Any, values: Any, mask: Any) -> Any:
@@ -49,7 +49,7 @@ def _packed(builder: Any, values: Any, picked: Any) -> Any:
 
 
 @operation
-def translate(table: Any, places: Any) -> Any:
+def table_lookup(table: Any, places: Any) -> Any:
     """`table[places]` for `LANES` bytes. The table is a record's field of 16, 32, 64, 128 or 256 bytes."""
     kind, step = Vector(8, LANES).llvm, min(table.nitems, 64 if LANES == 64 else 16)
 

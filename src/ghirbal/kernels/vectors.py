@@ -210,7 +210,7 @@ def full(number: Any, lanes: Any) -> Any:
 
 
 @operation
-def numbered(start: Any, lanes: Any) -> Any:
+def iota(start: Any, lanes: Any) -> Any:
     """`start`, `start + 1` and so on, in its width."""
     kind = Vector(types.unliteral(start).bitwidth, lanes.literal_value)
     steps = kind.llvm(list(range(kind.lanes)))
@@ -231,19 +231,19 @@ def where(mask: Any, yes: Any, no: Any) -> Any:
 
 
 @operation
-def bits(mask: Any) -> Any:
+def to_bitmask(mask: Any) -> Any:
     """A mask as an integer, with lane 0 in the lowest bit."""
     return types.uint64, as_bits
 
 
 @operation
-def first_lane(number: Any) -> Any:
-    """The lowest bit that is set in a result of `bits`."""
+def trailing_zeros(number: Any) -> Any:
+    """The lowest bit that is set in a result of `to_bitmask`."""
     return types.int64, lambda builder, number: builder.cttz(number, ir.IntType(1)(0))
 
 
 @operation
-def how_many(mask: Any) -> Any:
+def count_true(mask: Any) -> Any:
     return types.int64, lambda builder, mask: builder.ctpop(as_bits(builder, mask))
 
 
@@ -253,12 +253,12 @@ def _reduction(name: str, vector: Vector) -> Any:
 
 
 @operation
-def total(vector: Any) -> Any:
+def reduce_add(vector: Any) -> Any:
     """The sum of the lanes. It wraps round as they do."""
     return _reduction("add", vector)
 
 
 @operation
-def union(vector: Any) -> Any:
+def reduce_or(vector: Any) -> Any:
     """The bits that are set in any lane."""
     return _reduction("or", vector)

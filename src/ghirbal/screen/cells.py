@@ -14,7 +14,7 @@ from ghirbal import arrays
 from ghirbal.damage import engine, gate, word_order
 from ghirbal.damage.characters import DELIBERATE
 from ghirbal.damage.signs import REACH, SLIP, SURE
-from ghirbal.kernels.compiled import at, entry, i64, stage, u8, u16, u64
+from ghirbal.kernels.compiled import entry, i64, stage, u8, u16, u64, unsigned
 from ghirbal.kernels.decode import (
     BLOCK,
     DECODER,
@@ -24,7 +24,7 @@ from ghirbal.kernels.decode import (
     decode,
 )
 from ghirbal.kernels.records import Record, Scratch, layout
-from ghirbal.kernels.vectors import LANES, first_lane
+from ghirbal.kernels.vectors import LANES, trailing_zeros
 from ghirbal.screen.signs import narrow_block, notable_lanes, shows_sign
 from ghirbal.screen.tables import BREAK, signs, tables
 from ghirbal.screen.words import has_word, reads_wrong
@@ -113,13 +113,13 @@ def _list_suspects(
         last, weak_here = _find_cells(units, size, seen, signs, known, work, census)
         first, weak, length = 0, weak + weak_here, length + size - seen
         for i in range(last + 1):
-            after, ended = i64(work.ends[at(i)]), complete or i < last
+            after, ended = i64(work.ends[unsigned(i)]), complete or i < last
             unread, longest = first < after and not head_read, max(longest, after - first)
-            cause = work.signed[at(i)] >= SURE or (
+            cause = work.signed[unsigned(i)] >= SURE or (
                 unread and reads_wrong(units, first, after, ended, known, work.anchors)
             )
-            strengths |= work.signed[at(i)] | SURE * cause
-            suspect = cause or work.signed[at(i)] != 0
+            strengths |= work.signed[unsigned(i)] | SURE * cause
+            suspect = cause or work.signed[unsigned(i)] != 0
             if suspect and number + i > latest:
                 latest, count = number + i, count + 1
                 if count <= len(cells):
@@ -142,7 +142,7 @@ def _block_end(data: np.ndarray, start: int, stop: int, known: Record) -> tuple[
     if stop - start <= BLOCK:
         return stop, True
     for end in range(start + BLOCK, start + BLOCK - 4 * (word_order.LONGEST_CELL + 2), -1):
-        if data[at(end - 1)] < 0x20 and known.roles[data[at(end - 1)]] == BREAK:
+        if data[unsigned(end - 1)] < 0x20 and known.roles[data[unsigned(end - 1)]] == BREAK:
             return end, True
     return character_start(data, start + BLOCK), False
 
@@ -161,18 +161,18 @@ def _find_cells(
     for i in range(0, size, LANES):
         lanes = _notable(work.narrowed, i, signs)
         while lanes:
-            place, lanes = i + first_lane(lanes), lanes & lanes - u64(1)
+            place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
             if place >= size:
                 break
-            unit = units[at(place)]
+            unit = units[unsigned(place)]
             if known.roles[unit] == BREAK:
-                work.ends[at(last)], work.signed[at(last)] = place, signed
+                work.ends[unsigned(last)], work.signed[unsigned(last)] = place, signed
                 last, signed = last + 1, 0
             else:
                 if signed < SURE:
                     shown = shows_sign(units, place, size, signs)
                     signed, weak = signed | shown, weak + (shown != 0)
                 if unit >= _FIRST_FORM and place >= seen:
-                    census[at(unit - _FIRST_FORM)] += 1
-    work.ends[at(last)], work.signed[at(last)] = size, signed
+                    census[unsigned(unit - _FIRST_FORM)] += 1
+    work.ends[unsigned(last)], work.signed[unsigned(last)] = size, signed
     return last, weak

@@ -15,11 +15,11 @@ from ghirbal.damage import engine
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import HARAKAT, between
 from ghirbal.damage.signs import EDGE, FAINT, REACH, SLIP, SURE, Sign
-from ghirbal.kernels.compiled import at, stage, u8, u16, u32
+from ghirbal.kernels.compiled import stage, u8, u16, u32, unsigned
 from ghirbal.kernels.decode import LINE_FEED, NARROWED, RARE, narrow, units_of
 from ghirbal.kernels.records import Record, layout, zeros
-from ghirbal.kernels.shuffles import translate
-from ghirbal.kernels.vectors import LANES, Memory, Vector, bits, full, load, operation, store, where
+from ghirbal.kernels.shuffles import table_lookup
+from ghirbal.kernels.vectors import LANES, Memory, Vector, full, load, operation, store, to_bitmask, where
 
 # Too frequent to test each one. Vectors look at the neighbours of such an anchor too.
 _EASTERN = between((0x679, 0x6FF))
@@ -91,8 +91,8 @@ def notable_lanes(signs: Sequence[Sign]) -> Callable[[np.ndarray, int, Record], 
     @stage
     def notable(narrowed: np.ndarray, i: int, known: Record) -> Any:
         some = load(narrowed, LANES + i)
-        listed = translate(known.notable, some >> 3) & translate(known.powers, some & 7) != 0
-        return bits(listed | may_show_frequent_sign(narrowed, LANES + i))
+        listed = table_lookup(known.notable, some >> 3) & table_lookup(known.powers, some & 7) != 0
+        return to_bitmask(listed | may_show_frequent_sign(narrowed, LANES + i))
 
     return notable
 
@@ -128,12 +128,12 @@ def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> int:
     """The strengths of the signs that `units[i]` anchors, as bits. Beyond `size` lies a cell's edge."""
     shown = 0
     for group in range(len(known.takes)):
-        signs = known.takes[group, REACH, units[at(i)]]
+        signs = known.takes[group, REACH, units[unsigned(i)]]
         # The nearest neighbours first, which nearly always settle it.
         for step in (1, -1, 2, -2, 3, -3):
             if not signs:
                 break
-            unit = units[at(i + step)] if 0 <= i + step < size else u16(LINE_FEED)
+            unit = units[unsigned(i + step)] if 0 <= i + step < size else u16(LINE_FEED)
             signs &= known.takes[group, REACH + step, unit] | known.unsaid[group, REACH + step]
         if signs:
             for strength in (FAINT, SLIP, SURE):

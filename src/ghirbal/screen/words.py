@@ -5,9 +5,9 @@ import numpy as np
 from ghirbal.damage import language, spelling, visual_order, word_gap, word_order
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
-from ghirbal.kernels.compiled import at, i64, stage, u64
+from ghirbal.kernels.compiled import i64, stage, u64, unsigned
 from ghirbal.kernels.records import Record
-from ghirbal.kernels.vectors import LANES, bits, load
+from ghirbal.kernels.vectors import LANES, load, to_bitmask
 from ghirbal.screen.tables import (
     ANCHOR,
     ENDING,
@@ -37,18 +37,18 @@ def reads_wrong(
     give_up = spelling.GIVE_UP if stop - start > spelling.SHORT_CELL else -(1 << 30)
     words = total = anchored = first_word = rare = 0
     index, i = u64(0), start
-    while not bits(load(units, i) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
+    while not to_bitmask(load(units, i) - _FIRST_LETTER <= _LAST_LETTER - _FIRST_LETTER):
         i += LANES
         if i >= stop:  # Other scripts, addresses and numbers are passed over at this pace.
             return False
     while i <= stop:
-        code = codes[units[at(i)]]
+        code = codes[units[unsigned(i)]]
         i += 1
         if code == SILENT:
             continue
         index = index << u64(6) | u64(code)
         value = i64(trigrams[index & u64(0x3FFFF)])
-        anchors[at(anchored)] = i
+        anchors[unsigned(anchored)] = i
         first_word += (words == 0) & (code != 0)
         anchored, words = anchored + (value & ANCHOR), words + (value & WORD_END != 0)
         rare, total = rare + (value & RARE != 0), total + (value >> ODDS_SHIFT)
@@ -70,9 +70,9 @@ def reads_wrong(
         return True
     if not words or stop - start > word_order.LONGEST_CELL:
         return False
-    while units[at(stop - 1)] == _SPACE:
+    while units[unsigned(stop - 1)] == _SPACE:
         stop -= 1
-    return not known.roles[units[at(stop - 1)]] & ENDING and _is_out_of_order(units, start, stop, known)
+    return not known.roles[units[unsigned(stop - 1)]] & ENDING and _is_out_of_order(units, start, stop, known)
 
 
 @stage
@@ -83,9 +83,9 @@ def has_word(units: np.ndarray, start: int, stop: int, known: Record) -> bool:
 @stage
 def _word_start(units: np.ndarray, start: int, stop: int, codes: np.ndarray) -> int:
     """Where the last word of `units[start:stop]` starts. There is one."""
-    while not codes[units[at(stop - 1)]] & LETTER:
+    while not codes[units[unsigned(stop - 1)]] & LETTER:
         stop -= 1
-    while stop > start and codes[units[at(stop - 1)]]:
+    while stop > start and codes[units[unsigned(stop - 1)]]:
         stop -= 1
     return stop
 
@@ -93,12 +93,12 @@ def _word_start(units: np.ndarray, start: int, stop: int, codes: np.ndarray) -> 
 @stage
 def _word(units: np.ndarray, i: int, stop: int, codes: np.ndarray) -> tuple[int, int, int]:
     """The next word from `i` on: its hash, `language.ends` of it, and its end. Zeros if there is none."""
-    while i < stop and not codes[units[at(i)]] & LETTER:
+    while i < stop and not codes[units[unsigned(i)]] & LETTER:
         i += 1
     hashed = first_two = last = u64(0)
-    while i < stop and codes[units[at(i)]]:
-        if codes[units[at(i)]] != SILENT:
-            last = u64(codes[units[at(i)]])
+    while i < stop and codes[units[unsigned(i)]]:
+        if codes[units[unsigned(i)]] != SILENT:
+            last = u64(codes[units[unsigned(i)]])
             hashed = (hashed + last) * MULTIPLIER
             first_two = first_two if first_two >> u64(6) else first_two << u64(6) | last
         i += 1
@@ -112,9 +112,9 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Record) ->
     hashed, ends, _ = _word(units, _word_start(units, start, stop, codes), stop, codes)
     total = i64(pairs[(look_up(classes, hashed) or known.classes_by_ends[ends]) * language.CLASSES])
     space = start
-    while space < stop and units[at(space)] != _SPACE:
+    while space < stop and units[unsigned(space)] != _SPACE:
         space += 1
-    if (roles[units[at(start)]] | roles[units[at(max(space - 1, start))]]) & STOP:
+    if (roles[units[unsigned(start)]] | roles[units[unsigned(max(space - 1, start))]]) & STOP:
         total += word_order.STOP_FIRST
     left = 0
     for words in range(HEAD):
@@ -122,7 +122,7 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Record) ->
         if not ends:
             return words >= word_order.FEWEST_WORDS and total >= word_order.PROVEN
         right = look_up(classes, hashed) or known.classes_by_ends[ends]
-        total += pairs[at(left * language.CLASSES + right)]
+        total += pairs[unsigned(left * language.CLASSES + right)]
         left = right
         if total < word_order.GIVE_UP:
             return False
