@@ -21,6 +21,8 @@ _MOST_FOR_A_WORD = 14 * NAT
 _MOST_FOR_A_STRANGER = 3 * NAT
 # Below this cost a word is one that people write. Above it, the lexicon holds slips and fragments too.
 _RARE = 17 * NAT
+# Nearly every short string is listed: as a name, an abbreviation or a numeral written in letters.
+_SHORT, _RARE_IF_SHORT = 4, 13 * NAT
 _RUN_OF_WORDS = 14  # In letters.
 # Ornamental typing mixes forms with plain letters, and picks them for their look.
 _PARTLY_JOINED = 7 * NAT
@@ -33,13 +35,15 @@ def _by_letters(key: bytes, turned: bytes) -> int:
     if len(key) < 2:
         return 0
     forward, backward = language.cost(key), language.cost(turned)
+    if key[0] in _LAST_LETTERS and len(key) > 3 and backward <= _RARE:  # No word begins so.
+        return forward - backward + _MOST_FOR_A_WORD
     if len(key) >= _RUN_OF_WORDS and min(forward, backward) > _RARE:  # Several words that lost their spaces.
         return spelling.read(key) >> spelling.ODDS_SHIFT
+    if len(key) <= _SHORT and min(forward, backward) > _RARE_IF_SHORT:
+        return max(-NAT, min(forward - backward, NAT))
     if backward > _RARE and forward > backward:
         known = language.known_cost(turned) is not None and len(key) > 4
         return min(forward - backward, _MOST_FOR_A_STRANGER * (2 if known else 1))
-    if key[0] in _LAST_LETTERS and len(key) > 3 and backward <= _RARE:  # No word begins so.
-        return forward - backward + _MOST_FOR_A_WORD
     return max(-_MOST_FOR_A_WORD, min(forward - backward, _MOST_FOR_A_WORD))
 
 

@@ -43,7 +43,7 @@ def likeliest(gap: str, before: str, after: str) -> tuple[str, int] | None:
     """
     if not (first := _FIRST.search(gap)) or len(gap) > _LONGEST:
         return gap, 0
-    if not _FIRST.match(gap.rstrip(" ")[-1] if after == EDGE else gap[-1]):
+    if not _FIRST.match(gap[-1]):
         return None
     options = []
     for cut in range(first.start() + 1):

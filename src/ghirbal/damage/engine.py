@@ -17,6 +17,7 @@ from ghirbal.damage import (
     shaped,
     split_word,
     stray_form,
+    stray_glyph,
     unreadable_text,
     visual_order,
     word_gap,
@@ -27,6 +28,7 @@ from ghirbal.damage.characters import BOM
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, changed_part, make_finding, moved
 from ghirbal.damage.gate import Gate
+from ghirbal.damage.rule import Rule
 
 #: The rules, in the order in which damage must come off.
 ORDER = (
@@ -40,6 +42,7 @@ ORDER = (
     stray_form.RULE,
     split_word.RULE,
     ligature_swap.RULE,
+    stray_glyph.RULE,
     run_order.RULE,
     word_order.RULE,
     lost_text.RULE,
@@ -55,6 +58,8 @@ SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 _GATE = Gate(ORDER)
 _AS_LINE_FEEDS = dict.fromkeys(map(ord, BREAKS), "\n")
 _MOST_PASSES = 8
+# The rules from this one on need less proof in a text from a PDF, so they look again if one finds that out.
+_FIRST_TO_ASK = ORDER.index(word_gap.RULE)
 # Longer than a paragraph.
 _LONG_CELL = 4000
 
@@ -66,10 +71,11 @@ def _edits(findings: list[Finding]) -> list[Edit]:
     return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _run_rules(document: Document) -> set[Cell]:
+def _run_rules(document: Document, rules: Sequence[Rule] = ORDER) -> set[Cell]:
     """One pass. Returns the cells that changed."""
     changed: set[Cell] = set()
-    for rule in ORDER:
+    too_early: Sequence[Rule] = ()
+    for number, rule in enumerate(rules):
         for cell, found in rule.find(document):
             first = found[0]
             if first.repair is not None and first.end - first.start == len(cell.text):
@@ -85,6 +91,10 @@ def _run_rules(document: Document) -> set[Cell]:
                 if rule.notice:
                     document.set_aside(cell)
         document.update_suspects(changed)
+        if document.found_out_late:
+            document.found_out_late, too_early = False, rules[_FIRST_TO_ASK : number + 1]
+    if too_early and rules is ORDER and document.origin == EXTRACTED:
+        changed |= _run_rules(document, too_early)
     return changed
 
 
@@ -94,8 +104,6 @@ def _settle(texts: list[str], suspects: list[Cell]) -> Iterable[Cell]:
     for _ in range(_MOST_PASSES):
         document = Document(texts, opened, suspects)
         changed = _run_rules(document)
-        if document.origin == EXTRACTED and document.found_out_late:
-            changed |= _run_rules(document)
         for cell in changed:
             texts[cell.number] = cell.text
         numbers = _GATE.suspects(texts, [cell.number for cell in document.suspects]) if changed else []

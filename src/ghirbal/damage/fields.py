@@ -14,7 +14,8 @@ _FIELD = re.compile(
 )
 # Text between terminal colour codes or control characters.
 _PRINTED = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]|([^\x00-\x20]++(?: ++[^\x00-\x20]++)*+)")
-_CONTROL = re.compile("[\x00-\x1f]")
+# Other control characters in mid-line are glyphs that a PDF font did not name.
+_CONTROL = re.compile("\x1b\\[|\x00$")
 _OPENED = re.compile(f"[^{RIGHT_TO_LEFT}\"'>]*+[\"'>]")
 
 # The other fields of a record, as OCR and speech labels have them. A sentence has a space after its commas,

@@ -57,10 +57,12 @@ def enough_gain(gains: Collection[int], proof: int, doubt: int) -> int | None:
 def damaged_cells(
     document: Document, gain_of: Callable[[Cell], int], proof: int, doubt: int, suspects: list[Cell]
 ) -> list[tuple[Cell, int]]:
-    """The cells that have a habit, and their gains. The rest are read only if one of `suspects` shows it."""
+    """The cells that have a habit, and their gains. The rest are read only if `suspects` nearly show it."""
     gains = {cell: gain_of(cell) for cell in suspects}
-    if max(gains.values(), default=0) < min(WITNESS, proof):
+    if sum([gain for gain in gains.values() if gain >= min(WITNESS, proof)]) < proof // 2 or not gains:
         return []
+    if len(gains) == len(document.cells()) == 1:
+        return [(cell, gain) for cell, gain in gains.items() if gain >= proof]
     gains = {cell: gains[cell] if cell in gains else gain_of(cell) for cell in document.cells()}
     # A word that a table repeats, with its marks or without, is one witness.
     distinct = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ghirbal.damage import joining, language, ligatures, tables
 from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import REDEALT, Cell
 from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
@@ -20,7 +20,7 @@ _NAME = "ligature-swap"
 
 #: The commonest swaps, which make a line a suspect wherever they stand. Otherwise one of its first words
 #: must be in the table of swapped spellings.
-SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " هلل", " يف ")
+SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " اال", " هلل", " يف ")
 *_TO_LAM, _SWAPPED_IN = SIGNS
 # One search for a letter and the two before it takes a quarter of the time of five for strings.
 _SIGN_TO_LAM = re.compile(
@@ -29,7 +29,7 @@ _SIGN_TO_LAM = re.compile(
         "|".join(f"(?<={sign})" for sign in _TO_LAM),
     )
 )
-_WORD = re.compile(f"[{one_of(LETTERS + SILENT)}]+")
+_WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9A-Za-z]")
 # Before an alef, a lam has a fatha or nothing.
@@ -39,7 +39,7 @@ _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
 _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 
 # A finger swaps two given letters once in about 20,000 tries, which is ten nats.
-_PROOF = Proof(12.5, 8, 2.5)
+_PROOF = Proof(12.5, 9, 5)
 # Any of forty other ligatures may fit a slip by chance, until the font has shown one of them.
 _PROOF_OF_OTHERS = Proof(22, 16, 12)
 _PROOF_OF_MORE = 6 * NAT
@@ -51,6 +51,7 @@ _MARGIN_OF_OTHERS = 3 * NAT
 _DOUBT = 4 * NAT
 # A verb opens its clause. The everyday words that a rare verb looks like seldom do.
 _OPENS_ITS_CLAUSE = 5 * NAT
+_A_PAGE = 300  # In words.
 _CONJUNCTIONS = spell("وف")
 # An unproven swap that gains this much is reported.
 _LIKELY = 9 * NAT
@@ -86,13 +87,13 @@ def _infer(keys: Mapping[bytes, int], document: Document) -> _Habits:
     return habits
 
 
-def _respelt(word: str, reading: Reading) -> str | None:
+def _respelt(word: str, reading: Reading, trusts_marks: bool = True) -> str | None:
     chars = list(word)
     letters = [at for at, char in enumerate(chars) if char in NUMBER_OF]
     for start, end in reading.spans:
         # The name of God is one glyph, and no mark comes between its letters.
         is_whole = end - start == 2 or letters[end - 1] - letters[start] == end - 1 - start
-        if _LAM_WITH_A_VOWEL.match(word, letters[start]) or not is_whole:
+        if trusts_marks and (_LAM_WITH_A_VOWEL.match(word, letters[start]) or not is_whole):
             return None
         for at, char in zip(letters[start:end], [word[at] for at in letters[start:end]][::-1], strict=True):
             chars[at] = char
@@ -104,22 +105,21 @@ def _in_context(keys: list[bytes], at: int, key: bytes) -> int:
     return gain + (language.pair_gain(key, keys[at + 1]) if at + 1 < len(keys) else 0)
 
 
-def _by_neighbours(keys: list[bytes]) -> dict[bytes, int]:
+def _by_neighbours(keys: list[bytes], is_typed: bool) -> dict[bytes, int]:
     added = dict.fromkeys(keys, 0)
     for at, key in enumerate(keys):
-        if (readings := ligatures.readings(key)) and readings[0].gain >= WITNESS:
+        if (readings := ligatures.readings(key)) and readings[0].gain > 0:
             gain = _in_context(keys, at, readings[0].key) - _in_context(keys, at, key)
             added[key] = max(0, min(gain, WITNESS))
-    if keys and not ligatures.is_no_word(keys[0]):
+    if is_typed and keys and not ligatures.is_no_word(keys[0]):
         added[keys[0]] -= _OPENS_ITS_CLAUSE
     return added
 
 
-def _swaps(passage: re.Match[str], habits: _Habits) -> Iterator[Finding]:
+def _swaps(passage: re.Match[str], habits: _Habits, trusts_marks: bool = True) -> Iterator[Finding]:
     cell = passage.string
-    words = [word for word in _WORD.finditer(cell, *passage.span()) if word[0].strip(SILENT)]
-    keys = [spell(word[0]) for word in words]
-    for at, word in enumerate(words):
+    keys = spell(passage[0]).split()
+    for at, word in enumerate(_WORD.finditer(cell, *passage.span())):
         for reading in ligatures.readings(keys[at]):
             if not reading.ligatures <= habits.keys() or _JOINED_ON.match(cell, word.end() - 1):
                 continue
@@ -127,7 +127,7 @@ def _swaps(passage: re.Match[str], habits: _Habits) -> Iterator[Finding]:
             needed = max(needed, _MARGIN * (language.cost(keys[at]) <= _COMMON))
             if gain < needed + 2 * WITNESS:
                 gain += _in_context(keys, at, reading.key) - _in_context(keys, at, keys[at])
-            if gain >= needed and (mended := _respelt(word[0], reading)):
+            if gain >= needed and (mended := _respelt(word[0], reading, trusts_marks)):
                 keys[at], families = reading.key, {ligature[0]: 1 for ligature in reading.ligatures}
                 evidence = f"The letters of a ligature are swapped: {word[0]} for {mended}."
                 yield make_finding((_NAME, *word.span(), evidence, mended, "", families))
@@ -152,24 +152,32 @@ def _gives_cause(cell: Cell) -> bool:
 
 
 def find(document: Document) -> Found:
-    causes = list(filter(_gives_cause, document.doubted()))
-    if not causes and document.origin != EXTRACTED:
+    if document.origin != EXTRACTED and not any(map(_gives_cause, document.doubted())):
         return
     is_one_line = document.origin == TYPED and len(document.cells()) == 1
-    keys = {} if is_one_line else {key: 0 for cell in document.cells() for key in cell.words()[0].split()}
+    words = [] if is_one_line else [key for cell in document.cells() for key in cell.words()[0].split()]
+    # A long text has witnesses enough without the cost of their neighbours.
+    keys = _by_neighbours(words, is_typed=False) if len(words) < _A_PAGE else dict.fromkeys(words, 0)
     if habits := _infer(keys, document):
         swapped = 0
+        doubtful = {
+            key for key in keys if any(one.ligatures <= habits.keys() for one in ligatures.readings(key))
+        }
         for cell in document.cells():
-            if found := [one for passage in _PASSAGE.finditer(cell.text) for one in _swaps(passage, habits)]:
+            if doubtful.isdisjoint(cell.words()[0].split()):
+                continue
+            passages, redealt = _PASSAGE.finditer(cell.text), REDEALT in cell.habits
+            if found := [one for passage in passages for one in _swaps(passage, habits, not redealt)]:
+                document.found_out_late |= redealt  # Its marks were dealt out to the wrong letters.
                 swapped += len(found) * 500 > len(cell.text)
                 yield cell, found
         # A line without a lam-alef could not have shown it.
         document.came_from(EXTRACTED, 2 * swapped if swapped > 1 else 0)
         return
-    for cell in causes:
+    for cell in filter(_gives_cause, document.doubted()):
         found = []
         for passage in _PASSAGE.finditer(cell.text):
-            own = _infer(_by_neighbours(spell(passage[0]).split()), document)
+            own = _infer(_by_neighbours(spell(passage[0]).split(), document.origin == TYPED), document)
             found += _swaps(passage, own) if own else _likely(passage)
         if found:
             yield cell, [one for one in found if one.repair is not None] or found

@@ -23,11 +23,14 @@ FAMILY_OF = {spell(pair)[::-1]: family for family, pairs in _FAMILIES.items() fo
 _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _NEVER_JOIN_NEXT = spell("اأإآدذرزوؤءةى")
 _MOST_PLACES = 5
+_AFTER_ALLAH = b"", spell("م")
+_NOT = spell("لا")
 # For a word that the lexicon lacks, letter statistics are weak unless the swap is plain.
 _UNLISTED = 3 * NAT
 _ALEF, _ALEFS = spell("ا"), re.compile(b"(?<=..)%b{2,}" % spell("ا"))
 # A doubled alef is how people stretch a word, and a common slip.
 _STRETCHED = 7 * NAT
+_A_REAL_WORD = 13 * NAT
 # No word starts so. The lexicon lists some, because it was counted on a web that holds PDFs.
 _HAMZA_BEFORE_LAM = re.compile(
     b"[%b]{0,2}%b[%b]%b.." % tuple(re.escape(spell(at)) for at in ("وفبك", "ا", "أإآ", "ل"))
@@ -75,8 +78,9 @@ def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:
 @remembered
 def readings(key: bytes) -> list[Reading]:
     """The words that `key` may be with ligatures swapped, the likeliest first. None is far less likely."""
-    found = _SWAPPED.finditer(key if len(key) <= language.LONGEST_WORD else b"")
+    found: Iterator[re.Match[bytes]] = _SWAPPED.finditer(key if len(key) <= language.LONGEST_WORD else b"")
     # Lam-alef first, so that a long word does not lose it among the others.
+    found = (place for place in found if FAMILY_OF[place[1]] != ALLAH or key[place.end(1) :] in _AFTER_ALLAH)
     places = sorted(found, key=lambda place: FAMILY_OF[place[1]] == OTHER)[:_MOST_PLACES]
     made = []
     for count in range(1, min(len(places), 3) + 1):
@@ -87,6 +91,7 @@ def readings(key: bytes) -> list[Reading]:
             for start, end in spans:
                 mended = mended[:start] + key[start:end][::-1] + mended[end:]
             gain = language.cost(key) - language.cost(mended)
+            gain += _NO_WORD_AT_ALL * (is_no_word(key) - is_no_word(mended))
             if (gain := gain - _UNLISTED * (language.known_cost(mended) is None)) > -_UNLISTED:
                 made.append(Reading(gain, mended, spans, frozenset(_ligature(mended, *at) for at in spans)))
     return sorted(made, key=lambda reading: NAT * len(reading.spans) - reading.gain)
@@ -108,5 +113,10 @@ def testimony(key: bytes) -> Mapping[Ligature, int]:
         gain = min(gain, plain + _STRETCHED - language.cost(best.key))
     if language.known_cost(best.key) is None:
         gain //= 2
-    gain += _NO_WORD_AT_ALL * is_no_word(key)
+    # A rare real word looks like a common one swapped. The bare article is no word, and "not" is a common
+    # one.
+    if best.key.endswith(_NOT) and len(key) < 4:
+        gain += _UNLISTED
+    elif language.cost(key) <= _A_REAL_WORD:
+        gain //= 2
     return dict.fromkeys(best.ligatures, gain // len(best.ligatures))

@@ -82,3 +82,18 @@ def junction_cost(junction: bytes) -> int:
 def cost(text: str) -> int:
     """What the spaces and punctuation of a text cost."""
     return sum(map(junction_cost, read(text).junctions))
+
+
+def spaced(line: str) -> str:
+    """A line with the likeliest spaces round the punctuation that has none."""
+    parts, quotes = TOKEN.split(line), 0
+    for at in range(2, len(parts) - 1, 2):
+        before, gap, after = parts[at - 1 : at + 2]
+        quotes += parts[at - 2].count('"')
+        if " " in gap or len(gap) > 3:
+            continue
+        options = [gap, *(f"{gap[:cut]} {gap[cut:]}" for cut in range(len(gap) + 1))]
+        if gap == '"':  # It looks the same at both ends.
+            options = ['" ' if quotes % 2 else ' "']
+        parts[at] = min(options, key=lambda option: cost(before + option + after))
+    return "".join(parts)

@@ -9,6 +9,8 @@ from ghirbal.damage.tables import NAT
 _LONGEST = 14
 # People write "and" apart now and then, but a lone letter among lost spaces is nearly always a prefix.
 _LONE_LETTER = 6 * NAT
+# Dialects end many words in waw, and print far more often starts the next one with it.
+_AND, _ENDS_IN_AND = spell("و")[0], 2 * NAT
 _ENDS_ITS_WORD = spell("ة")[0]
 
 
@@ -29,6 +31,7 @@ def likeliest_cuts(key: bytes, prices: Sequence[int | None]) -> tuple[int, list[
                 break
             word, (so_far, _, before) = key[start:end], best[first]
             cost = so_far + language.cost(word) + _LONE_LETTER * (len(word) == 1)
+            cost += _ENDS_IN_AND * (word[-1] == _AND)
             if start:
                 cost += prices[start] or 0
                 # Pairs are slow to look up, and cannot save a word that is far behind.

@@ -1,12 +1,13 @@
 """`split-word`: a space inside a word, or between a letter and its mark."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
 from ghirbal.damage import detached_marks, language, punctuation
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import REDEALT, Cell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.detached_marks import DETACHED, MARK
 from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
@@ -20,44 +21,59 @@ from ghirbal.damage.tables import NAT
 _NAME = "split-word"
 _MARKS, _SPACES = "detached_marks", "split_words"
 
+_VOWELS = "\u064e\u064f\u0650\u0652"
 _SIGNS = (
     Sign(HARAKAT, before=(" ",), after=(ARABIC + HARAKAT,), strength=SLIP),
     Sign(HARAKAT, before=(EDGE,), strength=SLIP),
     Sign("\u064b", before=("ا", " ."), strength=SLIP),
+    Sign(_VOWELS, after=(_VOWELS, ARABIC), strength=SLIP),
 )
 # People put a mark between spaces to show it or as an ornament. Only extractors put one before a word.
 _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
+# No letter has two vowels. People who lean on a key repeat the same one.
+_TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
 _ANY_MARK = re.compile(MARK)
 # How many detached marks prove the habit. The figures of this proof are counts.
 _FEWEST_MARKS = Proof(3, 2, 1)
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
-# In nats. Of correct vocalised lines, 1 in 100 has marks that cost more than this on average.
-_MISPLACED = 3.2 * NAT
 
 # What a word must gain over its two parts. Typists leave such spaces too, if seldom.
 _PROOF = Proof(0, 12, 6)
 # Beside this many proven ones the habit is plain, and a word needs only _ONCE_PROVEN.
-_WORDS_A_SPLIT, _ONCE_PROVEN = 25, 2 * NAT
+_WORDS_A_SPLIT, _ONCE_PROVEN = 25, 3 * NAT
 # Two common words are not the parts of one.
-_RARE = 10 * NAT
+_RARE, _A_FRAGMENT = 11 * NAT, 15 * NAT
 # A word that is known only with an affix is less sure, and above this cost it is no word.
 _UNLISTED, _NO_WORD = 2 * NAT, 20 * NAT
 # Words that many people write apart from the next.
 _WRITTEN_APART = set(spell("و ف ب ل ك ال يا ما لا عبد أبو ابو").split())
 _OFTEN_APART = 6 * NAT
+_AND_APART = re.compile(r"\bو [^ي]")
+# Fonts move a yeh away from the tail of the letter before it, to make room for its dots.
+_TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
+# A letter that is drawn with two glyphs may be stored on both sides of the space between them.
+_SHARED = 6 * NAT
 _LAST_LETTERS = spell("ةى")
 _WORDS = re.compile(f"[{punctuation.IN_WORD}]+(?: [{punctuation.IN_WORD}]+)+")
 
-
-def _has_misplaced_marks(line: str) -> bool:
-    return detached_marks.is_vocalised(line) and detached_marks.cost_of_a_mark(line) > _MISPLACED
+_Gain = Callable[[bytes, bytes], int]
 
 
 def _marks(document: Document) -> Found:
     marked = [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]
     sign = _BEFORE_A_LETTER if document.origin == TYPED else DETACHED
     counts = [len(sign.findall(cell.text)) for cell in marked]
-    proven = sum(counts) >= _FEWEST_MARKS[document.origin]
+    if document.origin != TYPED:
+        document.came_from(EXTRACTED, 3 * sum([detached_marks.is_in_pieces(cell.text) for cell in marked]))
+        collided = [
+            cell
+            for cell in marked
+            if _TWO_VOWELS.search(cell.text) and detached_marks.is_vocalised(cell.text)
+        ]
+        document.came_from(EXTRACTED, len(collided) * document.is_printed)
+    proven = sum(counts) >= _FEWEST_MARKS[document.origin] - (
+        document.origin == DRAWN and len(document.cells()) > 1
+    )
     if proven and document.origin != EXTRACTED:
         marked = [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]
         # Where most marks are in place, the few that are not were typed so.
@@ -72,68 +88,84 @@ def _marks(document: Document) -> Found:
                 yield cell, [Finding(_NAME, 0, len(text), evidence, None, text.replace(" ", ""), NO_COUNTS)]
             continue
         is_damaged = (proven and detached > (document.origin == TYPED)) or (
-            document.origin == EXTRACTED and _has_misplaced_marks(text)
+            document.origin == EXTRACTED and detached_marks.is_vocalised(text)
         )
-        if is_damaged and (mended := detached_marks.attached(text)) != text:
+        mended = detached_marks.attached(text) if is_damaged else text
+        if document.origin == EXTRACTED:
+            mended = detached_marks.with_tanwin_last(mended)
+        if mended != text:
+            cell.habits.add(REDEALT)
             evidence = f"Vowel marks stand apart from their letters, {detached} of them after a space."
             yield cell, rewritten(_NAME, text, mended, evidence, {_MARKS: detached})
 
 
-def _gain(left: bytes, right: bytes) -> int:
+def _whole(left: bytes, right: bytes) -> tuple[int, bool]:
+    """What two parts cost as one word, and whether they share the letter at which the word was cut."""
+    whole = language.listed_cost(left + right)
+    if whole is None and max(language.cost(left), language.cost(right)) > _A_FRAGMENT:
+        whole = language.cost(left + right) + _UNLISTED
+    if left[-1] == right[0] and len(right) > 2:
+        return min((whole or _NO_WORD + 1, False), (language.cost(left + right[1:]) + _SHARED, True))
+    return whole or _NO_WORD + 1, False
+
+
+def _gain(left: bytes, right: bytes, writes_and_apart: bool) -> int:
     """How much likelier two words are as one."""
-    if (
-        not (left and right)
-        or left[-1] in _LAST_LETTERS
-        or (whole := language.known_cost(left + right)) is None
-    ):
+    if not (left and right) or left[-1] in _LAST_LETTERS or (whole := _whole(left, right)[0]) > _NO_WORD:
         return 0
-    whole += _UNLISTED * (language.listed_cost(left + right) is None)
-    if whole > _NO_WORD:
-        return 0
-    apart = language.cost(left) + language.cost(right) - max(language.pair_gain(left, right), 0)
-    return apart - whole - _OFTEN_APART * (left in _WRITTEN_APART)
+    gain = language.cost(left) + language.cost(right) - max(language.pair_gain(left, right), 0) - whole
+    # Lone letters are labels and numerals as often as parts, and foreign names are written both ways.
+    is_a_name = min(len(left), len(right)) > 3 and None not in map(language.listed_cost, (left, right))
+    if is_a_name or len(left + right) < 4 or (len(left + right) < 5 and whole > _RARE):
+        return gain - _OFTEN_APART
+    if left[-1] in _TAILS and right[0] == _YEH and not (writes_and_apart and len(left) == 1):
+        return gain + _KERNED
+    return gain - _OFTEN_APART * (left in _WRITTEN_APART)
 
 
 @remembered
 def _may_be_a_part(key: bytes) -> bool:
-    return language.cost(key) >= _RARE or len(key) < 3
+    return bool(key) and (language.cost(key) >= _RARE or len(key) == 1)
 
 
-def _gains(cell: Cell) -> list[int]:
+def _gains(cell: Cell, gain: _Gain) -> list[int]:
     keys = cell.words()[0].split(b" ")
-    doubtful = list(map(_may_be_a_part, keys))
-    return [_gain(*pair) for pair, one, other in zip(pairwise(keys), doubtful, doubtful[1:]) if one or other]  # noqa: B905
+    doubtful = pairwise(map(_may_be_a_part, keys))
+    return [gain(*pair) for pair, doubts in zip(pairwise(keys), doubtful, strict=True) if True in doubts]
 
 
-def _joined(needed: int, phrase: re.Match[str]) -> str:
+def _joined(gain: _Gain, needed: int, phrase: re.Match[str]) -> str:
     """Of two gaps beside one part, the one that gains more is closed first."""
-    words = phrase[0].split(" ")
-    done, keys = words[:1], [spell(words[0])]
-    for word, following in zip(words[1:], [*words[2:], ""], strict=True):
-        key = spell(word)
-        gain = _gain(keys[-1], key) if _may_be_a_part(key) or _may_be_a_part(keys[-1]) else 0
-        if gain >= needed and gain >= _gain(key, spell(following)):
-            done[-1], keys[-1] = done[-1] + word, keys[-1] + key
+    done, *words = phrase[0].split(" ")
+    key, mended = spell(done), []
+    for word, following in pairwise([*words, ""]):
+        own = spell(word)
+        gained = gain(key, own) if _may_be_a_part(key) or _may_be_a_part(own) else 0
+        if gained >= needed and gained >= gain(own, spell(following)):
+            done += word[_whole(key, own)[1] and word[0] == done[-1] :]
+            key = spell(done)
         else:
-            done.append(word)
-            keys.append(key)
-    return " ".join(done)
+            mended.append(done)
+            done, key = word, own
+    return " ".join([*mended, done])
 
 
 def _spaces(document: Document) -> Found:
-    gains = {cell: _gains(cell) for cell in document.cells()}
+    cells = document.cells()
+    gain = partial(_gain, writes_and_apart=any(_AND_APART.search(cell.text) for cell in cells))
+    gains = {cell: _gains(cell, gain) for cell in cells}
     needed = document.needs(_PROOF)
-    proven = sum([gain >= needed for some in gains.values() for gain in some])
+    proven = sum([one >= needed for some in gains.values() for one in some])
     if not proven:
         return
-    if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.words()[0].split()) for cell in gains]):
+    if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.words()[0].split()) for cell in cells]):
         needed = _ONCE_PROVEN
     for cell, some in gains.items():
         text = cell.text
         if some and max(some) >= needed:
             for _ in range(2):  # A word may be in three or four parts.
-                text = _WORDS.sub(partial(_joined, needed), text)
-        if count := len(cell.text) - len(text):
+                text = _WORDS.sub(partial(_joined, gain, needed), text)
+        if count := cell.text.count(" ") - text.count(" "):
             evidence = f"{count} spaces stand inside words."
             yield cell, rewritten(_NAME, cell.text, text, evidence, {_SPACES: count})
 

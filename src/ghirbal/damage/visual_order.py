@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ghirbal.damage import direction, joining, language, reorder, stray_form, word_order
+from ghirbal.damage import detached_marks, direction, joining, language, reorder, stray_form, word_order
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
@@ -48,6 +48,9 @@ _WRITTEN_FORWARDS = re.compile(f"^[{ARABIC}].*[{ARABIC}][.!؟،:] *$|ال{TATWEE
 # Correct Arabic goes few words without ending one in these, and reversed Arabic never does.
 _FORWARD_ENDING = re.compile(f"[ةى](?![{RIGHT_TO_LEFT}])")
 _HEAD = 8
+# Words have this many letters on average. With its space, a character costs 1.8 nats in prose, 2.3 in
+# dialect.
+_SHORT_STRINGS, _A_CHARACTER_OF_NOISE = 4.2, 2.9 * NAT
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
 
 
@@ -57,7 +60,7 @@ class _Line:
     def __init__(self, text: str) -> None:
         self.odds: list[int] = []
         self.gain = 0
-        self.is_shaped = False
+        self.is_shaped = self.is_joined = False
         if stray_form.FORM.search(text):
             shape = joining.shapes(text)
             forward, backward = joining.directions(shape)
@@ -66,10 +69,13 @@ class _Line:
             # Nearly all shaped lines are settled here, without a look at their words.
             is_plain = not backward or (not forward and joining.broken_joins(shape[::-1]) * 4 < backward)
             if not unshaped and is_plain and forward + backward > 1:
-                self.gain = (backward - forward) * direction.JOINED
+                self.gain, self.is_joined = (backward - forward) * direction.JOINED, True
                 return
             if not stray_form.holds_forms(text):
                 return
+        if detached_marks.is_in_pieces(text):
+            self.gain = detached_marks.backwards_gain(joining.fold(text)) or -1
+            return
         words = WORD.findall(text)
         if len(words) > _HEAD and not (stray_form.FORM.search(text) or _FORWARD_ENDING.search(text)):
             # So are most long lines of plain letters, by their first words.
@@ -95,6 +101,17 @@ class _Line:
                 )
         elif 0 < self.gain < 2 * _PROOF and _WRITTEN_FORWARDS.search(text):
             self.gain = -TURN
+        if self.gain > 0 and not self.is_shaped and _is_no_language(words):
+            self.gain = -1
+
+
+def _is_no_language(words: list[str]) -> bool:
+    """Numerals written in letters, and the noise of OCR, are short strings that read neither way."""
+    if len(words) < 2 or sum(map(len, words)) > _SHORT_STRINGS * len(words):
+        return False
+    keys = [key for key in map(joining.key_of, words) if key]
+    cost = sum([min(language.cost(key), language.cost(key[::-1])) for key in keys])
+    return cost > _A_CHARACTER_OF_NOISE * (sum(map(len, keys)) + len(keys))
 
 
 def _odds(words: list[str], line: str) -> list[int]:
@@ -171,6 +188,8 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
 
 
 def _were_turned_in_place(lines: list[tuple[Cell, _Line, str]]) -> bool:
+    if any(detached_marks.is_vocalised(cell.text[:1000]) for cell, _, _ in lines[:_HEAD]):
+        return False  # Its pieces would pass for short words.
     gain = words = 0
     for cell, line, turned in lines:
         if len(cell.text) > 10 * _SAMPLE or (not line.is_shaped and stray_form.FORM.search(cell.text)):
@@ -205,14 +224,12 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
     for cell, line, logical in lines:
         if logical != cell.text:
             evidence = f"The letters read better backwards, with log odds of {line.gain // NAT}."
-            if not line.odds:
+            if line.is_joined:
                 evidence = f"{line.gain // direction.JOINED} groups of forms join only when read backwards."
             yield cell, _findings(cell, logical, evidence)
 
 
 def find(document: Document) -> Found:
-    if document.found_out_late:  # Direction does not depend on the origin, and is settled.
-        return
     lines = {cell: _Line(cell.text) for cell in document.suspects}
 
     def gain_among(shaped: bool, cell: Cell) -> int:

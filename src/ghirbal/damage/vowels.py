@@ -1,5 +1,7 @@
 """The model of vowel marks: what it costs for a letter of a vocalised word to carry some marks."""
 
+from functools import lru_cache
+
 from ghirbal.damage import tables
 from ghirbal.damage.tables import NAT
 
@@ -25,6 +27,7 @@ def contexts(key: bytes, at: int) -> tuple[bytes, ...]:
     )
 
 
+@lru_cache(maxsize=1 << 16)
 def cost(key: bytes, at: int, marks: str) -> int:
     look_up, wanted, total = tables.hashed("vowels").get, code(marks), 0
     for context in contexts(key, at):

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate, pairwise, starmap
 
 from ghirbal.damage import joining, language, ligature_swap, segment, stray_form
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
 from ghirbal.damage.direction import WORD
@@ -52,6 +53,9 @@ _DOUBT = 14 * NAT
 _A_KEPT_SPACE = NAT
 # Shorter runs are read only in a line that has shown the habit.
 _SEVERAL_WORDS = 7
+_LONG_RUN = re.compile(f"(?<![{RIGHT_TO_LEFT}#_])[{ARABIC}]{{{_SEVERAL_WORDS + 1},30}}+(?![{RIGHT_TO_LEFT}])")
+# What one run must gain, in a text that has its other spaces.
+_PROOF_OF_ONE = 8 * NAT
 _A_RARE_WORD = 17 * NAT
 _STRETCHED = re.compile(rb"(.)\1{4}")
 
@@ -188,11 +192,33 @@ def _line_gain(cell: Cell) -> int:
 
 def _may_lack_spaces(cell: Cell) -> bool:
     """Arabic has a space in every six characters."""
-    return cell.text.count(" ") * 8 < len(cell.text) > 10
+    return cell.text.count(" ") * 9 < len(cell.text) > 15
 
 
-def find(document: Document) -> Found:
-    yield from _shown_by_forms(document)
+@remembered
+def _apart(run: str) -> str:
+    """A run that is no word, as the two that it most likely is."""
+    if language.known_cost(key := spell(run)) is not None:
+        return run
+    parts = (
+        (language.listed_cost(key[:at]), language.listed_cost(key[at:]), at) for at in range(2, len(key) - 1)
+    )
+    cost, at = min([(left + right, at) for left, right, at in parts if left and right], default=(0, 0))
+    is_proven = at and language.cost(key) - cost + language.pair_gain(key[:at], key[at:]) >= _PROOF_OF_ONE
+    return f"{run[:at]} {run[at:]}" if is_proven else run
+
+
+def _here_and_there(document: Document) -> Found:
+    """An extractor that keeps most spaces still loses a few, above all where it joins two lines."""
+    for cell in document.cells():
+        if (spaced := _LONG_RUN.sub(lambda run: _apart(run[0]), cell.text)) != cell.text:
+            yield (
+                cell,
+                rewritten(_NAME, cell.text, spaced, "Known words have no space between them.", {GAPS: 0}),
+            )
+
+
+def _throughout(document: Document) -> Found:
     suspects = list(filter(_may_lack_spaces, document.doubted()))
     if not suspects or not document.is_arabic():
         return
@@ -207,6 +233,13 @@ def find(document: Document) -> Found:
         if (spaced := _respaced(cell.text)) != cell.text:
             evidence = f"The letters read better as several words, with log odds of {gain // NAT}."
             yield cell, rewritten(_NAME, cell.text, spaced, evidence, {GAPS: 0})
+
+
+def find(document: Document) -> Found:
+    yield from _shown_by_forms(document)
+    yield from _throughout(document)
+    if document.origin == EXTRACTED and document.is_arabic():
+        yield from _here_and_there(document)
 
 
 RULE = Rule(

@@ -14,11 +14,23 @@ from ghirbal.damage.tables import NAT
 #: A printed line is shorter. The search for the likeliest reading takes the square of this.
 LONGEST = 200
 _FOREIGN = rf"\d{LATIN}"
-# From the first digit or Latin letter between two Arabic words to the last.
-_ISLAND = re.compile(f"([{_FOREIGN}](?:[^{IN_WORD}]*[{_FOREIGN}])?)")
-# Punctuation that the Arabic font lacks is drawn in another, and so ends a run too.
-_ANY_ISLAND = re.compile(f'([{_FOREIGN}()\\[\\]"«»/%!](?:[^{IN_WORD}]*[{_FOREIGN}()\\[\\]"«»/%!])?)')
-_ANOTHER_FONT = 2 * NAT
+
+
+def _islands(members: str) -> re.Pattern[str]:
+    """From the first of some characters between two Arabic words to the last."""
+    return re.compile(f"([{members}](?:[^{IN_WORD}]*[{members}])?)")
+
+
+# What ends an Arabic run, and how unusual that is. pypdf takes Arabic digits for letters. PyMuPDF ends a run
+# at a hyphen or a per cent sign. Punctuation that the Arabic font lacks is drawn in another, and ends one
+# too.
+_ISLANDS = (
+    (_islands(_FOREIGN), 0),
+    (_islands(f"0-9{LATIN}"), 0),
+    (_islands(f"{_FOREIGN}%-"), NAT),
+    (_islands(rf'{_FOREIGN}()\[\]"«»/%-'), 2 * NAT),
+    (_islands(rf'{_FOREIGN}()\[\]"«»/%.,:!-'), 3 * NAT),
+)
 _LEAD = re.compile(f"[^{IN_WORD}]*")
 _LONGEST_LEAD = 6
 # A word that is written with a space on both sides, touching a number or a Latin word.
@@ -29,6 +41,8 @@ _GLUED = re.compile(
 _DOUBLED = re.compile("(?<=[^ ])  +(?=[^ ])")
 # For a space that the habit does not explain.
 _STRAY_SPACE = 2 * NAT
+# A bracket or quotation mark at the left end more often belongs to the island than to the end of the line.
+_CLOSER, _CLOSES_THE_LINE = re.compile(r'[()\[\]"«»]'), 2 * NAT
 
 
 def _shares(lead: str) -> Iterator[tuple[str, str]]:
@@ -42,9 +56,10 @@ def _shares(lead: str) -> Iterator[tuple[str, str]]:
 
 def _spaced(line: str) -> tuple[int, str]:
     """A line with one space round each island, and what it and those changes cost."""
+    margin = line.startswith(" ") + line.endswith(" ")
     line, doubled = _DOUBLED.subn(" ", line.strip(" "))
     line, glued = _GLUED.subn(" ", line)
-    return punctuation.cost(line) + _STRAY_SPACE * (doubled + glued), line
+    return punctuation.cost(line) + _STRAY_SPACE * (margin + doubled + glued), line
 
 
 def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[int, str]:
@@ -62,7 +77,8 @@ def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[i
             pieces = [shares[n][1] + runs[n] + shares[n][0] + islands[n - 1] for n in order]
         else:
             pieces = [own + run + drawn + island for (drawn, own), run, island in zip(shares, runs, islands)]  # noqa: B905
-        return _spaced("".join(pieces))
+        cost, line = _spaced("".join(pieces))
+        return cost + _CLOSES_THE_LINE * bool(len(runs) > 1 and _CLOSER.search(shares[0][0])), line
 
     # The likeliest share of each lead in turn, from a start in which doubled spaces are halved.
     shares = [some[1] if lead[:2] == "  " else some[0] for some, lead in zip(options, leads, strict=True)]
@@ -74,17 +90,20 @@ def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[i
     return best
 
 
-def readings(line: str, from_the_left: bool, is_drawn: bool) -> list[tuple[int, str]]:
+def readings(line: str, from_the_left: bool, is_drawn: bool, as_it_stands: int) -> list[tuple[int, str]]:
     """The readings of a line that are worth a look at their words, each with the cost of its punctuation.
 
     Some PDFs draw the runs from the right. Then only the spaces and stops are out of place. `is_drawn`
-    says that the text has shown some sign of a PDF already.
+    says that the text has shown some sign of a PDF already. `as_it_stands` is the cost to beat.
     """
-    parts, found = _ISLAND.split(line), []
-    if len(parts) > 1:
-        found.append(_likeliest(parts, from_the_left, mirrored=True))
-    if from_the_left and is_drawn and (finer := _ANY_ISLAND.split(line)) != parts:
-        for mirrored in (True, False) if brackets.BRACKET.search(line) else (True,):
-            cost, reading = _likeliest(finer, from_the_left, mirrored)
-            found.append((cost + _ANOTHER_FONT, reading))
+    found: list[tuple[int, str]] = []
+    seen = [[line := line.rstrip(" ")]]
+    for islands, price in _ISLANDS if is_drawn else _ISLANDS[:1]:
+        if (parts := islands.split(line)) not in seen:
+            seen.append(parts)
+            for mirrored in (True, False) if from_the_left and brackets.BRACKET.search(line) else (True,):
+                cost, reading = _likeliest(parts, from_the_left, mirrored)
+                # An unusual kind of island must pay its way in punctuation, before any word is asked.
+                if not price or cost + price < min([as_it_stands, *(cost for cost, _ in found)]):
+                    found.append((cost + price, reading))
     return found

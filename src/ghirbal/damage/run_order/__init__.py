@@ -1,0 +1,43 @@
+"""`run-order`: the Arabic words are right, and what lies between them is out of place.
+
+Each extractor has its habit. The inverse of each is tried on the document, and the model of the language
+chooses the one that reads best.
+"""
+
+from ghirbal.damage import punctuation
+from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.habit import Found
+from ghirbal.damage.rule import Rule
+from ghirbal.damage.run_order import digits, outward_brackets, runs, stops
+from ghirbal.damage.run_order.reading import NAME, repaired
+from ghirbal.damage.word_gap import GAPS
+
+
+def _lost_spaces(document: Document) -> Found:
+    """Only now, because a space goes after a stop, and so must wait until the stop is in its place."""
+    for cell in document.suspects:
+        if GAPS in cell.habits and (line := punctuation.spaced(cell.text)) != cell.text:
+            yield repaired(cell, line, "The spaces round punctuation were lost.", "displaced_spaces")
+
+
+def find(document: Document) -> Found:
+    yield from runs.find(document)
+    yield from stops.find(document)
+    yield from outward_brackets.find(document)
+    if document.origin == EXTRACTED:
+        yield from _lost_spaces(document)
+        yield from digits.find(document)
+
+
+RULE = Rule(
+    NAME,
+    finds="What lies between Arabic words, out of its place: runs swapped round a number or a Latin word, "
+    "spaces on the wrong side of a number, a closing stop stored first, brackets that face outwards, "
+    "Arabic digits in reverse order.",
+    harm="Sentences lose their order and their ends, and numbers fuse with words.",
+    example="2019  زائرا في عام1250 بلغ عدد الزوار",
+    leaves_alone="A space that a typist left out, a line that goes on from an ellipsis, faces and open "
+    "intervals. A habit that one line suggests and does not prove is only reported.",
+    find=find,
+    signs=(*stops.SIGNS, *runs.SIGNS, *outward_brackets.SIGNS),
+)

@@ -1,0 +1,92 @@
+"""Stops that are stored before what they close.
+
+A left-to-right paragraph shows the stop of an Arabic line at the wrong end, so subtitlers type it first.
+PyMuPDF stores it first too, and pdfium stores the stop after a number before it.
+"""
+
+import re
+
+from ghirbal.damage import brackets, punctuation
+from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.habit import WITNESS, Found
+from ghirbal.damage.punctuation import IN_WORD
+from ghirbal.damage.run_order.reading import DIGITS, HAS_ARABIC, Reading, repaired, reported, with_habit
+from ghirbal.damage.signs import EDGE, SLIP, Sign
+from ghirbal.damage.tables import NAT
+
+SIGNS = (
+    Sign(".!،:", before=(EDGE,), after=(ARABIC + ' .()"',), strength=SLIP),
+    Sign(".،:", before=(ARABIC, " "), after=(DIGITS,), strength=SLIP),
+)
+_HABIT = "stops_stored_first"
+
+# One stop that touches the first word of a line, which has none at its end, gains about nine nats.
+_PROOF = Proof(8, 8, 5)
+_NEARLY_PROOF = 7 * NAT
+# The model takes a stop and a space for a bullet, which would gain too little to be a witness.
+_FOR_A_SPACE = 3 * NAT
+# A margin or a speaker's dash, the stop with its bracket, and the space that came before it.
+_STOP_FIRST = re.compile(rf'( *+(?:- ?)?)([.!،:]++["()\[\]»«]?|["()»«][.!،])( ?)(?=[{IN_WORD}\d])')
+_LAST_STOPS = frozenset(".!؟?،:…")
+# A subtitle is about this long.
+_ELLIPSIS_FIRST = re.compile(f"\\.\\.\\.[{ARABIC}][{IN_WORD} ]{{8,45}}")
+_BEFORE_A_NUMBER = re.compile(
+    rf"([.،:](?:(?<![^\n].)|(?<=[{ARABIC}] .)))(\d+(?:[.,-]\d+)?)(?= [{ARABIC}\d]|$)"
+)
+_AFTER_A_NUMBER = re.compile(r"\d[.،](?: |$)")
+
+
+def with_stop_last(cell: Cell) -> Reading:
+    text = cell.text.rstrip(" ")
+    if text[-1:] in _LAST_STOPS:
+        return -WITNESS * (not _STOP_FIRST.match(text)), cell.text
+    if not (first := _STOP_FIRST.match(text)) or not HAS_ARABIC.search(text):
+        return 0, cell.text
+    (margin, stop, space), words = first.groups(), text[first.end() :]
+    if words.endswith("-"):  # The speaker's dash has changed ends with the stop.
+        margin, words = margin if "-" in margin else "- ", words[:-1].rstrip(" ")
+    lines = [margin + words + space + turned for turned in (stop[::-1], brackets.mirror(stop[::-1]))]
+    cost, line = min((_cost(line), line) for line in lines)
+    gain = _cost(text) - cost + _FOR_A_SPACE * len(space) * (len(stop) == 1)
+    if stop[:2] == ".." or stop[0] in "،:":
+        # People start a line with an ellipsis to go on from the last, and wrap a line before its comma.
+        gain = min(gain, WITNESS)
+    elif space or words[-1].isdigit():
+        # A stop and a space may be a bullet, and a word with its count is a row of a list.
+        gain = min(gain, _NEARLY_PROOF)
+    return gain, line + cell.text[len(text) :]
+
+
+def _cost(line: str) -> int:
+    return punctuation.cost(line) + WITNESS * brackets.lone(line)
+
+
+def _at_the_start(document: Document) -> Found:
+    if not (suspects := [cell for cell in document.doubted() if _STOP_FIRST.match(cell.text)]):
+        return
+    readings = with_habit(document, with_stop_last, _PROOF, suspects)
+    # Subtitles are typed so. On a page it is the extractor's doing, unless other lines have their stops last.
+    if document.origin != TYPED and sum([cell.text.endswith(".") for cell in document.cells()]) < len(
+        readings
+    ):
+        document.came_from(EXTRACTED, 2 * len(readings))
+    for cell, (_, line) in readings.items():
+        yield repaired(cell, line, "The closing stop is stored first.", _HABIT)
+    if len(suspects) == len(document.cells()) == 1 and _ELLIPSIS_FIRST.fullmatch(suspects[0].text):
+        yield reported(suspects[0], "The ellipsis may close this line, or go on from another.")
+
+
+def _before_numbers(document: Document) -> Found:
+    cells = [cell for cell in document.doubted() if _BEFORE_A_NUMBER.search(cell.text)]
+    if cells and not any(_AFTER_A_NUMBER.search(cell.text) for cell in document.cells()):
+        for cell in cells:
+            line = _BEFORE_A_NUMBER.sub(r"\2\1", cell.text)
+            yield repaired(cell, line, "A stop is stored before its number.", _HABIT)
+
+
+def find(document: Document) -> Found:
+    yield from _at_the_start(document)
+    if document.is_printed or document.origin == EXTRACTED:
+        yield from _before_numbers(document)

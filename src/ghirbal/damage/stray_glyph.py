@@ -1,0 +1,164 @@
+"""`stray-glyph`: a part of a letter, stored as a character of its own.
+
+Some fonts draw one letter with two glyphs: a kaf and the stroke that joins it, or an alef and its hamza. The
+PDF then names the second glyph with the same letter again, with a mark, or with nothing that makes sense.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ghirbal.damage import detached_marks, language
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.finding import Finding
+from ghirbal.damage.habit import Found
+from ghirbal.damage.memo import remembered
+from ghirbal.damage.rule import Rule
+from ghirbal.damage.tables import NAT
+
+_NAME = "stray-glyph"
+
+_LETTERS = f"[{ARABIC}][{ARABIC}{HARAKAT}]*+"
+_WORD = re.compile(f"(?<![^\\W\\d]){_LETTERS}")
+# A marker, a control character or a letter of another script. In a PDF, a lone ASCII character too.
+_JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1a\xc0-\u024f]"
+_HAS_JUNK = re.compile(_JUNK)
+_JUNK_INSIDE = re.compile(f"(?<![^\\W\\d])({_LETTERS}) ?({_JUNK}|(?<! )[A-Za-z%](?! )) ?({_LETTERS})")
+_HAMZAS = "\u0653\u0654\u0655"
+_HAS_HAMZA = re.compile(f"[{_HAMZAS}]")
+# With the letters on each side of it, and the false space that it may bring.
+_LOOSE_HAMZA = re.compile(f"([{ARABIC}]{{0,14}}) ?([{_HAMZAS}]) ?([{ARABIC}]{{0,14}})")
+# The Qur'an is written with these marks on purpose.
+_QURANIC = re.compile("[\u0671\u06d6-\u06ed]")
+
+# A word that costs less than this is no fragment and no slip.
+_A_WORD = 16 * NAT
+# What the words that have one part too many must gain together, and each of them. A font repeats the letter
+# itself far more often than it names another.
+_PROOF_OF_A_REPEAT, _PROOF_OF_ANOTHER, _A_WITNESS = 7 * NAT, 22 * NAT, 4 * NAT
+# What junk may stand for, and how much less likely each such word must be.
+_KEYS, _MARGIN = [spell(letters) for letters in (*ARABIC, "لا", "لأ", "لإ")], 3 * NAT
+
+
+def _finding(start: int, end: int, mended: str, evidence: str, characters: str) -> Finding:
+    return Finding(_NAME, start, end, evidence, mended, characters, {"stray_glyphs": 1})
+
+
+def _stands_for_nothing(left: bytes, right: bytes) -> bool:
+    """Whether two parts make a word as they are, and no likelier one with a letter between them."""
+    whole = language.cost(left + right)
+    if whole > _A_WORD or whole > language.cost(left) + language.cost(right):
+        return False
+    rivals = [language.listed_cost(left + key + right) for key in _KEYS]
+    return all(cost is None or cost >= whole + _MARGIN for cost in rivals)
+
+
+def _junk(text: str, is_extracted: bool) -> Iterator[Finding]:
+    for word in _JUNK_INSIDE.finditer(text):
+        left, junk, right = word.groups()
+        if (is_extracted or _HAS_JUNK.match(junk)) and _stands_for_nothing(spell(left), spell(right)):
+            yield _finding(
+                *word.span(), left + right, f"{junk!a} stands inside a word that is whole without it.", junk
+            )
+
+
+def _hamzas(text: str) -> Iterator[Finding]:
+    for word in _LOOSE_HAMZA.finditer(text):
+        left, hamza, right = word.groups()
+        readings = []
+        for at in range(max(len(left) - 2, 0), len(left) + min(len(right), 2)):
+            letters = left + right
+            if len(composed := unicodedata.normalize("NFC", letters[at] + hamza)) == 1:
+                mended = letters[:at] + composed + letters[at + 1 :]
+                readings.append(mended)
+                if " " in word[0] and left and right:
+                    readings.append(f"{mended[: len(left)]} {mended[len(left) :]}")
+        if readings:
+            best = min(readings, key=lambda reading: sum(map(language.cost, spell(reading).split())))
+            before, after = (" " * (not part and " " in word[0]) for part in (left, right))
+            yield _finding(
+                *word.span(), before + best + after, "A hamza is stored apart from its letter.", hamza
+            )
+
+
+@remembered
+def _extra_letters(key: bytes) -> list[tuple[bytes, int, int, int]]:
+    """Each way to make a word of `key` by taking letters out: the habit, the gain, the start and the end."""
+    if (cost := language.cost(key)) < _A_WORD - NAT or len(key) > language.LONGEST_WORD:
+        return []
+    found = []
+    for start in range(len(key) - 1):
+        for end in (start + 1, start + 2):
+            whole = language.listed_cost(key[:start] + key[end:])
+            if end < len(key) and whole is not None and whole <= min(_A_WORD + 2 * NAT, cost - _A_WITNESS):
+                found.append((key[start : end + 1], cost - whole, start, end))
+    return found
+
+
+def _is_a_repeat(habit: bytes) -> bool:
+    return len(habit) == 2 and habit[0] == habit[1]
+
+
+def _repeats(document: Document) -> Found:
+    gains: defaultdict[bytes, int] = defaultdict(int)
+    for key in {key for cell in document.cells() for key in cell.words()[0].split()}:
+        for habit, gain in {habit: gain for habit, gain, _, _ in _extra_letters(key)}.items():
+            gains[habit] += min(gain, _PROOF_OF_ANOTHER // 2)
+    words = sum([cell.text.count(" ") for cell in document.cells()])
+    # A long text has room for a few slips of the finger.
+    slips = _A_WITNESS * (words // 100)
+    habits = {
+        h
+        for h, gain in gains.items()
+        if gain - slips >= (_PROOF_OF_A_REPEAT if _is_a_repeat(h) else _PROOF_OF_ANOTHER)
+    }
+    for cell in document.cells() if habits else ():
+        found = []
+        for word in _WORD.finditer(cell.text):
+            if ways := [way for way in _extra_letters(spell(word[0])) if way[0] in habits]:
+                _, _, start, end = max(ways, key=lambda way: way[1])
+                places = [at for at, char in enumerate(word[0]) if char not in HARAKAT]
+                extra = word[0][places[start] : places[end]]
+                marks = "".join([char for char in extra if char in HARAKAT])
+                mended = word[0][: places[start]] + word[0][places[end]] + marks + word[0][places[end] + 1 :]
+                evidence = f"A glyph is stored as letters of its own: {word[0]} for {mended}."
+                found.append(_finding(*word.span(), mended, evidence, extra))
+        if found:
+            yield cell, found
+
+
+def find(document: Document) -> Found:
+    is_extracted = document.origin == EXTRACTED
+    for cell in document.cells() if is_extracted else document.suspects:
+        # In vocalised text, such a glyph is mostly a mark.
+        may_hold_junk = is_extracted or _HAS_JUNK.search(cell.text)
+        if (
+            may_hold_junk
+            and not detached_marks.is_vocalised(cell.text)
+            and (found := list(_junk(cell.text, is_extracted)))
+        ):
+            yield cell, found
+        if (
+            is_extracted
+            and _HAS_HAMZA.search(cell.text)
+            and not _QURANIC.search(cell.text)
+            and (found := list(_hamzas(cell.text)))
+        ):
+            yield cell, found
+    if is_extracted and document.is_arabic():
+        yield from _repeats(document)
+
+
+RULE = Rule(
+    _NAME,
+    finds="A part of a letter that a PDF stores as a character of its own: the letter twice, a hamza apart "
+    "from its alef, or junk inside a word that is whole without it.",
+    harm="The word matches nothing, and a tokenizer cuts it at the stray character.",
+    example="وصل المرش(cid:286)حون إلى القاعة",
+    leaves_alone="Junk that may stand for a letter or a mark, which is `lost-text`. Letters are taken out "
+    "only in a text that has another fault of a PDF.",
+    find=find,
+)
