@@ -43,6 +43,8 @@ class Partition:
 
     records: Mapping[str, np.ndarray]
     homes: Homes
+    #: For each kind in `Step.streams`, a function that reads its records from the start, some at a time.
+    streams: Mapping[str, Callable[[], Iterable[np.ndarray]]] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.records[name]
@@ -58,6 +60,7 @@ class Step:
     reads: Sequence[str]
     reduce: Callable[[Partition], Iterable[Records]]
     whole: bool = False  # It needs all slots at once.
+    streams: Sequence[str] = ()  # Those of `reads` of which one slot may be too large to hold.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,6 +29,16 @@ class Spilled(NamedTuple):
     files: Sequence[Spill]
 
     def read(self, slots: range) -> np.ndarray:
+        data = bytearray()
+        for piece in self._pieces(slots):
+            data += piece
+        return np.frombuffer(data, self.kind)
+
+    def stream(self, slots: range) -> Iterator[np.ndarray]:
+        """The same records, some at a time."""
+        return (np.frombuffer(piece, self.kind) for piece in self._pieces(slots))
+
+    def _pieces(self, slots: range) -> Iterator[bytes]:
         def fetch(file: Spill) -> list[bytes]:
             try:
                 return list(spill.fetch(file.location.between, file.size, file.runs, slots))
@@ -37,13 +47,10 @@ class Spilled(NamedTuple):
                     f"{file.location} went away while it was read. Run the command again."
                 ) from error
 
-        data = bytearray()
         for pieces in overlapped(
             fetch, self.files, local=all(file.location.local for file in self.files[:1])
         ):
-            for piece in pieces:
-                data += piece
-        return np.frombuffer(data, self.kind)
+            yield from pieces
 
 
 def home_of(shard: Shard) -> int:

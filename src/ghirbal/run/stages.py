@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -145,7 +146,9 @@ class _Reduce(_Spilling[Slots]):
         return f"{_FOLDER}/{self.stage.name}/{self.step}/{unit.slots.start}-{unit.slots.stop}.json"
 
     def work(self, unit: Slots, threads: int, advance: Advance, staging: Staging | None) -> Tally:
-        partition = Partition({name: kind.read(unit.slots) for name, kind in self.reads.items()}, self.homes)
+        streams = {name: partial(self.reads[name].stream, unit.slots) for name in self.reduce.streams}
+        held = {name: kind.read(unit.slots) for name, kind in self.reads.items() if name not in streams}
+        partition = Partition(held, self.homes, streams)
         figures = self._spill(unit, self.reduce.reduce(partition), staging)
         advance(unit.share)
         return Tally(figures=figures)
@@ -248,9 +251,9 @@ def in_memory(stages: Sequence[Stage], blocks: Sequence[Placed]) -> list[Placed]
             for records in stage.summarise(replace(block, results=results)):
                 held[records.name].append(records.values)
         for step in stage.steps:
-            for records in step.reduce(
-                Partition({name: np.concatenate(held[name]) for name in step.reads}, homes)
-            ):
+            whole = {name: np.concatenate(held[name]) for name in step.reads}
+            streams = {name: held[name].__iter__ for name in step.streams}
+            for records in step.reduce(Partition(whole, homes, streams)):
                 held[records.name].append(records.values)
         results |= {name: by_id(np.concatenate(held[name])) for name in stage.results}
     return [replace(block, results=results) for block in blocks]

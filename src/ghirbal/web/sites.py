@@ -19,6 +19,12 @@ from ghirbal.errors import GhirbalError
 
 # Crawls also store addresses with no scheme. The host is empty, or not a domain, in anything else.
 _HOST = r"^\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+# A front page, a numbered page of a list, or the usual names of tag, author and search pages.
+_INDEX = (
+    r"(?i)//[^/?#]+(?:/[a-z]{2})?/?(?:index\.\w+)?$"
+    r"|/(?:tags?|category|categories|authors?|label|section|taxonomy/term)(?:/[^/?#]*)?/?(?:\?.*)?$"
+    r"|/page/\d{1,3}/?$|/(?:search|archives?|login|register|contact(?:-us)?|404|forumdisplay)(?:\.\w+)?/?(?:\?.*)?$"
+)
 _LONGEST_HOST = 253  # RFC 1035
 
 
@@ -34,11 +40,7 @@ class Names(NamedTuple):
 
 def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's host, as `host_name` writes it."""
-    if not arrays.is_text(addresses.type):
-        raise GhirbalError(f"Addresses must be text, but the column holds {addresses.type}. Name another.")
-    if isinstance(addresses, pa.ChunkedArray):
-        addresses = addresses.cast(pa.large_string()).combine_chunks()
-    found = pc.extract_regex(addresses.cast(pa.large_string()).view(pa.large_binary()), _HOST)
+    found = pc.extract_regex(_as_bytes(addresses), _HOST)
     coded = found.flatten()[0].dictionary_encode(null_encoding="encode")
     names = [host_name((host or b"").decode(errors="replace")) for host in coded.dictionary.to_pylist()]
     return _merged(names, arrays.scores(coded.indices).astype(np.intp))
@@ -48,6 +50,11 @@ def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's site."""
     names, codes = hosts(addresses)
     return _merged(list(map(site_of, names)), codes)
+
+
+def look_like_indexes(addresses: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Which addresses are like those of lists and forms. Some articles have such an address too."""
+    return arrays.scores(pc.match_substring_regex(_as_bytes(addresses), _INDEX).cast(pa.uint8())) == 1
 
 
 def host_name(host: str) -> str:
@@ -71,9 +78,21 @@ def site_of(host: str) -> str:
     return _suffixes().privatesuffix(host) or host
 
 
+def has_known_suffix(host: str) -> bool:
+    return _suffixes().publicsuffix(host, accept_unknown=False) is not None
+
+
 @cache
 def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()
+
+
+def _as_bytes(addresses: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """They may be invalid UTF-8."""
+    if not arrays.is_text(addresses.type):
+        raise GhirbalError(f"Addresses must be text, but the column holds {addresses.type}. Name another.")
+    plain = addresses.cast(pa.large_string())
+    return (plain.combine_chunks() if isinstance(plain, pa.ChunkedArray) else plain).view(pa.large_binary())
 
 
 def _merged(names: list[str], codes: np.ndarray) -> Names:

@@ -1,0 +1,101 @@
+"""E-mail addresses and phone numbers, replaced by `[EMAIL]` and `[PHONE]`.
+
+A kernel names the rows that have an `@` or seven digits close together, and only those are read in Python.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ghirbal.arrays import Utf8
+from ghirbal.kernels.compiled import entry, stage, u64
+from ghirbal.kernels.vectors import LANES, load, to_bitmask, trailing_zeros
+from ghirbal.web import phones
+from ghirbal.web.phones import FEWEST_DIGITS, LONGEST_GAP
+from ghirbal.web.sites import has_known_suffix
+
+EMAIL, PHONE = "[EMAIL]", "[PHONE]"
+# The lengths are the limits of RFC 5321 and RFC 1035.
+_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+-]{0,63}\Z")
+_DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
+# Bytes from one digit of a number to the next, at most.
+_STEP = 2 + 3 * LONGEST_GAP
+
+
+class Contact(NamedTuple):
+    start: int
+    end: int
+    placeholder: str
+
+
+def contacts(text: str) -> list[Contact]:
+    """In order, and none within another."""
+    found = [*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))]
+    apart: list[Contact] = []
+    for contact in sorted(found, key=lambda contact: (contact.start, -contact.end)):
+        if not apart or contact.start >= apart[-1].end:
+            apart.append(contact)
+        elif contact.end > apart[-1].end:
+            apart[-1] = apart[-1]._replace(end=contact.end)
+    return apart
+
+
+def masked(text: str, found: list[Contact] | None = None) -> str:
+    pieces, done = [], 0
+    for start, end, placeholder in contacts(text) if found is None else found:
+        pieces += [text[done:start], placeholder]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def suspects(rows: Utf8) -> list[int]:
+    """The rows that may hold a contact."""
+    named = np.zeros(len(rows.starts), bool)
+    _screen(*rows, named)
+    return np.flatnonzero(named).tolist()
+
+
+def _emails(text: str) -> Iterator[Contact]:
+    for domain in _DOMAIN.finditer(text):
+        mailbox = _MAILBOX.search(text, max(domain.start() - 64, 0), domain.start())
+        labels = domain[1].split(".")
+        # The next sentence may follow the stop with no space. And `logo@2x.png` has no domain at all.
+        while len(labels) > 1 and not has_known_suffix(".".join(labels)):
+            labels.pop()
+        if mailbox and len(labels) > 1:
+            yield Contact(mailbox.start(), domain.start(1) + len(".".join(labels)), EMAIL)
+
+
+@stage
+def _is_digit(first: int, second: int) -> bool:
+    """Of a byte and the next, or of vectors of them: ASCII, Arabic-Indic and Persian digits."""
+    arabic = (first == 0xD9) & (second >= 0xA0) & (second <= 0xA9)
+    return (first >= 0x30) & (first <= 0x39) | arabic | (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
+
+
+@stage
+def _may_hold_contact(data: np.ndarray, start: int, stop: int) -> bool:
+    digits, last = 0, start
+    for i in range(start, stop, LANES):
+        lanes = u64(0)
+        if i + LANES < len(data):
+            first = load(data, i)
+            lanes = to_bitmask(_is_digit(first, load(data, i + 1)) | (first == 0x40))
+        else:
+            for j in range(i, stop):
+                notable = _is_digit(data[j], data[min(j + 1, stop - 1)]) | (data[j] == 0x40)
+                lanes |= u64(notable) << u64(j - i)
+        while lanes:
+            place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
+            digits, last = digits + 1 if place - last <= _STEP else 1, place
+            if place < stop and (digits >= FEWEST_DIGITS or data[place] == 0x40):
+                return True
+    return False
+
+
+@entry
+def _screen(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, named: np.ndarray) -> None:
+    for row in range(len(starts)):
+        named[row] = _may_hold_contact(data, starts[row], stops[row])

@@ -1,0 +1,169 @@
+"""Phone numbers in a text. Which numbers exist is libphonenumber's knowledge, through `phonenumbers`.
+
+Its own matcher takes one country at a time, and a millisecond a page. So the numbers are found here, and
+only their digits are put to its patterns.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import Any
+
+import phonenumbers
+
+ARAB_COUNTRIES = "AE BH DJ DZ EG IQ JO KM KW LB LY MA MR OM PS QA SA SD SO SY TN YE".split()  # noqa: SIM905
+# From a local number to the longest that E.164 allows, with 00 before it.
+FEWEST_DIGITS, _MOST_DIGITS = 7, 17
+LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
+
+_DIGIT = "[0-9٠-٩۰-۹]"
+_INVISIBLE = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
+_GAP = f"[-–‑ \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
+_RUN = re.compile(f"{_DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{_DIGIT}){{{FEWEST_DIGITS - 1},}}")
+_GROUP = re.compile(f"{_DIGIT}+")
+_SEEN = re.compile(f"[^{_INVISIBLE}]")
+
+# How far before a number its label is looked for, in characters.
+_REACH = 45
+_LABEL = re.compile(
+    r"(?:هاتف|هواتف|تلي?فون|جوال|موباي?ل|محمول|خلي?وي|نقال|فاكس|واتس|فايبر|[اإ]تصل|[اإ]تصال|تواصل|استفسار"
+    r"|استعلام|للحجز|الساخن|الموحد|المجاني|رقمي\b|\b[ته] ?[:/]|[☎📞📱]"
+    r"|\b(?:tel|tél|telephone|phone|mob|mobile|gsm|fax|whatsapp|call)(?![a-z]))(?P<between>[^\d.؟!]{0,28}|\.\W*)\Z",
+    re.IGNORECASE,
+)
+_OTHER_LABEL = re.compile(
+    r"(?:isbn|issn|iban|doi|ردمك|ردمد|[اآ]يبان|[إا]يداع|الدولي للكتاب)\W*(?:1[03]\W+)?\Z", re.I
+)
+_UNIT = re.compile(
+    r"\s*(?:[%٪$€]|(?:ريال|دينار|درهم|جنيه|دولار|لير[ةا]|يورو|[أا]وقية|شيكل|دج\b|ر\.س|د\.[كعإا]))"
+)
+_YEAR = r"(?:1[349]|20)\d\d"
+_DATE = re.compile(rf"\d\d?(\W+)\d\d?\1{_YEAR}(?!\d)|{_YEAR}(\W+)\d\d?\2\d\d?(?!\d)|{_YEAR}\W+{_YEAR}\Z")
+_ISBN = re.compile(r"97[89](?:\W*\d){10}|\d(?:\W\d+){2}\W\d")
+# A part of a code, or of a longer figure.
+_GLUED_BEFORE = re.compile(r"(?:[A-Za-z_]|(?<!\d)\d{1,3}[,:٫٬])\Z")
+_GLUED_AFTER = re.compile(r"[A-Za-z_]|[,:٫٬]\d{1,3}\b")
+_PLUS = re.compile(rf"\(?\+[ ({_INVISIBLE}]{{0,2}}\Z")
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    """Where each number starts and ends, in order."""
+    last_end = -_REACH
+    for run in _RUN.finditer(text):
+        groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
+        for first, (start, _) in enumerate(groups):
+            follows = first > 0 and groups[first - 1][1] <= last_end
+            if start < last_end or not (follows or _may_part(text, groups, first)):
+                continue
+            # In a list of numbers, only the first has the label.
+            listed = start - last_end < 6
+            for end in _ends(text, groups, first):
+                if _is_phone(text, start, end, listed):
+                    start, end = _with_signs(text, start, end)
+                    yield max(start, last_end), end
+                    last_end = end
+                    break
+
+
+def _may_part(text: str, groups: list[tuple[int, int]], place: int) -> bool:
+    """Whether one number may end and another start before this group. Not so inside 10 000 000."""
+    if place in (0, len(groups)):
+        return True
+    before, after = groups[place - 1 : place + 1]
+    gap = "".join(_SEEN.findall(text, before[1], after[0]))
+    longest = max(before[1] - before[0], after[1] - after[0])
+    return gap != "." and (gap == "/" or len(gap) > 1 or longest >= FEWEST_DIGITS)
+
+
+def _ends(text: str, groups: list[tuple[int, int]], first: int) -> list[int]:
+    """Where a number that starts at this group may end, the farthest first."""
+    ends, digits = [], 0
+    for place, (start, end) in enumerate(groups[first : first + _MOST_DIGITS], first + 1):
+        digits += end - start
+        if FEWEST_DIGITS <= digits <= _MOST_DIGITS and (
+            _may_part(text, groups, place) or (digits >= 10 and int(text[groups[place][0]]) == 0)
+        ):
+            ends.append(end)
+    return ends[::-1]
+
+
+def _is_phone(text: str, start: int, end: int, listed: bool) -> bool:
+    written, before = _ascii_digits(text[start:end]), text[max(start - _REACH, 0) : start]
+    groups = _GROUP.findall(written)
+    digits = "".join(groups)
+    # In right-to-left text, people type the plus last, and the groups backwards, to make them show in order.
+    readings = (digits, "".join(reversed(groups)))
+    if _UNIT.match(text, end) or _DATE.match(written):
+        return False
+    if (_PLUS.search(before[-4:]) or text[end : end + 1] == "+") and any(map(_is_international, readings)):
+        return True
+    if _is_other_figure(written, groups) or _OTHER_LABEL.search(before[-25:]):
+        return False
+    glued = _GLUED_BEFORE.search(before[-5:]) or _GLUED_AFTER.match(text, end)
+    if not glued and any(map(_speaks_for_itself, readings)):
+        return True
+    if not (label := _LABEL.search(before)) and not listed:
+        return False
+    direct = label is not None and not re.search(r"\w{4}", re.sub(r"^\w+|ال?رقم", "", label["between"]))
+    if digits.endswith("000") and not (direct and ":" in before[-4:]):
+        return False  # "The phone sold 25000000."
+    known = any(_pattern("national").fullmatch(reading) for reading in readings)
+    # Straight after a label stand old, local and foreign numbers too, but two numbers are not one.
+    return known or (direct and len(digits) <= 14 and sum(len(group) > 5 for group in groups) < 2)
+
+
+def _is_other_figure(written: str, groups: list[str]) -> bool:
+    """An ISBN, a decimal, a span of hours, or numbers that count up as those of verses and pages do."""
+    gaps = set(_GROUP.split(written)[1:-1])
+    counts_up = len(groups) > 2 and all(int(b) - int(a) == 1 for a, b in pairwise(groups))
+    dotted = "." in gaps and (len(gaps) > 1 or len(groups) == 2 or max(map(len, groups)) == 1)
+    return bool(counts_up or dotted or _ISBN.fullmatch(written))
+
+
+def _speaks_for_itself(digits: str) -> bool:
+    """Whether these digits are a phone number with no label: they start with 0, or a country's code."""
+    if digits.startswith("00"):
+        return _is_international(digits[2:], strictly=True)
+    return _pattern("dialled").fullmatch(digits) is not None
+
+
+@lru_cache(1 << 12)
+def _is_international(digits: str, strictly: bool = False) -> bool:
+    try:
+        number = phonenumbers.parse(f"+{digits}")
+    except phonenumbers.NumberParseException:
+        return False
+    if strictly or len(digits) < 10:
+        return phonenumbers.is_valid_number(number)
+    return phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+
+
+@cache
+def _pattern(form: str) -> re.Pattern[str]:
+    """Every Arab country's numbers: `dialled` with the trunk prefix or the country's code, or `national`."""
+    patterns = []
+    for country in ARAB_COUNTRIES:
+        known: Any = phonenumbers.PhoneMetadata.metadata_for_region(country)
+        kinds = [known.mobile, known.fixed_line, known.toll_free, known.shared_cost, known.uan]
+        numbers = "|".join(filter(None, (kind and kind.national_number_pattern for kind in kinds)))
+        prefixes = "|".join(filter(None, [known.national_prefix, f"{known.country_code}0?"]))
+        patterns.append(f"(?:{prefixes})(?:{numbers})" if form == "dialled" else numbers)
+    return re.compile("|".join(patterns))
+
+
+def _ascii_digits(text: str) -> str:
+    return text if text.isascii() else "".join(str(unicodedata.digit(c, c)) for c in _SEEN.findall(text))
+
+
+def _with_signs(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span with its plus, and with the other half of a bracket that it holds."""
+    if plus := _PLUS.search(text, max(start - 4, 0), start):
+        start = plus.end() - len(plus[0].lstrip("("))
+    elif text[end : end + 1] == "+" and not text[end + 1 : end + 2].isdigit():
+        end += 1
+    unclosed = text.count("(", start, end) - text.count(")", start, end)
+    return start - (unclosed < 0 and text[start - 1 : start] == "("), end + (
+        unclosed > 0 and text[end : end + 1] == ")"
+    )

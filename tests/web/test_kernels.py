@@ -1,0 +1,118 @@
+"""Each kernel agrees with its statement in plain Python, on seeded random pages."""
+
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from support import plain_lines as plain
+
+from ghirbal import arrays
+from ghirbal.web import boilerplate, features, lines, network, site_lines
+from ghirbal.web.sites import sites
+
+PIECES = [
+    *("الرئيسية", "المزيد", "وقال", "الَّذِي", "كتـــاب", "قمر", "نهر", "Share", "more", "page", "2020", "٣"),
+    *(
+        " ",
+        " ",
+        " ",
+        " ",
+        ".",
+        "..",
+        "…",
+        "؟",
+        "،",
+        ":",
+        "|",
+        "-",
+        "(",
+        "]",
+        "»",
+        ";",
+        "©",
+        "😀",
+        "\u200f",
+        "\t",
+    ),
+]
+
+
+def random_pages(seed, count):
+    chance = random.Random(seed)
+    pool = ["".join(chance.choices(PIECES, k=chance.choice([0, 1, 1, 3, 9, 50, 90]))) for _ in range(300)]
+    return [
+        chance.choice(["\n", "\r\n"]).join(chance.choices(pool, k=chance.choice([0, 1, 2, 9, 40])))
+        for _ in range(count)
+    ]
+
+
+def test_lines_and_what_is_left_without_some():
+    texts = random_pages(1, 300)
+    pages = arrays.encode(texts)
+    found = lines.split(pages)
+    each = arrays.Utf8(found.data, found.starts, found.stops)
+    assert [each.row(i).decode() for i in range(len(found.keys))] == [
+        line for text in texts for line in plain.lines_of(text)
+    ]
+    removed = np.random.default_rng(1).random(len(found.keys)) < 0.5
+    left = lines.without(pages, found, removed)
+    for row, (text, flags) in enumerate(zip(texts, np.split(removed, found.firsts[1:-1]), strict=True)):
+        assert left.row(row).decode() == plain.without(text, flags)
+
+
+def test_features():
+    texts = random_pages(2, 80)
+    expected = [row for text in texts for row in plain.features(text)]
+    assert features.measure(lines.split(arrays.encode(texts))).tolist() == expected
+
+
+def test_the_network_gives_a_page_the_same_odds_in_any_batch():
+    texts = [*random_pages(3, 150), "\n".join(random_pages(4, 150))]
+    together = boilerplate.find(arrays.encode(texts))
+    for text, odds in list(zip(texts, np.split(together.odds, together.lines.firsts[1:-1]), strict=True))[
+        ::5
+    ]:
+        alone = boilerplate.find(arrays.encode([text]))
+        assert alone.odds.tolist() == odds.tolist()
+        if len(odds) > 1:
+            expected = plain.odds(network.builtin().layers, features.measure(alone.lines))
+            assert odds == pytest.approx(expected, rel=1e-3, abs=1e-3)
+
+
+def evidence(texts, addresses):
+    found, ids = lines.split(arrays.encode(texts)), np.arange(len(texts)) + (5 << 40)
+    pages, parts = site_lines.summarise(found, sites(pa.array(addresses, pa.string())), ids)
+    answers = [np.zeros(0, site_lines.ANSWERS), *site_lines.reduce(pages, lambda: np.array_split(parts, 3))]
+    return list(zip(*site_lines.evidence(np.concatenate(answers), found, ids), strict=True))
+
+
+def test_what_a_site_repeats():
+    chance = random.Random(5)
+    texts = chance.choices(random_pages(5, 150), k=200)
+    addresses = chance.choices(["", "a.com", "b.com", "c.com", "d.com"], k=197) + ["x.com", "y.com", "y.com"]  # noqa: RUF005
+    assert evidence(texts, addresses) == list(plain.site_evidence(texts, addresses))
+    assert evidence([], []) == []
+
+
+def test_a_large_site_is_sampled_whatever_the_order():
+    texts = [f"title\nmenu\nthe article of page {number}" for number in range(500)]
+    found = evidence(texts, ["a.com"] * 500)
+    assert set(found[1::3]) == {(63, 63), (64, 64)}
+    assert set(found[2::3]) == {(63, 0), (64, 0)}
+    assert evidence(texts[::-1], ["a.com"] * 500)[1::3] == found[1::3][::-1]
+
+
+def test_any_bytes_are_read_within_bounds():
+    chance = np.random.default_rng(6)
+    data = chance.choice([10, 32, 0x80, 0xA7, 0xD8, 0xE2, 0xF0, 0xFF], 50_000, p=[0.004, *[0.996 / 7] * 7])
+    edges = np.arange(0, 50_001, 2500)
+    found = boilerplate.find(
+        arrays.Utf8(np.frombuffer(data.astype(np.uint8).tobytes(), np.uint8), edges[:-1], edges[1:])
+    )
+    assert not np.isnan(found.odds).any()
+
+
+def test_a_text_of_too_many_lines_is_left_whole():
+    pages = arrays.encode(["menu\n" * lines.MOST_LINES, "one\ntwo"])
+    assert lines.split(pages).firsts.tolist() == [0, 0, 2]

@@ -1,0 +1,102 @@
+import random
+
+import phonenumbers
+import pytest
+
+from ghirbal import arrays
+from ghirbal.web.mask import contacts, masked, suspects
+from ghirbal.web.phones import ARAB_COUNTRIES
+
+ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
+PERSIAN_DIGITS = str.maketrans("0123456789", "۰۱۲۳۴۵۶۷۸۹")
+FORMATS = phonenumbers.PhoneNumberFormat
+
+
+@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, PERSIAN_DIGITS])
+@pytest.mark.parametrize("country", ARAB_COUNTRIES)
+def test_every_arab_country_in_every_format(country, digits):
+    for kind in (phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE):
+        number = phonenumbers.example_number_for_type(country, kind)
+        national, spaced, plain = (
+            phonenumbers.format_number(number, form).translate(digits)
+            for form in (FORMATS.NATIONAL, FORMATS.INTERNATIONAL, FORMATS.E164)
+        )
+        unlabelled = [spaced, plain, plain[1:] + "+", plain[1:], "00".translate(digits) + spaced[1:]]
+        for written in unlabelled + [national] * (int(national.lstrip("(")[0]) == 0):
+            assert masked(f"وجدت {written} في الدفتر.") == "وجدت [PHONE] في الدفتر.", written
+        assert masked(f"هاتف: {national}.") == "هاتف: [PHONE].", national
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("راسلنا على info@example.com.", "راسلنا على [EMAIL]."),
+        ("البريدa.b+c@mail.example.com.saشكرا", "البريد[EMAIL]شكرا"),
+        ("0501234567@example.org", "[EMAIL]"),
+        ("a@example.org.Thanks", "[EMAIL].Thanks"),
+        ("0501234567 - 0551234567", "[PHONE] - [PHONE]"),
+        ("0501234567/01001234567,0551234567", "[PHONE]/[PHONE],[PHONE]"),
+        ("050 123 4567 055 123 4567", "[PHONE] [PHONE]"),
+        ("للتواصل 55123456 أو 66123456", "للتواصل [PHONE] أو [PHONE]"),
+        ("للحجز والاستفسار على الرقم التالي 920012345", "للحجز والاستفسار على الرقم التالي [PHONE]"),
+        ("رقمه (+966) 50 123 4567 فقط", "رقمه [PHONE] فقط"),
+        ("رقمه (02) 23456789 (0501234567)", "رقمه [PHONE] ([PHONE])"),
+        ("رقمه 4567 123 50 966+", "رقمه [PHONE]"),
+        ("رقمه +966 (0) 50 123 4567", "رقمه [PHONE]"),
+        ("رقمه 06.50.12.34.56", "رقمه [PHONE]"),
+        ("رقمه \u202a+20 100\u00a0123\u00a04567\u202c", "رقمه \u202a[PHONE]\u202c"),
+        ("رقمه +44 20 7946 0958", "رقمه [PHONE]"),
+        ("منذ 2019 0501234567", "منذ 2019 [PHONE]"),
+        ("جوال0501234567", "جوال[PHONE]"),
+        ("Tel:4612345", "Tel:[PHONE]"),
+        ("wa.me/966501234567", "wa.me/[PHONE]"),
+    ],
+)
+def test_what_is_masked(text, expected):
+    assert masked(text) == expected
+    assert masked(expected) == expected
+
+
+@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "اتصل به في 01-02-2020 ثم في 2020/03/04 ثم في 05.06.1441",
+        "نشر في 05/06/2021 10:30",
+        "خطة الاتصالات 2019-2020",
+        "سعر الهاتف 2250500 دينار",
+        "بلغ عدد مستخدمي الهاتف 25000000 مشترك",
+        "بلغت الميزانية 55123456 ثم 10 050 123 456 ثم 1,050,123,456",
+        "الآيات 01 02 03 04 05 و(255-256-257) و[البقرة 2:255]",
+        "ردمك 978-9953-0-1234-5 و9789953012345 وISBN 0501234567 و0-501-23456-7",
+        "من 09.00 - 17.00 بنسبة 0.0501234567 والعنوان 192.168.100.200",
+        "الحساب SA03 8000 0000 6080 1016 7519",
+        "زاد +1500000 في عام",
+        "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
+    ],
+)
+def test_what_stays(text, digits):
+    assert masked(text.translate(digits)) == text.translate(digits)
+
+
+def test_the_screen_names_every_row_with_a_contact():
+    chance = random.Random(0)
+    pieces = [
+        "050",
+        "123",
+        "4567",
+        "٠٥٠",
+        "١٢٣",
+        "۴۵۶۷",
+        " ",
+        "-",
+        "\u200f\u200f–\u200f",
+        "هاتف ",
+        "a@b.com",
+        "ب" * 31,
+    ]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(3000)]
+    holding = {row for row, text in enumerate(texts) if contacts(text)}
+    assert 300 < len(holding) <= len(named := set(suspects(arrays.encode(texts)))) < 2500
+    assert holding <= named
+    assert all(suspects(arrays.encode([texts[row]])) for row in holding)
