@@ -21,7 +21,7 @@ class Bands(NamedTuple):
     width: int
 
     @classmethod
-    def unsigned(cls, similarity: float) -> "Bands":
+    def at(cls, similarity: float) -> "Bands":
         """The widest and fewest that bring together 9 in 10 of the pairs at the threshold."""
         options = (
             cls(number, width) for width in range(_WIDEST, 0, -1) for number in range(1, _MOST_BANDS + 1)
