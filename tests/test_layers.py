@@ -75,3 +75,8 @@ def test_what_works_on_strings_knows_nothing_of_arrow(package):
     # The scripts that rebuild the tables read a corpus, and are not part of any run.
     paths = [path for path in files_of(package) if not path.name.startswith("build")]
     assert not {name.split(".")[0] for path in paths for name, _ in imports(path)} & {"pyarrow", "numba"}
+
+
+def test_only_the_kernels_package_touches_the_compiler():
+    paths = [path for package in MAY_IMPORT.keys() - {"kernels"} for path in files_of(package)]
+    assert not {name.split(".")[0] for path in paths for name, _ in imports(path)} & {"llvmlite", "numba"}

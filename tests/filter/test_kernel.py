@@ -5,11 +5,13 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import plain_rules
+from support import plain_rules, plain_tokens
 from support.filtering import DEMO, NEWS, filler
 
 import ghirbal
 from ghirbal import arrays
+from ghirbal.damage import mojibake
+from ghirbal.damage.signs import searcher
 from ghirbal.filter import kernel, lexicon
 from ghirbal.filter.counters import NAMES
 from ghirbal.filter.linear import LinearScorer
@@ -52,6 +54,16 @@ def raw(rows):
 @given(TEXTS)
 def test_counts_match_the_plain_statement(text):
     assert plain_rules.counts(text).items() <= counted(text).items()
+
+
+@given(st.lists(TEXTS | st.sampled_from(sorted(DEMO.values())), max_size=12).map(" ".join))
+def test_every_counter_has_a_plain_statement(text):
+    text = "".join(char for char in text if not "\ufb50" <= char <= "\ufeff" and char != "\r").strip()
+    weights = LinearScorer.builtin().weights
+    stated = plain_rules.counts(text) | plain_tokens.repetition(text) | plain_tokens.scoring(text, weights)
+    stated["mojibake_signs"] = searcher(*mojibake.RULE.signs)(text)
+    [found] = kernel.count(arrays.encode([text]), repetition=True, signs=True, weights=weights).tolist()
+    assert {k: v for k, v in zip(NAMES, found, strict=True) if k not in ("foreign", "arabic_only")} == stated
 
 
 @given(st.lists(st.tuples(TEXTS, st.integers(0, 60), st.sampled_from([None, 0.0, 0.1, 0.9])), max_size=5))

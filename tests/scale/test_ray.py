@@ -175,3 +175,17 @@ def test_our_own_ray_asks_nobody_and_leaves_workers_their_home_and_keys(bucket, 
         assert {(note["home"], note["ip"]) for note in notes(process, tmp_path)} == {(str(home), "127.0.0.1")}
     assert asked == []
     assert bucket.results() == cleaned
+
+
+def test_the_rule_of_a_script_reaches_the_nodes(cluster, corpus, tmp_path):
+    script = """if True:
+        import sys, ghirbal
+        STEP = 7
+        rule = ghirbal.Rule("seventh", "", lambda batch: batch["id"].to_numpy() % STEP == 0, columns=["id"])
+        corpus, folder, address = sys.argv[1:]
+        assert ghirbal.clean(corpus, f"{folder}/here", rules=[rule]).decisions["seventh"]
+        ghirbal.clean(corpus, f"{folder}/ray", rules=[rule], engine="ray", address=address)
+    """
+    command = [sys.executable, "-c", script, corpus, tmp_path, cluster.address]
+    subprocess.run(command, env=cluster.environment, check=True)
+    assert results(tmp_path / "ray") == results(tmp_path / "here")

@@ -1,4 +1,7 @@
-"""The filter's counts and the card's decision, stated plainly. The kernel is held to this."""
+"""The filter's counts and the card's decision, stated plainly. The kernel is held to this.
+
+`plain_tokens` has the counters that rest on hashes.
+"""
 
 import re
 import unicodedata
@@ -14,6 +17,8 @@ IGNORED = re.compile(f"[{MARKS_AND_TATWEEL}\xad\u061c\u200c-\u200f\u202a-\u202e\
 TOKEN = re.compile(f"[{LETTERS}]+|[A-Za-z]+|[0-9٠-٩۰-۹.،,؛;:؟?!()\"“”«»„'‘’…%٪/—]")
 FOLD = str.maketrans("أإآٱةؤىئیک", "ااااهويييك")
 STOPWORDS = set(wordlists.STOPWORDS.translate(FOLD).split())
+NAMES = set(wordlists.NAMES.translate(FOLD).split())
+MARKS = [chr(unit) for unit in range(0x064B, 0x0653)]
 CLASSES = ["\u064b\u064c\u064d", "\u064e", "\u064f", "\u0650", "\u0651", "\u0652"]
 
 
@@ -56,7 +61,11 @@ def counts(text):
         "arabic_words": len(words),
         "arabic_letters": sum(map(len, words)),
         "stopwords": sum(word in STOPWORDS or (word[0] in "وف" and word[1:] in STOPWORDS) for word in words),
-        "marks": sum(map(text.count, "".join(CLASSES))),
+        "names": sum(word in NAMES or (word[0] == "و" and word[1:] in NAMES) for word in words),
+        "marks": sum(map(text.count, MARKS)),
+        "short_vowels": sum(map(text.count, "\N{ARABIC FATHA}\N{ARABIC KASRA}\N{ARABIC SUKUN}")),
+        "mark_bits": sum(1 << bit for bit, mark in enumerate(MARKS) if mark in text),
+        "undecodable": 0,  # As for any Python string without a surrogate.
     }
 
 

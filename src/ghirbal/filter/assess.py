@@ -107,10 +107,10 @@ def assess(
     signals: Signals = {}
     for rule in settings.rules:
         signals |= measure(rule, documents)
-    if scorer is not None and settings.checks(translated.SCORER):
+    if settings.scorer_line is not None and settings.checks(translated.SCORER):
         # A model may be thousands of times slower than the rules, so it sees only what they would keep.
         late = signals[translated.SCORER.signal] = np.full(documents.size, np.nan)
-        if passed := np.flatnonzero(_decide(documents, signals).keep).tolist():
+        if scorer is not None and (passed := np.flatnonzero(_decide(documents, signals).keep).tolist()):
             late[passed] = scorer.score(arrays.from_strings([compose(documents.text(row)) for row in passed]))
     return _decide(documents, signals)
 

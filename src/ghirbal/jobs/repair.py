@@ -12,6 +12,7 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.corpus.stage import Stage
 from ghirbal.damage import RULES
+from ghirbal.decisions import all_kept
 from ghirbal.formats.base import Columns, Field, path_of
 from ghirbal.jobs import evidence
 from ghirbal.jobs.columns import Selection, names_of
@@ -109,7 +110,7 @@ class RepairJob(TextJob):
 def _report(tally: Figures, common: dict[str, Any]) -> Report:
     return Report(
         command="repair",
-        decisions={"kept": common["rows"] - common["unreadable"]},
+        decisions=all_kept(common["rows"] - common["unreadable"]),
         repaired=tally.get("repaired", 0),
         repaired_fields=tally.get("repaired_fields", 0),
         spared_keys=dict(sorted(tally.get("spared_keys", {}).items())),

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.corpus.stage import Stage
-from ghirbal.decisions import SCORE_COLUMN
+from ghirbal.decisions import SCORE_COLUMN, all_kept
 from ghirbal.errors import GhirbalError
 from ghirbal.formats.base import Columns
 from ghirbal.jobs.execute import Request, rules_version
@@ -94,7 +94,7 @@ def on_published_scale(scores: np.ndarray, threshold: float) -> np.ndarray:
 def _report(job: ScoreJob, tally: Figures, common: dict[str, Any]) -> Report:
     return Report(
         command="mt score",
-        decisions={"kept": common["rows"] - common["unreadable"]},
+        decisions=all_kept(common["rows"] - common["unreadable"]),
         settings={
             "column": job.column.reported(tally),
             "score_column": job.score_column,
