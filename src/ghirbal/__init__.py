@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ghirbal.filter.rule import Rule as Rule
     from ghirbal.jobs.audit import audit as audit
     from ghirbal.jobs.clean import clean as clean
+    from ghirbal.jobs.dedup import dedup as dedup
     from ghirbal.jobs.repair import repair_files as repair_files
     from ghirbal.jobs.sift import Sifted as Sifted
     from ghirbal.jobs.sift import Verdict as Verdict
@@ -35,6 +36,7 @@ _HOMES = {
     "Verdict": "jobs.sift",
     "audit": "jobs.audit",
     "clean": "jobs.clean",
+    "dedup": "jobs.dedup",
     "judge": "jobs.sift",
     "repair": "damage",
     "repair_files": "jobs.repair",

@@ -109,6 +109,10 @@ def present(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return bits[array.offset : array.offset + len(array)].view(bool)
 
 
+def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return pa.concat_arrays(array.chunks) if isinstance(array, pa.ChunkedArray) else array
+
+
 def with_column(table: pa.Table, name: str, column: pa.Array | pa.ChunkedArray) -> pa.Table:
     """`table` with one more column, or with a new one in place of that name's. Its metadata stays."""
     if name in table.column_names:

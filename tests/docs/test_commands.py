@@ -40,6 +40,7 @@ SHELL = list({block.text: block for block in SHELL}.values())  # Once, where two
 SHOWS = {
     "clean": r"(?s)\b35\b.*too_little_arabic",
     "demo": r"(?s)kept_classical.*catalog_mt",
+    "dedup": r"(?s)\b35\b.*duplicate",
     "repair": r"(?s)\b35\b.*shaped",
     "audit": r"(?s)\b35\b.*shaped",
     "explain": r"too_little_arabic|kept",
@@ -56,6 +57,7 @@ SCRIPTS = {
     "benchmarks/speed.py": ("--megabytes 0.1 --repeats 1 --only parquet", r"clean, default .*\dx"),
     "benchmarks/scale.py": ("--megabytes 0.1 --repeats 1 --only files", r"--jobs 2 .*\dx"),
     "benchmarks/wide.py": ("--megabytes 0.02 --repeats 1 --formats --shapes", r"`ghirbal.sift` \| \d"),
+    "benchmarks/dedup.py": ("--megabytes 0.1 --documents 1000 --repeats 1 --peers", r"lose a member: \d"),
     "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
     "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
     "benchmarks/repair_quality.py": ("--share 0.01 --tables fold-tables", r"100.00% .* shaped"),

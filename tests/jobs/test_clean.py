@@ -76,8 +76,7 @@ def test_columns_are_found_by_path_and_in_any_letter_case(tmp_path, name):
     [
         ({"column": "txet"}, "Did you mean 'text'"),
         ({"column": "id"}, "does not hold text"),
-        ({"column": "tags"}, "many values a row"),
-        ({"column": ["text", "id"]}, "one column"),
+        ({"column": ["text", "titel"]}, "titel"),
         ({"score_column": "p"}, "--score-column"),
         ({"preset": "aramix"}, "needs a score"),
         ({"settings": ["min_word=3"]}, "min_words"),

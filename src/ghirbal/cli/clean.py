@@ -6,8 +6,12 @@ from ghirbal.cli import options, output
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_inputs(parser)
     options.add(parser, "--output")
-    options.add(parser, "--column", help="the column to judge (default: text, or the only one with Arabic)")
-    options.add(parser, "--preset", "--score-column", "--scorer", "--config", "--set")
+    options.add(
+        parser,
+        "--column",
+        help="the column to judge (default: text, or the only one with Arabic; repeatable)",
+    )
+    options.add(parser, "--preset", "--score-column", "--scorer", "--config", "--set", "--against")
     parser.add_argument("--tag", action="store_true", help="keep every row, and add the decision and signals")
     options.add(parser, *options.RUNNING)
 
@@ -24,6 +28,7 @@ def run(args: argparse.Namespace) -> int:
         scorer=args.scorer,
         config=args.config,
         settings=args.settings,
+        against=args.against,
         tag=args.tag,
         **options.running(args),
     )

@@ -17,6 +17,7 @@ COMMANDS = {
     "clean": "Repair, then keep or drop each document, and report",
     "demo": "Run clean on a small bundled sample that meets every decision",
     "repair": "Repair the text columns and keep every row",
+    "dedup": "Drop exact and near duplicates, in any language",
     "audit": "Measure damage and show the evidence; changes nothing",
     "lint": "Check a source tree for the same damage",
     "explain": "Show one document's findings, repair and filter values",

@@ -63,6 +63,11 @@ SHARED: dict[str, dict[str, Any]] = {
         "action": argparse.BooleanOptionalAction,
         "help": "whether a table has a row of column names (default: learnt from each)",
     },
+    "--against": {
+        "action": "append",
+        "metavar": "OTHER",
+        "help": "also drop rows that duplicate this corpus or test set, which is only read (repeatable)",
+    },
     "--overwrite": {"action": "store_true", "help": "replace what an earlier run wrote in the output folder"},
     "--tokenizer": {
         "action": "extend",

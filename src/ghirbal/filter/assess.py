@@ -94,11 +94,13 @@ def assess(
     scorer: Scorer | None = None,
     builtin: LinearScorer | None = None,
     columns: Columns | None = None,
+    scorer_scores: np.ndarray | None = None,
 ) -> Assessment:
     """Judge every row. Safe to call from several threads.
 
     `scores` are float64, with NaN for null, and no scores are the same as all null. `columns` are those that
     `settings.columns` names. `builtin` stands in for the shipped model, as cross-validation needs.
+    `scorer_scores` are what the `scorer` gave in an earlier pass.
     """
     settings = settings.with_scorer(scorer)
     rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
@@ -107,7 +109,9 @@ def assess(
     signals: Signals = {}
     for rule in settings.rules:
         signals |= measure(rule, documents)
-    if settings.scorer_line is not None and settings.checks(translated.SCORER):
+    if scorer_scores is not None:
+        signals[translated.SCORER.signal] = scorer_scores
+    elif settings.scorer_line is not None and settings.checks(translated.SCORER):
         # A model may be thousands of times slower than the rules, so it sees only what they would keep.
         late = signals[translated.SCORER.signal] = np.full(documents.size, np.nan)
         if scorer is not None and (passed := np.flatnonzero(_decide(documents, signals).keep).tolist()):

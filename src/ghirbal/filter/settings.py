@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from ghirbal.duplicates import SIMILARITY
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.policy import Policy
 from ghirbal.filter.presets import DEFAULT, PRESETS, with_added
@@ -49,7 +50,7 @@ class Settings:
     dedup: bool = _option(
         False, "Drop exact and near duplicates among the rows that would be kept.", card=True
     )
-    dedup_similarity: float = _option(0.75, "Documents this alike are duplicates.", most=1, card=True)
+    dedup_similarity: float = _option(SIMILARITY, "Documents this alike are duplicates.", most=1, card=True)
 
     @cached_property
     def extended(self) -> bool:

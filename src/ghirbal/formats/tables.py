@@ -133,20 +133,16 @@ def _edited(
         old = arrays.utf8(array.storage)
         edits = splice.addressed(steps, field.values, field.documents, changes)
         new = {index: splice.strings(old.row(index), strings).decode() for index, strings in edits.items()}
-        return array.type.wrap_array(_whole(arrays.replace(array.storage, new)))
+        return array.type.wrap_array(arrays.whole(arrays.replace(array.storage, new)))
     if not steps:
         return arrays.replace(array, changes)
     if steps[0] is None:
         index, children = 0, [array.values]
     else:
         index, children = array.type.get_field_index(steps[0]), list(map(array.field, range(len(array.type))))
-    children[index] = _whole(_edited(children[index], steps[1:], field, changes))
+    children[index] = arrays.whole(_edited(children[index], steps[1:], field, changes))
     own_buffers = array.buffers()[: array.type.num_buffers]
     return pa.Array.from_buffers(array.type, len(array), own_buffers, children=children)
-
-
-def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return pa.concat_arrays(array.chunks) if isinstance(array, pa.ChunkedArray) else array
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
-from ghirbal.corpus.stage import Stage
+from ghirbal.corpus.stage import Records, Stage
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
+from ghirbal.duplicates import stage as dedup_stage
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.digest import digest
@@ -21,17 +23,19 @@ from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
-from ghirbal.jobs import decisions, evidence
-from ghirbal.jobs.columns import find, for_rule, lookup, names_of
+from ghirbal.jobs import decisions, duplicates, evidence, remembered
+from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
 from ghirbal.jobs.text_column import TextColumn
+from ghirbal.jobs.turns import Part, read_joined
 from ghirbal.mt.scorer import portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
+from ghirbal.screen import examine
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
 # sentences or labels. A handful of rows says nothing either way.
@@ -58,7 +62,7 @@ class CleanJob:
         return {
             "command": "clean",
             "settings": self.settings_identity,
-            "column": self.column.name,
+            "column": ", ".join(self.column.names) or None,
             "score_column": self.score_column,
             "scorer": self.fingerprint,
             "tag": self.tag,
@@ -68,7 +72,7 @@ class CleanJob:
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         job = replace(self, column=self.column.fitted(columns, head))
         for name, found in columns.items():
-            job._wanted(name, found)
+            job._others(name, found)
             if self.settings.needs_score and not (self.score_column or lookup(found, SCORE_COLUMN)):
                 raise GhirbalError(
                     f"{name} has no column {SCORE_COLUMN}, and the {self.settings.preset} preset needs a "
@@ -82,7 +86,7 @@ class CleanJob:
             rows = short = 0
             for name, columns, block in glance:
                 if not isinstance(block, Unreadable):
-                    steps, texts, *_ = block.columns(self._wanted(name, columns)).fields[0]
+                    steps, texts, *_ = self._read(Placed(block, columns, [name]))[0].fields[0]
                     column = path_of(steps)
                     _, starts, stops = arrays.utf8(texts)
                     rows += len(texts)
@@ -100,48 +104,91 @@ class CleanJob:
             )
 
     def stages(self) -> Sequence[Stage]:
-        return ()
+        if not self.settings.dedup:
+            return ()
+        stage = dedup_stage.stage(self._summarise, self.settings.dedup_similarity)
+        return [remembered.carried_by(stage) if self.scorer else stage]
 
-    def process(self, block: Placed) -> Outcome:
-        batch, judged = self.judge(block)
-        text = batch.fields[0]
-        keep = np.ones_like(judged.keep) if self.tag else judged.keep
-        repairs = {row: repair for row, repair in judged.repairs.items() if keep[row]}
-        edits = [(text, {row: repaired for row, (repaired, _) in repairs.items()})]
-        chunks = {"kept": batch.select(keep, edits, judged.tags() if self.tag else None)}
-        if keep.all() and not self.tag and isinstance(chunks["kept"], pa.Table):
-            # A batch shares its dictionaries with others, whose dropped rows must not show through.
-            chunks["kept"] = arrays.pruned(chunks["kept"])
-        if not keep.all():
-            chunks["dropped"] = batch.select(~keep, added={DECISION_COLUMN: judged.decision_column()})
-        originals = arrays.utf8(text.values)
-        changes = [
-            evidence.change(batch, row, text, originals.row(row).decode(), findings)
-            for row, (_, findings) in sorted(repairs.items())
-        ]
-        return Outcome(
-            batch,
-            self._tally(batch, judged, len(repairs), keep),
-            int(keep.sum()),
-            chunks,
-            {"changes": changes},
+    def _summarise(self, block: Placed) -> Iterator[Records]:
+        """Of the rows that the filter keeps, as they will be written."""
+        summary = partial(
+            dedup_stage.summary, similarity=self.settings.dedup_similarity, is_reference=block.is_reference
+        )
+        if block.is_reference:
+            batch, texts = self.column.read(block)
+            block.refuse_faults(batch)
+            repairs = examine(texts).repaired if self.settings.repairs else {}
+            rows = np.ones(len(batch.rows), bool)
+        else:
+            batch, judged, _ = self.judge(block)
+            texts, repairs, rows = judged.documents.stored, judged.repairs, judged.keep.copy()
+            yield from remembered.records(batch.ids, judged) if self.scorer else ()
+        if changed := [row for row in repairs if rows[row]]:
+            rows[changed] = False
+            yield from summary(arrays.encode([repairs[row][0] for row in changed]), batch.ids[changed])
+        yield from summary(
+            texts._replace(starts=texts.starts[rows], stops=texts.stops[rows]), batch.ids[rows]
         )
 
-    def judge(self, block: Placed) -> tuple[Rows, Assessment]:
-        """The batch's first field is the text."""
+    def process(self, block: Placed) -> Outcome:
+        batch, judged, parts = self.judge(block)
+        lists, figures, tags = {}, self.column.tally(block), {}
+        if self.settings.dedup:
+            copies, (_, starts, stops) = duplicates.Duplicates(block, batch), judged.documents.stored
+            figures["duplicates"] = copies.figures((stops - starts) * judged.keep, judged.documents.text)
+            lists["duplicates"] = copies.lines()
+            judged = judged.overruled("duplicate", copies.copies == 0)
+            tags[duplicates.COPIES_COLUMN] = arrays.from_numpy(copies.copies * judged.keep)
+
+        keep = np.ones_like(judged.keep) if self.tag else judged.keep
+        gathered, edits, changes = evidence.Evidence(batch), [], []
+        for field, found, repairs, undecodable in parts:
+            gathered.add(
+                field,
+                {at: one for at, one in found.items() if keep[field.owners[at]]},
+                undecodable=undecodable,
+            )
+            written, originals = [at for at in repairs if keep[field.owners[at]]], arrays.utf8(field.values)
+            edits.append((field, {at: repairs[at][0] for at in written}))
+            changes += [
+                (row, evidence.change(batch, row, field, originals.row(at).decode(), repairs[at][1]))
+                for at, row in zip(written, field.owners[written].tolist(), strict=True)
+            ]
+        lists["changes"] = [change for _, change in sorted(changes, key=itemgetter(0))]
+        if self.tag:
+            chunks = {"kept": batch.select(keep, edits, judged.tags() | tags)}
+        else:
+            chunks = batch.parted(keep, edits, {DECISION_COLUMN: judged.decision_column()})
+        figures |= {"repaired": len({row for row, _ in changes}), "repaired_fields": len(changes)}
+        figures |= gathered.tally() | decisions.tally(batch, judged, self.settings)
+        return Outcome(batch, figures, int(keep.sum()), chunks, lists)
+
+    def judge(self, block: Placed) -> tuple[Rows, Assessment, list[Part]]:
+        """The batch's first field is the text that was judged. The parts are the columns that it is from."""
         name, columns = block.name, block.columns
-        batch = block.read(self._wanted(name, columns))
+        batch, parts = self._read(block)
         values = {field.steps: field.values for field in batch.fields}
-        return batch, assess(
+        judged = assess(
             batch.fields[0].values,
             self.settings,
             arrays.scores(values[self._score(name, columns)]),
             resolved(self.scorer),
             columns={path: values[for_rule(columns, path, name)[0]] for path in self.settings.columns},
+            scorer_scores=remembered.scores(block, batch),
         )
+        whole = [Part(batch.fields[0], judged.found, judged.repairs, judged.undecodable)]
+        return batch, judged, whole if parts is None else parts
 
-    def _wanted(self, name: str, columns: Columns) -> Columns:
-        wanted: Columns = {self.column.of(name, columns): "text", self._score(name, columns): "number"}
+    def _read(self, block: Placed) -> tuple[Rows, list[Part] | None]:
+        others = self._others(block.name, block.columns)
+        if self.column.is_joined(block.name, block.columns):
+            return read_joined(block, self.column, others, repair=self.settings.repairs)
+        text: Columns = {self.column.of(block.name, block.columns): "text"}
+        return block.read(text | others), None
+
+    def _others(self, name: str, columns: Columns) -> Columns:
+        """What is read beside the text."""
+        wanted: Columns = {self._score(name, columns): "number"}
         for steps, kind in (for_rule(columns, path, name) for path in self.settings.columns):
             wanted.setdefault(steps, kind)
         return wanted
@@ -150,13 +197,6 @@ class CleanJob:
         if self.score_column or lookup(columns, SCORE_COLUMN):
             return find(columns, self.score_column or SCORE_COLUMN, "number", name)
         return (SCORE_COLUMN,)  # JSON Lines have no schema, so a score may turn up in any row.
-
-    def _tally(self, batch: Rows, judged: Assessment, repaired: int, keep: np.ndarray) -> Figures:
-        gathered = evidence.Evidence(batch)
-        found = {row: findings for row, findings in judged.found.items() if keep[row]}
-        gathered.add(batch.fields[0], found, undecodable=judged.undecodable)
-        counts = {"repaired": repaired} | TextColumn.tally(batch.fields[0])
-        return gathered.tally() | decisions.tally(batch, judged, self.settings) | counts
 
 
 def _name_of(scorer: str | Scorer | None) -> str | None:
@@ -174,7 +214,8 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
     return Report(
         command="clean",
         repaired=tally.get("repaired", 0),
-        repaired_fields=tally.get("repaired", 0),
+        repaired_fields=tally.get("repaired_fields", 0),
+        duplicates=duplicates.summary(tally.get("duplicates", {})) if job.settings.dedup else None,
         tagged=job.tag,
         settings=settings,
         **decisions.summary(tally, job.settings),
@@ -194,15 +235,15 @@ def clean(
     config: str | Path | None = None,
     settings: Overrides = None,
     rules: Iterable[Rule] | None = None,
+    against: Addresses | None = None,
     tag: bool = False,
     **options: Any,
 ) -> Report:
     """`ghirbal clean`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
     request = Request.of(inputs, output, **options)
     loaded = load(preset, config, settings, rules)
-    judged, *others = names_of(column) or [None]
-    if others:
-        raise GhirbalError("clean judges one column. Name one, and use `ghirbal repair` for the others.")
+    loaded = replace(loaded, dedup=True) if against else loaded
+    others, judged = request.references(against, TextColumn.named(column))
     spec = portable(scorer) if isinstance(scorer, str | Path) else scorer
     model = resolved(spec)
     loaded = loaded.with_scorer(model)
@@ -211,5 +252,5 @@ def clean(
         None if model is None else getattr(model, "fingerprint", None) or digest(model, "The scorer")
     )
     heavy = getattr(model, "heavy", False)
-    job = CleanJob(loaded, TextColumn(judged), score_column, spec, loaded.identity(), fingerprint, heavy, tag)
-    return request.execute(job, partial(_report, job), job.column, drops_rows=not tag)
+    job = CleanJob(loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag)
+    return request.execute(job, partial(_report, job), job.column, drops_rows=not tag, against=others)

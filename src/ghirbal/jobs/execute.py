@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from time import perf_counter
@@ -14,12 +14,13 @@ import ghirbal
 from ghirbal.errors import GhirbalError
 from ghirbal.formats import Reading
 from ghirbal.jobs.columns import names_of
-from ghirbal.jobs.inputs import Needs, resolve, sample_for, with_pandas_index
+from ghirbal.jobs.inputs import Needs, references, resolve, sample_for, with_pandas_index
+from ghirbal.jobs.text_column import TextColumn
 from ghirbal.report import card, documents
 from ghirbal.report.results import Result
 from ghirbal.run.engines import Schedule
 from ghirbal.run.folder import reports_of
-from ghirbal.run.inputs import Address, Addresses, Inputs
+from ghirbal.run.inputs import Address, Addresses, Inputs, Source
 from ghirbal.run.job import Job
 from ghirbal.run.runner import run
 from ghirbal.run.sample import Sample, run_sample
@@ -34,7 +35,7 @@ Build = Callable[[Figures, dict[str, Any]], R]
 def rules_version() -> str:
     """Changes with any rule, table or built-in model, so that output of other rules is never mixed in."""
     root, digest = Path(ghirbal.__file__).parent, hashlib.sha256()
-    parts = ("damage", "kernels", "screen", "filter", "dedup", "data/scorer")
+    parts = ("damage", "kernels", "screen", "filter", "duplicates", "web", "data/scorer")
     files = (file for part in parts for file in (root / part).rglob("*"))
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts:
@@ -73,7 +74,17 @@ class Request:
             inputs, output, Schedule(**options), reading, sample, names_of(exclude), overwrite, progress
         )
 
-    def execute(self, job: Job, build: Build[R], needs: Needs, *, drops_rows: bool = False) -> R:
+    def execute(
+        self,
+        job: Job,
+        build: Build[R],
+        needs: Needs,
+        *,
+        drops_rows: bool = False,
+        against: Sequence[Source] = (),
+    ) -> R:
+        if against and self.sample is not None:
+            raise GhirbalError("--against needs a whole run. Leave out --sample.")
         if self.sample is not None:
             return from_sample(
                 job, sample_for(self.inputs, self.sample, self.reading, needs, self.exclude), build
@@ -82,8 +93,20 @@ class Request:
             raise GhirbalError("Name the output folder with -o DIR, or preview the run with --sample N.")
         started = perf_counter()
         inputs = resolve(self.inputs, self.reading, self.output, needs, self.exclude)
+        inputs.references = list(against)
+        if both := {one.location.real() for one in against} & {
+            one.location.real() for one in inputs.sources * bool(against)
+        }:
+            raise GhirbalError(f"{min(both)} is in the input and in --against. Leave it out with --exclude.")
         with ExitStack() as held:
             return self._whole(job, build, with_pandas_index(inputs) if drops_rows else inputs, held, started)
+
+    def references(self, against: Addresses | None, column: TextColumn) -> tuple[list[Source], TextColumn]:
+        """The files of `--against`, and `column` as one that knows where each has its text."""
+        if not against:
+            return [], column
+        sources, chosen = references(against, self.reading, column)
+        return sources, replace(column, chosen=chosen)
 
     def _whole(self, job: Job, build: Build[R], inputs: Inputs, held: ExitStack, started: float) -> R:
         done = run(

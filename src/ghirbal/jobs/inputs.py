@@ -11,6 +11,7 @@ from typing import Any
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats import Reading
+from ghirbal.formats.base import path_of
 from ghirbal.hub import cards
 from ghirbal.jobs.columns import Selection
 from ghirbal.jobs.text_column import TextColumn, has_prose
@@ -86,6 +87,7 @@ def _is_report(source: Source) -> bool:
 
 def _side_files(sources: list[Source], needs: TextColumn | Selection) -> dict[str, bool]:
     """Small files that have neither the column to read nor Arabic prose, and whether each has any Arabic."""
+    any_script = isinstance(needs, TextColumn) and needs.any_script
     by_folder: dict[str, Counter[str]] = defaultdict(Counter)
     for source in sources:
         by_folder[dirname(source.name)][source.ending] += source.size
@@ -98,7 +100,7 @@ def _side_files(sources: list[Source], needs: TextColumn | Selection) -> dict[st
         with suppress(UnreadableError), unsure.open() as reader:
             if source.ending == ".txt" or not needs.is_in(reader.columns()):
                 batches = [block.texts() for block in reader.read()]
-                if not any(batch.unreadable for batch in batches) and not has_prose(batches):
+                if not any(batch.unreadable for batch in batches) and not has_prose(batches, any_script):
                     texts: list[Any] = [
                         arrays.utf8(field.values).data for batch in batches for field in batch.fields
                     ]
@@ -126,6 +128,24 @@ def _ask_for_lines(texts: list[Source]) -> None:
             f"{name} has about {lines[name]:,} lines, and may be one document or many. "
             "Pass --lines for a document a line, or --no-lines for a document a file."
         )
+
+
+def references(
+    addresses: Addresses, reading: Reading, column: TextColumn
+) -> tuple[list[Source], dict[str, str]]:
+    """The files of `--against`, and the column of each that lacks the input's."""
+    # What the user says of the input's layout need not hold of these.
+    found = resolve(addresses, Reading(lines=reading.lines, format=reading.format), needs=column)
+    if found.skipped:
+        raise GhirbalError(f"--against: {found.skipped[0]} may hold rows, and is not read. Name the others.")
+    sources = [replace(one, name=f"--against/{one.name}") for one in found.sources]
+    lacking, by_name = {}, {source.name: source for source in sources}
+    for source in sources:
+        with suppress(UnreadableError), source.open() as reader:  # The run names the fault.
+            if (columns := reader.columns()) and not column.is_in(columns):
+                lacking[source.name] = columns
+    own = TextColumn(None, any_script=True).fitted(lacking, lambda name: by_name[name].head())
+    return sources, {name: path_of(own.of(name, columns)) for name, columns in lacking.items()}
 
 
 def with_pandas_index(inputs: Inputs) -> Inputs:

@@ -64,7 +64,7 @@ class ScoreJob:
         tally = {
             "flagged": int(np.count_nonzero(scores >= PUBLISHED_THRESHOLD)),
             "abstained": int(np.count_nonzero(np.isnan(scores))),
-        } | TextColumn.tally(batch.fields[0])
+        } | self.column.tally(block)
         added = {self.score_column: arrays.from_numpy(scores)}
         return Outcome(
             batch, tally, len(scores), {"kept": batch.select(np.ones(len(scores), bool), added=added)}

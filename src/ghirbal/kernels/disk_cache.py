@@ -25,7 +25,7 @@ from numba.core import caching, serialize
 from ghirbal.kernels.cache_folder import cache_folder
 
 # Kernels take their code and constants from these packages, and from no other.
-SOURCES = ("dedup", "kernels", "screen", "filter", "damage")
+SOURCES = ("duplicates", "kernels", "screen", "filter", "damage", "web")
 # Room for a few releases on a cluster with several kinds of CPU. One folder holds under a megabyte.
 MOST_FOLDERS = 16
 

@@ -52,7 +52,7 @@ def render(report: Report, kept: Sequence[Kept], source_configs: Mapping[str, Ma
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
         "`report.html` shows the evidence.",
     ]
-    if report.command == "clean":
+    if report.command in ("clean", "dedup"):
         rows = [
             (name, f"{n:,}", percent(n, report.rows), report.meanings[name])
             for name, n in report.decisions.items()

@@ -8,7 +8,7 @@ import htpy as h
 
 from ghirbal.damage import RULES
 from ghirbal.decisions import KEPT
-from ghirbal.report import html, wording
+from ghirbal.report import duplicates, html, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
@@ -30,9 +30,10 @@ def render(report: Result) -> str:
         )
     if isinstance(report, AuditReport):
         sections += [_rates(report), _columns(report), _damage(report), _deliberate(report), _tokens(report)]
-    elif isinstance(report, Report) and report.command == "clean":
+    elif isinstance(report, Report) and report.command in ("clean", "dedup"):
         sections += [
             _decisions(report),
+            duplicates.section(report.duplicates) if report.duplicates else None,
             _signals(report),
             _dropped(report),
             _damage(report),

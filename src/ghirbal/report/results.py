@@ -64,19 +64,22 @@ class Result:
             key.name: getattr(self, key.name) for key in fields(self) if key.metadata.get("stored", True)
         }
         # Figures before evidence, for whoever opens the file.
-        lists_last = sorted(stored, key=lambda name: name in ("evidence", "signals", "examples"))
+        lists_last = sorted(
+            stored, key=lambda name: name in ("evidence", "signals", "examples", "duplicates")
+        )
         return {"format": FORMAT, "ghirbal": __version__} | {name: stored[name] for name in lists_last}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Result):
-    """Of `clean`, `repair` and `mt score`."""
+    """Of `clean`, `dedup`, `repair` and `mt score`."""
 
     decisions: dict[str, int]
     meanings: dict[str, str] = field(default_factory=dict, repr=False)  # of the decisions that were possible
     repaired: int = 0
     repaired_fields: int = field(default=0, repr=False)
     spared_keys: dict[str, int] = field(default_factory=dict, repr=False)
+    duplicates: dict[str, Any] | None = field(default=None, repr=False)
     abstained: int = field(default=0, repr=False)  # rows to which `mt score` gave a null
     tagged: bool = field(default=False, repr=False)
     settings: dict[str, Any] = field(default_factory=dict, repr=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ghirbal.decisions import KEPT
-from ghirbal.report import wording
+from ghirbal.report import duplicates, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent, table
 from ghirbal.report.visible import visible
@@ -20,8 +20,9 @@ def render(report: Result) -> str:
     parts = [visible(wording.headline(report))]
     if isinstance(report, AuditReport):
         parts += _audit(report)
-    elif isinstance(report, Report) and report.command == "clean":
+    elif isinstance(report, Report) and report.command in ("clean", "dedup"):
         parts += _decisions(report)
+        parts += duplicates.text(report.duplicates) if report.duplicates else ()
     else:
         parts += _evidence(report)
     parts.append("\n".join(map(visible, [*wording.notes(report), *_run(report)])))

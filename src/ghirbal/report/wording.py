@@ -16,7 +16,7 @@ def headline(report: Result) -> str:
         return report.verdict
     assert isinstance(report, Report)
     rows = counted(report.rows, "sampled row" if report.sample else "row")
-    if report.command == "clean":
+    if report.command in ("clean", "dedup"):
         verb = "Would keep" if report.sample or report.tagged else "Kept"
         repaired = f" Repaired {report.repaired:,} of those." if report.repaired and not report.tagged else ""
         kept = f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)})."
@@ -106,9 +106,10 @@ def _of_decisions(report: Report) -> list[str]:
     elif report.command == "clean" and report.rows:
         said.append("There was no translation score, so no row was judged as translated.")
     if report.tagged:
-        said.append(
-            f"Every row was written, with its decision and signals as columns; {report.repaired:,} repaired."
-        )
+        repaired = f"; {report.repaired:,} repaired" * (report.command == "clean")
+        said.append(f"Every row was written, with its decision and signals as columns{repaired}.")
+    if report.sample and report.duplicates:
+        said.append("Rows were compared only within the sample, so a whole run will find more duplicates.")
     said += [
         f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or "
         "file names. Name the column with --column to repair them."

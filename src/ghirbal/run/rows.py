@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.corpus.stage import ROW_BITS, mixed
-from ghirbal.formats.base import Batch, Block, Columns
+from ghirbal.errors import GhirbalError
+from ghirbal.formats.base import Batch, Block, Columns, Edits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,14 @@ class Rows(Batch):
         """Where a row is, as reports and lists give it."""
         row = int(self.rows[index])
         return {"file": self.names[self.files[index]], "row": row if row >= 0 else None}
+
+    def parted(self, keep: np.ndarray, edits: Edits, reasons: Mapping[str, pa.Array]) -> dict[str, Any]:
+        """The chunks of a job that drops rows. Those are written as they came, with the `reasons`."""
+        kept = self.select(keep, edits)
+        if not keep.all():
+            return {"kept": kept, "dropped": self.select(~keep, added=reasons)}
+        # A batch shares its dictionaries with others, whose dropped rows must not show through.
+        return {"kept": arrays.pruned(kept) if isinstance(kept, pa.Table) else kept}
 
     def place_of(self, row_id: int) -> dict[str, Any]:
         """Likewise for any row of the run."""
@@ -62,6 +73,11 @@ class Placed:
 
     def texts(self) -> Rows:
         return self._placed(self.block.texts())
+
+    def refuse_faults(self, batch: Rows) -> None:
+        """A reference that is read only in part would let its copies through. No later pass would say so."""
+        for fault in batch.unreadable if self.is_reference else ():
+            raise GhirbalError(f"{self.name}, {fault.place}: {fault.cause}.")
 
     def _placed(self, batch: Batch) -> Rows:
         if len(self.files) == 1:

@@ -1,5 +1,6 @@
 """Only the whole corpus shows a duplicate, so this rule has no measure. `clean` gives its decision."""
 
+from ghirbal.duplicates import MEANING
 from ghirbal.filter.rule import Rule
 
-RULE = Rule("duplicate", "Another document stands for it.", None, requires="dedup")
+RULE = Rule("duplicate", MEANING, None, requires="dedup")

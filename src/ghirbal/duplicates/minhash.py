@@ -6,7 +6,7 @@ import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import mixed
-from ghirbal.dedup import folding
+from ghirbal.duplicates import folding
 from ghirbal.kernels.compiled import entry, stage, u8, u32, u64, unsigned
 
 WORDS = 5

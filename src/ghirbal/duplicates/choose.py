@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.dedup.minhash import HASHES
+from ghirbal.duplicates.minhash import HASHES
 from ghirbal.kernels.compiled import entry, i64, stage, u64, unsigned
 
 # Pages that share a template share a band, and comparing each with all would take quadratic time. A true

@@ -8,8 +8,8 @@ import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of
-from ghirbal.dedup import minhash
-from ghirbal.dedup.choose import Bands, choose
+from ghirbal.duplicates import minhash
+from ghirbal.duplicates.choose import Bands, choose
 
 #: The result for each document that has a duplicate. `kept` stands for it, and it for `copies`, itself
 #: included. The report shows the text of those that are `shown`.
