@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +16,16 @@ from ghirbal.mt.examples import Example, digest
 from ghirbal.mt.journal import Journal, open_journal
 from ghirbal.mt.servers import Discard, Failure, System, Translator
 
-CAUSES = ("cut_off", "empty", "too_long", "wrong_language", "wrong_length", "unchanged")
+# Why a round trip is discarded, and what to do where nearly all are.
+_NO_TRANSLATOR = "Check that the model translates Arabic, and that Seed-X is given as --raw-system."
+CAUSES = {
+    "cut_off": "Raise --max-tokens, as a model that reasons needs, or the server's own limit.",
+    "empty": "Turn the model's reasoning off, or choose another model.",
+    "too_long": "Lower --max-characters, or give the server a longer context.",
+    "wrong_language": _NO_TRANSLATOR,
+    "wrong_length": _NO_TRANSLATOR,
+    "unchanged": _NO_TRANSLATOR,
+}
 # Seed-X was trained on sentences and holds 2,048 tokens, prompt and answer together.
 RAW_PASSAGE = 600
 # Where to cut a text, best first.
@@ -26,6 +35,9 @@ ARABIC_LETTER = re.compile("[ء-ي]")
 MAX_STRETCH = 2
 # Failures in a row, each after its retries, that mean the server is at fault and not the documents.
 MAX_FAILURES = 8
+# Likewise a system that has this share of its round trips discarded, of this many or more.
+NEARLY_ALL = 0.9
+ENOUGH_TRIPS = 10
 # Each request holds a socket and a task. The largest servers batch about a thousand.
 MAX_CONCURRENCY = 10_000
 
@@ -42,11 +54,26 @@ class Settings:
 
 
 @dataclass
+class _Outcomes:
+    """One system's round trips in this run."""
+
+    kept: int = 0
+    discarded: int = 0
+    # By pair, the discards that are not yet written off, since the fault may prove to be the system's.
+    held: dict[str, Discard] = field(default_factory=dict)
+
+    def nearly_all_discarded(self, in_flight: int = 0) -> bool:
+        return self.discarded >= NEARLY_ALL * (self.kept + self.discarded + in_flight)
+
+
+@dataclass
 class _Run:
     systems: Sequence[System]
     settings: Settings
     journal: Journal
     progress: Progress
+    concurrency: int
+    outcomes: defaultdict[str, _Outcomes] = field(default_factory=lambda: defaultdict(_Outcomes))
     skipped: Counter[str] = field(default_factory=Counter)
     failed: Counter[str] = field(default_factory=Counter)
     streaks: Counter[str] = field(default_factory=Counter)
@@ -72,17 +99,38 @@ class _Run:
         for document in documents:
             # By its text, so that a document meets the same system in a resumed run.
             system = self.systems[int(document.pair, 16) % len(self.systems)]
+            outcomes = self.outcomes[system.model]
             try:
                 english, translated = await round_trip(translator, system, document.text)
             except Discard as discard:
-                self.journal.discard(document.pair, system.model, str(discard))
+                outcomes.discarded += 1
+                outcomes.held[document.pair] = discard
             except Failure as failure:
                 self._fail(system, str(failure))
                 continue
             else:
                 self.journal.keep(document, system.model, english, translated)
+                outcomes.kept += 1
+            # A refusal comes back sooner than a translation, so those in flight get the benefit of the doubt.
+            self.settle(system.model, in_flight=self.concurrency)
             self.streaks[system.model] = 0
             self.progress("Documents done", len(self.journal.done), 0)
+
+    def settle(self, model: str, in_flight: int) -> None:
+        """Write off a system's discards once it has shown that it works, or stop if it does not."""
+        outcomes = self.outcomes[model]
+        if len(outcomes.held) >= ENOUGH_TRIPS and outcomes.nearly_all_discarded(in_flight):
+            cause, times = Counter(one.cause for one in outcomes.held.values()).most_common(1)[0]
+            detail = next(one.detail for one in outcomes.held.values() if one.cause == cause)
+            raise GhirbalError(
+                f"{outcomes.discarded:,} of {outcomes.discarded + outcomes.kept:,} round trips through "
+                f"{model} were discarded, {times:,} of them as {cause}{detail and f' ({detail})'}.\n"
+                f"{CAUSES[cause]} The next run tries these documents again."
+            )
+        if not (in_flight and outcomes.nearly_all_discarded()):
+            for pair, discard in outcomes.held.items():
+                self.journal.discard(pair, model, discard.cause)
+            outcomes.held.clear()
 
     def _fail(self, system: System, cause: str) -> None:
         self.failed[system.model] += 1
@@ -128,11 +176,13 @@ def backtranslate(
     # Addresses are left out: a server may move between two runs.
     identity = {"systems": {system.model: "raw" if system.raw else "chat" for system in systems}}
     with open_journal(output, identity | asdict(settings), overwrite) as journal:
-        run, resumed = _Run(systems, settings, journal, progress), len(journal.done)
+        run, resumed = _Run(systems, settings, journal, progress, concurrency), len(journal.done)
         try:
             asyncio.run(work_through(run))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        for system in systems:
+            run.settle(system.model, in_flight=0)
     rows = [
         {
             "name": system.model,

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 import httpx2
@@ -27,17 +27,32 @@ SPARE_TOKENS = 64
 LONGEST_WAIT = 60
 # A hundred thousand tokens, escaped as JSON, are a few megabytes.
 LARGEST_ANSWER = 32 << 20
-# vLLM, llama.cpp and OpenAI each word an over-long prompt differently, under one status.
-TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|too long", re.IGNORECASE)
-THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Servers say this of a prompt that does not fit, and also of one that fits but for the answer asked for.
+TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|max_model_len|too (long|large)|tokens.* must be <="
+    r"|must have less than \d+ tokens",
+    re.IGNORECASE,
+)
+WANTS_NEW_NAME = re.compile(r"use .max_completion_tokens. instead", re.IGNORECASE)
+# The model ended its answer itself. Text Generation Inference says `eos_token`.
+FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
+THINKING_START, THINKING_END = "<think>", "</think>"
 
 
 class Discard(Exception):
     """The server answered, and the answer would teach a classifier something other than translation."""
 
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.detail = cause, detail
+
 
 class Failure(Exception):
     """No answer came. The document is tried again by the next run."""
+
+
+class _WantsNewName(Failure):
+    """The server knows `max_tokens` only as `max_completion_tokens`."""
 
 
 class _Passing(Failure):
@@ -107,8 +122,31 @@ class Translator:
     temperature: float
     max_tokens: int | None
     retries: int
+    # The systems whose servers have refused `max_tokens` by that name.
+    _renamed: set[System] = field(default_factory=set)
 
     async def translate(self, system: System, text: str, source: str, target: str) -> str:
+        """Where the context has no room for the limit on the answer, a lower limit is found by bisection.
+
+        Only the server knows its context and its tokenizer, and each words its refusal differently.
+        """
+        limit = self.max_tokens or int(TOKENS_PER_CHARACTER * len(text)) + SPARE_TOKENS
+        too_few, too_many, refusal = 0, 0, None
+        while True:
+            try:
+                return _translation(await self._answer(system, text, source, target, limit), text)
+            except Discard as discard:
+                if discard.cause == "too_long":
+                    too_many, refusal = limit, discard
+                elif discard.cause == "cut_off" and refusal:
+                    too_few = limit
+                else:
+                    raise
+            if too_many - too_few <= SPARE_TOKENS:
+                raise refusal
+            limit = (too_few + too_many) // 2
+
+    async def _answer(self, system: System, text: str, source: str, target: str, limit: int) -> str:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(_Passing),
             stop=stop_after_attempt(self.retries + 1),
@@ -116,20 +154,22 @@ class Translator:
             reraise=True,
         )
         route, request = _request(system, text, source, target)
-        limit = self.max_tokens or int(TOKENS_PER_CHARACTER * len(text)) + SPARE_TOKENS
-        request |= {"model": system.model, "temperature": self.temperature, "max_tokens": limit}
-        body: bytes = await retrying(self._post, system, route, request)
+        name = "max_completion_tokens" if system in self._renamed else "max_tokens"
+        request |= {"model": system.model, "temperature": self.temperature, name: limit}
+        try:
+            body: bytes = await retrying(self._post, system, route, request)
+        except _WantsNewName:
+            self._renamed.add(system)
+            return await self._answer(system, text, source, target, limit)
         try:
             choice = orjson.loads(body)["choices"][0]
-            answer = THINKING.sub("", (choice["text"] if system.raw else choice["message"]["content"]) or "")
+            answer = str.strip((choice["text"] if system.raw else choice["message"]["content"]) or "")
         except (ValueError, LookupError, TypeError):
             raise Failure(f"{system.url}/{route} did not answer in the OpenAI format") from None
         # A cut-off answer is still a 200.
-        if choice.get("finish_reason") != "stop":
-            raise Discard("cut_off")
-        if not answer.strip():
-            raise Discard("empty")
-        return answer.strip()
+        if (reason := choice.get("finish_reason")) not in FINISHED:
+            raise Discard("cut_off", f"the finish reason was {reason!r:.40}, at a limit of {limit} tokens")
+        return answer
 
     async def _post(self, system: System, route: str, request: dict[str, object]) -> bytes:
         url = f"{system.url}/{route}"
@@ -154,7 +194,9 @@ class Translator:
         if status in (404, 405) or response.is_redirect:
             raise GhirbalError(f"{said}\nCheck the model's name, and the address, which usually ends in /v1.")
         if status == 413 or TOO_LONG.search(complaint):
-            raise Discard("too_long")
+            raise Discard("too_long", complaint)
+        if "max_tokens" in request and WANTS_NEW_NAME.search(complaint):
+            raise _WantsNewName(said)
         raise Failure(said)
 
     def _complaint(self, body: bytes, key: str) -> str:
@@ -167,10 +209,21 @@ class Translator:
         return " ".join((words.replace(key, "[key]") if key else words).split())[:300]
 
 
+def _translation(answer: str, text: str) -> str:
+    """The answer less its reasoning. Some chat templates open that themselves, so only its end shows."""
+    if answer.startswith(THINKING_START) or answer.count(THINKING_END) > text.count(THINKING_END):
+        answer = answer.partition(THINKING_END)[2].strip()
+    if not answer:
+        raise Discard("empty")
+    return answer
+
+
 def _request(system: System, text: str, source: str, target: str) -> tuple[str, dict[str, object]]:
-    direction = f"from {LANGUAGES[source]} into {LANGUAGES[target]}"
+    start, end = LANGUAGES[source], LANGUAGES[target]
     if system.raw:
-        return "completions", {"prompt": f"Translate the following sentence {direction}:\n{text} <{target}>"}
+        prompt = f"Translate the following {start} sentence into {end}:\n{text} <{target}>"
+        return "completions", {"prompt": prompt}
+    direction = f"from {start} into {end}"
     # One user turn, since some chat templates refuse a system turn.
     ask = f"Translate the following text {direction}. Keep its line breaks. Reply with the translation only."
     return "chat/completions", {"messages": [{"role": "user", "content": f"{ask}\n\n{text}"}]}
