@@ -62,17 +62,12 @@ def main():
     parser.add_argument("corpus")
     parser.add_argument("work", type=Path)
     args = parser.parse_args()
-    rows, linear, encoder = chosen(args.corpus), args.work / "linear", args.work / "encoder"
-    train(Examples(rows), linear, held_out=HELD_OUT, cross_validate=False, overwrite=True)
+    rows, encoder = chosen(args.corpus), args.work / "encoder"
     if not (encoder / RECORD).exists():
         train(Examples(rows), encoder, encoder=RECIPE, held_out=HELD_OUT)
-    records = {folder: json.loads((folder / RECORD).read_bytes()) for folder in (linear, encoder)}
-    if records[linear]["split"] != records[encoder]["split"]:
-        raise SystemExit(f"{encoder} was trained on another split. Delete it.")
-    for folder, record in records.items():
-        print(training(record, str(folder)), end="\n\n")
+    print(training(json.loads((encoder / RECORD).read_bytes()), str(encoder)), end="\n\n")
     texts = texts_of(rows[:: len(rows) // TIMED_DOCUMENTS])
-    fast, slow = (seconds_a_pass(load_scorer(folder), texts) for folder in records)
+    fast, slow = (seconds_a_pass(load_scorer(folder), texts) for folder in (None, encoder))
     print(f"The encoder takes {slow / fast:,.0f} times the linear model's CPU time.")
 
 

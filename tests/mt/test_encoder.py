@@ -13,7 +13,8 @@ from support.hub import Answer, as_the_hub, error
 from support.translation import document, tiny_modernbert
 
 from ghirbal.errors import GhirbalError
-from ghirbal.mt.encoder import EncoderScorer, batches_by_length, load_pretrained, translated_label
+from ghirbal.mt.encoder import EncoderScorer, autocast, batches_by_length, translated_label
+from ghirbal.mt.pretrained import load_pretrained
 from ghirbal.mt.scorer import load_scorer
 
 
@@ -60,8 +61,8 @@ def test_a_scorer_is_loaded_once_until_its_folder_changes(classifier):
 
 
 def test_a_newer_format_is_refused(classifier):
-    edit_config(classifier, ghirbal={"format": 2})
-    with pytest.raises(GhirbalError, match="format 2"):
+    edit_config(classifier, ghirbal={"format": 3})
+    with pytest.raises(GhirbalError, match="format 3"):
         load_scorer(classifier)
 
 
@@ -174,6 +175,43 @@ def test_without_a_current_copy_no_conversion_service_is_asked(hub, classifier, 
     publish(hub, classifier, request_)
     with pytest.raises(GhirbalError, match="it has no safetensors weights"):
         EncoderScorer.load("o/n")
+
+
+def as_a_pickle(folder):
+    """Returns the fingerprint that the model had before."""
+    scorer = EncoderScorer.load(folder)
+    needs("torch").save(scorer.model.state_dict(), Path(folder, "pytorch_model.bin"))
+    Path(folder, "model.safetensors").unlink()
+    return scorer.fingerprint
+
+
+def test_pickled_weights_are_read_in_a_folder_on_the_hub_and_offline(hub, classifier, monkeypatch):
+    fingerprint = as_a_pickle(classifier)
+    assert EncoderScorer.load(classifier).fingerprint == fingerprint
+    publish(hub, classifier, None)
+    assert EncoderScorer.load("o/n").fingerprint == fingerprint
+    assert "discussions" not in str(hub.requests)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("transformers.utils.hub._is_offline_mode", True, raising=False)
+    assert EncoderScorer.load("o/n").fingerprint == fingerprint
+
+
+def test_pickled_weights_need_a_torch_that_reads_them_safely(classifier, monkeypatch):
+    as_a_pickle(classifier)
+    torch = needs("torch")
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.9.1+cu128"))
+    with pytest.raises(GhirbalError, match=r"torch 2\.10 or later"):
+        EncoderScorer.load(classifier)
+
+
+def test_a_line_moves_the_logits_and_is_not_rounded_to_bf16(classifier):
+    texts = pa.array([document(False, seed) for seed in range(40)])
+    logits = load_scorer(classifier).log_odds(texts)
+    edit_config(classifier, ghirbal={"format": 2, "line": float(np.median(logits))})
+    scorer = load_scorer(classifier)
+    assert (scorer.score(texts) >= scorer.threshold).tolist() == (logits > np.median(logits)).tolist()
+    with autocast("cpu", "bf16"):
+        assert scorer.logits(scorer.pad([[3, 4]])).dtype == needs("torch").float32
 
 
 @pytest.fixture

@@ -36,11 +36,10 @@ def model(tmp_path, monkeypatch):
     """A classifier beside a pickle and a module, each of which would leave a marker."""
     folder, marker = Path(tiny_modernbert(tmp_path / "model", ["native", "translated"])), tmp_path / "marker"
     for name in ("pytorch_model.bin", "adapter_model.bin", "spiece.model"):
-        (folder / name).write_bytes(pickle.dumps(Marking(marker)))
+        (folder / name).write_bytes(pickle.dumps(Marking(marker), 2))
     (folder / "own.py").write_text(f"open({str(marker)!r}, 'w')")
     touched = []
     monkeypatch.setattr("builtins.input", lambda *_: touched.append("a prompt") or "y")
-    monkeypatch.setattr(needs("torch"), "load", lambda *_, **__: touched.append("a pickle"))
     yield folder
     assert (marker.exists(), touched) == (False, [])
 
@@ -76,7 +75,8 @@ def test_a_model_that_needs_a_pickle_or_code_is_refused(model, monkeypatch, caps
     monkeypatch.chdir(model.parent)
     trap(model)
     assert main(["mt", use[0], write_rows(Path("rows.jsonl"), labelled()), *use[1:], str(model)]) == 2
-    assert "safetensors weights and no code of its own" in capsys.readouterr().err
+    assert "no code of its own" in (said := capsys.readouterr().err)
+    assert "weights_only" not in said
 
 
 def test_code_that_a_known_architecture_offers_is_passed_over(model, capsys):
@@ -98,7 +98,18 @@ def test_weights_in_several_safetensors_files_are_read(model):
     assert load_scorer(model).fingerprint == whole.fingerprint
 
 
-@pytest.mark.parametrize("own", ["x", {"threshold": "high"}, {"threshold": 50}, {"max_tokens": 1.5}], ids=str)
+@pytest.mark.parametrize(
+    "own",
+    [
+        "x",
+        {"format": 2},
+        {"format": 2, "line": "high"},
+        {"threshold": "high"},
+        {"threshold": 50},
+        {"max_tokens": 1.5},
+    ],
+    ids=str,
+)
 def test_settings_that_were_edited_badly_are_named(model, own):
     edit(model / "config.json", ghirbal=own if isinstance(own, str) else {"format": 1} | own)
     with pytest.raises(GhirbalError, match="threshold from 0 to 1"):

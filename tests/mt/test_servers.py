@@ -6,7 +6,7 @@ from support.translation import answer, cipher, document, faithful, read_rows, t
 from ghirbal.cli.main import main
 
 TEXTS = [document(False, seed, 160) for seed in range(40)]
-PAGE = document(False, "long", 640)[:2990].rpartition(" ")[0]
+PAGE = document(False, "long", 800)[:2990].rpartition(" ")[0]
 
 
 @pytest.fixture

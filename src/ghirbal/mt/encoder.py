@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -17,10 +17,11 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError, require
-from ghirbal.model_names import is_path
 from ghirbal.mt.examples import PUBLISHED_THRESHOLD, label_meaning
+from ghirbal.mt.pretrained import load_pretrained
 
-FORMAT = 1
+# Format 1 has a `threshold` on the probability. Format 2 has a `line` on the logit.
+FORMAT = 2
 # The length at which the AraMix classifier was trained.
 MAX_TOKENS = 4096
 # Padded tokens in one forward pass. A GPU needs eight full-length documents to stay busy;
@@ -30,8 +31,6 @@ TOKEN_BUDGET = {"cuda": 32_768, "cpu": 2_048}
 CHARACTERS_PER_TOKEN = 16
 # Texts tokenised together: enough to find batches of equal length, few enough to bound memory.
 WINDOW = 1024
-_INDEX = "model.safetensors.index.json"
-_BOT = "SFconvertbot"
 
 
 @contextmanager
@@ -53,9 +52,18 @@ class EncoderScorer:
     # Our own models never see line layout, which tells of the scraper and not of the writer.
     flattens: bool = False
     fingerprint: str = ""
+    # The logit that scores `PUBLISHED_THRESHOLD`. Without one, a score is the model's own probability.
+    line: float | None = None
     heavy = True
     # A tokenizer cannot be shared between threads, and torch already uses every core for one batch.
     _lock: Lock = field(default_factory=Lock, repr=False)
+
+    def __post_init__(self) -> None:
+        # In bf16, logits near 3 are 1/64 apart, and so many texts would tie at the line.
+        if self.line is not None:
+            for layer in self.model.modules():
+                if getattr(layer, "out_features", None) == self.model.config.num_labels:
+                    layer.register_forward_hook(_in_float32)
 
     @classmethod
     def load(cls, name: str) -> EncoderScorer:
@@ -74,38 +82,48 @@ class EncoderScorer:
             translated_label=translated_label(model.config.id2label, name),
             threshold=ours.get("threshold", PUBLISHED_THRESHOLD),
             flattens=ours.get("flattens", False),
-            fingerprint=_fingerprint(model, ours),
+            fingerprint=fingerprint_of(model, ours),
+            line=ours.get("line"),
         )
 
     def save(self, folder: str | Path) -> None:
-        # Inside config.json, so that the threshold travels with the model when it is put on the Hub.
+        # Inside config.json, so that the line travels with the model when it is put on the Hub.
         self.model.config.ghirbal = {
             "format": FORMAT,
-            "threshold": self.threshold,
+            "line": self.line,
             "max_tokens": self.max_tokens,
             "flattens": self.flattens,
         }
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    @enough_memory("Free it, or score on the CPU with CUDA_VISIBLE_DEVICES set to nothing.")
     def score(self, texts: pa.Array) -> np.ndarray:
+        log_odds = self.log_odds(texts)
+        if self.line is not None:
+            log_odds += math.log(PUBLISHED_THRESHOLD / (1 - PUBLISHED_THRESHOLD)) - self.line
+        return require("torch", "neural").from_numpy(log_odds).sigmoid().numpy()
+
+    @enough_memory("Free it, or score on the CPU with CUDA_VISIBLE_DEVICES set to nothing.")
+    def log_odds(self, texts: pa.Array) -> np.ndarray:
+        """The logit of each text's being translated, or NaN where it is blank."""
         torch = require("torch", "neural")
-        scores = np.full(len(texts), np.nan)
+        values = np.full(len(texts), np.nan)
         device = self.model.device.type
         for start in range(0, len(texts), WINDOW):
-            window = _readable(texts.slice(start, WINDOW))
-            rows = start + np.array(list(window), np.int64)
+            if not (window := _readable(texts.slice(start, WINDOW))):
+                continue
             with self._lock, torch.inference_mode(), autocast(device, "auto"):
                 encoded = self.encode(list(window.values()))
-                for batch in batches_by_length([len(ids) for ids in encoded], TOKEN_BUDGET[device]):
-                    # In float64: a threshold for 0.3% can lie closer to 1 than float32 resolves.
-                    logits = self.logits([encoded[index] for index in batch]).cpu().double()
-                    if not logits.isfinite().all():
-                        raise GhirbalError(f"{self.name} gave a score that is not a number. Train it again.")
-                    chances = logits.softmax(1) if logits.shape[1] > 1 else logits.sigmoid()
-                    scores[rows[batch]] = chances[:, self.translated_label].numpy()
-        return scores
+                batches = list(batches_by_length([len(ids) for ids in encoded], TOKEN_BUDGET[device]))
+                # Fetched once a window, so that a GPU works on one batch while the next is padded.
+                parts = [self.logits(self.pad([encoded[index] for index in batch])) for batch in batches]
+                logits = torch.cat(parts).cpu().double()
+            if not logits.isfinite().all():
+                raise GhirbalError(f"{self.name} gave a score that is not a number. Train it again.")
+            others = [label for label in range(logits.shape[1]) if label != self.translated_label]
+            odds = logits[:, self.translated_label] - (logits[:, others].logsumexp(1) if others else 0)
+            values[start + np.array(list(window))[np.concatenate(batches)]] = odds.numpy()
+        return values
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         heads = [text[: self.max_tokens * CHARACTERS_PER_TOKEN] for text in texts]
@@ -115,120 +133,44 @@ class EncoderScorer:
             self.tokenizer(heads, truncation=True, max_length=self.max_tokens)["input_ids"] if heads else []
         )
 
-    def logits(self, encoded: Sequence[Sequence[int]]) -> Any:
+    def pad(self, encoded: Sequence[Sequence[int]]) -> dict[str, Any]:
         padded = self.tokenizer.pad({"input_ids": list(encoded)}, return_tensors="pt")
         if padded["input_ids"].max() >= len(self.model.get_input_embeddings().weight):
             raise GhirbalError(f"The tokenizer of {self.name} is not its model's. Copy the base model's own.")
-        return self.model(**padded.to(self.model.device)).logits
+        return dict(padded)
+
+    def logits(self, padded: Mapping[str, Any]) -> Any:
+        return self.model(**{name: self.on_device(values) for name, values in padded.items()}).logits
+
+    def on_device(self, tensor: Any) -> Any:
+        """From pinned memory, a copy to a GPU does not wait for the work that is queued there."""
+        device = self.model.device
+        return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
-def load_pretrained(name: str, **changes: Any) -> tuple[Any, Any, list[str]]:
-    """The model on the best device, its tokenizer, and the weights that its files lack.
-
-    Only safetensors are read, and no code from the model's repository is run.
-    """
-    if is_path(name) and not Path(name).is_dir():
-        raise GhirbalError(f"There is no model folder {name}. Give a folder, or a Hub model as OWNER/NAME.")
-    torch, transformers = require("torch", "neural"), require("transformers", "neural")
-    installed = _major(transformers.__version__)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **changes)
-        revision = _revision_with_safetensors(name)
-        _refuse_code(name, revision, config)
-        # Release 4 does not know how 5 stores position settings, and would silently use its defaults.
-        if (saved := _major(config.transformers_version or "0")) > installed:
-            raise GhirbalError(f"{name} was saved by transformers {saved}. Upgrade transformers to load it.")
-        model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name,
-            config=config,
-            revision=revision,
-            # SDPA is the default where a model has it. ModernBERT has given NaN under flash attention.
-            attn_implementation="sdpa" if config.model_type == "modernbert" else None,
-            # Left to the configuration, either of these can name a kernel to fetch from the Hub and run.
-            **({"experts_implementation": None} if installed >= 5 else {}),
-            dtype=torch.float32,
-            ignore_mismatched_sizes=bool(changes),
-            output_loading_info=True,
-            trust_remote_code=False,
-            use_safetensors=True,
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except GhirbalError:
-        raise
-    except Exception as error:  # The Hub client, safetensors and tokenizers share no narrower class.
-        cause = str(error).strip().partition("\n")[0]
-        raise GhirbalError(
-            f"Cannot load the model {name}: {cause}\n"
-            "It must be a folder or a Hub model with safetensors weights and no code of its own."
-        ) from error
-    # Where its files are missing, transformers makes up an empty tokenizer, and every word is unknown.
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise GhirbalError(f"{name} has no tokenizer files. Copy tokenizer.json from its base model.")
-    if tokenizer.pad_token is None:
-        raise GhirbalError(f"The tokenizer of {name} has no padding token. Use an encoder, such as mmBERT.")
-    return (
-        model.to("cuda" if torch.cuda.is_available() else "cpu"),
-        tokenizer,
-        sorted(loading["missing_keys"]),
-    )
-
-
-def _major(version: str) -> int:
-    return int(version.partition(".")[0])
-
-
-def _revision_with_safetensors(name: str) -> str:
-    """`main`, or the pull request in which the Hub's bot has converted the model's present weights.
-
-    Left to find that itself, transformers sends the name of a model that has neither to a conversion
-    service, which opens a pull request on it.
-    """
-    from huggingface_hub import HfApi
-
-    has_file = require("transformers.utils", "neural").has_file
-    if Path(name).is_dir() or has_file(name, "model.safetensors") or has_file(name, _INDEX):
-        return "main"
-    hub = HfApi()
-    for request in hub.get_repo_discussions(name, author=_BOT, discussion_status="open"):
-        if request.author == _BOT and request.git_reference:
-            commits = hub.list_repo_commits(name, revision=request.git_reference)
-            if commits[1].commit_id == hub.list_repo_commits(name)[0].commit_id:
-                return request.git_reference
-    raise ValueError("it has no safetensors weights.")
-
-
-def _refuse_code(name: str, revision: str, config: Any) -> None:
-    """`use_safetensors` alone still lets a model's own files point at a pickle, or at kernels to fetch."""
-    if getattr(config, "quantization_config", None):
-        raise ValueError("it is quantised, which takes code from outside transformers.")
-    weights = getattr(config, "transformers_weights", None) or _INDEX
-    files = [weights]
-    if weights.endswith(".index.json"):
-        try:
-            index = require("transformers.utils", "neural").cached_file(name, weights, revision=revision)
-        except OSError:
-            return  # The weights are in one file.
-        files = list(json.loads(Path(index).read_bytes())["weight_map"].values()) if index else []
-    if other := [file for file in files if not file.endswith(".safetensors")]:
-        raise ValueError(f"its weights are in {other[0]}.")
+def _in_float32(layer: Any, inputs: tuple[Any, ...], _: Any) -> Any:
+    """A forward hook that computes a linear layer again, outside autocast."""
+    torch = require("torch", "neural")
+    with torch.autocast(layer.weight.device.type, enabled=False):
+        return torch.nn.functional.linear(inputs[0].float(), layer.weight, layer.bias)
 
 
 def _own_settings(config: Any, name: str) -> dict[str, Any]:
     """What `save` put in config.json. Someone else's classifier has none."""
-    ours = getattr(config, "ghirbal", None) or {"format": FORMAT}
-    if isinstance(ours, dict) and ours.get("format") != FORMAT:
+    ours = getattr(config, "ghirbal", None) or {"format": 1}
+    if isinstance(ours, dict) and ours.get("format") not in (1, FORMAT):
         raise GhirbalError(
-            f"{name} is a scorer of format {ours.get('format')}, and this ghirbal reads format {FORMAT}. "
+            f"{name} is a scorer of format {ours.get('format')}, and this ghirbal reads up to {FORMAT}. "
             "Upgrade ghirbal, or train the scorer again."
         )
     # A threshold is set just above a native score, which may be 1.
-    with suppress(TypeError, AttributeError):
-        if 0 <= ours.get("threshold", 0) < 1.001 and operator.index(ours.get("max_tokens", 1)) > 0:
+    with suppress(TypeError, AttributeError, KeyError, OverflowError):
+        placed = math.isfinite(ours["line"]) if ours["format"] == FORMAT else "line" not in ours
+        if placed and 0 <= ours.get("threshold", 0) < 1.001 and operator.index(ours.get("max_tokens", 1)) > 0:
             return ours
     raise GhirbalError(
-        f'{name}: "ghirbal" in config.json needs a threshold from 0 to 1 and a whole max_tokens. Mend it.'
+        f'{name}: "ghirbal" in config.json needs a whole max_tokens, and a number as its line (in format '
+        "1, a threshold from 0 to 1). Mend it."
     )
 
 
@@ -281,7 +223,7 @@ def _readable(texts: pa.Array) -> dict[int, str]:
     return {row: text for row, text in enumerate(decoded) if text.strip()}
 
 
-def _fingerprint(model: Any, settings: Mapping[str, Any]) -> str:
+def fingerprint_of(model: Any, settings: Mapping[str, Any]) -> str:
     state = sha256(repr((sorted(settings.items()), model.config.id2label)).encode())
     for weights in model.parameters():
         state.update(weights.detach().cpu().contiguous().numpy().data)

@@ -28,7 +28,7 @@ def evaluate(
     if not any(example.translated is not None for example in examples.rows):
         raise GhirbalError(f"There is nothing to evaluate on. {examples.advice()}")
     figures = measure(
-        examples.rows, score_examples(scorer, examples.rows, "Scoring", progress), scorer.threshold
+        examples.rows, score_examples(scorer.score, examples.rows, "Scoring", progress), scorer.threshold
     )
     native = figures["overall"]["native"]
     warnings = []
@@ -51,11 +51,13 @@ def evaluate(
     }
 
 
-def score_examples(scorer: Scorer, examples: Sequence[Example], task: str, progress: Progress) -> np.ndarray:
+def score_examples(
+    score: Callable[[pa.Array], np.ndarray], examples: Sequence[Example], task: str, progress: Progress
+) -> np.ndarray:
     scores = np.empty(len(examples))
     for start in range(0, len(examples), STRIDE):
         stretch = examples[start : start + STRIDE]
-        scores[start : start + STRIDE] = scorer.score(texts_of(stretch))
+        scores[start : start + STRIDE] = score(texts_of(stretch))
         progress(task, start + len(stretch), len(examples))
     return scores
 

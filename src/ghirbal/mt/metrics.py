@@ -37,11 +37,11 @@ class Figure(TypedDict):
     high: float
 
 
-def threshold_for(native: np.ndarray, rate: float) -> float:
+def threshold_for(native: np.ndarray, rate: float, lowest: float = 0.0) -> float:
     """The lowest threshold that flags at most `rate` of these native scores. Abstentions flag nothing."""
-    ranked = np.sort(np.nan_to_num(native, nan=0.0))[::-1]
+    ranked = np.sort(np.nan_to_num(native, nan=lowest))[::-1]
     allowed = math.floor(round(rate * len(ranked), 9))
-    return float(np.nextafter(ranked[allowed], np.inf)) if allowed < len(ranked) else 0.0
+    return float(np.nextafter(ranked[allowed], np.inf)) if allowed < len(ranked) else lowest
 
 
 def measure(examples: Sequence[Example], scores: np.ndarray, threshold: float) -> dict[str, Any]:

@@ -14,10 +14,12 @@ import orjson
 
 from ghirbal import __version__
 from ghirbal.errors import GhirbalError, require
-from ghirbal.filter.linear import DESCRIPTION
+from ghirbal.filter.linear import DESCRIPTION, LinearScorer
+from ghirbal.filter.scorer import Scorer
 from ghirbal.locks import alone
 from ghirbal.mt import linear
-from ghirbal.mt.encoder import enough_memory
+from ghirbal.mt.checkpoint import Checkpoint
+from ghirbal.mt.encoder import EncoderScorer, enough_memory
 from ghirbal.mt.evaluate import Progress, score_examples, silently, texts_of
 from ghirbal.mt.examples import Example, Examples
 from ghirbal.mt.finetune import Recipe, finetune
@@ -28,6 +30,10 @@ RECORD = "training.json"
 STAGING, LOCK = ".staging", ".train.lock"
 _DESCRIPTIONS = ("config.json", DESCRIPTION)
 HELD_OUT = 0.15
+# The linear model beside an encoder learns from at most this many examples, which take it a few gigabytes.
+BASELINE_EXAMPLES = 100_000
+# Logits: far below any that a model gives, and a step that survives the rounding of a score.
+_LOWEST_LOGIT, _LOGIT_STEP = -100.0, 1e-6
 
 
 def train(
@@ -37,15 +43,11 @@ def train(
     encoder: Recipe | None = None,
     false_positives: float = FALSE_POSITIVES,
     held_out: float = HELD_OUT,
-    cross_validate: bool = True,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silently,
 ) -> dict[str, Any]:
-    """Write the linear model, or `encoder` fine-tuned, to the folder `output`. Returns its record.
-
-    Without `cross_validate`, the linear model gets exactly the split that an encoder would.
-    """
+    """Write the linear model, or `encoder` fine-tuned, to the folder `output`. Returns its record."""
     if not (0 < held_out < 0.5 and 0 < false_positives < 1):
         raise GhirbalError("--held-out must lie between 0 and 0.5, and --false-positives between 0 and 1.")
     if not 0 <= seed < 2**63:
@@ -58,35 +60,42 @@ def train(
         raise GhirbalError(f"Training needs both native and translated text. {examples.advice()}")
     # A threshold from one set of publishers moves tenfold with the draw. The linear model is quick enough
     # to hold each out in turn, and then to learn from them all.
-    sides = split(usable, held_out, seed, linear.FOLDS if cross_validate and not encoder else None)
+    sides = split(usable, held_out, seed, None if encoder else linear.FOLDS)
 
-    folder = Path(output)
-    with _staged(folder, overwrite) as staging:
-        scorer = _fit(sides, encoder, false_positives, seed, progress)
-        native = [example for example in sides.calibration or sides.train if not example.translated]
-        enough = len(native) >= 1 / false_positives
-        if sides.calibration:
-            scores = score_examples(scorer, native, "Setting the threshold", progress)
-            # A few native scores say nothing of the rare high ones, so the model's own line is the floor.
-            floor = 0 if enough else scorer.threshold
-            scorer = replace(scorer, threshold=max(threshold_for(scores, false_positives), floor))
+    native = sum(not example.translated for example in sides.calibration or sides.train)
+    enough = native >= 1 / false_positives
+    checkpoint = Checkpoint(Path(output), overwrite)
+    with _staged(checkpoint.folder, overwrite) as staging:
+        # First, so that a fault in it costs no hours of fine-tuning.
+        baseline = _baseline(sides, false_positives, enough) if encoder else None
+        scorer: EncoderScorer | LinearScorer
+        if encoder:
+            with enough_memory("Lower --max-tokens, or add --freeze-embeddings."):
+                scorer = finetune(sides.train, encoder, seed, checkpoint, partial(progress, "Fine-tuning"))
+            _place_line(scorer, sides, false_positives, enough, progress)
+        else:
+            scorer = _linear(sides, false_positives, enough)
         scorer.save(staging)
-        tested = score_examples(scorer, sides.test, "Testing", progress)
         record = {
             "format": 1,
             "ghirbal": __version__,
             "kind": "encoder" if encoder else "linear",
-            "recipe": asdict(encoder) | {"max_tokens": scorer.max_tokens} if encoder else None,
+            "recipe": asdict(encoder) | {"max_tokens": scorer.max_tokens}
+            if encoder and isinstance(scorer, EncoderScorer)
+            else None,
             "seed": seed,
             "threshold": scorer.threshold,
+            "line": scorer.line,
             "false_positives": false_positives,
             "split": {name: _describe(getattr(sides, name)) for name in ("train", "calibration", "test")},
             "skipped": _skipped(examples, len(usable) - len(sides.train + sides.calibration + sides.test)),
-            "test": measure(sides.test, tested, scorer.threshold) if sides.test else None,
-            "warnings": list(_warnings(sides, None if enough else len(native))),
+            "test": _tested(scorer, sides, progress),
+            "linear": baseline,
+            "warnings": list(_warnings(sides, None if enough else native)),
             "files": sorted(file.name for file in staging.iterdir()),
         }
         (staging / RECORD).write_bytes(orjson.dumps(record, option=orjson.OPT_INDENT_2))
+    checkpoint.remove()
     return record
 
 
@@ -140,12 +149,40 @@ def trained_on(scorer: str | Path) -> list[str]:
         return []
 
 
-def _fit(sides: Split, encoder: Recipe | None, false_positives: float, seed: int, progress: Progress) -> Any:
-    if encoder:
-        with enough_memory("Lower --max-tokens, or add --freeze-embeddings."):
-            return finetune(sides.train, encoder, seed, partial(progress, "Fine-tuning"))
+def _linear(sides: Split, false_positives: float, enough: bool) -> LinearScorer:
     targets = np.array([example.target for example in sides.train])
-    return linear.fit(texts_of(sides.train), targets, np.array(sides.groups), false_positives)
+    scorer = linear.fit(texts_of(sides.train), targets, np.array(sides.groups), false_positives)
+    if not sides.calibration:
+        return scorer
+    native = [example for example in sides.calibration if not example.translated]
+    threshold = threshold_for(scorer.score(texts_of(native)), false_positives)
+    # A few native scores say nothing of the rare high ones, so the model's own line is the floor.
+    return replace(scorer, threshold=threshold if enough else max(threshold, scorer.threshold))
+
+
+def _place_line(
+    scorer: EncoderScorer, sides: Split, false_positives: float, enough: bool, progress: Progress
+) -> None:
+    native = [example for example in sides.calibration if not example.translated]
+    logits = score_examples(scorer.log_odds, native, "Setting the threshold", progress)
+    line = threshold_for(logits, false_positives, _LOWEST_LOGIT) + _LOGIT_STEP
+    scorer.line = line if enough else max(line, 0.0)
+
+
+def _tested(scorer: Scorer, sides: Split, progress: Progress) -> dict[str, Any] | None:
+    scores = score_examples(scorer.score, sides.test, "Testing", progress)
+    return measure(sides.test, scores, scorer.threshold) if sides.test else None
+
+
+def _baseline(sides: Split, false_positives: float, enough: bool) -> dict[str, Any] | None:
+    """The linear model's figures on an encoder's split, unless the texts are too short or too few for it."""
+    # A side is in the order of its texts' digests, so its start is a random sample.
+    sides = replace(sides, train=sides.train[:BASELINE_EXAMPLES], groups=sides.groups[:BASELINE_EXAMPLES])
+    try:
+        tested = _tested(_linear(sides, false_positives, enough), sides, silently)
+    except GhirbalError:
+        return None
+    return tested and {"trained_on": len(sides.train), "overall": tested["overall"]}
 
 
 def _warnings(sides: Split, too_few: int | None) -> Iterator[str]:

@@ -25,7 +25,7 @@ def training(record: Fields, folder: str) -> str:
     return _joined(
         visible(f"Wrote the {record['kind']} scorer to {folder}. Use it with --scorer."),
         table([("split", "native", "translated", "publishers"), *sides], right=(1, 2, 3)),
-        *(_figures(record["test"])[:2] if record["test"] else ()),
+        *(_figures(record["test"], record.get("linear"))[:2] if record["test"] else ()),
         _notes(record),
     )
 
@@ -44,7 +44,7 @@ def backtranslation(report: Fields, folder: str) -> str:
     )
 
 
-def _figures(report: Fields) -> list[str]:
+def _figures(report: Fields, linear: Fields | None = None) -> list[str]:
     overall, at_target = report["overall"], f"recall at {report['target_false_positives']:.1%}"
     names = {
         "accuracy": "accuracy",
@@ -53,11 +53,13 @@ def _figures(report: Fields) -> list[str]:
         "recall": "recall",
         "recall_at_target": at_target,
     }
+    models = [overall, linear["overall"]] if linear else [overall]
+    compared = [(label, *(_figure(model[name]) for model in models)) for name, label in names.items()]
     parts = [
         f"Tested on {overall['native']:,} native and {overall['translated']:,} translated documents, "
         f"{overall['abstained']:,} of them without a score, at the threshold {report['threshold']:.6g}. "
         "Brackets hold 95% intervals.",
-        table([(label, _figure(overall[name])) for name, label in names.items()]),
+        table([("", "encoder", "linear model, same split"), *compared] if linear else compared),
     ]
     for breakdown, groups in report["by"].items():
         # A column that no group can fill, such as false positives by system, is left out.
