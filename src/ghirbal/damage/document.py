@@ -95,6 +95,10 @@ class Document:
             self.found_out_late = self._asked
             self.origin = EXTRACTED if self.is_printed else origin
 
+    def has_short_lines(self) -> bool:
+        """Whether it may be a page whose lines are in pieces, and so not of one length."""
+        return len(self._texts) > 2 and _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
+
     def is_arabic(self) -> bool:
         """The model knows too little of the neighbouring languages to move their spaces and marks."""
         sample = " ".join([cell.text[:400] for cell in self.cells()[:_SAMPLE]])

@@ -12,7 +12,7 @@ from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT, one_of
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import FAINT, SLIP, SURE, Sign, anchors, any_of, searcher
+from ghirbal.damage.signs import FAINT, SLIP, SURE, Sign, anchors, any_of
 
 # Typists make some of the signs that extractors make. Such slips are cause only in a text whose lines are all
 # as short as those of a page, or where they are this dense. That spares 96% of the sound documents that have
@@ -51,13 +51,7 @@ class Gate:
         signs = dict.fromkeys(sign for rule in rules if not rule.reads_words for sign in rule.signs)
         self._slips = [sign for sign in signs if sign.strength == SLIP]
         self._faint = [sign for sign in signs if sign.strength == FAINT]
-        # A letter is too common to stop at, so such a sign has one character on each side to search for.
-        self._words = [
-            (f"{sign.before[-1]}{sign.anchor}{sign.after[0]}", searcher(sign))
-            for sign in signs
-            if sign.strength == SURE and sign.anchor in ARABIC
-        ]
-        self._signs = [sign for sign in signs if sign.strength == SURE and sign.anchor not in ARABIC]
+        self._signs = [sign for sign in signs if sign.strength == SURE]
         common = set(ASCII + COMMON_PUNCTUATION + ARABIC + HARAKAT + "\r\n\t")
         self._unusual = re.compile(f"[^{one_of(common.difference(*(sign.anchor for sign in self._signs)))}]")
         self._anchored_on = cache(self._signs_of)
@@ -81,9 +75,6 @@ class Gate:
 
     def shows_sign(self, text: str) -> bool:
         """Of the sure ones."""
-        for word, shows in self._words:
-            if word in text and shows(text):
-                return True
         if not (first := self._unusual.search(text)):
             return False
         return any(
@@ -113,6 +104,6 @@ class Gate:
     def suspects(self, texts: Sequence[str], numbers: Sequence[int]) -> list[int]:
         """Those of the numbered cells that the rules must see. `texts` are all the cells of a document."""
         sure = {number for number in numbers if texts[number] and self._gives_cause(texts[number])}
-        if not (sure or self._weak_signs_are_cause(texts, numbers)):
-            return []
+        if not self._weak_signs_are_cause(texts, numbers):
+            return sorted(sure)
         return [n for n in numbers if n in sure or (not texts[n].isascii() and self._count_weak(texts[n]))]

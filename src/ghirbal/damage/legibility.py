@@ -31,6 +31,7 @@ UNKNOWN = Kind(NAT // 2, "is no known word")
 FRAGMENT = Kind(NAT, "is a piece of a word")
 RUN_TOGETHER = Kind(6 * NAT, "is several words with no space between them")
 NO_SPACES = Kind(12 * NAT, "is many words with no space between them")
+PIECES = (MISSPELT, LONE_LETTER, FRAGMENT)
 
 _VOWELS = "\u064e\u064f\u0650\u0652"
 _LETTER, _MARK = f"[{ARABIC}]", f"[{HARAKAT}]"
@@ -80,18 +81,18 @@ def _kind_of_word(key: bytes) -> Kind:
 @remembered
 def kind(token: str) -> Kind:
     keys = spell(token).split()
+    if "#" in token:  # A hashtag may leave out its spaces.
+        return SOUND
     if re.search(_DELIBERATE, token):
         return DELIBERATE
     if keys and max(map(max, keys)) > LAST_ARABIC:
         return FOREIGN
+    if sum([len(key) for key in keys if _kind_of_word(key) is RUN_TOGETHER]) >= _NO_SPACES:
+        return NO_SPACES
     if re.search(_MISSPELT, token):
         return MISSPELT
     if re.fullmatch(_LONE_LETTER, token):
         return LONE_LETTER
-    if "#" in token:
-        return SOUND
-    if sum([len(key) for key in keys if _kind_of_word(key) is RUN_TOGETHER]) >= _NO_SPACES:
-        return NO_SPACES
     return max(map(_kind_of_word, keys), default=SOUND)
 
 
@@ -115,6 +116,8 @@ def passages(tokens: Sequence[str], kinds: Sequence[Kind], enough: int) -> Itera
     first = last = total = best = 0
     seen: set[str] = set()
     for at, (token, (weight, _)) in enumerate(zip(tokens, kinds, strict=True)):
+        if weight == LONE_LETTER.weight:  # There are few letters, so it takes the same neighbour too.
+            token += tokens[at - 1]
         if weight > 0 and not total:
             first = at
         total += weight if weight < 0 or token not in seen else 0

@@ -129,7 +129,7 @@ def _lam_alefs(text: str) -> Iterator[Finding]:
 
 
 _KINDS = (
-    (_lam_alefs, (Sign("ا", (ARABIC, ARABIC, " "), (" ", ARABIC, ARABIC)),)),
+    (_lam_alefs, (Sign(" ", (ARABIC, " ", "ا"), (ARABIC,) * 3, strength=SLIP),)),
     (
         _blank_words,
         (Sign("?", ("?",), (" ", "?", "?")), Sign(_REPLACEMENT)),

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, chain, islice
 
-from ghirbal.damage import legibility, lost_text, spelling
+from ghirbal.damage import legibility, lost_text, page_faults, spelling
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
@@ -15,22 +15,25 @@ from ghirbal.damage.finding import Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.legibility import Kind
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import EDGE, FAINT, Sign, any_of
+from ghirbal.damage.signs import EDGE, FAINT, SLIP, Sign, any_of
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import LONG_WORD
 
 _NAME = "unreadable-text"
 
-_FATHA, _OTHER_VOWELS = "\u064e", "\u064f\u0650\u0652"
+_VOWELS, _SHADDA = "\u064e\u064f\u0650\u0652", "\N{ARABIC SHADDA}"
 # What is common in unreadable text, and rare in any other.
 _SIGNS = (
     Sign(HARAKAT, (" " + EDGE,), strength=FAINT),
-    Sign(_OTHER_VOWELS, (_FATHA,), strength=FAINT),
-    Sign(_FATHA, (_OTHER_VOWELS,), strength=FAINT),
+    Sign(_VOWELS, (_VOWELS,), strength=SLIP),
+    Sign(_VOWELS, (_VOWELS, _SHADDA), strength=SLIP),
+    Sign("«", (ARABIC, ARABIC), (" ",), strength=SLIP),
+    Sign("\0", strength=SLIP),
+    Sign("»)", (ARABIC,), (ARABIC, ARABIC), strength=SLIP),
     Sign("أإآ", ("ا",), strength=FAINT),
     Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
     Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),
-    Sign(" ", after=(legibility.SELDOM_ALONE, " " + EDGE), strength=FAINT),
+    Sign(" ", (" ", legibility.SELDOM_ALONE), (ARABIC, " "), strength=FAINT),
 )
 
 # Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
@@ -39,6 +42,7 @@ _ENOUGH = 12 * NAT
 _AROUND, _CAUSE = 120, 7 * NAT
 # The language is judged afresh after so many tokens.
 _STRETCH = 300
+_PAGE = 30  # Lines.
 
 
 def _places(cell: Cell) -> Iterator[int]:
@@ -68,13 +72,13 @@ def _gives_cause(document: Document, cell: Cell) -> bool:
 def _finding(cell: Cell, numbers: list[int], tokens: list[str], kinds: list[Kind]) -> Finding:
     """`numbers` are the places of the faulty `tokens` among those of the cell."""
     spans = [token.span() for token in islice(re.finditer(r"\S+", cell.text), numbers[0], numbers[-1] + 1)]
-    kind = Counter(kinds).most_common(1)[0][0]
+    kind = Counter([one for one in kinds if one.weight > 0]).most_common(1)[0][0]
     evidence = f"This passage does not read as language: {tokens[kinds.index(kind)][:40]} {kind.fault}."
     rule = lost_text.RULE.name if kind in (legibility.RUN_TOGETHER, legibility.NO_SPACES) else _NAME
     return Finding(rule, spans[0][0], spans[-1][1], evidence, None, "".join(tokens), {"words": len(tokens)})
 
 
-def find(document: Document) -> Found:
+def _in_passages(document: Document) -> Found:
     if document.origin == TYPED and not any(_gives_cause(document, cell) for cell in document.suspects):
         return
     cells = document.cells()
@@ -84,11 +88,35 @@ def find(document: Document) -> Found:
     kinds = list(chain.from_iterable(map(legibility.kinds, stretches)))
     faulty = defaultdict(list)
     for at in chain.from_iterable(legibility.passages(tokens, kinds, _ENOUGH)):
-        if kinds[at].weight > 0:
+        # The word before a piece of one has mostly lost that piece.
+        if kinds[at].weight > 0 or kinds[at + 1] in legibility.PIECES:
             faulty[bisect_right(starts, at) - 1].append(at)
     for number, some in faulty.items():
+        if all(kinds[at].weight < 0 for at in some):
+            continue
         cell, numbers = cells[number], [at - starts[number] for at in some]
         yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
+
+
+def _on_pages(document: Document, printed: bool) -> Found:
+    lines = [cell for cell in document.cells() if cell.text.strip()]
+    for start in range(0, len(lines), _PAGE):
+        page = lines[start : start + _PAGE]
+        for number, (fault, seam) in page_faults.faulty_lines([cell.text for cell in page], printed).items():
+            evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
+            yield page[number], [Finding(_NAME, *seam.span(), evidence, None, seam[0], {"seams": 1})]
+
+
+def find(document: Document) -> Found:
+    found = dict(_in_passages(document))
+    is_page = document.is_printed or document.has_short_lines()
+    if (
+        is_page
+        and any(page_faults.shows_one(cell.text) for cell in document.suspects)
+        and document.is_arabic()
+    ):
+        found = dict(_on_pages(document, document.is_printed)) | found
+    yield from found.items()
 
 
 RULE = Rule(

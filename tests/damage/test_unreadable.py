@@ -1,0 +1,84 @@
+"""Text that reads as no language is reported, whatever made it so, and odd text that is language is not."""
+
+import random
+
+import pytest
+from support.damaged import SENTENCES
+from support.filtering import DEMO, NEWS
+
+import ghirbal
+from ghirbal import repair, scan
+from ghirbal.damage.alphabet import ARABIC
+
+PAGE = """\
+أعلنت إدارة المكتبة العامة عن مواعيد العمل الجديدة في فصل الصيف لهذا العام
+{}
+ويستطيع الزوار استعارة الكتب من الفروع كلها بعد تسجيل أسمائهم في مكتب الاستقبال
+عند المدخل."""
+
+
+def chopped(text):
+    chance = random.Random(0)
+    return "".join(char + " " * (chance.random() < 0.4) for char in text)
+
+
+UNKNOWN_DAMAGE = {
+    "a font with the wrong map": lambda text: text.translate(str.maketrans(ARABIC, ARABIC[7:] + ARABIC[:7])),
+    "each letter the next one": lambda text: text.translate(str.maketrans(ARABIC, ARABIC[1:] + ARABIC[0])),
+    "letters sorted": lambda text: " ".join("".join(sorted(word)) for word in text.split()),
+    "letters spaced out": " ".join,
+    "words in pieces": chopped,
+}
+
+
+@pytest.mark.parametrize("damage", UNKNOWN_DAMAGE)
+def test_damage_of_no_known_kind_is_reported_and_dropped(damage):
+    text = UNKNOWN_DAMAGE[damage](NEWS)
+    assert "unreadable-text" in {finding.rule for finding in scan(repair(text))}
+    assert ghirbal.judge(text).decision == "damaged"
+
+
+def test_only_the_unreadable_passage_is_reported_and_its_document_is_kept():
+    bad = UNKNOWN_DAMAGE["a font with the wrong map"](SENTENCES[1])
+    text = "\n".join([NEWS, bad, NEWS])
+    [finding] = scan(text)
+    assert (finding.rule, finding.repair) == ("unreadable-text", None)
+    assert text[finding.start : finding.end] in bad
+    assert ghirbal.judge(text).keep
+
+
+def test_lost_spaces_are_repaired_or_reported():
+    text = NEWS.replace(" ", "")
+    assert " " in repair(text) or {finding.rule for finding in scan(text)} == {"lost-text"}
+
+
+def test_the_seams_of_a_page_are_reported_and_the_same_slip_in_a_paragraph_is_not():
+    line = "وتضم المكتبة قاعة للأطفال وقاعة للباحثينََ فيها أكثر من ألف كتاب في التاريخ"
+    assert {finding.rule for finding in scan(repair(PAGE.format(line)))} == {"unreadable-text"}
+    assert scan(PAGE.format(line).replace("\n", " ")) == []
+    assert scan(PAGE.format(line.replace("\u064e", ""))) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DEMO["persian"],
+        DEMO["review-egyptian"],
+        DEMO["football-lineup"],
+        DEMO["classical-advice"],
+        DEMO["tag-cloud"],
+        "یہ کتاب بہت اچھی ہے اور میں نے اسے کل رات پڑھا تھا، مگر وہ نہیں آیا",
+        "بۈگۈن ھاۋا ناھايىتى ياخشى، بىز باغقا بېرىپ ئويناپ كەلدۇق",
+        "شنوة أحوالك برشا ما ريتكش نحبك تجي غدوة باش نمشيو للقهوة",
+        "ٱلْحَمْدُ لِلَّهِ رَبِّ ٱلْعَٰلَمِينَ ۝ ٱلرَّحْمَٰنِ ٱلرَّحِيمِ ۝ مَٰلِكِ يَوْمِ ٱلدِّينِ",
+        "صًـبّـاٌحً اٌلَخٌـيِّرٌ يّاٌ حًـلَوٌيّنٌ وٌيّاٌ طٌيّبّيّنٌ",
+        "ههههههههههههههههههههههههههه وااااااو حلوووووو مررررررره",
+        " ".join(ARABIC),
+        "\n".join(f"{root}\t{' '.join(root)}\tفعل" for root in ("كتب", "ضحح", "عقق", "زلل", "صرر")),
+        "ضم الوفد كشيشتوف شتشيباينسكي وغجيغوج بجنتشيتش ونغوين فان ثيو",
+        'if (س > ص) { اطبع("ن = " + ن); }',
+    ],
+    ids=lambda text: ascii(text[:8]),
+)
+def test_odd_text_that_is_language_has_no_findings(text):
+    assert scan(text) == []
