@@ -80,11 +80,11 @@ class CleanJob:
                 )
         return job
 
-    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+    def prepare(self, previews: Iterator[list[Piece]]) -> None:
         rows, short, column = 0, 0, ""
-        for glance in glances:
+        for preview in previews:
             rows = short = 0
-            for name, columns, block in glance:
+            for name, columns, block in preview:
                 if not isinstance(block, Unreadable):
                     steps, texts, *_ = self._read(Placed(block, columns, [name]))[0].fields[0]
                     column = path_of(steps)

@@ -45,7 +45,7 @@ class DedupJob:
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         return replace(self, column=self.column.fitted(columns, head))
 
-    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+    def prepare(self, previews: Iterator[list[Piece]]) -> None:
         list(
             dedup_stage.summary(
                 arrays.encode([""]), np.zeros(1, np.int64), self.similarity, is_reference=False

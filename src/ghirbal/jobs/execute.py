@@ -128,13 +128,13 @@ class Request:
             "seconds": perf_counter() - started,
         }
         report = build(done.tally.figures, common)
-        if done.folder and not done.missing and not done.standing >= {*reports_of(rows=job.writes)}:
+        if done.folder and not done.missing and not done.current_reports >= {*reports_of(rows=job.writes)}:
             kept = [
                 card.Kept(path, rows, shard.source.splits, shard.facts)
                 for path, (shard, rows) in sorted(done.kept_files.items())
             ]
             for name, text in documents.of_folder(report, kept, inputs.configs).items():
-                if name not in done.standing:
+                if name not in done.current_reports:
                     done.folder.write(name, text.encode())
         return report
 

@@ -42,7 +42,7 @@ class TextJob:
         self.selection.check(columns)
         return self
 
-    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+    def prepare(self, previews: Iterator[list[Piece]]) -> None:
         from ghirbal.screen import examine
 
         examine(arrays.from_strings([""]))

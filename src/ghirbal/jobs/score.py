@@ -52,7 +52,7 @@ class ScoreJob:
                 )
         return replace(self, column=self.column.fitted(columns, head))
 
-    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+    def prepare(self, previews: Iterator[list[Piece]]) -> None:
         self._scores(arrays.from_strings([""]))
 
     def stages(self) -> Sequence[Stage]:

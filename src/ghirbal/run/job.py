@@ -48,10 +48,10 @@ class Job(Protocol):
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
         """The job for these files. It refuses, before the first row, those whose columns will not do."""
 
-    def prepare(self, glances: Iterator[list[Piece]]) -> None:
+    def prepare(self, previews: Iterator[list[Piece]]) -> None:
         """Called once before workers start, who inherit what it loads. It may refuse the input.
 
-        The first glance is cheap. The next is a sample of the whole input, and is read only if asked for.
+        The first preview is cheap. The next is a sample of the whole input, and is read only if asked for.
         """
 
     def stages(self) -> Sequence[Stage]:

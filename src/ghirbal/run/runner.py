@@ -46,7 +46,7 @@ class Run:
     tally: Tally = field(default_factory=Tally)
     kept_files: dict[str, tuple[Shard, int]] = field(default_factory=dict)  # with the rows in each
     # Reports that still hold, and that a user may have edited.
-    standing: set[str] = field(default_factory=set)
+    current_reports: set[str] = field(default_factory=set)
 
     def accept(self, receipts: Iterable[Receipt]) -> None:
         for receipt in receipts:
@@ -111,7 +111,7 @@ def run(
     task = replace(task, results=(stages and stages.finished()) or task.results)
     result = _resumed(task, shards, claim)
     if mine := result.undone(schedule.share(shards)):
-        job.prepare(_glances(inputs, shards))
+        job.prepare(_previews(inputs, shards))
     if claim:
         claim.take(shards, held, ranked=schedule.ranked)
     try:
@@ -144,7 +144,7 @@ def run(
             stages.clear(task.results)
         for companion in inputs.companions if job.writes else ():
             folder.write(f"kept/{companion.name}", saved_dataset.for_output(companion, repr(identity)))
-    result.standing = {name for name in layout.REPORTS if claim and claim.sizes.get(name)}
+    result.current_reports = {name for name in layout.REPORTS if claim and claim.sizes.get(name)}
     return result
 
 
@@ -159,7 +159,7 @@ def _resumed(task: Pass, shards: Sequence[Shard], claim: Claim | None) -> Run:
     return result
 
 
-def _glances(inputs: Inputs, shards: Sequence[Shard]) -> Iterator[list[Piece]]:
+def _previews(inputs: Inputs, shards: Sequence[Shard]) -> Iterator[list[Piece]]:
     """The first rows of the input; then, for a job that wants a second look, rows spread over all of it."""
     for shard in islice((shard for shard in shards if shard.columns), 1):
         yield [
