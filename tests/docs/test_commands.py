@@ -60,16 +60,18 @@ SCRIPTS = {
     "benchmarks/dedup.py": ("--megabytes 0.1 --documents 1000 --repeats 1 --peers", r"lose a member: \d"),
     "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
     "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
+    "benchmarks/language_quality.py": ("--sources languages.json", r"\| persian \| 12 \|"),
     "benchmarks/repair_quality.py": ("--share 0.01 --tables fold-tables", r"100.00% .* shaped"),
     "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
     "benchmarks/encoder.py": ("", r"The encoder takes"),
     "ghirbal.damage.build": ("-o tables", ""),
+    "ghirbal.filter.language.build": ("--sources languages.json -o spelling", ""),
     "ghirbal.damage.reference": ("", ""),
 }
 RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
-    r"mt train|filter_quality|build_scorer|encoder": "sklearn",
+    r"mt train|filter_quality|language(_quality|\.build)|build_scorer|encoder": "sklearn",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
     r"s3://": "s3fs moto flask",

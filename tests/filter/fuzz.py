@@ -56,7 +56,7 @@ def column(rows):
 
 
 def count(rows):
-    return kernel.count(rows, repetition=True, weights=LinearScorer.builtin().weights)
+    return kernel.count(rows, repetition=True, language=True, weights=LinearScorer.builtin().weights)
 
 
 def alone(row):

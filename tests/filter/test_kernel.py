@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import plain_rules, plain_tokens
+from support import plain_language, plain_rules, plain_tokens
 from support.filtering import DEMO, NEWS, filler
 
 import ghirbal
@@ -37,7 +37,7 @@ TEXTS = st.lists(st.tuples(PIECES, st.sampled_from(["", " ", " ", " "])), max_si
 
 
 def everything(rows):
-    counts = kernel.count(rows, repetition=True, weights=LinearScorer.builtin().weights)
+    counts = kernel.count(rows, repetition=True, language=True, weights=LinearScorer.builtin().weights)
     return counts.tolist()
 
 
@@ -62,8 +62,9 @@ def test_every_counter_has_a_plain_statement(text):
     weights = LinearScorer.builtin().weights
     stated = plain_rules.counts(text) | plain_tokens.repetition(text) | plain_tokens.scoring(text, weights)
     stated["mojibake_signs"] = searcher(*mojibake.RULE.signs)(text)
-    [found] = kernel.count(arrays.encode([text]), repetition=True, signs=True, weights=weights).tolist()
-    assert {k: v for k, v in zip(NAMES, found, strict=True) if k not in ("foreign", "arabic_only")} == stated
+    stated["language_votes"] = plain_language.votes(text)
+    counts = kernel.count(arrays.encode([text]), repetition=True, language=True, signs=True, weights=weights)
+    assert dict(zip(NAMES, counts.tolist()[0], strict=True)) == stated
 
 
 @given(st.lists(st.tuples(TEXTS, st.integers(0, 60), st.sampled_from([None, 0.0, 0.1, 0.9])), max_size=5))

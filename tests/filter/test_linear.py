@@ -3,6 +3,7 @@ import os
 import pickle
 import random
 from dataclasses import replace
+from itertools import islice, product
 
 import numpy as np
 import pyarrow as pa
@@ -85,7 +86,7 @@ def test_two_models_used_in_turn_keep_their_own_scores():
 
 def examples(count, seed, publishers):
     """Random words, where the second kind has a few more of its own."""
-    chance, words = random.Random(seed), filler(400)
+    chance, words = random.Random(seed), list(map("".join, islice(product("جخسشصضغ", repeat=5), 400)))
     labels = np.arange(count) % 2
     texts = [" ".join(chance.choices(words[: 300 + 100 * label], k=60)) for label in labels]
     return pa.array(texts), labels, np.arange(count) % publishers

@@ -14,8 +14,8 @@ NO_SCORER = {"builtin_scorer": False}
 
 
 def filler(count):
-    """That many different five-letter words, none of them in any list."""
-    return ["".join(letters) for letters in islice(product("جخسشصضغ", repeat=5), count)]
+    """That many different five-letter words that are spelt like Arabic, none of them in any list."""
+    return [f"ال{''.join(letters)}" for letters in islice(product("جخسشصضغط", repeat=3), count)]
 
 
 def document(words, stopwords):

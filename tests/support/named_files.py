@@ -48,6 +48,13 @@ def _reference_corpus(folder):
     (folder / "sources.json").write_text(json.dumps(sources))
 
 
+def _languages(path):
+    """A manifest for some sources of `_reference_corpus`."""
+    languages = {"native-0": "arabic", "native-1": "arabic", "mt-0": "persian", "mt-1": "urdu"}
+    texts = [{"source": source, "repo": source, "language": name} for source, name in languages.items()]
+    path.write_text(json.dumps({"texts": texts}))
+
+
 def _known_answers(folder):
     for name in ("cases", "wild"):
         write(folder / f"{name}.jsonl", [{"kind": "shaped", "input": shaped(GOOD), "expected": GOOD}])
@@ -93,6 +100,7 @@ MAKERS = {
     "--encoder": lambda _: tiny_modernbert(ENCODERS[0]),
     "encoder.py": lambda _: tiny_modernbert(ENCODERS[1]),
     "CORPUS": _reference_corpus,
+    "languages.json": _languages,
     "FOLDER": _known_answers,
     "OLD_BIDI_FOLDER": _bidi,
     "fold-tables": _fold_tables,

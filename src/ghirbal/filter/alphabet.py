@@ -36,10 +36,10 @@ _SAME = {
 }
 _LAM_ALEF = ARABIC | 30
 _OTHER_LETTER = ARABIC | 31
-# Letters of Persian, Urdu, Pashto, Kurdish, Sindhi or Uyghur that Arabic has no use for. The letters for p,
-# ch, v, zh and g are not among them: Arabic dialects and foreign names use those.
-FOREIGN = "ٹڈڑںےۓہۂټځڅډړږښګڼۍېڕڵۆێەٺٻٽٿڀڃڄڇڊڌڍڏڙڦڱڳڻۇۈۋ"
-FOREIGN_LETTER = _OTHER_LETTER | 0x60
+# Letters of Persian, Urdu, Pashto, Kurdish, Sindhi or Uyghur that Arabic has no use for. Stored scorers were
+# fitted with these apart from the letters for p, ch, v, zh and g, which dialects and foreign names use.
+_FOREIGN = "ٹڈڑںےۓہۂټځڅډړږښګڼۍېڕڵۆێەٺٻٽٿڀڃڄڇڊڌڍڏڙڦڱڳڻۇۈۋ"
+_FOREIGN_LETTER = _OTHER_LETTER | 0x60
 
 _ARABIC_BLOCKS = ((0x0600, 0x0700), (0x0750, 0x0780), (0x08A0, 0x0900))
 _LETTER_FORMS = ((0xFB50, 0xFC00), (0xFE80, 0xFEF5))
@@ -65,7 +65,7 @@ def codes() -> np.ndarray:
     for base, group in enumerate(_LETTERS, start=1):
         table[units_of(group)] = [ARABIC | variant << 5 | base for variant in range(len(group))]
     table[units_of("".join(_SAME))] = table[units_of("".join(_SAME.values()))]
-    table[units_of(FOREIGN)] = FOREIGN_LETTER
+    table[units_of(_FOREIGN)] = _FOREIGN_LETTER
     for start, stop in _LETTER_FORMS:
         bases = [unicodedata.normalize("NFKC", chr(u))[0] for u in range(start, stop)]
         table[start:stop] = table[units_of("".join(bases))]

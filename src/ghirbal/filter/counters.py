@@ -12,7 +12,8 @@ NAMES = (
     *("undecodable", "characters", "replacements"),
     "mojibake_signs",  # Whether the mojibake rule may find something. Only on request.
     *("marks", "short_vowels", "mark_bits"),
-    *("arabic_words", "arabic_letters", "stopwords", "names", "arabic_only", "foreign"),
+    *("arabic_words", "arabic_letters", "stopwords", "names"),
+    "language_votes",  # Above 0 if most words are not Arabic. Only on request.
     *("repeats", "refrains", "figures", "clause_words"),
     *("features", "feature_tokens", "weight"),
 )

@@ -44,7 +44,9 @@ class Documents:
         examined = examine(rows) if settings.repairs else None
         self.found, self.repairs = (examined.found, examined.repaired) if examined else ({}, {})
         weights = self.model.weights if self.model else None
-        count = partial(kernel.count, repetition=settings.extended, weights=weights)
+        count = partial(
+            kernel.count, repetition=settings.extended, language=settings.extended, weights=weights
+        )
         self.counts = counts = count(rows.without(list(self.repairs)), signs=not settings.repairs)
         self.undecodable: list[int] = counts["undecodable"].nonzero()[0].tolist()
         # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.

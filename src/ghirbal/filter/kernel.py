@@ -10,6 +10,9 @@ from ghirbal.filter import alphabet
 from ghirbal.filter.blocks import block_end, trimmed
 from ghirbal.filter.counters import COUNTS, Counts
 from ghirbal.filter.features import FEATURES, MIN_WORDS, hash_features, weigh
+from ghirbal.filter.language.letters import letters
+from ghirbal.filter.language.model import load_weights
+from ghirbal.filter.language.sample import estimate_votes
 from ghirbal.filter.lexicon import lexicon
 from ghirbal.filter.repeats import REPEATS, count_repeats
 from ghirbal.filter.tokens import TOKENS, split
@@ -30,22 +33,33 @@ scratch = Scratch(
 
 
 def count(
-    texts: Utf8, *, repetition: bool = False, signs: bool = False, weights: np.ndarray | None = None
+    texts: Utf8,
+    *,
+    repetition: bool = False,
+    language: bool = False,
+    signs: bool = False,
+    weights: np.ndarray | None = None,
 ) -> Counts:
-    """The `counters` of each row. Repetition, signs of mojibake and a linear model run only on request."""
+    """The `counters` of each row. Repetition, language, signs of mojibake and a scorer run on request."""
     counts = np.zeros(len(texts.starts), COUNTS)
     if weights is None:
         weights = _NO_WEIGHTS
     elif weights.flags.writeable:  # As after pickling. Numba would compile a second kernel for them.
         weights = np.frombuffer(weights.data.toreadonly(), np.int8)
-    _count(*texts, repetition, _sign_table(signs), weights, tables(), scratch.memory, counts)
+    _count(*texts, repetition, language, _sign_table(signs), weights, tables(), scratch.memory, counts)
     return counts
 
 
 @cache
 def tables() -> np.ndarray:
     codes = alphabet.codes()
-    return packed(codes=codes, common_codes=codes[NARROWED], **lexicon())
+    return packed(
+        codes=codes,
+        common_codes=codes[NARROWED],
+        letters=letters(),
+        language_weights=load_weights(),
+        **lexicon(),
+    )
 
 
 @cache
@@ -72,6 +86,7 @@ def _count(
     starts: np.ndarray,
     stops: np.ndarray,
     repetition: bool,
+    language: bool,
     signs: np.ndarray,
     weights: np.ndarray,
     listed: np.ndarray,
@@ -95,7 +110,10 @@ def _count(
             if len(signs) and not found.mojibake_signs:
                 found.mojibake_signs = _has_sign(units, size, signs[0], work.narrowed)
             length = split(units, size, known, work.tokens, found)
+            earlier_words = found.arabic_words
             count_words(work.tokens, length, known, work.words, found)
+            if language and found.arabic_words > earlier_words:
+                found.language_votes += estimate_votes(units, size, found.arabic_words - earlier_words, known)
             if repetition:
                 count_repeats(work.tokens, length, work.words, work.repeats, found)
             if len(weights) and (end < stop or found.arabic_words >= MIN_WORDS):

@@ -17,7 +17,7 @@ from ghirbal.filter.terms import GROUPS, TERMS
 from ghirbal.kernels.compiled import stage, u32, u64
 from ghirbal.kernels.vectors import convert, where
 
-STOPWORD, CLAUSE_WORD, ARABIC_ONLY, OTHER_LANGUAGE, NAME = 1, 2, 4, 8, 16
+STOPWORD, CLAUSE_WORD, NAME = 1, 2, 4
 # A word that is a term by itself, one that ends a longer term, and one that comes just before such an end.
 WHOLE_TERM, ENDS_TERM, LEADS_TERM = 32, 64, 128
 FLAG_BITS = 8
@@ -94,8 +94,6 @@ def lexicon() -> dict[str, np.ndarray]:
         values.update(zip(_keys([prefix + word for word in forms]), entries, strict=True))
     for flag, text, prefixes in (
         (STOPWORD | CLAUSE_WORD, wordlists.STOPWORDS, ("", "و", "ف")),
-        (ARABIC_ONLY, wordlists.ARABIC_ONLY, ("", "و", "ف")),
-        (OTHER_LANGUAGE, wordlists.OTHER_LANGUAGES, ("",)),
         (NAME, wordlists.NAMES, ("", "و")),
     ):
         for key in _keys([prefix + word for word in text.split() for prefix in prefixes]):

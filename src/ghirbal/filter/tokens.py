@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.filter.alphabet import ARABIC, FOREIGN_LETTER, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
+from ghirbal.filter.alphabet import ARABIC, LATIN, MARK, SHORT_VOWELS, SKIPPED, SPACE
 from ghirbal.kernels.compiled import stage, u8, u16, u32, u64, unsigned
 from ghirbal.kernels.decode import RARE, ROOM, narrow
 from ghirbal.kernels.records import Record, layout
@@ -47,7 +47,7 @@ TOKENS = layout(
 
 @stage
 def split(units: np.ndarray, size: int, known: Record, tokens: Record, found: Record) -> int:
-    """Fill `tokens` from `units[:size]`, count the marks and foreign letters, and return how many tokens."""
+    """Fill `tokens` from `units[:size]`, count the marks, and return how many tokens."""
     codes, starts, stops = tokens.codes, tokens.starts, tokens.stops
     _spell(units, size, known, tokens.unskipped)
     length, count, closed = _skip(tokens.unskipped, size, codes, found), 0, BEHIND
@@ -92,7 +92,7 @@ def _spell(units: np.ndarray, size: int, known: Record, codes: np.ndarray) -> No
 def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: Record) -> int:
     """Leave in `codes` what words are made of, between spaces. Returns where the closing spaces start."""
     codes[0], length = SPACE, 1
-    marks = short_vowels = foreign = 0
+    marks = short_vowels = 0
     kinds = full(u8(0), LANES)
     for i in range(0, size, LANES):
         code = load(unskipped, i)
@@ -102,12 +102,10 @@ def _skip(unskipped: np.ndarray, size: int, codes: np.ndarray, found: Record) ->
         kinds |= kind
         marks += count_true(mark)
         short_vowels += count_true(kind & SHORT_VOWELS != 0)
-        foreign += count_true(code == FOREIGN_LETTER)
     store(codes, length, full(u8(SPACE), LANES))
     found.marks += marks
     found.short_vowels += short_vowels
     found.mark_bits |= reduce_or(kinds)
-    found.foreign += foreign
     return length
 
 

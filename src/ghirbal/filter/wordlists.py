@@ -1,13 +1,11 @@
 """The word lists, all model-written. Spelling is folded before matching, so one spelling is enough."""
 
-# Function words that Persian, Urdu, Pashto and Kurdish do not share.
-ARABIC_ONLY = """
+STOPWORDS = (
+    # The commonest
+    """
 في على إلى عن مع التي الذي الذين هذا هذه ذلك تلك لم لن قد كان كانت إذا إلا لا عند بعد ثم أن فيه فيها عليه
 عليها له لها لهم منه منها لأن كما حيث اللي مش
 """
-
-STOPWORDS = (
-    ARABIC_ONLY
     # Prepositions and adverbs of place and time
     + """
 من حتى منذ لدى بين قبل خلال حول ضد دون بدون تحت فوق أمام خلف وراء نحو عبر ضمن إثر عقب أثناء تجاه حسب وفق وفقا
@@ -38,14 +36,6 @@ STOPWORDS = (
 ماشي حتا
 """
 )
-
-# Function words of Persian, Urdu, Pashto, Sorani and Jawi that are not Arabic words when folded. The rest of
-# those languages' function words hold a letter of `alphabet.FOREIGN`, which counts by itself.
-OTHER_LANGUAGES = """
-است را که از در برای می های ها شد شده شود بود بوده کرد کرده کند کنند کنید کردن دارد دارند خود یک نیز با تا هر
-آنها هستند نیست باشد نمی خواهد بسیار دیگر چه چون اگر پس بر وی رو اینکه همچنین توسط شما کی کا کو اور سے پر نے
-تھا تھی اس په چې څخه سره لە بۆ کە دان يڠ ايت
-"""
 
 # Stopwords that a keyword list has as many of as prose does ("cleaning company in Riyadh"). The others join
 # clauses.

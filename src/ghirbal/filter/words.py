@@ -1,4 +1,4 @@
-"""Third stage: what the tokens are. Stopwords, names, other languages and the terms of `terms`."""
+"""Third stage: what the tokens are. Stopwords, names and the terms of `terms`."""
 
 from ghirbal.filter import lexicon
 from ghirbal.filter.alphabet import ARABIC
@@ -44,7 +44,7 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
         first, second = load_tokens(words.firsts, t), load_tokens(words.seconds, t)
         store(words.values, BEHIND + t, lexicon.value_in(first, second, load_tokens(words.keys, BEHIND + t)))
 
-    arabic_words = stopwords = names = arabic_only = foreign = phrases = 0
+    arabic_words = stopwords = names = phrases = 0
     letters = full(u32(0), TOKEN_LANES)
     for t in range(0, length, TOKEN_LANES):
         value, before = (load_tokens(words.values, BEHIND + t), load_tokens(words.values, BEHIND + t - 1))
@@ -53,8 +53,6 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
         arabic_words += count_true(arabic)
         stopwords += count_true(value & lexicon.STOPWORD != 0)
         names += count_true(value & lexicon.NAME != 0)
-        arabic_only += count_true(value & lexicon.ARABIC_ONLY != 0)
-        foreign += count_true(value & lexicon.OTHER_LANGUAGE != 0)
 
         numbers = value >> lexicon.FLAG_BITS
         for back in range(1, lexicon.LONGEST_TERM):
@@ -66,8 +64,6 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
     found.arabic_letters += reduce_add(letters)
     found.stopwords += stopwords
     found.names += names
-    found.arabic_only += arabic_only
-    found.foreign += foreign
     _count_terms(phrases, known, words)
     found.boilerplate, found.product, found.reporting, found.search = words.points
 
