@@ -17,9 +17,17 @@ from ghirbal.filter.linear import BUILTIN
 from ghirbal.mt import linear
 
 # Labelled native, but they hold unmarked translations. They are measured apart and never trained on.
-MIXED = ("arwiki", "arwiki-industry", "reviews-travel")
+MIXED = ("arwiki", "arwiki-industry", "reviews-travel", "shaiclub")
+# A manual that its project has in Arabic and English, and nobody says which came first. It is trained on as
+# native. But it holds half of the highest native scores, so it would all but set the line by itself.
+UNCERTAIN = ("alusus-docs",)
+# All rules together may drop 0.3% of native documents, and the others take 0.1%. An eighth of the corpus's
+# native documents are not trained on and are never flagged, so the rest have a little more than 0.2%.
+FALSE_POSITIVES = 0.0023
 # Lists of page titles, which would teach the scorer that a list is a translation.
 NOT_PROSE = ("crusher-titles",)
+# Sources that begin with one of these share their sentences across repositories, so they are one publisher.
+SHARED_TEXT = ("flores", "medical-qa")
 
 
 class Corpus:
@@ -28,8 +36,7 @@ class Corpus:
     def __init__(self, folder):
         rows = []
         for source in json.loads(Path(folder, "sources.json").read_bytes()):
-            # The FLORES sets translate the same sentences, so they are one publisher.
-            publisher = "flores" if source["source"].startswith("flores") else source["repo"]
+            publisher = next(filter(source["source"].startswith, SHARED_TEXT), source["repo"])
             with gzip.open(Path(folder, f"{source['source']}.jsonl.gz")) as lines:
                 rows += [
                     json.loads(line) | {"publisher": publisher, "train": source["train"]} for line in lines
@@ -45,9 +52,8 @@ class Corpus:
 
     def fit(self, rows=True):
         rows = rows & self.trainable
-        return linear.fit(
-            arrays.from_strings(list(self.texts[rows])), self.translated[rows], self.publisher[rows]
-        )
+        texts, uncertain = arrays.from_strings(list(self.texts[rows])), np.isin(self.source[rows], UNCERTAIN)
+        return linear.fit(texts, self.translated[rows], self.publisher[rows], FALSE_POSITIVES, uncertain)
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ def examples(count, seed, publishers):
 @pytest.mark.parametrize("publishers", [1, 2, 11])
 def test_fit_learns_and_survives_saving(tmp_path, publishers):
     needs("sklearn")
-    fitted = fit(*examples(200, 0, publishers))
+    fitted = fit(*examples(200, 0, publishers), 0.003)
     texts, labels, _ = examples(100, 1, 1)
     assert np.mean((fitted.score(texts) >= fitted.threshold) == labels) > 0.9
     replace(fitted, threshold=0.25).save(tmp_path / "mine")
@@ -105,9 +105,17 @@ def test_fit_learns_and_survives_saving(tmp_path, publishers):
     assert len({loaded.fingerprint, fitted.fingerprint, LinearScorer.builtin().fingerprint}) == 3
 
 
+def test_uncertain_texts_have_no_say_in_the_line():
+    needs("sklearn")
+    texts, labels, groups = examples(400, 0, 11)
+    mislabelled = (np.arange(400) < 12) & (labels == 1)
+    lines = [fit(texts, labels * ~mislabelled, groups, 0.003, mask).line for mask in (None, mislabelled)]
+    assert lines[1] < lines[0]
+
+
 def test_fit_refuses_too_little():
     with pytest.raises(ghirbal.GhirbalError, match="there are 4 and 4"):
-        fit(*examples(8, 0, 2))
+        fit(*examples(8, 0, 2), 0.003)
 
 
 def test_folds_never_split_a_publisher():

@@ -124,6 +124,14 @@ class Recorder:
         return np.array([0.69, 0.7, np.nan])
 
 
+@pytest.mark.parametrize("builtin", [True, False])
+def test_a_scorer_can_be_spared_the_rows_that_plainly_read_as_native(builtin):
+    foreign, short, scorer = DEMO["translated-by-builtin"], " ".join(NEWS.split()[:15]), Recorder()
+    settings = {"scorer_only_unsure": True, "builtin_scorer": builtin, "builtin_threshold": 1, "min_words": 3}
+    ghirbal.sift({"text": [NEWS, foreign, short, foreign]}, scorer=scorer, settings=settings)
+    assert scorer.texts == [foreign, short, foreign]
+
+
 def test_a_scorer_sees_only_repaired_rows_that_the_rules_passed():
     scorer = Recorder()
     sifted = ghirbal.sift({"text": TEXTS}, scorer=scorer)

@@ -114,7 +114,8 @@ def assess(
     elif settings.scorer_line is not None and settings.checks(translated.SCORER):
         # A model may be thousands of times slower than the rules, so it sees only what they would keep.
         late = signals[translated.SCORER.signal] = np.full(documents.size, np.nan)
-        if scorer is not None and (passed := np.flatnonzero(_decide(documents, signals).keep).tolist()):
+        wanted = translated.for_scorer(documents, _decide(documents, signals).keep)
+        if scorer is not None and (passed := np.flatnonzero(wanted).tolist()):
             late[passed] = scorer.score(arrays.from_strings([compose(documents.text(row)) for row in passed]))
     return _decide(documents, signals)
 

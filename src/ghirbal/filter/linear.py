@@ -25,7 +25,7 @@ THRESHOLD = 0.1
 
 # From cross-validation: at this many tokens, chance makes half the spread of native scores.
 _SHORT_TEXT = 80
-_STEEPNESS = 8  # Only spreads the scores between 0 and 1.
+STEEPNESS = 8  # Only spreads the scores between 0 and 1.
 # Far beyond any fitted number, and far from overflow.
 _LARGEST = 1e30
 
@@ -83,18 +83,21 @@ class LinearScorer:
         return self.from_margins(self.margins(kernel.count(arrays.utf8(texts), weights=self.weights)))
 
     def from_margins(self, margins: np.ndarray) -> np.ndarray:
-        odds = np.exp(np.minimum(_STEEPNESS * (margins - self.line), 50)) * THRESHOLD / (1 - THRESHOLD)
+        odds = np.exp(np.minimum(STEEPNESS * (margins - self.line), 50)) * THRESHOLD / (1 - THRESHOLD)
         return odds / (1 + odds)
 
     def margins(self, counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
         """From a pass of the kernel with these weights. NaN where there is too little to judge."""
         margins = self.scale * counts["weight"] / np.maximum(counts["features"], 1) + self.bias
-        # Short texts are drawn toward native, since they vary more by chance.
-        trust = np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + _SHORT_TEXT))
-        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * trust, np.nan)
+        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * trust(counts), np.nan)
 
     def _numbers(self) -> dict[str, float]:
         return {"scale": self.scale, "bias": self.bias, "line": self.line, "threshold": self.threshold}
+
+
+def trust(counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
+    """What a margin is multiplied by. Short texts are drawn toward native, since they vary more by chance."""
+    return np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + _SHORT_TEXT))
 
 
 def _read(folder: str | Path, name: str) -> bytes:

@@ -47,6 +47,9 @@ class Settings:
 
     repair: bool = _option(True, "Repair damage before judging.")
     builtin_scorer: bool = _option(True, "Judge translation with the built-in scorer.")
+    scorer_only_unsure: bool = _option(
+        False, "Spare `--scorer` the rows that the built-in scorer finds plainly native."
+    )
     dedup: bool = _option(
         False, "Drop exact and near duplicates among the rows that would be kept.", card=True
     )

@@ -12,8 +12,6 @@ from ghirbal.filter.features import BITS, MIN_WORDS
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.windows import windows
 
-# Just under the 0.3% of the card, and counted over short texts too, which vary more.
-FALSE_POSITIVES = 0.0028
 FOLDS = 5
 
 # The rest were chosen by cross-validation over repositories. Recall moves by a point or two when one is
@@ -25,12 +23,16 @@ _TYPICAL_FEATURES = 400
 
 
 def fit(
-    texts: pa.Array, labels: np.ndarray, groups: np.ndarray, false_positives: float = FALSE_POSITIVES
+    texts: pa.Array,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    false_positives: float,
+    uncertain: np.ndarray | None = None,
 ) -> LinearScorer:
     """Learn from labels of 0 (native) to 1 (translated). `groups` names each text's publisher.
 
     The line is placed by cross-validation, so that `false_positives` of unseen publishers' native texts pass
-    it.
+    it. The masked `uncertain` texts are learned from, but have no say in that.
     """
     rows = arrays.utf8(texts)
     usable = kernel.count(rows)["arabic_words"] >= MIN_WORDS
@@ -57,7 +59,8 @@ def fit(
 
     model = _regress(rows, labels, groups)
     typical = float(np.median(unseen["weight"][native] / unseen["features"][native]))
-    margins = replace(model, scale=1, bias=-typical).margins(unseen)[native]
+    margins = replace(model, scale=1, bias=-typical).margins(unseen)
+    margins = margins[native if uncertain is None else native & ~uncertain[usable]]
     # A few native texts cannot show where the rare ones lie, so the line stays at least midway between the
     # kinds.
     line = max(float(np.quantile(margins, 1 - false_positives, method="higher")), -typical)

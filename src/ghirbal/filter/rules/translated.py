@@ -2,9 +2,23 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ghirbal.decisions import PUBLISHED_THRESHOLD
 from ghirbal.filter.documents import Documents
+from ghirbal.filter.features import MIN_WORDS
 from ghirbal.filter.rule import Check, Rule, Signals
+
+# A third of the way to the built-in scorer's line. Few translations lie under it: docs/mt.md has the figures.
+UNSURE_FROM = 1 / 3
+
+
+def for_scorer(documents: Documents, kept: np.ndarray) -> np.ndarray:
+    """Which of the rows that the rules would keep are shown to `--scorer`."""
+    if not documents.settings.scorer_only_unsure:
+        return kept
+    foreignness = documents.foreignness if documents.model else documents.foreignness_of(kept)
+    return kept & ((foreignness >= UNSURE_FROM) | (documents.counts["arabic_words"] < MIN_WORDS))
 
 
 def _given(documents: Documents) -> Signals:
@@ -43,4 +57,10 @@ SCORER = Check(
 SOURCES = {COLUMN.signal: "score_column", BUILTIN.signal: "builtin", SCORER.signal: "scorer"}
 
 CARD = Rule("translated", "Scored as machine translation.", _given, [COLUMN, SCORER], reads="counts")
-RULE = replace(CARD, measure=_given_and_builtin, checks=[COLUMN, BUILTIN, SCORER])
+# The built-in scorer knows the style of translation, which a human translator has too.
+RULE = replace(
+    CARD,
+    meaning="Reads as translated, by a machine or by a person.",
+    measure=_given_and_builtin,
+    checks=[COLUMN, BUILTIN, SCORER],
+)
