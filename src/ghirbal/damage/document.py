@@ -18,6 +18,8 @@ _TYPICAL = 0.15
 _SHORT_LINE, _PRINTED_LINE = 10, range(52, 125)
 _STOPS = frozenset(".!؟?:")
 _SAMPLE = 60
+# A habit of an extractor shows at least once in a dozen printed lines.
+_CHARACTERS_A_SUSPECT = 900
 _MARKUP = re.compile("[`{}<>=|*]")
 # Letters that Arabic lacks, as letters and as forms. Some fonts draw Arabic with the joined Farsi yeh and heh
 # doachashmee, so those are left out. Arabic has under one of the rest in this many words.
@@ -56,6 +58,8 @@ class Document:
         self._set_aside: set[int] = set()
         #: The cells that give some cause to look, and those that have been repaired.
         self.suspects = suspects
+        #: Whether the suspects are too few to be a habit of the whole, which sound text must not pay for.
+        self.is_sparse = len(suspects) * _CHARACTERS_A_SUSPECT < sum(map(len, texts))
         self.is_printed = len(texts) > 1 and _are_printed(texts)
         self.origin = DRAWN if self.is_printed else TYPED
         #: Whether a rule had already decided by the origin when it changed, and so should look again.
@@ -97,7 +101,9 @@ class Document:
 
     def has_short_lines(self) -> bool:
         """Whether it may be a page whose lines are in pieces, and so not of one length."""
-        return len(self._texts) > 2 and _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
+        if self.is_sparse or len(self._texts) <= 2:
+            return False
+        return _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
 
     def is_arabic(self) -> bool:
         """The model knows too little of the neighbouring languages to move their spaces and marks."""

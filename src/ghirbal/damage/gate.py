@@ -4,8 +4,10 @@
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import repeat
 
 from ghirbal.damage import ligature_swap, spelling, visual_order, word_gap, word_order
 from ghirbal.damage.alphabet import ARABIC, spell
@@ -22,6 +24,7 @@ CHARACTERS_A_SIGN = 200
 FEWEST_FAINT = 3
 # Where signs are that dense, the first comes soon.
 _FIRST_SIGN = 2 * CHARACTERS_A_SIGN
+_FIRST_LINES = 40
 # So many characters hold the first words of nearly any cell.
 _HEAD = 200
 
@@ -69,9 +72,11 @@ class Gate:
 
     @cached_property
     def _weak(self) -> list[re.Pattern[str]]:
-        """Slips and faint signs. A space is searched for five times faster on its own."""
-        weak = [*self._slips, *self._faint]
-        return [any_of(*(sign for sign in weak if (sign.anchor == " ") == apart)) for apart in (False, True)]
+        """Slips and faint signs. Each anchor is tried with a whole pattern, so common ones are apart."""
+        by_anchor = defaultdict(list)
+        for sign in (*self._slips, *self._faint):
+            by_anchor[sign.anchor == " ", sign.anchor[0] in ARABIC].append(sign)
+        return [any_of(*signs) for signs in by_anchor.values()]
 
     def shows_sign(self, text: str) -> bool:
         """Of the sure ones."""
@@ -83,27 +88,35 @@ class Gate:
             for sign in self._anchored_on(anchor[0])
         )
 
-    def _gives_cause(self, cell: str) -> bool:
-        return self.shows_sign(cell) or (not cell.isascii() and reads_wrong(cell))
-
-    def _count_weak(self, text: str) -> int:
-        return sum([len(pattern.findall(text)) for pattern in self._weak])
+    def _shows_weak_sign(self, text: str) -> bool:
+        return any(map(re.Pattern.search, self._weak, repeat(text)))
 
     def _weak_signs_are_cause(self, texts: Sequence[str], numbers: Sequence[int]) -> bool:
-        size = sum(map(len, texts)) + len(texts)
-        is_page = max(map(len, texts)) <= LONGEST_PRINTED_LINE
-        start = "\n".join([text[:_FIRST_SIGN] for text in texts[:_FIRST_SIGN]])[:_FIRST_SIGN]
-        if not (self._count_weak(start) or (is_page and size > _FIRST_SIGN)):
+        if len(texts) == 1:
+            start, size, longest = texts[0][:_FIRST_SIGN], len(texts[0]) + 1, len(texts[0])
+        else:
+            sizes = list(map(len, texts))
+            size, longest = sum(sizes) + len(sizes), max(sizes)
+            start = "\n".join([text[:_FIRST_SIGN] for text in texts[:_FIRST_LINES]])[:_FIRST_SIGN]
+        is_page, starts_so = longest <= LONGEST_PRINTED_LINE, self._shows_weak_sign(start)
+        if not (starts_so or (is_page and size > len(start) + 1)):
             return False
         named = "\n".join([texts[number] for number in numbers if not texts[number].isascii()])
-        if is_page and self._slip.search(named):
+        slipped = (is_page or size < FEWEST_FAINT * CHARACTERS_A_SIGN) and self._slip.search(named)
+        if is_page and slipped:
             return True
-        weak = self._count_weak(named) if self._count_weak(start) else 0
-        return weak * CHARACTERS_A_SIGN >= size and (weak >= FEWEST_FAINT or bool(self._slip.search(named)))
+        weak = sum([len(pattern.findall(named)) for pattern in self._weak]) if starts_so else 0
+        return weak * CHARACTERS_A_SIGN >= size and bool(weak >= FEWEST_FAINT or slipped)
 
     def suspects(self, texts: Sequence[str], numbers: Sequence[int]) -> list[int]:
         """Those of the numbered cells that the rules must see. `texts` are all the cells of a document."""
-        sure = {number for number in numbers if texts[number] and self._gives_cause(texts[number])}
-        if not self._weak_signs_are_cause(texts, numbers):
-            return sorted(sure)
-        return [n for n in numbers if n in sure or (not texts[n].isascii() and self._count_weak(texts[n]))]
+        weak = self._weak_signs_are_cause(texts, numbers)
+        return [
+            number
+            for number in numbers
+            if (text := texts[number])
+            and (
+                self.shows_sign(text)
+                or (not text.isascii() and (reads_wrong(text) or (weak and self._shows_weak_sign(text))))
+            )
+        ]

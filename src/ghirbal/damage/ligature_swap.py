@@ -154,7 +154,9 @@ def _gives_cause(cell: Cell) -> bool:
 def find(document: Document) -> Found:
     if document.origin != EXTRACTED and not any(map(_gives_cause, document.doubted())):
         return
-    is_one_line = document.origin == TYPED and len(document.cells()) == 1
+    is_one_line = document.origin == TYPED and (
+        (document.is_sparse and len(document.suspects) == 1) or len(document.cells()) == 1
+    )
     words = [] if is_one_line else [key for cell in document.cells() for key in cell.words()[0].split()]
     # A long text has witnesses enough without the cost of their neighbours.
     keys = _by_neighbours(words, is_typed=False) if len(words) < _A_PAGE else dict.fromkeys(words, 0)

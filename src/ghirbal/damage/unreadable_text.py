@@ -10,7 +10,7 @@ from ghirbal.damage import legibility, lost_text, page_faults, spelling
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
-from ghirbal.damage.document import TYPED, Document
+from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.legibility import Kind
@@ -38,7 +38,7 @@ _SIGNS = (
 
 # Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
 _ENOUGH = 12 * NAT
-# In typed text only so many characters round each sign are read, unless they give this much cause.
+# Unless a text is from a PDF, only so many characters round a sign are read, until they give this cause.
 _AROUND, _CAUSE = 120, 7 * NAT
 # The language is judged afresh after so many tokens.
 _STRETCH = 300
@@ -79,7 +79,7 @@ def _finding(cell: Cell, numbers: list[int], tokens: list[str], kinds: list[Kind
 
 
 def _in_passages(document: Document) -> Found:
-    if document.origin == TYPED and not any(_gives_cause(document, cell) for cell in document.suspects):
+    if document.origin != EXTRACTED and not any(_gives_cause(document, cell) for cell in document.suspects):
         return
     cells = document.cells()
     by_cell = [cell.text.split() for cell in cells]

@@ -100,7 +100,10 @@ def notable_lanes(signs: Sequence[Sign]) -> Callable[[np.ndarray, int, Record], 
 def _ranges(chars: str) -> tuple[tuple[int, int], ...]:
     """The first and last of each range of `narrow`'s results. The widest gaps between them are kept."""
     members = sorted({_NARROWED_OF.get(ord(char), RARE) for char in chars})
-    gaps = sorted((pair for pair in pairwise(members) if pair[1] > pair[0] + 1), key=lambda g: g[0] - g[1])
+    # The few characters between the letters of the alphabet are not worth a range.
+    narrowest = 1 + len(members) // 5
+    gaps = [(low, high) for low, high in pairwise(members) if high - low > narrowest]
+    gaps.sort(key=lambda gap: gap[0] - gap[1])
     edges = [members[0], *(edge for gap in sorted(gaps[: _MOST_RANGES - 1]) for edge in gap), members[-1]]
     return tuple(zip(edges[::2], edges[1::2], strict=True))
 
