@@ -28,6 +28,10 @@ class Utf8(NamedTuple):
     def row(self, index: int) -> bytes:
         return self.data[self.starts[index] : self.stops[index]].tobytes()
 
+    def take(self, rows: np.ndarray) -> "Utf8":
+        """Those rows, given as indices or as a mask. Their bytes are not copied."""
+        return Utf8(self.data, self.starts[rows], self.stops[rows])
+
     def without(self, rows: list[int]) -> "Utf8":
         """The same, with those rows empty."""
         if not rows:

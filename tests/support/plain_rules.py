@@ -8,12 +8,13 @@ import unicodedata
 from collections import Counter
 
 from ghirbal.damage import mojibake
-from ghirbal.filter import lexicon, terms, wordlists
+from ghirbal.filter import glossary, lexicon, spam_terms, terms, wordlists
 
 ARABIC = [*range(0x0600, 0x0700), *range(0x0750, 0x0780), *range(0x08A0, 0x0900)]
 LETTERS = "".join(chr(u) for u in ARABIC if unicodedata.category(chr(u)) == "Lo")
 MARKS_AND_TATWEEL = "".join(chr(u) for u in ARABIC if unicodedata.category(chr(u)) in ("Mn", "Lm"))
 IGNORED = re.compile(f"[{MARKS_AND_TATWEEL}\xad\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+ARABIC_WORD = re.compile(f"[{LETTERS}]+")
 TOKEN = re.compile(f"[{LETTERS}]+|[A-Za-z]+|[0-9٠-٩۰-۹.،,؛;:؟?!()\"“”«»„'‘’…%٪/—]")
 FOLD = str.maketrans("أإآٱةؤىئیک", "ااااهويييك")
 STOPWORDS = set(wordlists.STOPWORDS.translate(FOLD).split())
@@ -48,8 +49,25 @@ def term_points(tokens):
         if matches:
             uses[min(matches)[1]] += 1
     for number, times in uses.items():
-        points[TERMS[number][0]] += TERMS[number][1] * min(times, terms.REPEATS)
+        points[TERMS[number][0]] += TERMS[number][1] * min(times, glossary.REPEATS)
     return points
+
+
+SUBJECTS = {
+    (prefix + word).translate(FOLD)
+    for word in spam_terms.SUBJECTS
+    for prefix in ("", *(() if word.isascii() else lexicon.PROCLITICS))
+}
+
+
+def is_stopword(word):
+    return word in STOPWORDS or (word[0] in "وف" and word[1:] in STOPWORDS)
+
+
+def has_clitic(word):
+    word = word.translate(str.maketrans("ٱیک", "ايك"))
+    attached = word.startswith(("و", "ي")) or word.endswith(("ها", "هم", "نا", "كم"))
+    return attached and len(word) >= 4 and not is_stopword(word.translate(FOLD))
 
 
 def counts(text):
@@ -60,8 +78,10 @@ def counts(text):
         "replacements": text.count("\ufffd"),
         "arabic_words": len(words),
         "arabic_letters": sum(map(len, words)),
-        "stopwords": sum(word in STOPWORDS or (word[0] in "وف" and word[1:] in STOPWORDS) for word in words),
+        "stopwords": sum(map(is_stopword, words)),
         "names": sum(word in NAMES or (word[0] == "و" and word[1:] in NAMES) for word in words),
+        "spam_subjects": sum(token in SUBJECTS for token in tokens),
+        "clitics": sum(map(has_clitic, ARABIC_WORD.findall(IGNORED.sub("", text)))),
         "marks": sum(map(text.count, MARKS)),
         "short_vowels": sum(map(text.count, "\N{ARABIC FATHA}\N{ARABIC KASRA}\N{ARABIC SUKUN}")),
         "mark_bits": sum(1 << bit for bit, mark in enumerate(MARKS) if mark in text),

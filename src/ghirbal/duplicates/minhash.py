@@ -8,6 +8,7 @@ from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import mixed
 from ghirbal.duplicates import folding
 from ghirbal.kernels.compiled import entry, stage, u8, u32, u64, unsigned
+from ghirbal.kernels.decode import character_at
 
 WORDS = 5
 #: With 256, an estimate near 0.75 has a standard error of 0.027. With 128, pages that share 60% of their
@@ -51,19 +52,6 @@ def _mix(value: np.uint64) -> np.uint64:
 
 
 @stage
-def _character(data: np.ndarray, place: int, stop: int) -> tuple[int, int]:
-    """Its code point and its length. What is not in the table, or is not UTF-8, counts as a space."""
-    lead = data[unsigned(place)]
-    if 0xC0 <= lead < 0xE0 and place + 1 < stop:
-        return (lead & 0x1F) << 6 | data[unsigned(place + 1)] & 0x3F, 2
-    if 0xE0 <= lead < 0xF0 and place + 2 < stop:
-        return (lead & 0xF) << 12 | (data[unsigned(place + 1)] & 0x3F) << 6 | data[
-            unsigned(place + 2)
-        ] & 0x3F, 3
-    return lead if lead < 0x80 else 0x20, 1
-
-
-@stage
 def _permuted(shingle: np.uint64, multiplier: np.uint32) -> np.uint32:
     # Both halves take part. With 32 bits, thousands of ten million short texts would collide.
     return u32(u32(shingle) * multiplier + u32(shingle >> u64(32)))
@@ -103,7 +91,7 @@ def _sign(
         while place < stop:
             end = min(place + _BLOCK, stop)
             while place < end:
-                code, length = _character(data, place, stop)
+                code, length = character_at(data, place, stop)
                 known, place = table[unsigned(code)], place + length
                 word = word * known.times + known.plus
                 fullness += known.weight

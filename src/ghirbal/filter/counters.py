@@ -15,6 +15,8 @@ NAMES = (
     *("arabic_words", "arabic_letters", "stopwords", "names"),
     "language_votes",  # Above 0 if most words are not Arabic. Only on request.
     *("repeats", "refrains", "figures", "clause_words"),
+    "spam_subjects",  # Words of `spam_terms.SUBJECTS`.
+    "clitics",  # Words that begin or end as those in a sentence do: see `words.py`.
     *("features", "feature_tokens", "weight"),
 )
 COUNTS = np.dtype([(name, np.int64) for name in NAMES])

@@ -72,11 +72,14 @@ class Documents:
         """One text as it is judged."""
         return self.replaced[row] if row in self.replaced else self._decoded(row)
 
-    def apply(self, function: Callable[[Utf8], np.ndarray]) -> np.ndarray:
-        """What a kernel makes of each text as it is judged, with no copy of those that are as stored."""
-        values = function(self.stored.without(list(self.replaced)))
+    def apply(self, function: Callable[[Utf8], np.ndarray], rows: np.ndarray | None = None) -> np.ndarray:
+        """What a kernel makes of each text as it is judged, or of those `rows`, which are in order."""
+        stored = self.stored.without(list(self.replaced))
+        values = function(stored if rows is None else stored.take(rows))
         if self.replaced:
-            values[list(self.replaced)] = function(self._replacements)
+            rows, replaced = np.arange(self.size) if rows is None else rows, np.array(list(self.replaced))
+            wanted = np.isin(replaced, rows)
+            values[np.searchsorted(rows, replaced[wanted])] = function(self._replacements.take(wanted))
         return values
 
     def foreignness_of(self, wanted: np.ndarray) -> np.ndarray:

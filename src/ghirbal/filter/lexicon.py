@@ -1,10 +1,9 @@
 """The word lists and catalog terms as one hash table that a kernel reads without a branch.
 
-A slot holds 46 bits of a key's hash and an 18-bit value. A key lives in one of two slots (cuckoo hashing), so
+A slot holds the high bits of a key's hash, and a value. A key lives in one of two slots (cuckoo hashing), so
 a look-up is two loads. A word's value is its flags and its number; a term's key is its words' numbers.
 """
 
-import re
 from functools import cache
 from itertools import product
 from typing import Any
@@ -13,11 +12,12 @@ import numpy as np
 
 from ghirbal.filter import wordlists
 from ghirbal.filter.alphabet import FOLD, SPACE, spell
+from ghirbal.filter.spam_terms import SUBJECTS
 from ghirbal.filter.terms import GROUPS, TERMS
 from ghirbal.kernels.compiled import stage, u32, u64
 from ghirbal.kernels.vectors import convert, where
 
-STOPWORD, CLAUSE_WORD, NAME = 1, 2, 4
+STOPWORD, CLAUSE_WORD, NAME, SPAM_SUBJECT = 1, 2, 4, 8
 # A word that is a term by itself, one that ends a longer term, and one that comes just before such an end.
 WHOLE_TERM, ENDS_TERM, LEADS_TERM = 32, 64, 128
 FLAG_BITS = 8
@@ -64,12 +64,7 @@ def value_in(first: Any, second: Any, keys: Any) -> Any:
 @cache
 def terms() -> list[tuple[str, int, list[list[str]]]]:
     """Each catalog term: its group, its weight and the alternatives for each of its words."""
-    return [
-        (group, weight, [word.split("|") for word in term.split()])
-        for group, by_weight in TERMS.items()
-        for weight, text in by_weight.items()
-        for term in re.split("[,\n]", text.strip())
-    ]
+    return [(group, weight, words) for group, weight, (words,), _ in TERMS.terms]
 
 
 def lexicon() -> dict[str, np.ndarray]:
@@ -98,6 +93,9 @@ def lexicon() -> dict[str, np.ndarray]:
     ):
         for key in _keys([prefix + word for word in text.split() for prefix in prefixes]):
             values[key] = values.get(key, 0) | flag
+    forms = [prefix + word for word in SUBJECTS if not word.isascii() for prefix in PROCLITICS]
+    for key in _keys(SUBJECTS + forms):
+        values[key] = values.get(key, 0) | SPAM_SUBJECT
     for key in _keys(wordlists.PHRASE_WORDS.split()):
         values[key] &= ~CLAUSE_WORD
 

@@ -9,6 +9,7 @@ from ghirbal.filter.rules import (
     kept_classical,
     mojibake,
     other_language,
+    spam,
     too_little_arabic,
     translated,
 )
@@ -18,6 +19,7 @@ DEFAULT = (
     damaged.RULE,
     too_little_arabic.RULE,
     other_language.RULE,
+    spam.RULE,
     catalog_mt.RULE,
     garbled.RULE,
     translated.RULE,

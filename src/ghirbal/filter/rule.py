@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ghirbal.errors import GhirbalError
 
@@ -23,6 +23,14 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 def _require_name(kind: str, name: object) -> None:
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise GhirbalError(f"{name!r} cannot name a {kind}. Use lower-case letters, digits and underscores.")
+
+
+class Clue(NamedTuple):
+    """Something in a document that counted against it."""
+
+    text: str  # As the document writes it.
+    gloss: str  # In English.
+    times: int
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,8 @@ class Rule:
     fails_on: Literal["any", "all"] = "any"  # How many of the checks a row must fail.
     rescues: str = ""  # The rule keeps those rows of this other decision that fail none of its checks.
     requires: str = ""  # A setting that must be true for the rule to apply.
+    # From `Documents` and a row to what lies behind its decision, the weightiest first.
+    clues: Callable[[Any, int], list[Clue]] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         _require_name("decision", self.decision)

@@ -41,8 +41,9 @@ STOPWORDS = (
 # clauses.
 PHRASE_WORDS = "في من على إلى عن مع و بدون"
 
-# Titles, parts of names, the commonest given names and the words round a line-up. Line-ups, protocol news and
-# chains of narrators repeat these and have few stopwords.
+# Titles, parts of names, the commonest given names, and the set words of line-ups, of notices of weddings,
+# deaths and appointments, and of laws. Those texts, and chains of narrators, repeat these and have few
+# stopwords.
 NAMES = """
 بن ابن بنت أبو أبي أبا آل عبد الله الدين ولد حدثنا حدثني أخبرنا قال رضي صلى وسلم رسول النبي الشيخ الشيخة سمو
 السمو صاحب الملكي الأمير الأميرة الملك جلالة معالي سعادة فخامة السيد السيدة الدكتور الدكتورة د الأستاذ المهندس
@@ -53,4 +54,7 @@ NAMES = """
 كريم حمزة بلال هشام حسام سامي رامي ماجد عادل جمال كمال نبيل مروان زياد عيسى موسى يحيى جاسم بدر نواف تركي مهدي
 فاطمة مريم عائشة خديجة زينب سارة النادي نادي المنتخب منتخب الملعب ملعب الجولة مباراة مباريات بطولة الدوري
 التشكيلة تشكيلة لاعبا اللاعبين المرمى الدفاع الوسط الهجوم
+الشاب الآنسة كريمة نجل حرم أرملة والد والدة شقيق شقيقة المرحومة الفقيد العريس العروسين قران قرانه زفافه زواجه
+بتعيين تعيين بتكليف تكليف بترقية ترقية بنقل مديرا مديرة رئيسا رئيسة نائبا وكيلا مستشارا سفيرا قاضيا أمينا
+المادة الفقرة البند اللائحة القانون المرسوم القرار لسنة بشأن
 """

@@ -1,14 +1,20 @@
 """Third stage: what the tokens are. Stopwords, names and the terms of `terms`."""
 
 from ghirbal.filter import lexicon
-from ghirbal.filter.alphabet import ARABIC
-from ghirbal.filter.terms import GROUPS, REPEATS
+from ghirbal.filter.alphabet import ARABIC, spell
+from ghirbal.filter.glossary import REPEATS
+from ghirbal.filter.terms import GROUPS
 from ghirbal.filter.tokens import BEHIND
 from ghirbal.kernels.compiled import i64, stage, u8, u32, u64, unsigned
 from ghirbal.kernels.decode import ROOM
 from ghirbal.kernels.records import Record, layout
 from ghirbal.kernels.shuffles import compress_store
 from ghirbal.kernels.vectors import TOKEN_LANES, count_true, full, load_tokens, reduce_add, store, where
+
+# Arabic attaches "and", the subject of a verb and most pronouns, so prose can do without stopwords. Keyword
+# lists have few of these. They have many a "the" and "in", which are left out.
+_WAW, _YEH = spell("وي")
+_PRONOUNS = tuple(int.from_bytes(spell(pronoun), "little") for pronoun in ("ها", "هم", "نا", "كم"))
 
 WORDS = layout(
     # For the stages that follow: each token's key and value in the lexicon, at `BEHIND + t`.
@@ -66,6 +72,24 @@ def count_words(tokens: Record, length: int, known: Record, words: Record, found
     found.names += names
     _count_terms(phrases, known, words)
     found.boilerplate, found.product, found.reporting, found.search = words.points
+    _count_clitics_and_subjects(tokens, length, words, found)
+
+
+@stage
+def _count_clitics_and_subjects(tokens: Record, length: int, words: Record, found: Record) -> None:
+    clitics = subjects = 0
+    for t in range(0, length, TOKEN_LANES):
+        value, first = load_tokens(words.values, BEHIND + t), load_tokens(tokens.firsts, BEHIND + t)
+        last = load_tokens(tokens.lasts, t)
+        attached = (first == _WAW) | (first == _YEH)
+        for pronoun in _PRONOUNS:
+            attached |= last == pronoun
+        clitics += count_true(
+            attached & (load_tokens(tokens.sizes, t) >= 4) & (value & lexicon.STOPWORD == 0)
+        )
+        subjects += count_true(value & lexicon.SPAM_SUBJECT != 0)
+    found.clitics += clitics
+    found.spam_subjects += subjects
 
 
 @stage

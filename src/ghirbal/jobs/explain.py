@@ -20,6 +20,7 @@ def explain(
         "decision": verdict.decision,
         "meaning": settings.meanings[verdict.decision],
         "keep": verdict.keep,
+        "clues": [clue._asdict() for clue in verdict.clues],
         "text": text,
         "repaired": repaired,
         "judged_repaired": settings.repairs,

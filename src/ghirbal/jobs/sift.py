@@ -14,7 +14,7 @@ from ghirbal.damage import Finding
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.assess import Assessment, assess
-from ghirbal.filter.rule import Rule
+from ghirbal.filter.rule import Clue, Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.mt.scorer import load_scorer
@@ -31,6 +31,7 @@ class Verdict:
     text: str | None  # As it was judged: repaired, where the preset repairs.
     findings: tuple[Finding, ...]  # Those whose `repair` is None are still in `text`.
     failed: tuple[str, ...]  # The signals on the wrong side of their thresholds.
+    clues: tuple[Clue, ...] = ()  # The terms behind the decision.
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,6 +100,7 @@ def judge(
         text=text,
         findings=tuple(findings),
         failed=tuple(name for name, rows in result.failed.items() if rows[0]),
+        clues=() if result.keep[0] else tuple(result.clues(0)),
     )
 
 

@@ -47,6 +47,19 @@ def character_start(data: np.ndarray, place: int) -> int:
 
 
 @stage
+def character_at(data: np.ndarray, place: int, stop: int) -> tuple[int, int]:
+    """Its code point and its length. What is beyond U+FFFF, or is not UTF-8, counts as a space."""
+    lead = data[unsigned(place)]
+    if 0xC0 <= lead < 0xE0 and place + 1 < stop:
+        return (lead & 0x1F) << 6 | data[unsigned(place + 1)] & 0x3F, 2
+    if 0xE0 <= lead < 0xF0 and place + 2 < stop:
+        return (lead & 0xF) << 12 | (data[unsigned(place + 1)] & 0x3F) << 6 | data[
+            unsigned(place + 2)
+        ] & 0x3F, 3
+    return lead if lead < 0x80 else 0x20, 1
+
+
+@stage
 def decode(data: np.ndarray, start: int, end: int, returns: bool, scratch: Record) -> tuple[int, bool]:
     """Fill `scratch.units`, with two vectors of zeros after. Returns how many, and whether all are valid.
 

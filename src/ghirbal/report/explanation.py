@@ -18,11 +18,18 @@ _TEXT = 2000
 def render(fields: Mapping[str, Any]) -> str:
     outcome = "keep" if fields["keep"] else "drop"
     headline = f"Decision: {fields['decision']} ({outcome}). {visible(fields['meaning'])}"
-    return "\n".join([headline, "", *_damage(fields), "", *_checks(fields)])
+    return "\n".join([headline, "", *_clues(fields), *_damage(fields), "", *_checks(fields)])
 
 
 def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]} [{len(text) - most:,} more characters]"
+
+
+def _clues(fields: Mapping[str, Any]) -> Iterator[str]:
+    if rows := [(one["times"], one["gloss"], _cut(one["text"], _EXCERPT)) for one in fields["clues"]]:
+        yield "What counted most against it:"
+        yield table([("times", "meaning", "as written"), *rows], right=(0,), indent="  ")
+        yield ""
 
 
 def _damage(fields: Mapping[str, Any]) -> Iterator[str]:

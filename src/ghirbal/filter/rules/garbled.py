@@ -1,12 +1,16 @@
 """Keywords in place of sentences. The weights were set on the reference corpus and kept round."""
 
+import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from ghirbal.filter.counters import Counts
 from ghirbal.filter.documents import Documents
-from ghirbal.filter.rule import Check, Rule, Signals
+from ghirbal.filter.rule import Check, Clue, Rule, Signals
+from ghirbal.filter.terms import TERMS
+from ghirbal.filter.wordlists import NAMES, STOPWORDS
 from ghirbal.kernels.compiled import entry, stage
 from ghirbal.kernels.records import Record
 
@@ -33,8 +37,15 @@ def _fill(counts: Counts, vocalisation: np.ndarray, cadence: np.ndarray, stuffin
 
 @stage
 def _cadence(found: Record, words: int) -> float:
+    joined = found.stopwords + _spare_clitics(found, words) / 2
     # Names stand in for stopwords only where some sentence holds them together.
-    return (found.stopwords + min(found.names, 3 * found.stopwords)) / words
+    return (joined + min(found.names, 3 * (found.stopwords + found.clitics))) / words
+
+
+@stage
+def _spare_clitics(found: Record, words: int) -> float:
+    """Those beyond what a list of words has by chance, since many a noun starts with و or ي."""
+    return max(found.clitics - 1 - words / 10, 0)
 
 
 @stage
@@ -43,8 +54,20 @@ def _stuffing(found: Record, words: int) -> float:
     # Verse has no figures, Latin words or search terms. One in 20 words makes a repeated line a template.
     verse = max(1 - 20 * (found.figures + found.search) / words, 0)
     repeats = found.repeats - verse * found.refrains
-    prose = 2 * found.clause_words + found.names / 2
+    prose = 2 * found.clause_words + found.names / 2 + _spare_clitics(found, words) + 2 * found.reporting
     return (repeats - prose) / words + 3 * found.search / max(words, 60)
+
+
+def _clues(documents: Documents, row: int) -> list[Clue]:
+    text = documents.text(row)
+    words = Counter(re.findall("[ء-ي]{3,}", text))
+    passed_over = {*STOPWORDS.split(), *NAMES.split()}
+    repeated = [
+        Clue(word, "repeated", times)
+        for word, times in words.most_common()
+        if times >= 3 and word not in passed_over
+    ]
+    return repeated[:4] + TERMS.clues(text, ["search"])
 
 
 # The card's number.
@@ -63,8 +86,8 @@ _CADENCE = replace(
     _STOPWORDS,
     signal="cadence",
     label="stopwords and names per word",
-    about="`stopword_ratio`, plus names, titles and line-up words, at most three for each stopword. Full "
-    "vocalisation passes by itself.",
+    about="`stopword_ratio`, plus credit for words with و or a pronoun attached, and for names, titles "
+    "and the set words of notices and laws. Full vocalisation passes by itself.",
 )
 # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
 _STUFFING = Check(
@@ -72,7 +95,7 @@ _STUFFING = Check(
     0.45,
     label="keyword stuffing",
     about="Words repeated within a sentence, repeated pairs, and menu and search terms, less the words that "
-    "join clauses, per word. Names, units after a number and refrains do not count as repeats.",
+    "join clauses or report news, per word. Names, units after a number and refrains are not repeats.",
     axis=1.5,
 )
 
@@ -82,5 +105,6 @@ CARD = Rule(
     _stopword_ratio,
     [_STOPWORDS],
     reads="counts",
+    clues=_clues,
 )
 RULE = replace(CARD, measure=_measure, checks=[_CADENCE, _STUFFING])
