@@ -16,7 +16,7 @@ from ghirbal.web import features, network
 from ghirbal.web.lines import split
 from ghirbal.web.network import INPUTS, SCALED, SHAPES, STATES
 
-PAGES, STEPS, BATCH = 30_000, 3000, 48
+PAGES, STEPS, BATCH = 30_000, 4000, 48
 # How many other pages of its site a page is compared with. Many sites have one page in a crawl.
 OTHER_PAGES = [0] * 7 + [1, 1, 2, 3, 5, 9, 15, 30, 63, 63]
 
@@ -102,6 +102,7 @@ def examples(maker, count):
 
 
 def with_sites(counts, labels, shares, sizes, chance):
+    """Draw what each page's address and site show, anew each time that the page is met."""
     others = chance.choice(OTHER_PAGES, len(sizes))
     # An address may tip the balance and no more, so some articles and many bare documents have an index's.
     articles = np.add.reduceat(labels, sizes.cumsum() - sizes)
@@ -110,24 +111,25 @@ def with_sites(counts, labels, shares, sizes, chance):
     counts[:, features.INDEX_ADDRESS] = np.repeat(addressed & (chance.random(len(sizes)) < odds), sizes)
     others = np.repeat(others, sizes)
     # Some articles stand on other pages too: in a blog's archive, or in copies that were not seen as such.
-    copied = np.repeat(chance.choice([0, 0.03, 0.2, 1], len(sizes), p=[0.9, 0.05, 0.03, 0.02]), sizes)
+    copied = np.repeat(chance.choice([0, 0.03, 0.2, 1], len(sizes), p=[0.91, 0.05, 0.03, 0.01]), sizes)
     copies = np.repeat(chance.random(len(sizes)), sizes) + copied * others
     repeats = np.maximum(chance.binomial(others, shares), np.minimum(copies.astype(int), others))
     features.add_site(counts, others, repeats)
     return counts
 
 
-def train(folder, without=None, seed=0):
+def train(folder, without=None, scale=1, seed=0):
     """The weights, trained on everything outside one fold."""
+    count, steps = round(PAGES * scale), round(STEPS * scale)
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     chance = np.random.default_rng(seed)
-    counts, labels, shares, weights, firsts = examples(Maker(folder, without, seed), PAGES)
+    counts, labels, shares, weights, firsts = examples(Maker(folder, without, seed), count)
     model = Model()
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=STEPS, pct_start=0.1)
-    for _ in range(STEPS):
-        pages = chance.integers(PAGES, size=BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=steps, pct_start=0.1)
+    for _ in range(steps):
+        pages = chance.integers(count, size=BATCH)
         sizes = firsts[pages + 1] - firsts[pages]
         rows = np.concatenate([np.arange(firsts[page], firsts[page + 1]) for page in pages])
         inputs = SCALED.take(with_sites(counts[rows], labels[rows], shares[rows], sizes, chance)[:, :INPUTS])
@@ -147,5 +149,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("-o", "--output", default=Path(network.__file__).with_name("weights.float16"))
+    parser.add_argument("--scale", type=float, default=1, help="train on this share of the pages and steps")
     args = parser.parse_args()
-    train(args.folder).tofile(args.output)
+    train(args.folder, scale=args.scale).tofile(args.output)

@@ -130,6 +130,24 @@ TEASERS = _blocks("""
 {cut}|{number}
 {headline}|{excerpt}|{date} · {name}
 {name}|{sentence}|المزيد
+{headline}|{date} بواسطة {name}|{paragraph}|قراءة المزيد ←
+{headline}|التصنيف:|{name}|السنة:|{year}|شارك
+""")
+# The entries of a directory, or of a long list to choose from.
+ENTRIES = _blocks("""
+{name} {name}
+{name} {name} {name}
+{name} {name} ({number})
+{name} {name} - {number} موضوع
+{cut}
+""")
+# What a site adds to each of its texts, and an extractor leaves in.
+SIGNATURES = _blocks("""
+{about}
+لمزيد من الأخبار تابعوا {site} على تويتر وفيسبوك.
+هذا المحتوى مقدم من {site}، ولا يسمح بإعادة نشره دون إذن.
+إذا أعجبك ما قرأت فأخبر به أصدقاءك، وانتظرنا في موضوع جديد على {site}.
+{site} - بوابتك إلى المعرفة
 """)
 # Around a list: what it is a list of, and how to sort it.
 LIST_HEADS = _blocks("""

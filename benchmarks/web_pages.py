@@ -76,21 +76,23 @@ def documents(folder):
     """Whole texts with no furniture, by source, each as its lines."""
     texts = {source: found for source, found in native(folder).items() if source not in _ALSO_SITES}
     for source, size in _VARIED.items():
-        rows = [row["text"] for row in _rows(Path(folder, "varied", f"{source}.jsonl.gz"))][: 1000 * size]
-        texts[source] = ["\n".join(rows[i : i + size]) for i in range(0, len(rows), size)]
-    return {source: _shared([(text, None) for text in found]) for source, found in texts.items()}
+        if (path := Path(folder, "varied", f"{source}.jsonl.gz")).exists():
+            rows = [row["text"] for row in _rows(path)][: 1000 * size]
+            texts[source] = ["\n".join(rows[i : i + size]) for i in range(0, len(rows), size)]
+    return {source: as_lines([(text, None) for text in found]) for source, found in texts.items()}
 
 
 @cache
 def labelled(folder):
     """The reference pages by site, each as its lines."""
     return {
-        s: _shared([(page["text"], set(page["main"])) for page in pages])
+        s: as_lines([(page["text"], set(page["main"])) for page in pages])
         for s, pages in sites(folder).items()
     }
 
 
-def _shared(pages):
+def as_lines(pages):
+    """One site's pages, each given as its text and the numbers of its article's lines, or None for all."""
     counts = Counter(line.strip() for text, _ in pages for line in set(text.split("\n")))
     others = max(len(pages) - 1, 1)
     return [
@@ -152,8 +154,8 @@ class Maker:
 
     def page(self):
         """A page's lines, and whether it is a bare document."""
-        makers = [self._real, self._wrapped, self._composed, self._listing, self._bare]
-        make = self.chance.choices(makers, [24, 12, 22, 18, 24])[0]
+        makers = [self._real, self._wrapped, self._composed, self._listing, self._bare, self._signed]
+        make = self.chance.choices(makers, [23, 12, 22, 18, 22, 3])[0]
         return make(), make == self._bare
 
     def _maybe(self, odds):
@@ -164,7 +166,9 @@ class Maker:
         lines = []
         for article, run in groupby(self.chance.choice(pages), lambda line: line.article):
             run = list(run)
-            while len(run) > 120 or (not article and len(run) > 12 and self._maybe(0.3)):
+            while len(run) > (120 if article else 300) or (
+                not article and len(run) > 12 and self._maybe(0.3)
+            ):
                 start = self.chance.randrange(2, len(run) - 4)
                 del run[start : self.chance.randint(start, len(run) - 2)]
             if len(pages) < 3 and not article:  # What such a site repeats is unknown, so this is a guess.
@@ -210,6 +214,16 @@ class Maker:
         title, body = self._article()
         return [Line(title, True, 0), *body]
 
+    def _signed(self):
+        self._new_site()
+        lines, signature = self._bare(), self._block(written.SIGNATURES)
+        return lines + signature if self._maybe(0.7) else signature + lines
+
+    def _directory(self):
+        form, share = [self.chance.choice(written.ENTRIES)], self.chance.choice([0, 1])
+        entries = (line for _ in range(self.chance.randint(30, 250)) for line in self._block(form))
+        return [line._replace(share=share) for line in entries]
+
     def _headline(self):
         if self._maybe(0.5):
             return self.chance.choice(self.headlines)
@@ -228,6 +242,8 @@ class Maker:
                 return " ".join(pick(self.paragraphs)[: between(12, 30)]).strip(".،") + "."
             case "about":
                 return f"{self.site} " + " ".join(pick(self.paragraphs)[: between(20, 50)]).strip(".،") + "."
+            case "paragraph":
+                return " ".join(pick(self.paragraphs)[:70]).strip(".،") + "."
             case "cut":
                 return " ".join(self._headline().split()[:6]) + pick(["", "...", "..."])
             case "name":
@@ -272,8 +288,14 @@ class Maker:
         return lines[start : start + self.chance.randint(3, 25)]
 
     def _surround(self, most):
-        makers = [self._menu, self._teasers, self._borrowed, lambda: self._block(written.NOTICES)]
-        chosen = self.chance.choices(makers, [2, 3, 2, 3], k=self.chance.randint(0, most))
+        makers = [
+            self._menu,
+            self._teasers,
+            self._borrowed,
+            lambda: self._block(written.NOTICES),
+            self._directory,
+        ]
+        chosen = self.chance.choices(makers, [2, 3, 2, 3, 0.15], k=self.chance.randint(0, most))
         return [line for make in chosen for line in make()]
 
     def _framed(self, title, middle):
@@ -342,7 +364,8 @@ class Maker:
         title = self._field("name")
         fewest, most = self.chance.choices([(1, 2), (3, 14), (15, 60)], [3, 6, 1])[0]
         middle = [Line(title, False, 0), *self._block(written.LIST_HEADS) * self._maybe(0.25)]
-        middle += self._teasers(fewest, most, headed=False) + self._block(written.PAGERS) * self._maybe(0.4)
+        middle += self._directory() if self._maybe(0.1) else self._teasers(fewest, most, headed=False)
+        middle += self._block(written.PAGERS) * self._maybe(0.4)
         return self._framed(title, middle)
 
 

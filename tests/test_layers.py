@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "tokens": "damage",
     "kernels": "",
     "screen": "arrays damage kernels",
-    "web": "arrays kernels",
+    "web": "arrays corpus kernels",
     "filter": "arrays damage duplicates kernels screen web",
     "duplicates": "arrays corpus kernels",
     "run": "arrays corpus formats",

@@ -7,7 +7,7 @@ from pathlib import Path
 import bidi
 
 from ghirbal.damage import tables
-from support import needs
+from support import needs, pages
 from support.files import SHAPED, documents, write
 from support.filtering import DEMO
 from support.hub import Dataset, parquet
@@ -86,6 +86,8 @@ def _tokenizers(_):
 # By the word of a command that calls for it.
 MAKERS = {
     "corpus": lambda path: write(path / "0.parquet", [{"text": row["text"]} for row in ROWS]),
+    "crawl": lambda path: write(path / "0.parquet", [row | {"link": row["url"]} for row in pages.crawl(5)]),
+    "PAGES": pages.reference_folder,
     "aramix": lambda path: write(path / "0.parquet", ROWS),
     "labels.parquet": lambda path: write(path, ROWS),
     "one.txt": lambda path: write(path, SHAPED.encode()),

@@ -21,7 +21,8 @@ def test_every_arab_country_in_every_format(country, digits):
             phonenumbers.format_number(number, form).translate(digits)
             for form in (FORMATS.NATIONAL, FORMATS.INTERNATIONAL, FORMATS.E164)
         )
-        unlabelled = [spaced, plain, plain[1:] + "+", plain[1:], "00".translate(digits) + spaced[1:]]
+        unlabelled = [spaced, plain, plain[1:] + "+", "00".translate(digits) + spaced[1:]]
+        unlabelled += [plain[1:]] * (kind == phonenumbers.PhoneNumberType.MOBILE)
         for written in unlabelled + [national] * (int(national.lstrip("(")[0]) == 0):
             assert masked(f"وجدت {written} في الدفتر.") == "وجدت [PHONE] في الدفتر.", written
         assert masked(f"هاتف: {national}.") == "هاتف: [PHONE].", national
@@ -48,6 +49,8 @@ def test_every_arab_country_in_every_format(country, digits):
         ("رقمه +44 20 7946 0958", "رقمه [PHONE]"),
         ("منذ 2019 0501234567", "منذ 2019 [PHONE]"),
         ("جوال0501234567", "جوال[PHONE]"),
+        ("رقمه 011/2345678", "رقمه [PHONE]"),
+        ("الاتصال بشرطة المدينة على الرقم 202-555-0134.", "الاتصال بشرطة المدينة على الرقم [PHONE]."),
         ("Tel:4612345", "Tel:[PHONE]"),
         ("wa.me/966501234567", "wa.me/[PHONE]"),
     ],
@@ -71,6 +74,9 @@ def test_what_is_masked(text, expected):
         "ردمك 978-9953-0-1234-5 و9789953012345 وISBN 0501234567 و0-501-23456-7",
         "من 09.00 - 17.00 بنسبة 0.0501234567 والعنوان 192.168.100.200",
         "الحساب SA03 8000 0000 6080 1016 7519",
+        "قرار رقم (01 / 193 / 2023) وتاريخ 05 /08/ 1443 بقيمة 030 .201 .387 والقيم 0 12 -5 123 -18",
+        "افتح على الهاتف 192.168.203.1",
+        "الثغرة CVE-2012-0507 والمعيار 0315-2013 والوثيقة 186-22-07-02-01 والسكان 88594 96768",
         "زاد +1500000 في عام",
         "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
     ],

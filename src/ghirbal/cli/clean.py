@@ -11,7 +11,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--column",
         help="the column to judge (default: text, or the only one with Arabic; repeatable)",
     )
-    options.add(parser, "--preset", "--score-column", "--scorer", "--config", "--set", "--against")
+    options.add(
+        parser, "--preset", "--score-column", "--url-column", "--scorer", "--config", "--set", "--against"
+    )
     parser.add_argument("--tag", action="store_true", help="keep every row, and add the decision and signals")
     options.add(parser, *options.RUNNING)
 
@@ -25,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
         preset=args.preset,
         column=args.columns,
         score_column=args.score_column,
+        url_column=args.url_column,
         scorer=args.scorer,
         config=args.config,
         settings=args.settings,

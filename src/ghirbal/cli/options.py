@@ -23,7 +23,14 @@ SHARED: dict[str, dict[str, Any]] = {
     "--sample": {"type": positive, "metavar": "N", "help": "read only N rows, spread over the input"},
     "--json": {"metavar": "FILE", "help": "also write the report as JSON (- for standard output)"},
     "--html": {"metavar": "FILE", "help": "also write the report as one HTML page"},
-    "--preset": {"metavar": "NAME", "help": "default, or aramix for the published rules to the letter"},
+    "--preset": {
+        "metavar": "NAME",
+        "help": "default, web for raw crawl text, or aramix for the published rules to the letter",
+    },
+    "--url-column": {
+        "metavar": "NAME",
+        "help": "the column of the pages' addresses (default: url, where present)",
+    },
     "--score-column": {
         "metavar": "NAME",
         "help": "the column of translation scores (default: mmbert_translated_score, where present)",

@@ -19,6 +19,7 @@ from ghirbal.filter.rules import translated
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Settings
 from ghirbal.screen import Found
+from ghirbal.web.boilerplate import Site
 
 _CLUES = 8  # Enough to tell what kind of page it is.
 
@@ -103,17 +104,20 @@ def assess(
     builtin: LinearScorer | None = None,
     columns: Columns | None = None,
     scorer_scores: np.ndarray | None = None,
+    site: Site | None = None,
+    joined: bool = False,
 ) -> Assessment:
     """Judge every row. Safe to call from several threads.
 
     `scores` are float64, with NaN for null, and no scores are the same as all null. `columns` are those that
     `settings.columns` names. `builtin` stands in for the shipped model, as cross-validation needs.
+    `site` is what is known of web pages beyond their text. `joined` texts, such as chats, are no web pages.
     `scorer_scores` are what the `scorer` gave in an earlier pass.
     """
     settings = settings.with_scorer(scorer)
     rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
     _check_scores(scores, len(rows.starts), settings)
-    documents = Documents(rows, settings, scores, columns, builtin)
+    documents = Documents(rows, settings, scores, columns, builtin, site, joined)
     signals: Signals = {}
     for rule in settings.rules:
         signals |= measure(rule, documents)

@@ -16,6 +16,9 @@ from ghirbal.filter import kernel, unrepaired
 from ghirbal.filter.composed import composed
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.screen import examine
+from ghirbal.web import boilerplate
+from ghirbal.web.boilerplate import Site
+from ghirbal.web.edit import edit, new_texts
 
 if TYPE_CHECKING:
     from ghirbal.filter.settings import Settings
@@ -34,6 +37,8 @@ class Documents:
         scores: np.ndarray | None = None,
         columns: Columns | None = None,
         builtin: LinearScorer | None = None,
+        site: Site | None = None,
+        joined: bool = False,
     ) -> None:
         self.stored, self.settings, self.columns = rows, settings, columns or {}
         self.size = len(rows.starts)
@@ -43,21 +48,28 @@ class Documents:
 
         examined = examine(rows) if settings.repairs else None
         self.found, self.repairs = (examined.found, examined.repaired) if examined else ({}, {})
+        # The repaired texts that `stored` does not hold.
+        self.pending = {row: text for row, (text, _) in self.repairs.items()}
+        self.site, self.joined, self.edited, remaining = site, joined, None, self.found
+        if (remove := settings.remove_boilerplate and not joined) or settings.mask:
+            self.edited = edit(rows, self.pending, remove=remove, mask=settings.mask, site=site)
+            rows, self.stored, self.pending = self.edited.rows, self.edited.rows, {}
+            self.found, remaining = unrepaired.after_removal(self.found, rows, self.edited.removed_lines)
         weights = self.model.weights if self.model else None
         count = partial(
             kernel.count, repetition=settings.extended, language=settings.extended, weights=weights
         )
-        self.counts = counts = count(rows.without(list(self.repairs)), signs=not settings.repairs)
+        self.counts = counts = count(rows.without(list(self.pending)), signs=not settings.repairs)
         self.undecodable: list[int] = counts["undecodable"].nonzero()[0].tolist()
         # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
         lossy = {row: self._decoded(row) for row in self.undecodable}
         signed = {row: self._decoded(row) for row in counts["mojibake_signs"].nonzero()[0].tolist()}
-        replaced = {row: text for row, (text, _) in self.repairs.items()} | lossy
+        replaced = self.pending | lossy
         # The rows that are not judged as they are stored.
         self.replaced = composed(rows, replaced) if settings.extended else replaced
         if self.replaced:
             counts[list(self.replaced)] = count(self._replacements)
-        self.damage = unrepaired.measure(self.size, self.found, signed | lossy)
+        self.damage = unrepaired.measure(self.size, remaining, signed | lossy)
 
         # At least 1, to divide by.
         self.words = np.maximum(counts["arabic_words"], 1)
@@ -71,6 +83,25 @@ class Documents:
     def text(self, row: int) -> str:
         """One text as it is judged."""
         return self.replaced[row] if row in self.replaced else self._decoded(row)
+
+    def shown(self, row: int) -> str:
+        """One text with all its lines, repaired and masked."""
+        if self.edited is None:
+            return self.text(row)
+        return self.edited.shown(row, self.edited.whole.row(row).decode(errors="replace"))
+
+    def new_texts(self, among: np.ndarray | None = None) -> dict[int, str]:
+        """What is written in place of the texts that changed, for all rows or for the masked `among`."""
+        return new_texts(self.repairs, self.edited, np.ones(self.size, bool) if among is None else among)
+
+    @cached_property
+    def page_sizes(self) -> np.ndarray:
+        """How much of each text is article and how much boilerplate, as `boilerplate.SIZES`."""
+        if self.joined:
+            return np.zeros(self.size, boilerplate.SIZES)
+        if self.edited and self.edited.boilerplate:
+            return self.edited.boilerplate.sizes()
+        return self.apply(boilerplate.surveyed)
 
     def apply(self, function: Callable[[Utf8], np.ndarray], rows: np.ndarray | None = None) -> np.ndarray:
         """What a kernel makes of each text as it is judged, or of those `rows`, which are in order."""

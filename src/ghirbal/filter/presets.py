@@ -2,6 +2,7 @@
 
 from ghirbal.filter.rule import Rule
 from ghirbal.filter.rules import (
+    boilerplate,
     catalog_mt,
     damaged,
     duplicate,
@@ -17,6 +18,7 @@ from ghirbal.filter.rules import (
 DEFAULT = (
     mojibake.RULE,
     damaged.RULE,
+    boilerplate.RULE,
     too_little_arabic.RULE,
     other_language.RULE,
     spam.RULE,
@@ -36,7 +38,7 @@ ARAMIX = (
     kept_classical.CARD,
     duplicate.RULE,
 )
-PRESETS: dict[str, tuple[Rule, ...]] = {"default": DEFAULT, "aramix": ARAMIX}
+PRESETS: dict[str, tuple[Rule, ...]] = {"default": DEFAULT, "web": DEFAULT, "aramix": ARAMIX}
 
 
 def with_added(preset: str, added: tuple[Rule, ...]) -> tuple[Rule, ...]:

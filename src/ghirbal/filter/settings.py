@@ -50,8 +50,14 @@ class Settings:
     scorer_only_unsure: bool = _option(
         False, "Spare `--scorer` the rows that the built-in scorer finds plainly native."
     )
+    remove_boilerplate: bool = _option(
+        False, "Remove menus, share buttons, teasers and footers, by whole lines.", web=True
+    )
+    mask: bool = _option(
+        False, "Replace e-mail addresses and phone numbers with `[EMAIL]` and `[PHONE]`.", web=True
+    )
     dedup: bool = _option(
-        False, "Drop exact and near duplicates among the rows that would be kept.", card=True
+        False, "Drop exact and near duplicates among the rows that would be kept.", card=True, web=True
     )
     dedup_similarity: float = _option(SIMILARITY, "Documents this alike are duplicates.", most=1, card=True)
 

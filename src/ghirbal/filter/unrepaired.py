@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ghirbal.arrays import Utf8
 from ghirbal.damage import Finding, mojibake
-from ghirbal.screen import Found
+from ghirbal.screen import Found, examine
 
 #: The rules whose findings are text that cannot be read. Others, such as a swap in doubt, leave it readable.
 UNREADABLE = frozenset({"lost-text", "unreadable-text"})
@@ -21,6 +22,23 @@ class Damage(NamedTuple):
 
 def _misread(findings: Iterable[Finding]) -> int:
     return sum(len(one.characters) - one.characters.count("\ufffd") for one in findings)
+
+
+def after_removal(found: Found, rows: Utf8, removed_lines: np.ndarray) -> tuple[Found, Found]:
+    """`found` without the damage that went with removed lines, and the findings in what is left."""
+    cut = [row for row in found if removed_lines[row] and any(one.repair is None for one in found[row][1])]
+    if not cut:
+        return found, found
+    again = examine(Utf8(rows.data, rows.starts[cut], rows.stops[cut])).found
+    reported, remaining = dict(found), dict(found)
+    for place, row in enumerate(cut):
+        remaining[row] = again.get(place, ("", []))
+        rules = {one.rule for one in remaining[row][1] if one.repair is None}
+        reported[row] = (
+            found[row][0],
+            [one for one in found[row][1] if one.repair is not None or one.rule in rules],
+        )
+    return reported, remaining
 
 
 def measure(size: int, found: Found, unexamined: Mapping[int, str]) -> Damage:

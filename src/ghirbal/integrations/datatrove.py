@@ -92,6 +92,8 @@ class GhirbalFilter(BaseFilter):
         for row, (repaired, findings) in judged.repairs.items():
             if judged.keep[row]:
                 _repair(self, batch[row], repaired, findings)
+        for row, text in judged.documents.new_texts(judged.keep).items():
+            batch[row].text = text
         decisions = [judged.names[index] for index in judged.decisions.tolist()]
         if self.tag:
             for document, decision in zip(batch, decisions, strict=True):

@@ -23,7 +23,7 @@ from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
-from ghirbal.jobs import decisions, duplicates, evidence, remembered
+from ghirbal.jobs import decisions, duplicates, evidence, pages, remembered
 from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
@@ -36,6 +36,7 @@ from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
 from ghirbal.screen import examine
+from ghirbal.web.edit import edit
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
 # sentences or labels. A handful of rows says nothing either way.
@@ -56,6 +57,7 @@ class CleanJob:
     fingerprint: str | None
     heavy: bool
     tag: bool
+    addresses: pages.AddressColumn
     writes = True
 
     def identity(self) -> dict[str, Any]:
@@ -64,13 +66,16 @@ class CleanJob:
             "settings": self.settings_identity,
             "column": ", ".join(self.column.names) or None,
             "score_column": self.score_column,
+            **({"url_column": self.addresses.name} if self.addresses.name else {}),
             "scorer": self.fingerprint,
             "tag": self.tag,
             "rules": rules_version(),
         }
 
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
-        job = replace(self, column=self.column.fitted(columns, head))
+        job = replace(
+            self, column=self.column.fitted(columns, head), addresses=self.addresses.fitted(columns)
+        )
         for name, found in columns.items():
             job._others(name, found)
             if self.settings.needs_score and not (self.score_column or lookup(found, SCORE_COLUMN)):
@@ -81,21 +86,27 @@ class CleanJob:
         return job
 
     def prepare(self, previews: Iterator[list[Piece]]) -> None:
-        rows, short, column = 0, 0, ""
+        rows, short, markup, column = 0, 0, 0, ""
         for preview in previews:
-            rows = short = 0
+            rows = short = markup = 0
             for name, columns, block in preview:
                 if not isinstance(block, Unreadable):
-                    steps, texts, *_ = self._read(Placed(block, columns, [name]))[0].fields[0]
+                    batch, parts = self._read(Placed(block, columns, [name]))
+                    steps, texts, *_ = batch.fields[0]
+                    markup += pages.markup_rows(texts, self.settings) if parts is None else 0
                     column = path_of(steps)
                     _, starts, stops = arrays.utf8(texts)
                     rows += len(texts)
                     texts = arrays.take_rows(pa.table({"text": texts}), stops - starts < _NEVER_SHORT)["text"]
-                    judged = assess(texts, replace(self.settings, added=()), np.zeros(len(texts)))
+                    # As `joined`, the texts are measured whole, with their boilerplate.
+                    judged = assess(
+                        texts, replace(self.settings, added=()), np.zeros(len(texts)), joined=True
+                    )
                     short += int(judged.given("too_little_arabic").sum())
-            if self.tag or short < _NEARLY_ALL * rows:
+            if self.tag or (short < _NEARLY_ALL * rows and 2 * markup <= rows):
                 return
-        if rows >= _ENOUGH_ROWS:
+        pages.refuse_markup(markup, rows, column)
+        if rows >= _ENOUGH_ROWS and short >= _NEARLY_ALL * rows:
             raise GhirbalError(
                 f"{short} of {rows} rows looked at have under {self.settings.thresholds['min_words']} Arabic "
                 f"words in {column!r}, so clean would drop nearly everything. For sentences, labels or "
@@ -104,10 +115,11 @@ class CleanJob:
             )
 
     def stages(self) -> Sequence[Stage]:
+        first = self.addresses.stages(self.column) if self.settings.remove_boilerplate else []
         if not self.settings.dedup:
-            return ()
+            return first
         stage = dedup_stage.stage(self._summarise, self.settings.dedup_similarity)
-        return [remembered.carried_by(stage) if self.scorer else stage]
+        return [*first, remembered.carried_by(stage) if self.scorer else stage]
 
     def _summarise(self, block: Placed) -> Iterator[Records]:
         """Of the rows that the filter keeps, as they will be written."""
@@ -117,15 +129,18 @@ class CleanJob:
         if block.is_reference:
             batch, texts = self.column.read(block)
             block.refuse_faults(batch)
-            repairs = examine(texts).repaired if self.settings.repairs else {}
+            found = examine(texts).repaired if self.settings.repairs else {}
+            repairs = {row: text for row, (text, _) in found.items()}
+            if (remove := self.settings.remove_boilerplate) or self.settings.mask:
+                texts, repairs = edit(texts, repairs, remove=remove, mask=self.settings.mask).rows, {}
             rows = np.ones(len(batch.rows), bool)
         else:
             batch, judged, _ = self.judge(block)
-            texts, repairs, rows = judged.documents.stored, judged.repairs, judged.keep.copy()
+            texts, repairs, rows = judged.documents.stored, judged.documents.pending, judged.keep.copy()
             yield from remembered.records(batch.ids, judged) if self.scorer else ()
         if changed := [row for row in repairs if rows[row]]:
             rows[changed] = False
-            yield from summary(arrays.encode([repairs[row][0] for row in changed]), batch.ids[changed])
+            yield from summary(arrays.encode([repairs[row] for row in changed]), batch.ids[changed])
         yield from summary(
             texts._replace(starts=texts.starts[rows], stops=texts.stops[rows]), batch.ids[rows]
         )
@@ -141,25 +156,29 @@ class CleanJob:
             tags[duplicates.COPIES_COLUMN] = arrays.from_numpy(copies.copies * judged.keep)
 
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
-        gathered, edits, changes = evidence.Evidence(batch), [], []
-        for field, found, repairs, undecodable in parts:
+        gathered, edits, changes, repaired = evidence.Evidence(batch), [], [], []
+        for part in parts:
+            field, found, repairs, undecodable, edited = part
             gathered.add(
                 field,
                 {at: one for at, one in found.items() if keep[field.owners[at]]},
                 undecodable=undecodable,
+                shown=edited.shown_damaged if edited else None,
             )
-            written, originals = [at for at in repairs if keep[field.owners[at]]], arrays.utf8(field.values)
-            edits.append((field, {at: repairs[at][0] for at in written}))
-            changes += [
-                (row, evidence.change(batch, row, field, originals.row(at).decode(), repairs[at][1]))
-                for at, row in zip(written, field.owners[written].tolist(), strict=True)
-            ]
+            written, originals = part.new_texts(keep), arrays.utf8(field.values)
+            edits.append((field, written))
+            for at, row in zip(written, field.owners[list(written)].tolist(), strict=True):
+                original = originals.row(at).decode(errors="replace")
+                change = evidence.change(batch, row, field, original, repairs[at][1] if at in repairs else [])
+                changes.append((row, pages.change(edited, at, change)))
+                repaired += [row] * (at in repairs)
         lists["changes"] = [change for _, change in sorted(changes, key=itemgetter(0))]
         if self.tag:
             chunks = {"kept": batch.select(keep, edits, judged.tags() | tags)}
         else:
             chunks = batch.parted(keep, edits, {DECISION_COLUMN: judged.decision_column()})
-        figures |= {"repaired": len({row for row, _ in changes}), "repaired_fields": len(changes)}
+        figures |= {"repaired": len(set(repaired)), "repaired_fields": len(repaired)}
+        figures["pages"] = pages.figures(block, batch, judged, parts)
         figures |= gathered.tally() | decisions.tally(batch, judged, self.settings)
         return Outcome(batch, figures, int(keep.sum()), chunks, lists)
 
@@ -175,14 +194,20 @@ class CleanJob:
             resolved(self.scorer),
             columns={path: values[for_rule(columns, path, name)[0]] for path in self.settings.columns},
             scorer_scores=remembered.scores(block, batch),
+            site=self.addresses.site(block, batch),
+            joined=parts is not None,
         )
-        whole = [Part(batch.fields[0], judged.found, judged.repairs, judged.undecodable)]
+        whole = [
+            Part(batch.fields[0], judged.found, judged.repairs, judged.undecodable, judged.documents.edited)
+        ]
         return batch, judged, whole if parts is None else parts
 
     def _read(self, block: Placed) -> tuple[Rows, list[Part] | None]:
         others = self._others(block.name, block.columns)
         if self.column.is_joined(block.name, block.columns):
-            return read_joined(block, self.column, others, repair=self.settings.repairs)
+            return read_joined(
+                block, self.column, others, repair=self.settings.repairs, mask=self.settings.mask
+            )
         text: Columns = {self.column.of(block.name, block.columns): "text"}
         return block.read(text | others), None
 
@@ -191,7 +216,7 @@ class CleanJob:
         wanted: Columns = {self._score(name, columns): "number"}
         for steps, kind in (for_rule(columns, path, name) for path in self.settings.columns):
             wanted.setdefault(steps, kind)
-        return wanted
+        return wanted | self.addresses.wanted(name, columns)
 
     def _score(self, name: str, columns: Columns) -> Steps:
         if self.score_column or lookup(columns, SCORE_COLUMN):
@@ -209,6 +234,7 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
     settings = job.settings.as_dict() | {
         "column": job.column.reported(tally),
         "score_column": job.score_column,
+        **({"url_column": job.addresses.name} if job.addresses.name else {}),
         "scorer": _name_of(job.scorer),
     }
     return Report(
@@ -216,6 +242,7 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
         repaired=tally.get("repaired", 0),
         repaired_fields=tally.get("repaired_fields", 0),
         duplicates=duplicates.summary(tally.get("duplicates", {})) if job.settings.dedup else None,
+        pages=pages.summary(tally.get("pages", {})),
         tagged=job.tag,
         settings=settings,
         **decisions.summary(tally, job.settings),
@@ -231,6 +258,7 @@ def clean(
     preset: str | None = None,
     column: str | Sequence[str] | None = None,
     score_column: str | None = None,
+    url_column: str | None = None,
     scorer: str | Path | Scorer | None = None,
     config: str | Path | None = None,
     settings: Overrides = None,
@@ -252,5 +280,6 @@ def clean(
         None if model is None else getattr(model, "fingerprint", None) or digest(model, "The scorer")
     )
     heavy = getattr(model, "heavy", False)
-    job = CleanJob(loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag)
+    addresses = pages.AddressColumn(url_column, needed=loaded.remove_boilerplate)
+    job = CleanJob(loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag, addresses)
     return request.execute(job, partial(_report, job), job.column, drops_rows=not tag, against=others)

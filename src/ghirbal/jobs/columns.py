@@ -12,14 +12,14 @@ MOST_COLUMNS = 2000
 MAY_BE_TEXT = ("text", "either", "null")
 
 
-def find(columns: Columns, path: str, kind: Kind, file: str) -> Steps:
+def find(columns: Columns, path: str, kind: Kind, file: str, option: str = "") -> Steps:
     """The column with one value a row that `path` names, in any letter case."""
     if not columns:  # No line at the start of the file could be read, so the name is taken as it is.
         return (path,)
     steps = lookup(columns, path)
     if steps is None:
         alike = [path_of(steps) for steps, found in columns.items() if found in (kind, "either")]
-        option = "--column" if kind == "text" else "--score-column"
+        option = option or ("--column" if kind == "text" else "--score-column")
         raise GhirbalError(
             f"{file} has no column {path!r}. Name one with {option}, or --exclude the file. "
             + suggestion(path, alike[:30])

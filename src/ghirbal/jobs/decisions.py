@@ -17,6 +17,7 @@ from ghirbal.run.tally import Figures, candidates, examples
 if TYPE_CHECKING:
     from ghirbal.filter.assess import Assessment
 
+_NOTHING_LEFT = ("boilerplate", "too_little_arabic")
 _BINS = 40
 _EXCERPT = 400  # characters: enough to see what kind of page it is
 
@@ -41,7 +42,7 @@ def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
 
 def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
     made = {rule.decision: rule.checks for rule in settings.rules}
-    counts = judged.counts()
+    counts, documents = judged.counts(), judged.documents
     texts, chance = arrays.utf8(batch.fields[0].values), batch.draw()
 
     def example(row: int) -> Figures:
@@ -49,6 +50,8 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
         start = texts.starts[row]
         head = texts.data[start : min(texts.stops[row], start + 4 * _EXCERPT + 4)].tobytes()
         text = judged.repairs[row][0] if row in judged.repairs else head.decode(errors="replace")
+        if documents.edited:  # What was judged, unless that is next to nothing.
+            text = documents.text(row) if decision not in _NOTHING_LEFT else documents.shown(row)
         reasons = [
             {
                 "label": check.label,

@@ -15,6 +15,8 @@ from ghirbal.run.tally import EXAMPLES, Figures, candidates, examples, merge
 
 # By index into a field's values: the repaired text, and the findings.
 Found = Mapping[int, tuple[str, list[Finding]]]
+# For a value's index and a part of its text: that part as a report may show it.
+Shown = Callable[[int, str], str]
 
 # An example is the finding with this many characters on each side, and no longer than a long line.
 _CONTEXT = 40
@@ -65,7 +67,9 @@ class Evidence:
     def note(self, beside_rows: Figures) -> None:
         merge(self._unread, beside_rows)
 
-    def add(self, field: Field, found: Found, *, undecodable: Sequence[int] = ()) -> None:
+    def add(
+        self, field: Field, found: Found, *, undecodable: Sequence[int] = (), shown: Shown | None = None
+    ) -> None:
         if len(undecodable):
             cause = (
                 f"{path_of(field.steps)} is not valid Unicode, so it was not examined. Mend it at its source"
@@ -92,7 +96,9 @@ class Evidence:
             "damaged_fields": len(damaged),
             "damaged_rows": len(set(field.owners[list(damaged)].tolist())),
             "shaped_and_reordered": len(shaped & reordered),
-            "rules": {rule: self._rule(rule, field, found, hits, text_of) for rule, hits in by_rule.items()},
+            "rules": {
+                rule: self._rule(rule, field, found, hits, text_of, shown) for rule, hits in by_rule.items()
+            },
         }
         path = path_of(field.steps)
         self._columns[path] = merge(self._columns[path], column) if path in self._columns else column
@@ -114,7 +120,13 @@ class Evidence:
         )
 
     def _rule(
-        self, rule: str, field: Field, found: Found, hits: _Hits, text_of: Callable[[int], str]
+        self,
+        rule: str,
+        field: Field,
+        found: Found,
+        hits: _Hits,
+        text_of: Callable[[int], str],
+        shown: Shown | None,
     ) -> Figures:
         indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
@@ -127,7 +139,10 @@ class Evidence:
 
         def example(place: int) -> Figures:
             index = int(indices[place])
-            return batch.place(owners[place]) | _excerpt(text_of(index), hits.first[index], found[index][1])
+            excerpt = _excerpt(text_of(index), hits.first[index], found[index][1])
+            if shown:
+                excerpt |= {key: excerpt[key] and shown(index, excerpt[key]) for key in ("before", "after")}
+            return batch.place(owners[place]) | excerpt
 
         return {
             "rows": len(owning),

@@ -28,7 +28,7 @@ class Verdict:
     decision: str
     keep: bool
     signals: dict[str, float | None]  # None: there is no such score, or the scorer abstained.
-    text: str | None  # As it was judged: repaired, where the preset repairs.
+    text: str | None  # As it was judged: repaired, stripped and masked as the settings say.
     findings: tuple[Finding, ...]  # Those whose `repair` is None are still in `text`.
     failed: tuple[str, ...]  # The signals on the wrong side of their thresholds.
     clues: tuple[Clue, ...] = ()  # The terms behind the decision.
@@ -38,9 +38,9 @@ class Verdict:
 class Sifted:
     """A table in two parts. Unpacks as `kept, dropped`."""
 
-    kept: pa.Table  # With repaired text.
+    kept: pa.Table  # With their text as it was judged.
     dropped: pa.Table  # As they came, plus the column `ghirbal_decision`.
-    texts: pa.ChunkedArray  # Every input row's text, repaired.
+    texts: pa.ChunkedArray  # Every input row's text, likewise.
     assessment: Assessment
 
     @property
@@ -91,7 +91,7 @@ def judge(
     loaded = _settings(preset, config, settings, rules)
     columns = {name: pa.array([row[name]]) for name in loaded.columns if name in row} if row else None
     result = assess(arrays.encode([text or ""]), loaded, scores, resolved(scorer), columns=columns)
-    text, findings = result.found.get(0, (text, []))
+    text, findings = result.documents.new_texts().get(0, text), result.found.get(0, ("", []))[1]
     values = {name: column.item() for name, column in result.signals.items()}
     return Verdict(
         decision=result.names[result.decisions[0]],
@@ -127,7 +127,7 @@ def sift(
     columns = {name: table.column(_place(table, name)) for name in loaded.columns}
     result = assess(table.column(place), loaded, scores, resolved(scorer), columns=columns)
 
-    texts = arrays.replace(table.column(place), {row: text for row, (text, _) in result.repairs.items()})
+    texts = arrays.replace(table.column(place), result.documents.new_texts())
     repaired = table.set_column(place, table.field(place), texts)
     dropped = arrays.take_rows(
         arrays.with_column(table, DECISION_COLUMN, result.decision_column()), ~result.keep

@@ -11,6 +11,7 @@ from ghirbal.formats.base import Columns, Field
 from ghirbal.jobs.text_column import TextColumn, joined
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.screen import Found, examine
+from ghirbal.web.edit import Edited, edit, new_texts
 
 
 class Part(NamedTuple):
@@ -20,19 +21,23 @@ class Part(NamedTuple):
     found: Found
     repairs: Found
     undecodable: list[int]
+    edited: Edited | None = None  # Where lines are removed or contacts masked.
+
+    def new_texts(self, rows: np.ndarray) -> dict[int, str]:
+        """The values that changed, of the masked rows."""
+        return new_texts(self.repairs, self.edited, rows[self.field.owners])
 
 
 def read_joined(
-    block: Placed, column: TextColumn, others: Columns, *, repair: bool
+    block: Placed, column: TextColumn, others: Columns, *, repair: bool, mask: bool
 ) -> tuple[Rows, list[Part]]:
     """A batch whose fields are each row's joined and repaired text, and then the `others`."""
     batch = column.parts(block)
-    parts = [_part(field, repair) for field in batch.fields]
+    parts = [_part(field, repair, mask) for field in batch.fields]
+    every = np.ones(len(batch.rows), bool)
     repaired = [
-        field._replace(
-            values=arrays.whole(arrays.replace(field.values, {at: text for at, (text, _) in repairs.items()}))
-        )
-        for field, _, repairs, _ in parts
+        part.field._replace(values=arrays.whole(arrays.replace(part.field.values, part.new_texts(every))))
+        for part in parts
     ]
     owners = np.arange(len(batch.rows))
     fields = [Field((", ".join(column.names),), joined(repaired, len(owners)), owners)]
@@ -44,7 +49,9 @@ def read_joined(
     return replace(batch, fields=fields), parts
 
 
-def _part(field: Field, repair: bool) -> Part:
+def _part(field: Field, repair: bool, mask: bool) -> Part:
     examined = examine(field.values)
     found, repairs = (examined.found, examined.repaired) if repair else ({}, {})
-    return Part(field, found, repairs, examined.undecodable)
+    texts = {at: text for at, (text, _) in repairs.items()}
+    edited = edit(arrays.utf8(field.values), texts, remove=False, mask=True) if mask else None
+    return Part(field, found, repairs, examined.undecodable, edited)

@@ -8,7 +8,7 @@ import htpy as h
 
 from ghirbal.damage import RULES
 from ghirbal.decisions import KEPT
-from ghirbal.report import duplicates, html, wording
+from ghirbal.report import duplicates, html, pages, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
@@ -33,6 +33,7 @@ def render(report: Result) -> str:
     elif isinstance(report, Report) and report.command in ("clean", "dedup"):
         sections += [
             _decisions(report),
+            pages.sections(report),
             duplicates.section(report.duplicates) if report.duplicates else None,
             _signals(report),
             _dropped(report),

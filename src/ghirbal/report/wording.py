@@ -8,6 +8,8 @@ from ghirbal.report.text import counted, percent
 
 _SOURCES = {"score_column": "the score column", "builtin": "the built-in scorer", "scorer": "--scorer"}
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
+# Nearly every page of a raw crawl has boilerplate, and under one extracted document in a hundred.
+_RAW_CRAWL = 0.25
 _NAMED = 5  # files in one sentence
 
 
@@ -65,7 +67,7 @@ def notes(report: Result) -> list[str]:
         by_rule = ", ".join(f"{rule} in {counted(rows, 'row')}" for rule, rows in report.unrepaired.items())
         said.append(f"Damage that has no repair: {by_rule}.")
     if isinstance(report, Report):
-        said += _of_decisions(report)
+        said += _of_pages(report) + _of_decisions(report)
     return said
 
 
@@ -92,6 +94,38 @@ def _how(way: dict[str, Any], report: Result) -> str:
     if way.get("lines") is False:
         said.append("one document a file (for one a line, pass --lines)")
     return ", ".join(said)
+
+
+def _of_pages(report: Report) -> list[str]:
+    said, pages = [], report.pages
+    if "removed_lines" in pages:
+        share = percent(pages["removed_bytes"], pages["removed_bytes"] + pages["kept_bytes"])
+        said.append(
+            f"Boilerplate: {counted(pages['removed_lines'], 'line')} removed from "
+            f"{counted(pages['stripped_rows'], 'kept page')}, {share} of the kept pages' bytes."
+        )
+    if alone := pages.get("rows_without_site"):
+        said.append(
+            f"With no address, {counted(alone, 'row')} lost only what a page alone shows to be boilerplate. "
+            "To use what each site repeats too, give a column `url`, or name one with --url-column."
+        )
+    if joined := pages.get("joined_rows"):
+        said.append(f"No lines were removed from {counted(joined, 'row')} with several texts, as a chat has.")
+    if any(masked := [pages.get("masked", {}).get(name, 0) for name in ("[EMAIL]", "[PHONE]")]):
+        said.append(
+            f"Masked in kept rows: {masked[0]:,} e-mail address{'es' * (masked[0] != 1)} and "
+            f"{counted(masked[1], 'phone number')}."
+        )
+    if report.settings.get("mask"):
+        said.append("changes/ and dropped/ hold the original texts, with their contact details.")
+    if (raw := pages.get("raw")) and raw["rows"] > _RAW_CRAWL * report.rows:
+        share = percent(raw["boilerplate_words"], raw["boilerplate_words"] + raw["article_words"])
+        said.append(
+            f"This looks like a raw crawl: menus and other boilerplate are about {share} of the words in "
+            f"{counted(raw['rows'], 'row')}. `--preset web` would remove those lines, drop duplicates, and "
+            "mask e-mail addresses and phone numbers."
+        )
+    return said
 
 
 def _of_decisions(report: Report) -> list[str]:

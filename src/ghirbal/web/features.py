@@ -88,6 +88,12 @@ def words_of(counts: np.ndarray, lines: Lines) -> np.ndarray:
     return np.maximum(words, words * (lines.stops - lines.starts) // HEAD)
 
 
+def web_words(counts: np.ndarray) -> np.ndarray:
+    """How many of each line's words are of the kinds that furniture has."""
+    first, last = FEATURES.index("navigation words"), FEATURES.index("error words")
+    return sum((counts[:, column] for column in range(first, last + 1)), np.zeros(len(counts), np.uint8))
+
+
 def word_key(letters: list[int]) -> int:
     key = 0
     for letter in letters:

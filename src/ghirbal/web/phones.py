@@ -33,14 +33,16 @@ _LABEL = re.compile(
     r"|\b(?:tel|tél|telephone|phone|mob|mobile|gsm|fax|whatsapp|call)(?![a-z]))(?P<between>[^\d.؟!]{0,28}|\.\W*)\Z",
     re.IGNORECASE,
 )
+# The rest of the label's word and short words only, or anything that ends in "number".
+_NOTHING_BETWEEN = re.compile(r"\w*(?:\W+\w{1,3})*\W*|[\s\S]*(?:رقم|رقام|التالي)\W*")
 _OTHER_LABEL = re.compile(
-    r"(?:isbn|issn|iban|doi|ردمك|ردمد|[اآ]يبان|[إا]يداع|الدولي للكتاب)\W*(?:1[03]\W+)?\Z", re.I
+    r"(?:i\.?s\.?b\.?n|issn|iban|doi|ردمك|ردمد|[اآ]يبان|[إا]يداع|الدولي للكتاب)\W*(?:1[03]\W+)?\Z", re.I
 )
 _UNIT = re.compile(
     r"\s*(?:[%٪$€]|(?:ريال|دينار|درهم|جنيه|دولار|لير[ةا]|يورو|[أا]وقية|شيكل|دج\b|ر\.س|د\.[كعإا]))"
 )
-_YEAR = r"(?:1[349]|20)\d\d"
-_DATE = re.compile(rf"\d\d?(\W+)\d\d?\1{_YEAR}(?!\d)|{_YEAR}(\W+)\d\d?\2\d\d?(?!\d)|{_YEAR}\W+{_YEAR}\Z")
+_YEAR = r"(?:1[3-9]|20)\d\d"
+_DATE = re.compile(rf"\d\d?\W+\d\d?\W+{_YEAR}(?!\d)|{_YEAR}\W+\d\d?\W+\d\d?(?!\d)|{_YEAR}\W+{_YEAR}\Z")
 _ISBN = re.compile(r"97[89](?:\W*\d){10}|\d(?:\W\d+){2}\W\d")
 # A part of a code, or of a longer figure.
 _GLUED_BEFORE = re.compile(r"(?:[A-Za-z_]|(?<!\d)\d{1,3}[,:٫٬])\Z")
@@ -102,11 +104,12 @@ def _is_phone(text: str, start: int, end: int, listed: bool) -> bool:
     if _is_other_figure(written, groups) or _OTHER_LABEL.search(before[-25:]):
         return False
     glued = _GLUED_BEFORE.search(before[-5:]) or _GLUED_AFTER.match(text, end)
-    if not glued and any(map(_speaks_for_itself, readings)):
+    orders = [groups, groups[::-1]] if len(digits) >= 10 and len(groups) <= 4 else [groups]
+    if not glued and any(_is_grouped_as_dialled(one) and _speaks_for_itself("".join(one)) for one in orders):
         return True
-    if not (label := _LABEL.search(before)) and not listed:
+    if not (label := _LABEL.search(before)) and (glued or not listed):
         return False
-    direct = label is not None and not re.search(r"\w{4}", re.sub(r"^\w+|ال?رقم", "", label["between"]))
+    direct = label is not None and _NOTHING_BETWEEN.fullmatch(label["between"]) is not None
     if digits.endswith("000") and not (direct and ":" in before[-4:]):
         return False  # "The phone sold 25000000."
     known = any(_pattern("national").fullmatch(reading) for reading in readings)
@@ -115,18 +118,39 @@ def _is_phone(text: str, start: int, end: int, listed: bool) -> bool:
 
 
 def _is_other_figure(written: str, groups: list[str]) -> bool:
-    """An ISBN, a decimal, a span of hours, or numbers that count up as those of verses and pages do."""
+    """An ISBN, a decimal, a sum, the number of a decree, or numbers that count up as those of verses do."""
     gaps = set(_GROUP.split(written)[1:-1])
+    if any("." in gap for gap in gaps):
+        # As the Maghreb writes them: 06.50.12.34.56, 0550.12.34.56 or 22.345.678 after a label.
+        return gaps != {"."} or len(groups) == 2 or min(map(len, groups)) == 1 or _is_sum(groups)
+    if any("/" in gap for gap in gaps):  # Only a code stands before a slash.
+        return len(groups) > 3 or max(map(len, groups)) < 6
     counts_up = len(groups) > 2 and all(int(b) - int(a) == 1 for a, b in pairwise(groups))
-    dotted = "." in gaps and (len(gaps) > 1 or len(groups) == 2 or max(map(len, groups)) == 1)
-    return bool(counts_up or dotted or _ISBN.fullmatch(written))
+    return counts_up or _ISBN.fullmatch(written) is not None
+
+
+def _is_sum(groups: list[str]) -> bool:
+    """Whether it is grouped in thousands, either way round, and too long for a number without a code."""
+    return len(groups) > 2 and sum(len(group) == 3 for group in groups) > 2
+
+
+def _is_grouped_as_dialled(groups: list[str]) -> bool:
+    """A country's code is not cut, and a digit stands alone only as an area's code after it."""
+    if len(groups) > 1 and not groups[0].startswith("0") and len(groups[0]) > 3:
+        return False
+    if sum(map(len, groups)) < 9 and len(groups) == 2 and re.fullmatch(r"\d{4}", groups[1]):
+        return False  # As a standard and its year are written.
+    alone = [place for place, group in enumerate(groups) if len(group) == 1]
+    has_code = not groups[0].startswith("0") or groups[0].startswith("00")
+    return not alone or (has_code and set(alone) <= {1, 2} and len(groups) > alone[-1] + 1)
 
 
 def _speaks_for_itself(digits: str) -> bool:
     """Whether these digits are a phone number with no label: they start with 0, or a country's code."""
     if digits.startswith("00"):
         return _is_international(digits[2:], strictly=True)
-    return _pattern("dialled").fullmatch(digits) is not None
+    is_round = digits.endswith("000") and not digits.startswith("0")
+    return len(digits) > FEWEST_DIGITS and not is_round and _pattern("dialled").fullmatch(digits) is not None
 
 
 @lru_cache(1 << 12)
@@ -148,8 +172,10 @@ def _pattern(form: str) -> re.Pattern[str]:
         known: Any = phonenumbers.PhoneMetadata.metadata_for_region(country)
         kinds = [known.mobile, known.fixed_line, known.toll_free, known.shared_cost, known.uan]
         numbers = "|".join(filter(None, (kind and kind.national_number_pattern for kind in kinds)))
-        prefixes = "|".join(filter(None, [known.national_prefix, f"{known.country_code}0?"]))
-        patterns.append(f"(?:{prefixes})(?:{numbers})" if form == "dialled" else numbers)
+        # With neither a plus nor zeros before the code, any long figure might be a fixed line.
+        dialled = [f"{known.country_code}0?(?:{known.mobile.national_number_pattern})"]
+        dialled += [f"{known.national_prefix}(?:{numbers})"] * bool(known.national_prefix)
+        patterns += dialled if form == "dialled" else [numbers]
     return re.compile("|".join(patterns))
 
 

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 SAMPLE = 64
 # Records have one size, so a page's lines travel in parts of this many.
 PART = 16
-PAGES = np.dtype([("site", "<u8"), ("id", "<u8"), ("identity", "<u4")])
+PAGES = np.dtype([("site", "<u8"), ("id", "<i8"), ("identity", "<u4")])
 PARTS = np.dtype([*PAGES.descr, ("lines", "<u2"), ("first", "<u2"), ("keys", "<u4", PART)])
 ANSWERS = np.dtype(
-    [("id", "<u8"), ("lines", "<u2"), ("first", "<u2"), ("pages", "u1"), ("repeats", "u1", PART)]
+    [("id", "<i8"), ("lines", "<u2"), ("first", "<u2"), ("pages", "u1"), ("repeats", "u1", PART)]
 )
 _COUNTED = np.dtype([("key", "<u8"), ("page", "<u4"), ("count", "<u4")])
 
@@ -36,13 +36,16 @@ class SiteEvidence(NamedTuple):
     repeats: np.ndarray
 
 
+def site_keys(names: list[str]) -> np.ndarray:
+    return np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<u8")
+
+
 def summarise(lines: Lines, sites: "Names", ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The `PAGES` and the `PARTS` of the pages that have a site and more than one line."""
-    keys = b"".join(blake2b(name.encode(), digest_size=8).digest() for name in sites.names)
     sizes = np.diff(lines.firsts)
     rows = np.flatnonzero(np.array(list(map(bool, sites.names)), bool)[sites.codes] & (sizes > 1))
     pages, parts = np.zeros(len(rows), PAGES), np.zeros((-(-sizes[rows] // PART)).sum(), PARTS)
-    pages["site"], pages["id"] = np.frombuffer(keys, "<u8")[sites.codes[rows]], ids[rows]
+    pages["site"], pages["id"] = site_keys(sites.names)[sites.codes[rows]], ids[rows]
     _summarise(*lines, rows, pages, parts)
     return pages, parts
 
@@ -69,7 +72,7 @@ def evidence(answers: np.ndarray, lines: Lines, ids: np.ndarray) -> SiteEvidence
     """`answers` are sorted by id. A page has none if its site has no other, or a repair changed its lines."""
     found = SiteEvidence(np.zeros(len(lines.keys), np.uint8), np.zeros(len(lines.keys), np.uint8))
     if len(ids):
-        _spread(answers, ids.astype(np.uint64), lines.firsts, *found)
+        _spread(answers, ids, lines.firsts, *found)
     return found
 
 

@@ -1,0 +1,80 @@
+import pyarrow as pa
+import pytest
+from support import pages
+from support.filtering import DEMO, NEWS, NO_SCORER
+from support.labels import shaped
+from support.pages import LISTING, TITLE, page
+
+import ghirbal
+
+KINDS = {name: getattr(pages, name) for name in ("VERSE", "RECIPE", "DIALOGUE", "CODE", "HADITH")}
+
+
+def web(text, **settings):
+    return ghirbal.judge(text, preset="web", settings=NO_SCORER | settings)
+
+
+@pytest.mark.parametrize("body", [[NEWS], *KINDS.values()], ids=["news", *KINDS])
+def test_a_page_keeps_its_title_and_its_text_and_nothing_else(body):
+    assert web(page(body)).text == "\n".join([TITLE, *body])
+
+
+@pytest.mark.parametrize("body", KINDS.values(), ids=KINDS)
+def test_a_text_with_no_furniture_stays_to_the_byte(body):
+    text = "\n" + "\r\n\r\n".join(body) + "\n"
+    assert web(text).text == text
+
+
+def test_a_refrain_of_short_verses_is_no_menu():
+    text = "\n".join(line for verse in pages.VERSE for line in (verse.split()[0], "يا ليل"))
+    assert web(text).text == text
+
+
+def test_default_removes_nothing_and_each_setting_works_alone():
+    text = page([NEWS + " هاتف: 0501234567"])
+    assert ghirbal.judge(text).text == text
+    assert ghirbal.judge(text, settings={"mask": True}).text == text.replace("0501234567", "[PHONE]")
+    assert web(text, mask=False).text == f"{TITLE}\n{NEWS} هاتف: 0501234567"
+
+
+def test_a_page_is_repaired_before_its_lines_are_judged():
+    for damaged in (page([NEWS]).encode().decode("latin-1"), page([shaped(NEWS)])):
+        assert web(damaged).text == f"{TITLE}\n{NEWS}"
+
+
+def test_what_remains_is_what_is_judged():
+    persian_menu = page([NEWS]).replace("رياضة", "\n".join(["ورزش و گردشگری", "پیوندها", "گزارش ویژه"] * 9))
+    assert not ghirbal.judge(persian_menu).keep
+    assert web(persian_menu).decision == "kept"
+    lost_footer = page([NEWS]) + "\n???? ?????? ???????" * 12
+    assert ghirbal.judge(lost_footer).decision == "damaged"
+    assert (web(lost_footer).decision, web(lost_footer).findings) == ("kept", ())
+
+
+@pytest.mark.parametrize("preset", ["default", "web"])
+@pytest.mark.parametrize(
+    ("text", "decision"),
+    [
+        (LISTING, "boilerplate"),
+        (page(["الصفحة غير موجودة", "جرب البحث أو عد إلى الصفحة الرئيسية"], "خطأ 404"), "boilerplate"),
+        (f"<!DOCTYPE html>\n<html><body><p>{NEWS * 9}</p></body></html>", "boilerplate"),
+        (f'<div class="post"><p>{NEWS}</p></div>\n', "boilerplate"),
+        (NEWS + '<a href="/news/local/1" class="link">خبر</a>' * 20, "boilerplate"),
+        (f"{NEWS} يبدأ الوسم <p> الفقرة وينهيها </p> هكذا.", "kept"),
+        (NEWS + "\n```\n" + '<li class="item"></li>' * 15 + "\n```", "kept"),
+        (page([NEWS]), "kept"),
+        (DEMO["short-caption"], "too_little_arabic"),
+    ],
+    ids=range(9),
+)
+def test_pages_with_no_article(preset, text, decision):
+    assert ghirbal.judge(text, preset=preset, settings=NO_SCORER).decision == decision
+
+
+def test_sift_agrees_with_judge_and_drops_rows_as_they_came():
+    texts = [page([NEWS]), None, LISTING, "", NEWS + " a@example.org", page(pages.VERSE)]
+    sifted = ghirbal.sift(pa.table({"text": texts}), preset="web", settings=NO_SCORER)
+    assert sifted.texts.to_pylist() == [web(text).text for text in texts]
+    assert sifted.decisions.to_pylist() == [web(text).decision for text in texts]
+    assert sifted.dropped["text"].to_pylist() == [None, LISTING, ""]
+    assert ghirbal.sift(pa.table({"text": pa.array([], pa.string())}), preset="web").kept.num_rows == 0
