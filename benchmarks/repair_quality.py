@@ -1,35 +1,29 @@
-"""How much damage `repair` undoes exactly, and how much clean text it changes.
+"""How much of the damage that the usual tools make `repair` undoes exactly.
 
-    python benchmarks/repair_quality.py CORPUS [--damage FOLDER] [--bidi FOLDER ...] [--show N]
+    python benchmarks/repair_quality.py CORPUS... [--damage FOLDER] [--bidi FOLDER ...] [--show N]
 
-The shipped tables have seen the whole corpus, so this splits it in three by repository, builds tables on
-two parts and measures on the third, in turn. Lines are damaged with
-arabic_reshaper and python-bidi. Older versions of python-bidi reorder differently. To measure one, run
-`pip install --target FOLDER python-bidi==0.6.6` and pass `--bidi FOLDER`.
+Lines of the first CORPUS are damaged with arabic_reshaper and python-bidi. Older versions of python-bidi
+reorder differently. To measure one, run `pip install --target FOLDER python-bidi==0.6.6` and pass
+`--bidi FOLDER`. A line that is damaged as it was published is left out.
 """
 
 import argparse
-import gzip
 import json
 import os
 import random
 import re
 import subprocess
 import sys
-from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
+from collections import Counter
 from itertools import chain
-from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import held_out
 from arabic_reshaper import ArabicReshaper
 from arabic_reshaper.arabic_reshaper import HARAKAT_RE
 from bidi import get_display
 
 from ghirbal import repair
-from ghirbal.damage import mend, tables
-from ghirbal.damage.build import build
 from ghirbal.damage.characters import ALLAH, FORMS
 from ghirbal.report.visible import visible
 
@@ -51,18 +45,8 @@ json.dump(drawn, sys.stdout)
 """
 
 
-def folds(corpus):
-    """The sources in three parts. A repository stays whole, and so do the sets that share FLORES."""
-    groups = defaultdict(list)
-    for source in json.loads((corpus / "sources.json").read_text("utf-8")):
-        groups["flores" if "flores" in source["source"] else source["repo"]].append(source)
-    ranked = sorted(groups.values(), key=lambda group: -sum(source["bytes"] for source in group))
-    return [[corpus / f"{s['source']}.jsonl.gz" for group in ranked[n::3] for s in group] for n in range(3)]
-
-
 def lines_of(path):
-    with gzip.open(path) as rows:
-        return [line for row in rows for line in json.loads(row)["text"].split("\n") if line.strip()]
+    return [line for text in held_out.texts_of(path) for line in text.split("\n") if line.strip()]
 
 
 def reorder(lines, folder):
@@ -147,43 +131,20 @@ def restored(lines, bidi_folders, show):
         yield measure(f"cp1256 read as {page}", misread, legacy, show)
 
 
-def changed_lines(sources):
-    """Published lines with findings, by rule. Those that hold no form or control are printed, to be read."""
-    changed = Counter()
-    for path in sources:
-        for line in lines_of(path):
-            changed["lines read"] += 1
-            repaired, findings = mend(line)
-            if findings:
-                rules = "+".join(sorted({finding.rule for finding in findings}))
-                rules += ", reported only" * (repaired == line)
-                changed[rules] += 1
-                if FORMS.isdisjoint(line) and rules != "control-residue":
-                    start = near_difference(line, repaired) or max(findings[0].start - 25, 0)
-                    print(f"{path.name}, {rules}: {visible(line[start : start + 90])}", flush=True)
-    return changed
-
-
-def measure_fold(sources, folder, args):
-    tables.use(folder)
+def measure_part(files, args):
     lines = [
         line
-        for path in sources
+        for path in files
+        if path.parent == args.corpus[0]
         for line in lines_of(path)
         if sum(ARABIC_WORD.search(word) is not None for word in line.split()) >= 3
         and FORMS.isdisjoint(line)
         and ALLAH not in line
     ]
     lines = random.Random(0).sample(lines, round(len(lines) * args.share))
+    lines = [line for line in lines if repair(line) == line]
     results = chain(restored(lines, [None, *args.bidi], args.show), spared(lines))
-    counts = {key: n for result in results for key, n in result.items()}
-    return counts, changed_lines(sources)
-
-
-def in_new_process(function, *args):
-    """The rules remember what their tables said, so each set of tables gets a process."""
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(function, *args).result()
+    return {key: n for result in results for key, n in result.items()}
 
 
 def known_answers(folder):
@@ -210,29 +171,20 @@ def known_answers(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    held_out.add_arguments(parser)
     parser.add_argument("--damage", type=Path, help="the folder of cases.jsonl and wild.jsonl")
     parser.add_argument("--bidi", type=Path, action="append", default=[])
     parser.add_argument("--share", type=float, default=0.1, help="the share of lines to damage")
-    parser.add_argument("--tables", type=Path, help="keep the three sets of tables here, and reuse them")
     parser.add_argument("--show", type=int, default=0, help="print N misses of each kind")
     args = parser.parse_args()
 
-    parts = folds(args.corpus)
-    counts, changed = Counter(), Counter()
-    with TemporaryDirectory() as scratch:
-        for number, part in enumerate(parts):
-            folder = (args.tables or Path(scratch)) / str(number)
-            if not folder.exists():
-                in_new_process(build, sorted(p for other in parts if other != part for p in other), folder)
-            more_counts, more_changed = in_new_process(measure_fold, part, folder, args)
-            counts.update(more_counts)
-            changed.update(more_changed)
+    counts = Counter()
+    for part in held_out.measure(measure_part, args):
+        counts.update(part)
     print("   exact  but for the side of tanwin")
     for name in dict.fromkeys(name for name, _ in counts if counts[name, "lines"]):
         exact, wrong, lines = (counts[name, what] for what in ("exact", "wrong", "lines"))
         print(f"{exact / lines:8.2%}  {1 - wrong / lines:8.2%}  of {lines:6}  {name}")
-    print("Published lines with findings:", dict(changed))
     if args.damage:
         known_answers(args.damage)
 

@@ -1,11 +1,10 @@
-"""Mojibake, escapes and lost letters, with the model-written cases of `encoding_cases.jsonl`."""
+"""Mojibake, escapes and lost letters, beyond the single cases of `encoding_cases.jsonl`."""
 
 import codecs
 import html
 import json
 import quopri
 import re
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -21,22 +20,6 @@ UNDEFINED = "[\x81\x8d\x8f\x90\x9d]"
 
 def rules_left(text):
     return {finding.rule for finding in scan(repair(text))}
-
-
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("encoding_cases.jsonl").read_bytes().splitlines()
-]
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_case(case):
-    result = repair(case["input"])
-    holds = {
-        "repair": result.strip() == case["expected"].strip(),
-        "leave": result == case["input"],
-        "report": bool(scan(result)),
-    }
-    assert any(holds[outcome] for outcome in case["must"].split("-or-")), ascii(result)
 
 
 @pytest.mark.parametrize("page", PAGES)

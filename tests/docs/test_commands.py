@@ -61,7 +61,9 @@ SCRIPTS = {
     "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
     "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
     "benchmarks/language_quality.py": ("--sources languages.json", r"\| persian \| 12 \|"),
-    "benchmarks/repair_quality.py": ("--share 0.01 --tables fold-tables", r"100.00% .* shaped"),
+    "benchmarks/repair_quality.py": ("--share 0.01", r"100.00% .* shaped"),
+    "benchmarks/pdf_repair.py": ("", r"\| ghirbal \| 1 \| 100.0% \| 100.0%"),
+    "benchmarks/harm.py": ("", r"\d lines, of which 0 have glyph forms"),
     "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
     "benchmarks/encoder.py": ("", r"The encoder takes"),
     "ghirbal.damage.build": ("-o tables", ""),
@@ -74,6 +76,7 @@ NEEDS = {
     r"mt train|filter_quality|language(_quality|\.build)|build_scorer|encoder": "sklearn",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
+    r"--peer arafix": "arafix",
     r"s3://": "s3fs moto flask",
     RAY: "ray",
 }

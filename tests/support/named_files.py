@@ -1,12 +1,12 @@
 """The files, models and datasets that the manual's commands name, each tiny and of model-written text."""
 
+import gzip
 import json
 import re
 from pathlib import Path
 
 import bidi
 
-from ghirbal.damage import tables
 from support import needs, pages
 from support.files import SHAPED, documents, write
 from support.filtering import DEMO
@@ -66,11 +66,9 @@ def _bidi(folder):
     (folder / "bidi").symlink_to(Path(bidi.__file__).parent)
 
 
-def _fold_tables(folder):
-    """The shipped tables, as those of each fold."""
-    folder.mkdir()
-    for fold in "012":
-        (folder / fold).symlink_to(tables.FOLDER)
+def _pdf_pairs(path):
+    page = {"source": "native-0:1", "style": "plain", "font": "Amiri", "extractor": "pdfminer"}
+    path.write_bytes(gzip.compress(json.dumps(page | {"input": shaped(GOOD), "expected": GOOD}).encode()))
 
 
 def _from_the_clone(path):
@@ -105,7 +103,7 @@ MAKERS = {
     "languages.json": _languages,
     "FOLDER": _known_answers,
     "OLD_BIDI_FOLDER": _bidi,
-    "fold-tables": _fold_tables,
+    "PAIRS": _pdf_pairs,
     "benchmarks": _from_the_clone,
     "examples": _from_the_clone,
     "hub.py": lambda _: _from_the_clone(Path("tests")),

@@ -23,9 +23,13 @@ _HAS_MARK = re.compile(MARK)
 _AT_A_MARK = re.compile(
     f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}| (?={MARK})|(?<={MARK}) (?={_LETTER})){{0,400}}+"
 )
-_PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK})){{0,400}}+")
+# A glyph that its font did not name is mostly a mark here. It stays where it is, and does not end its word.
+_JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1f\xa1-\xaa\xac-\xba\xbc-\u024f]"
+_PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK}|{_JUNK})){{0,400}}+")
+_ALL_JUNK, _AT_MARKS = re.compile(_JUNK), re.compile(f"({MARK}+)")
 _SPLIT = re.compile(f"({_LETTER})")
 _FATHATAN, _SHADDA, _ALEFS = "\u064b", "\u0651", spell("اى")
+_TANWIN = HARAKAT[:3]
 # A letter may carry one of these as well as a vowel.
 _SECOND_MARKS = _SHADDA + "\u0670"
 _TANWIN_AFTER_A_STOP = re.compile(f"(?<=ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
@@ -33,15 +37,17 @@ _TANWIN_AFTER_A_STOP = re.compile(f"(?<=ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
 _TANWIN_FIRST = re.compile(
     rf"({_FATHATAN})(?<![^.،\dA-Za-z].)([^\dA-Za-z]{{2,120}}?ا)(?= ?[\dA-Za-z]|[.،]? *$)"
 )
+_TANWIN_IN_PLACE = re.compile(rf"(?<=ا){_FATHATAN}(?!{_LETTER})|(?<={_LETTER}){_FATHATAN}ا(?!{_LETTER})")
 _TANWIN_EARLY = re.compile(rf"({_FATHATAN})(?:(لا)|({_LETTER})(?=ا))(?!ا?{_LETTER})")
 
 # What a space between two letters costs. One beside a mark is as often false as true.
-_BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -NAT, -5 * NAT, 5 * NAT, 9 * NAT
+_BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -2 * NAT, -5 * NAT, 6 * NAT, 9 * NAT
 # What it costs for a mark to belong to a letter that it does not touch, to have been stored on the side that
 # is not the habit of its line, and to have passed a letter.
-_ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT, 5 * NAT // 2, 3 * NAT
+_ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT // 2, 2 * NAT, 3 * NAT
 # Even vocalised text leaves some letters bare.
-_BARE = 3 * NAT
+_BARE = 5 * NAT
+_A_LINE = 400  # In characters.
 _A_PIECE = 5  # In characters. A vocalised word and its space have nine.
 # In text with few marks, a mark that costs more than this came from another word altogether.
 _FITS = 4 * NAT
@@ -57,13 +63,20 @@ class _Mark(NamedTuple):
 
 
 def is_vocalised(text: str) -> bool:
-    return len(_HAS_MARK.findall(text)) * 6 > len(text)
+    """Whether much of a text is, at least."""
+    marks = len(_HAS_MARK.findall(text))
+    return marks * 6 > len(text) or (marks > 7 and marks * 10 > len(text))
 
 
 def is_in_pieces(line: str) -> bool:
     """Whether a vocalised line has the false spaces of a PDF: no language has words so short."""
     spaces = line.count(" ")
-    return spaces > 3 and len(line) < min(_A_PIECE * spaces, 1000) and is_vocalised(line)
+    return spaces > 3 and len(line) < min(_A_PIECE * spaces, _A_LINE) and is_vocalised(line)
+
+
+def is_loose(line: str) -> bool:
+    """Whether a vocalised line has marks that no letter comes before."""
+    return len(line) < _A_LINE and DETACHED.search(line) is not None and is_vocalised(line)
 
 
 def _marks_cost(key: bytes, at: int, marks: str, vocalised: bool) -> int:
@@ -80,6 +93,8 @@ def _move_cost(mark: _Mark, letter: int, marks_first: bool) -> int | None:
     """What it costs for a mark to belong to a letter, or None if that is too far."""
     if letter < mark.letters:
         cost = _ACROSS_A_SPACE if mark.space_before else _AGAINST_THE_HABIT * marks_first
+        # A mark that starts a word is its first letter's, unless it can only end one.
+        cost += _AGAINST_THE_HABIT * (mark.space_before and not mark.space_after and mark.char not in _TANWIN)
         passed = mark.letters - 1 - letter
     else:
         cost = _ACROSS_A_SPACE * mark.space_after
@@ -104,14 +119,14 @@ def _takes(marks: list[_Mark], done: int, letter: int, marks_first: bool) -> lis
 
 
 def _deal(
-    places: list[tuple[bytes, int]], marks: list[_Mark], vocalised: bool, marks_first: bool
+    places: list[tuple[bytes, int, bool]], marks: list[_Mark], marks_first: bool
 ) -> tuple[int, list[str]] | None:
     """The likeliest marks of each letter, and their cost. None if there are too many for the letters."""
     firsts = [mark for mark in marks if mark.char not in _SECOND_MARKS]
     seconds = [mark for mark in marks if mark.char in _SECOND_MARKS]
     # By how many marks of each kind have been dealt: the lowest cost, and the marks of each letter so far.
     paths: dict[tuple[int, int], tuple[int, list[str]]] = {(0, 0): (0, [])}
-    for letter, (key, at) in enumerate(places):
+    for letter, (key, at, vocalised) in enumerate(places):
         before, paths = paths, {}
         for (first, second), (so_far, dealt) in before.items():
             for one, price in _takes(firsts, first, letter, marks_first):
@@ -138,21 +153,31 @@ def _readings(phrase: str, vocalised: bool) -> list[tuple[int, str]]:
         _Mark(char, number, at + number * len(phrase), " " in gap[:at], " " in gap[at:])
         for number, gap in enumerate(gaps)
         for at, char in enumerate(gap)
-        if char != " "
+        if _HAS_MARK.match(char)
     ]
     if not (letters and marks):
         return [(0, phrase)] * 2
     key = spell("".join(letters))
     prices = [_price(gap) if vocalised or gap else None for gap in gaps]
     spans = list(pairwise([0, *segment.likeliest_cuts(key, prices)[1], len(key)]))
-    places = [(key[start:end], at) for start, end in spans for at in range(end - start)]
+    # A commentary leaves its own words bare, and vocalises those that it quotes.
+    places = [
+        (
+            key[start:end],
+            at,
+            vocalised and sum([start < mark.letters <= end for mark in marks]) * 3 >= end - start,
+        )
+        for start, end in spans
+        for at in range(end - start)
+    ]
+    junk = ["".join(_ALL_JUNK.findall(gap)) for gap in gaps[1:]]
     readings = []
     for marks_first in (False, True):
-        if (dealt := _deal(places, marks, vocalised, marks_first)) is None:
+        if (dealt := _deal(places, marks, marks_first)) is None:
             # The words are still worth having. Each mark stays behind the letter that it follows.
-            own = [gap.replace(" ", "") for gap in gaps]
+            own = ["".join(_HAS_MARK.findall(gap)) for gap in gaps]
             dealt = len(marks) * 2 * _FITS, [own[0] + own[1], *own[2:]]
-        marked = list(map(str.__add__, letters, dealt[1]))
+        marked = list(map("".join, zip(letters, dealt[1], junk, strict=True)))
         readings.append((dealt[0], " ".join(["".join(marked[start:end]) for start, end in spans])))
     return readings
 
@@ -169,6 +194,20 @@ def with_tanwin_last(line: str) -> str:
     return _TANWIN_EARLY.sub(r"\2\3\1", line)
 
 
+def with_runs_turned(line: str) -> str:
+    """pypdf may end a run at each tanwin, and list the runs from the left. No tanwin then ends its word."""
+    runs = line.split(_FATHATAN)
+    if not 1 < len(runs) < 6 or _TANWIN_IN_PLACE.search(line):
+        return line
+    turned = _FATHATAN.join(reversed(runs))
+    return turned if len(_TANWIN_IN_PLACE.findall(turned)) == len(runs) - 1 else line
+
+
+def turned_at_marks(line: str) -> str:
+    """pypdf may end a run at every mark, and list the runs from the left."""
+    return "".join(reversed(_AT_MARKS.split(line)))
+
+
 def attached(line: str) -> str:
     if not is_vocalised(line):
         line = _TANWIN_FIRST.sub(r"\2\1", _TANWIN_AFTER_A_STOP.sub(r"\2\1", line))
@@ -179,15 +218,15 @@ def attached(line: str) -> str:
     return _PHRASE.sub(lambda _: next(chosen), line)
 
 
+def line_cost(line: str) -> int:
+    """What the likeliest words of a line cost, whatever false spaces it has."""
+    parts = (_SPLIT.split(phrase) for phrase in _PHRASE.findall(line))
+    keys = ((spell("".join(some[1::2])), list(map(_price, some[::2]))) for some in parts)
+    return sum([segment.likeliest_cuts(key, prices)[0] for key, prices in keys if key])
+
+
 def backwards_gain(line: str) -> int:
     """How much likelier a line is reversed, where false spaces have cut its words to pieces."""
-    gain = 0
-    for phrase in _PHRASE.findall(line):
-        parts = _SPLIT.split(phrase)
-        if len(key := spell("".join(parts[1::2]))) > 1:
-            prices = list(map(_price, parts[::2]))
-            gain += (
-                segment.likeliest_cuts(key, prices)[0] - segment.likeliest_cuts(key[::-1], prices[::-1])[0]
-            )
+    gain = line_cost(line) - min(line_cost(line[::-1]), line_cost(turned_at_marks(line)))
     # Short pieces can be cut into some words either way, so a small gain is none.
     return gain if abs(gain) > len(line) * NAT // 8 else min(gain, NAT)

@@ -74,6 +74,13 @@ class Document:
             self._cells = [self._opened[number] for number in sorted(self._opened.keys() - self._set_aside)]
         return self._cells
 
+    def every_line(self) -> list[Cell]:
+        """Every cell that is not empty, ASCII or not."""
+        for number, text in enumerate(self._texts):
+            if text and number not in self._opened:
+                self._opened[number], self._cells = Cell(text, number), None
+        return [cell for cell in self.cells() if cell.text]
+
     def doubted(self) -> list[Cell]:
         """The cells in which to look for the faults that have no sign."""
         return self.suspects if self.origin == TYPED else self.cells()

@@ -24,7 +24,7 @@ _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 _NEVER_JOIN_NEXT = spell("اأإآدذرزوؤءةى")
 _MOST_PLACES = 5
 _AFTER_ALLAH = b"", spell("م")
-_NOT = spell("لا")
+_NOT, _AND = spell("لا"), spell("و")
 # For a word that the lexicon lacks, letter statistics are weak unless the swap is plain.
 _UNLISTED = 3 * NAT
 _ALEF, _ALEFS = spell("ا"), re.compile(b"(?<=..)%b{2,}" % spell("ا"))
@@ -111,8 +111,8 @@ def testimony(key: bytes) -> Mapping[Ligature, int]:
     gain = best.gain
     if _ALEFS.search(key) and (plain := language.listed_cost(_ALEFS.sub(_ALEF, key))):
         gain = min(gain, plain + _STRETCHED - language.cost(best.key))
-    if language.known_cost(best.key) is None:
-        gain //= 2
+    if language.listed_cost(best.key) is None and language.listed_cost(best.key.removeprefix(_AND)) is None:
+        gain = gain // 2 if is_no_word(key) else min(gain, _UNLISTED)
     # A rare real word looks like a common one swapped. The bare article is no word, and "not" is a common
     # one.
     if best.key.endswith(_NOT) and len(key) < 4:

@@ -26,12 +26,14 @@ _SIGNS = (
     Sign(HARAKAT, before=(" ",), after=(ARABIC + HARAKAT,), strength=SLIP),
     Sign(HARAKAT, before=(EDGE,), strength=SLIP),
     Sign("\u064b", before=("ا", " ."), strength=SLIP),
+    Sign("\u064b", before=(ARABIC, ARABIC), after=(ARABIC, ARABIC), strength=SLIP),
     Sign(_VOWELS, after=(_VOWELS, ARABIC), strength=SLIP),
 )
 # People put a mark between spaces to show it or as an ornament. Only extractors put one before a word.
 _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
 # No letter has two vowels. People who lean on a key repeat the same one.
 _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
+_TANWIN_INSIDE = re.compile(f"\u064b[{ARABIC}]{{2}}")
 _ANY_MARK = re.compile(MARK)
 # How many detached marks prove the habit. The figures of this proof are counts.
 _FEWEST_MARKS = Proof(3, 2, 1)
@@ -90,7 +92,12 @@ def _marks(document: Document) -> Found:
         is_damaged = (proven and detached > (document.origin == TYPED)) or (
             document.origin == EXTRACTED and detached_marks.is_vocalised(text)
         )
-        mended = detached_marks.attached(text) if is_damaged else text
+        mended = (
+            detached_marks.with_runs_turned(text)
+            if document.is_printed and _TANWIN_INSIDE.search(text)
+            else text
+        )
+        mended = detached_marks.attached(mended) if is_damaged else mended
         if document.origin == EXTRACTED:
             mended = detached_marks.with_tanwin_last(mended)
         if mended != text:

@@ -7,7 +7,16 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ghirbal.damage import detached_marks, direction, joining, language, reorder, stray_form, word_order
+from ghirbal.damage import (
+    detached_marks,
+    direction,
+    joining,
+    language,
+    reorder,
+    split_lines,
+    stray_form,
+    word_order,
+)
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
@@ -50,17 +59,18 @@ _FORWARD_ENDING = re.compile(f"[ةى](?![{RIGHT_TO_LEFT}])")
 _HEAD = 8
 # Words have this many letters on average. With its space, a character costs 1.8 nats in prose, 2.3 in
 # dialect.
-_SHORT_STRINGS, _A_CHARACTER_OF_NOISE = 4.2, 2.9 * NAT
+_SHORT_STRINGS = 4.2
+_NOISE, _NOISE_IN_ONE_LINE = 2.9 * NAT, 3.2 * NAT
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
 
 
 class _Line:
     """The odds of each word of a cell, and what turning it round gains."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, noise: float, is_printed: bool) -> None:
         self.odds: list[int] = []
         self.gain = 0
-        self.is_shaped = self.is_joined = False
+        self.is_shaped = self.is_joined = self.is_loose = False
         if stray_form.FORM.search(text):
             shape = joining.shapes(text)
             forward, backward = joining.directions(shape)
@@ -73,14 +83,14 @@ class _Line:
                 return
             if not stray_form.holds_forms(text):
                 return
-        if detached_marks.is_in_pieces(text):
-            self.gain = detached_marks.backwards_gain(joining.fold(text)) or -1
+        if detached_marks.is_in_pieces(text) or (is_printed and detached_marks.is_loose(text)):
+            self.gain, self.is_loose = detached_marks.backwards_gain(joining.fold(text)) or -1, True
             return
         words = WORD.findall(text)
         if len(words) > _HEAD and not (stray_form.FORM.search(text) or _FORWARD_ENDING.search(text)):
-            # So are most long lines of plain letters, by their first words.
+            # So are most long lines of plain letters, by their first words and their last.
             head = list(map(direction.odds, dict.fromkeys(words[:_HEAD])))
-            if sum(head) >= 3 * _PROOF and min(head) > -WITNESS:
+            if sum(head) >= 3 * _PROOF and min(*head, *map(direction.odds, words[-2:])) > -WITNESS:
                 self.odds, self.gain = head, sum(head) * len(words) // _HEAD
                 return
         self.odds = odds = _odds(words, text)
@@ -101,17 +111,17 @@ class _Line:
                 )
         elif 0 < self.gain < 2 * _PROOF and _WRITTEN_FORWARDS.search(text):
             self.gain = -TURN
-        if self.gain > 0 and not self.is_shaped and _is_no_language(words):
+        if self.gain > 0 and not self.is_shaped and _cost_of_a_character(words) > noise:
             self.gain = -1
 
 
-def _is_no_language(words: list[str]) -> bool:
+def _cost_of_a_character(words: list[str]) -> float:
     """Numerals written in letters, and the noise of OCR, are short strings that read neither way."""
     if len(words) < 2 or sum(map(len, words)) > _SHORT_STRINGS * len(words):
-        return False
+        return 0
     keys = [key for key in map(joining.key_of, words) if key]
     cost = sum([min(language.cost(key), language.cost(key[::-1])) for key in keys])
-    return cost > _A_CHARACTER_OF_NOISE * (sum(map(len, keys)) + len(keys))
+    return cost / (sum(map(len, keys)) + len(keys) or 1)
 
 
 def _odds(words: list[str], line: str) -> list[int]:
@@ -145,8 +155,12 @@ def _turn_stretches(field: str) -> str:
     return apply(field, [(start, end, reorder.to_logical(field[start:end])) for start, end in spans])
 
 
-def _turn_line(text: str, odds: list[int]) -> str:
-    has_correct_words = sum([value for value in odds if value < 0]) < -TURN
+def _turn_line(text: str, line: _Line) -> str:
+    if line.is_loose and not stray_form.FORM.search(text):
+        at_marks = detached_marks.turned_at_marks(text)
+        if detached_marks.line_cost(at_marks) + TURN < detached_marks.line_cost(text[::-1]):
+            return at_marks
+    has_correct_words = sum([value for value in line.odds if value < 0]) < -TURN
     turn: Callable[[str], str] = _turn_stretches if has_correct_words else reorder.to_logical
     if spans := fields(text):
         return apply(text, [(start, end, turn(text[start:end])) for start, end in spans])
@@ -187,7 +201,7 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
     return gain - 2 * _FOR_PUNCTUATION * bool(_PUNCTUATION_FIRST.search(text))
 
 
-def _were_turned_in_place(lines: list[tuple[Cell, _Line, str]]) -> bool:
+def _were_turned_in_place(document: Document, lines: list[tuple[Cell, _Line, str]]) -> bool:
     if any(detached_marks.is_vocalised(cell.text[:1000]) for cell, _, _ in lines[:_HEAD]):
         return False  # Its pieces would pass for short words.
     gain = words = 0
@@ -198,7 +212,8 @@ def _were_turned_in_place(lines: list[tuple[Cell, _Line, str]]) -> bool:
         words += cell.text.count(" ")
         if words > _SAMPLE or gain < -3 * _IN_PLACE_IS_RARE:
             break
-    return gain > _IN_PLACE_IS_RARE
+    # The model misjudges the order of one line of dialect in a hundred by that much.
+    return gain > _IN_PLACE_IS_RARE + WITNESS * (len(lines) == 1 and document.is_arabic())
 
 
 def _findings(cell: Cell, logical: str, evidence: str) -> list[Finding]:
@@ -210,9 +225,25 @@ def _findings(cell: Cell, logical: str, evidence: str) -> list[Finding]:
     return found
 
 
+def _join_pieces(document: Document, damaged: list[Cell]) -> Found:
+    """The first piece of a line becomes the whole of it, and the others become empty."""
+    if not any(" " in cell.text[0] + cell.text[-1] for cell in damaged):
+        return
+    groups = list(split_lines.groups(document.every_line(), set(damaged)))
+    document.came_from(EXTRACTED, sum(map(len, groups)))
+    evidence = "The pieces of one line stand on lines of their own, from left to right."
+    for first, *others in groups:
+        yield (
+            first,
+            _findings(first, reorder.to_logical("".join([cell.text for cell in (first, *others)])), evidence),
+        )
+        for cell in others:
+            yield cell, _findings(cell, "", evidence)
+
+
 def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
-    lines = [(cell, line, _turn_line(cell.text, line.odds)) for cell, line in damaged]
-    if _were_turned_in_place(lines):
+    lines = [(cell, line, _turn_line(cell.text, line)) for cell, line in damaged]
+    if _were_turned_in_place(document, lines):
         document.came_from(EXTRACTED, len(lines))
         # Each word is its own evidence, so the short lines of such a document are read too.
         for cell in document.cells() if document.origin == EXTRACTED else [cell for cell, _ in damaged]:
@@ -221,8 +252,9 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
                 yield cell, _findings(cell, logical, "Words are spelt backwards, each in its right place.")
         return
     document.came_from(DRAWN, sum([len(cell.text) < line.gain for cell, line in damaged]))
+    yield from _join_pieces(document, [cell for cell, _ in damaged])
     for cell, line, logical in lines:
-        if logical != cell.text:
+        if logical != cell.text and REVERSED not in cell.habits:
             evidence = f"The letters read better backwards, with log odds of {line.gain // NAT}."
             if line.is_joined:
                 evidence = f"{line.gain // direction.JOINED} groups of forms join only when read backwards."
@@ -230,11 +262,13 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
 
 
 def find(document: Document) -> Found:
-    lines = {cell: _Line(cell.text) for cell in document.suspects}
+    noise = _NOISE_IN_ONE_LINE if len(document.suspects) == 1 else _NOISE
+    is_page = document.is_printed or document.has_short_lines()
+    lines = {cell: _Line(cell.text, noise, is_page) for cell in document.suspects}
 
     def gain_among(shaped: bool, cell: Cell) -> int:
         if (line := lines.get(cell)) is None:
-            line = lines[cell] = _Line(cell.text)
+            line = lines[cell] = _Line(cell.text, noise, is_page)
         return line.gain if line.is_shaped == shaped else 0
 
     is_sentence = any(len(line.odds) >= _A_SENTENCE and line.gain > WITNESS for line in lines.values())

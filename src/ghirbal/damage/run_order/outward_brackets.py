@@ -21,7 +21,7 @@ SIGNS = (
 _shows_sign = searcher(*SIGNS)
 
 # A pair that faces outwards gains about 15 nats, and one bracket 5.
-_PROOF = Proof(12, 12, 4)
+_PROOF = Proof(12, 10, 4)
 _A_LONE_BRACKET, _A_MOVED_SPACE = 3 * NAT, 2 * NAT
 _DEEPEST = 3
 _PAIRS = "()", "[]", "«»"

@@ -56,7 +56,7 @@ _TWO_SPACES = re.compile(r"[\dA-Za-z]  [^ ]")
 _A_STRAY_SPACE = 3 * NAT
 # Footnotes and typists glue a number to a word too, so a witness has more: those spaces, or punctuation
 # first.
-_TELLTALE = re.compile(rf'^  ?[^ ]|^[.،:"()«»%]|{_TWO_SPACES.pattern}')
+_TELLTALE = re.compile(rf'^  ?[^ ]|^[.،:](?!\d+ [^ ])|^["()«»%]|{_TWO_SPACES.pattern}')
 # On a page, a word that is glued to a hyphen, a bracket or both sides of a number will do.
 _TELLTALE_ON_A_PAGE = re.compile(
     rf'[{ARABIC}]{{2}}(?:[-%] |[()"«][{ARABIC}]|[{ARABIC}][\dA-Za-z]+[{ARABIC}]{{2}})'
@@ -93,8 +93,8 @@ def _is_scrambled(cell: Cell) -> bool:
 
 def _by_words(document: Document, cell: Cell, line: str) -> int:
     """A sentence runs on from line to line, so the words round a line help to show its ends."""
-    before = punctuation.read(document.beside(cell, -1)[-40:]).keys[-1:]
-    after = punctuation.read(document.beside(cell, 1)[:40]).keys[:1]
+    before = punctuation.read(document.beside(cell, -1)[-40:]).keys[-1:] or [language.STOP]
+    after = punctuation.read(document.beside(cell, 1)[:40]).keys[:1] or [language.STOP]
     gain = language.order_gain(before + punctuation.read(line).keys + after)
     return round(gain * _TRUST_IN_WORDS) - _A_LONE_BRACKET * brackets.lone(line)
 
@@ -107,7 +107,13 @@ def _read(document: Document, from_the_left: bool, cell: Cell) -> Reading:
     stop_last, is_glued = stops.with_stop_last(cell)[0], _is_glued(text)
     simpler = max(0, stop_last, *(outward_brackets.read(pair, cell)[0] for pair in ("()", "«»")))
     cost = punctuation.cost(text)
-    readings = swapped_runs.readings(text, from_the_left, document.origin != TYPED, cost - simpler)
+    readings = swapped_runs.readings(
+        text,
+        from_the_left,
+        cost - simpler,
+        is_drawn=document.origin != TYPED,
+        lost_spaces=GAPS in cell.habits,
+    )
     if not readings or _is_scrambled(cell):
         return 0, text
     gain, line = max((_by_words(document, cell, line) - price, line) for price, line in readings)
@@ -130,7 +136,8 @@ def _likeliest_habit(
     sample = witnesses[:: len(witnesses) // _SAMPLE + 1]
     readers = {left: cache(partial(_read, document, left)) for left in (True, False)}
     gains = {left: sum([max(read(cell)[0], 0) for cell in sample]) for left, read in readers.items()}
-    left = gains[True] + _FROM_THE_LEFT * len(sample) // 2 >= gains[False]
+    # Five producers in six draw from the left, but a wrong reordering does more harm than a missed one.
+    left = gains[True] + (NAT if document.is_printed else 2 * NAT) * len(sample) >= gains[False]
     drawn = moved_spaces.readings(document, moved)
     if sum([drawn[cell][0] for cell in sample if cell in drawn]) < gains[left] * _FAIR_MATCH:
         runs = with_habit(document, readers[left], _PROOF[left], witnesses)

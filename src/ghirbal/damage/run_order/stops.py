@@ -53,8 +53,8 @@ def with_stop_last(cell: Cell) -> Reading:
     if stop[:2] == ".." or stop[0] in "،:":
         # People start a line with an ellipsis to go on from the last, and wrap a line before its comma.
         gain = min(gain, WITNESS)
-    elif space or words[-1].isdigit():
-        # A stop and a space may be a bullet, and a word with its count is a row of a list.
+    elif space or words[-1].isdigit() or " " not in words:
+        # A stop and a space may be a bullet, and a word on its own or with its count is a row of a list.
         gain = min(gain, _NEARLY_PROOF)
     return gain, line + cell.text[len(text) :]
 

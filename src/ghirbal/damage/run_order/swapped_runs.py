@@ -62,6 +62,16 @@ def _spaced(line: str) -> tuple[int, str]:
     return punctuation.cost(line) + _STRAY_SPACE * (margin + doubled + glued), line
 
 
+def _respaced(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[int, str]:
+    """A reading of a line that had lost its spaces, so those round its islands are the extractor's own."""
+    pieces = [part.strip(" ") for part in parts]
+    if from_the_left:
+        pieces[1::2] = [reorder.readings(island, mirrored=mirrored)[0] for island in pieces[1::2]]
+        pieces.reverse()
+    line = punctuation.spaced(_GLUED.sub(" ", "".join(pieces)))
+    return punctuation.cost(line), line
+
+
 def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[int, str]:
     """The cost of the likeliest reading of a line's runs and islands, and that reading."""
     islands = [*parts[1::2], ""]
@@ -90,7 +100,9 @@ def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[i
     return best
 
 
-def readings(line: str, from_the_left: bool, is_drawn: bool, as_it_stands: int) -> list[tuple[int, str]]:
+def readings(
+    line: str, from_the_left: bool, as_it_stands: int, *, is_drawn: bool, lost_spaces: bool
+) -> list[tuple[int, str]]:
     """The readings of a line that are worth a look at their words, each with the cost of its punctuation.
 
     Some PDFs draw the runs from the right. Then only the spaces and stops are out of place. `is_drawn`
@@ -103,6 +115,8 @@ def readings(line: str, from_the_left: bool, is_drawn: bool, as_it_stands: int) 
             seen.append(parts)
             for mirrored in (True, False) if from_the_left and brackets.BRACKET.search(line) else (True,):
                 cost, reading = _likeliest(parts, from_the_left, mirrored)
+                if lost_spaces:
+                    cost, reading = min((cost, reading), _respaced(parts, from_the_left, mirrored))
                 # An unusual kind of island must pay its way in punctuation, before any word is asked.
                 if not price or cost + price < min([as_it_stands, *(cost for cost, _ in found)]):
                     found.append((cost + price, reading))

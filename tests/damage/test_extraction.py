@@ -1,0 +1,175 @@
+"""The habits of PDF extractors, beyond the single cases of `extraction_cases.jsonl`."""
+
+import re
+
+import pytest
+from support.damaged import reshape, swap_lam_alef
+
+from ghirbal import repair, scan
+from ghirbal.damage.drawing import drawn
+
+FIRST = "أعلنت وزارة النقل أمس عن خطة جديدة لتطوير شبكة الطرق في المدن الكبيرة"
+SECOND = "وتشمل الخطة إنشاء جسور وأنفاق في المناطق التي تعاني من الازدحام الشديد"
+LAST = "خلال ساعات الصباح."
+VOCALISED = "ذَهَبَ الرَّجُلُ إِلَى السُّوقِ وَرَجَعَ قَبْلَ غُرُوبِ الشَّمْسِ"
+
+
+def page(*lines):
+    return "\n".join([FIRST, SECOND, *lines])
+
+
+def wrapped(text):
+    """As pdftotext gives Arabic lines."""
+    return "\n".join(f"\u202b{line}\u202c" for line in text.split("\n"))
+
+
+def rules(text):
+    return {(finding.rule, finding.repair is not None) for finding in scan(text)}
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        (" عاما15 بعد انتظار دام", "بعد انتظار دام 15 عاما"),
+        (" مدينة12  في2019 وقد بدأ العمل عام", "وقد بدأ العمل عام 2019 في 12 مدينة"),
+        ("، ثم تبدأ المرحلة الثانيةMetro Link", "Metro Link، ثم تبدأ المرحلة الثانية"),
+        (" وقد بدأ العمل عام2019  في12 مدينة", "وقد بدأ العمل عام 2019 في 12 مدينة"),
+        ("." + LAST[:-1], LAST),
+        ("وبدأ العمل فيها عام .1998 ثم توقف", "وبدأ العمل فيها عام 1998. ثم توقف"),
+        ("في المدن )الساحلية( وحدها", "في المدن (الساحلية) وحدها"),
+        ("في المدن) الساحلية( وحدها", "في المدن (الساحلية) وحدها"),
+        ("في مشروع »الطريق الدائري« وحده", "في مشروع «الطريق الدائري» وحده"),
+        (" وافتتح سنة ٥٤٩١ بعد ٢١ عاما\n.من العمل", " وافتتح سنة ١٩٤٥ بعد ١٢ عاما\nمن العمل."),
+    ],
+    ids=ascii,
+)
+def test_what_lies_between_the_words_of_a_page_is_put_back(stored, written):
+    assert repair(page(stored)) == page(written)
+
+
+def test_pdftotext_without_its_controls():
+    stored = "صدر القانون رقم 12بتاريخ 5من رجب 20( 1440مارس ،)2019ونشر في العدد 6754من الجريدة"
+    written = "صدر القانون رقم 12 بتاريخ 5 من رجب 1440 (20 مارس 2019)، ونشر في العدد 6754 من الجريدة"
+    assert repair(stored) == written
+
+
+def test_each_column_of_pdftotext_is_unwrapped():
+    row = "\u202b\u202a1250\u202c\u202c    \u202bعدد الزوار\u202c"
+    assert repair(f"{wrapped(FIRST)}\n{row}") == f"{FIRST}\n1250    عدد الزوار"
+
+
+def test_only_the_words_that_are_backwards_are_turned():
+    def some_backwards(line):
+        return " ".join(word if number % 3 == 1 else word[::-1] for number, word in enumerate(line.split()))
+
+    assert repair(f"{some_backwards(FIRST)}\n{some_backwards(SECOND)}") == page()
+
+
+def test_words_that_are_each_backwards_keep_their_order():
+    assert repair(re.sub(r"\w+", lambda word: word[0][::-1], page())) == page()
+
+
+def test_correct_words_after_a_reversed_run_stay():
+    assert repair(f"{drawn(FIRST)} وقال الوزير") == f"{FIRST} وقال الوزير"
+
+
+@pytest.mark.parametrize("line", ["بدي روح عالسوق بكرا مع رفقاتي", "وش تبغى نسوي اليوم بعد الدوام"])
+def test_a_reversed_line_of_dialect_comes_back(line):
+    assert repair(drawn(line)) == line
+
+
+def test_a_sign_that_may_have_been_its_mirror_image_keeps_a_finding():
+    text = drawn("يجب أن يكون عدد الطلاب ≤ 30 في كل فصل")
+    assert rules(text) == {("visual-order", True), ("visual-order", False)}
+
+
+def test_a_glyph_without_a_name_does_not_cut_a_reversed_line_in_two():
+    line = FIRST.replace("النقل", "الن\0قل").replace("جديدة", "جد\0دة")
+    assert repair(line[::-1]).split()[-3:] == FIRST.split()[-3:]
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("وكان الطر يق طو يلا", "وكان الطريق طويلا"),
+        ("ويقول الخبراء إن المم لكة تحتاج إليها", "ويقول الخبراء إن المملكة تحتاج إليها"),
+        ("ويقول الخبراء إن المملكةتحتاج إليها", "ويقول الخبراء إن المملكة تحتاج إليها"),
+        ("وهي من أكبر الشركات اللكويتية", "وهي من أكبر الشركات الكويتية"),
+        ("ويقول المرش\0حون إنها قديمة", "ويقول المرشحون إنها قديمة"),
+        ("وتعمل الان\u0654ظمة كل يوم", "وتعمل الأنظمة كل يوم"),
+        ("وكان الطريق مزدحما \u064b في المساء", "وكان الطريق مزدحما\u064b في المساء"),
+    ],
+    ids=ascii,
+)
+def test_words_are_mended_in_a_text_that_is_known_to_be_extracted(stored, written):
+    assert repair(wrapped(page(stored))) == page(written)
+
+
+@pytest.mark.parametrize(
+    "slip", ["وكان الطر يق طويلا", "ويقول الخبراء إن المملكةتحتاج إليها", "الشركات اللكويتية"]
+)
+def test_the_same_slip_is_left_in_typed_text(slip):
+    assert scan(f"{FIRST}. {slip}.") == []
+
+
+def test_junk_that_may_stand_for_a_letter_stays_and_is_reported():
+    text = wrapped(page("ووصل الطل\0ب مبكرا"))
+    assert "الطل\0ب" in repair(text)
+    assert ("lost-text", False) in rules(text)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda line: re.sub("(.)([\u064b-\u0652]+)", r" \2\1", line).replace("  ", " "),
+        lambda line: re.sub("([\u064b-\u0652]+)(?=[^ ])", r"\1 ", line),
+    ],
+    ids=["a space and the mark before each letter", "a space after each mark"],
+)
+def test_a_vocalised_line_is_put_together_again(damage):
+    assert repair(wrapped(damage(VOCALISED).strip())) == VOCALISED
+
+
+def test_marks_on_a_line_of_their_own_are_reported():
+    assert ("split-word", False) in rules(f"{FIRST}\n\u064b \u064b\n{SECOND}")
+
+
+def test_a_line_that_pdfminer_cut_at_its_numbers_is_joined():
+    pieces = [drawn("مدينة") + " ", "12", " " + drawn("وقد بدأ العمل في")]
+    stored = "\n\n".join([drawn(FIRST), drawn(SECOND), *pieces])
+    assert repair(stored) == "\n\n".join([FIRST, SECOND, "وقد بدأ العمل في 12 مدينة", "", ""])
+
+
+def test_runs_that_end_at_each_mark_are_put_in_order():
+    stored = "".join(reversed(re.split("([\u064b-\u0652]+)", VOCALISED)))
+    assert repair(page(stored)) == page(VOCALISED)
+
+
+def test_lost_spaces_come_back_without_forms():
+    assert repair(page().replace(" ", "")) == page()
+
+
+def test_only_the_ligatures_that_a_document_shows_are_turned():
+    line = "ويعتمد المشروع على شبكة الانترنيت"
+    assert repair(swap_lam_alef(page("وقال الأمين إن الإدارة تتابع الأعمال", line))).endswith(line)
+
+
+def test_persian_keeps_its_own_yeh():
+    assert repair(reshape("فایل تنظیمات")) == "فایل تنظیمات"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ايب ل يب انظ نح يح مداا يه ايط ما اكج اقسه نج",  # Numerals written in letters.
+        "البيتزا 55ريال\nالمشروبات 15ريال\nالسلطة 20ريال\nالحلويات 30ريال\nالنظافة 8-10",
+        "قال الشاعر في وصف الخيل وقد أحسن في ذلك كل الإحسان3\nوتبعه على ذلك جماعة من المتأخرين4",
+        "»Einführung«, um zu spielen; und dann\n»Okay«, um zu starten",
+        "alert( list[0] ); // 1 (العنصر الأول)\nreturn cache.get(x); // نقرأ النتيجة",
+        "حلو" + "و" * 40,
+        "#اليوم_الوطني #معاكمللنهايةيامنتخب",
+    ],
+    ids=ascii,
+)
+def test_typed_text_that_resembles_a_habit_has_no_findings(text):
+    assert scan(text) == []

@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ghirbal.damage import hashed, language, punctuation, vowels
+from ghirbal.damage.alphabet import spell
+from ghirbal.damage.habit import enough_gain
+from ghirbal.damage.tables import NAT
+
+
+@given(values=st.dictionaries(st.binary(min_size=1, max_size=6), st.integers(0, 255), max_size=60))
+def test_a_hashed_table_gives_back_what_was_written(tmp_path_factory, values):
+    hashed.write(path := tmp_path_factory.mktemp("table") / "table", values)
+    table = hashed.HashedTable(path)
+    assert {key: table.get(key) for key in values} == values
+    assert table.get(b"never written") is None
+
+
+@pytest.mark.parametrize("word", ["دلوقتي", "شلونك", "بزاف", "جمييييييييل", "آلمدرسة", "وبمستشفياتهم"])
+def test_dialect_elongation_ornament_and_affixes_are_known(word):
+    assert language.known_cost(spell(word)) is not None
+    assert language.cost(spell(word)) < language.cost(spell(word[::-1]))
+
+
+def test_words_are_likelier_in_their_order():
+    keys = spell("أعلنت وزارة الصحة عن افتتاح مستشفى جديد").split()
+    assert language.order_gain(keys) > language.order_gain(keys[::-1]) + 10 * NAT
+
+
+def test_punctuation_is_likelier_in_its_place():
+    assert punctuation.cost("المادة (12) من القانون") < punctuation.cost("المادة )12( من القانون")
+
+
+def test_a_letter_is_likelier_with_its_own_vowel():
+    assert vowels.cost(spell("قال"), 0, "\u064e") < vowels.cost(spell("قال"), 0, "\u0652")
+
+
+def test_witnesses_lower_the_gain_that_a_part_needs_and_those_against_raise_it():
+    def needed(*nats):
+        return enough_gain([gain * NAT for gain in nats], proof=20 * NAT, doubt=16 * NAT)
+
+    assert needed(12) is None
+    assert needed(12, 12, 12) is not None
+    assert needed(*[30] * 20) < needed(*[30] * 20, *[-30] * 20) < needed(30, -30)
+    # Among very many sound parts, a few gain by chance.
+    assert needed(12, 12, 12, *[-30] * 3000) is None
