@@ -23,13 +23,15 @@ MAY_IMPORT = {
     "web": "arrays corpus kernels",
     "filter": "arrays damage duplicates kernels screen web",
     "duplicates": "arrays corpus kernels",
+    "site_evidence": "arrays corpus filter web",
     "run": "arrays corpus formats",
     "hub": "arrays formats run",
     "report": "damage formats tokens",
     "lint": "damage formats report",
     "mt": "arrays filter report",
     "integrations": "arrays damage filter mt screen",
-    "jobs": "arrays corpus damage duplicates filter formats hub mt pandas_index report run screen tokens web",
+    "jobs": "arrays corpus damage duplicates filter formats hub mt pandas_index report run screen "
+    "site_evidence tokens web",
     "cli": "damage duplicates filter formats jobs lint mt report tokens",
     "__main__": "cli",
 }

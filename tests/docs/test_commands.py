@@ -65,6 +65,7 @@ SCRIPTS = {
     "benchmarks/pdf_repair.py": ("", r"\| ghirbal \| 1 \| 100.0% \| 100.0%"),
     "benchmarks/harm.py": ("", r"\d lines, of which 0 have glyph forms"),
     "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
+    "benchmarks/site_evidence.py": ("", r"Sites that are one third"),
     "benchmarks/encoder.py": ("", r"The encoder takes"),
     "ghirbal.damage.build": ("-o tables", ""),
     "ghirbal.filter.language.build": ("--sources languages.json -o spelling", ""),
@@ -73,7 +74,7 @@ SCRIPTS = {
 RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
-    r"mt train|filter_quality|language(_quality|\.build)|build_scorer|encoder": "sklearn",
+    r"mt train|filter_quality|language(_quality|\.build)|site_evidence\.py|build_scorer|encoder": "sklearn",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
     r"--peer arafix": "arafix",

@@ -14,6 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add(
         parser, "--preset", "--score-column", "--url-column", "--scorer", "--config", "--set", "--against"
     )
+    parser.add_argument(
+        "--exempt-site",
+        action="append",
+        metavar="DOMAIN",
+        help="judge this site's pages alone, without site evidence (repeatable)",
+    )
     parser.add_argument("--tag", action="store_true", help="keep every row, and add the decision and signals")
     options.add(parser, *options.RUNNING)
 
@@ -32,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         config=args.config,
         settings=args.settings,
         against=args.against,
+        exempt_sites=args.exempt_site,
         tag=args.tag,
         **options.running(args),
     )

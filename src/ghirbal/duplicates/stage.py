@@ -1,6 +1,6 @@
 """Deduplication as a whole-corpus stage. Only documents that may have a duplicate are brought together."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -38,13 +38,18 @@ _KINDS = {
 _SHOWN = 3
 
 
-def stage(summarise: Callable[[Any], Iterable[Records]], similarity: float) -> Stage:
-    """`summarise` gives the `summary` of the rows that take part."""
+def stage(
+    summarise: Callable[[Any], Iterable[Records]], similarity: float, left_out: Sequence[str] = ()
+) -> Stage:
+    """`summarise` gives the `summary` of the rows that take part.
+
+    `left_out` are kinds of record from earlier steps, in the slot of their `id`, for rows that no longer do.
+    """
     steps = (
         Step("buckets", ["bands"], _links),
         Step("links", ["links"], _distinct_links),
         Step("components", ["distinct-links"], _components, whole=True),
-        Step("candidates", ["documents", "members"], _candidates),
+        Step("candidates", ["documents", "members", *left_out], partial(_candidates, left_out=left_out)),
         Step("verdicts", ["candidates"], partial(_verdicts, similarity=similarity)),
     )
     return Stage("duplicates", summarise, steps, _KINDS, [VERDICTS], reads_references=True)
@@ -103,9 +108,11 @@ def _components(partition: Partition) -> Iterator[Records]:
     yield Records("members", records_of(_LINK, id=ids, other=firsts[labels]), hash_slots(ids))
 
 
-def _candidates(partition: Partition) -> Iterator[Records]:
+def _candidates(partition: Partition, left_out: Sequence[str]) -> Iterator[Records]:
     """Send each linked document's signature to where the rest of its component goes."""
     documents, members = partition["documents"], partition["members"]
+    for kind in left_out:
+        members = members[~np.isin(members["id"], partition[kind]["id"])]
     _, places, found = np.intersect1d(documents["id"], members["id"], assume_unique=True, return_indices=True)
     candidates = _taken(documents, places)
     candidates["component"] = members["other"][found]

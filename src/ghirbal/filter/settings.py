@@ -60,6 +60,12 @@ class Settings:
         False, "Drop exact and near duplicates among the rows that would be kept.", card=True, web=True
     )
     dedup_similarity: float = _option(SIMILARITY, "Documents this alike are duplicates.", most=1, card=True)
+    site_evidence: bool = _option(
+        False, "Judge translation and spam with what the [site's other pages](sites.md) show.", web=True
+    )
+    site_chance: float = _option(
+        0.9, "Site evidence drops a page that is this likely to be translated or spam.", most=1
+    )
 
     @cached_property
     def extended(self) -> bool:

@@ -23,7 +23,7 @@ from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
-from ghirbal.jobs import decisions, duplicates, evidence, pages, remembered
+from ghirbal.jobs import decisions, duplicates, evidence, pages, remembered, site_evidence
 from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
@@ -36,6 +36,8 @@ from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
 from ghirbal.screen import examine
+from ghirbal.site_evidence import stage as site_stage
+from ghirbal.site_evidence.places import exemptions
 from ghirbal.web.edit import edit
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
@@ -58,6 +60,7 @@ class CleanJob:
     heavy: bool
     tag: bool
     addresses: pages.AddressColumn
+    exempt_sites: frozenset[str] = frozenset()
     writes = True
 
     def identity(self) -> dict[str, Any]:
@@ -67,6 +70,7 @@ class CleanJob:
             "column": ", ".join(self.column.names) or None,
             "score_column": self.score_column,
             **({"url_column": self.addresses.name} if self.addresses.name else {}),
+            **({"exempt_sites": sorted(self.exempt_sites)} if self.exempt_sites else {}),
             "scorer": self.fingerprint,
             "tag": self.tag,
             "rules": rules_version(),
@@ -116,9 +120,16 @@ class CleanJob:
 
     def stages(self) -> Sequence[Stage]:
         first = self.addresses.stages(self.column) if self.settings.remove_boilerplate else []
-        if not self.settings.dedup:
+        settings, stage = self.settings, None
+        by_site = settings.site_evidence and self.addresses.present
+        if settings.dedup:
+            stage = dedup_stage.stage(
+                self._summarise, settings.dedup_similarity, [site_stage.DROPS] * by_site
+            )
+        if by_site:
+            stage = site_stage.stage(self._summarise, settings.site_chance, tag=self.tag, then=stage)
+        if stage is None:
             return first
-        stage = dedup_stage.stage(self._summarise, self.settings.dedup_similarity)
         return [*first, remembered.carried_by(stage) if self.scorer else stage]
 
     def _summarise(self, block: Placed) -> Iterator[Records]:
@@ -138,6 +149,10 @@ class CleanJob:
             batch, judged, _ = self.judge(block)
             texts, repairs, rows = judged.documents.stored, judged.documents.pending, judged.keep.copy()
             yield from remembered.records(batch.ids, judged) if self.scorer else ()
+            if self.settings.site_evidence:
+                yield from site_evidence.records(batch, judged, self.exempt_sites)
+        if not self.settings.dedup:
+            return
         if changed := [row for row in repairs if rows[row]]:
             rows[changed] = False
             yield from summary(arrays.encode([repairs[row] for row in changed]), batch.ids[changed])
@@ -147,7 +162,11 @@ class CleanJob:
 
     def process(self, block: Placed) -> Outcome:
         batch, judged, parts = self.judge(block)
-        lists, figures, tags = {}, self.column.tally(block), {}
+        lists, figures, tags = {}, self.column.tally(block), dict[str, pa.Array]()
+        if self.settings.site_evidence:
+            verdicts = site_evidence.Verdicts(block, batch)
+            judged, figures["site_evidence"] = verdicts.applied(judged), verdicts.figures(judged)
+            tags |= verdicts.tags() if self.tag else {}
         if self.settings.dedup:
             copies, (_, starts, stops) = duplicates.Duplicates(block, batch), judged.documents.stored
             figures["duplicates"] = copies.figures((stops - starts) * judged.keep, judged.documents.text)
@@ -235,6 +254,7 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
         "column": job.column.reported(tally),
         "score_column": job.score_column,
         **({"url_column": job.addresses.name} if job.addresses.name else {}),
+        **({"exempt_sites": sorted(job.exempt_sites)} if job.exempt_sites else {}),
         "scorer": _name_of(job.scorer),
     }
     return Report(
@@ -243,6 +263,7 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
         repaired_fields=tally.get("repaired_fields", 0),
         duplicates=duplicates.summary(tally.get("duplicates", {})) if job.settings.dedup else None,
         pages=pages.summary(tally.get("pages", {})),
+        site_evidence=site_evidence.summary(tally["site_evidence"]) if "site_evidence" in tally else None,
         tagged=job.tag,
         settings=settings,
         **decisions.summary(tally, job.settings),
@@ -264,6 +285,7 @@ def clean(
     settings: Overrides = None,
     rules: Iterable[Rule] | None = None,
     against: Addresses | None = None,
+    exempt_sites: str | Iterable[str] | None = None,
     tag: bool = False,
     **options: Any,
 ) -> Report:
@@ -271,6 +293,11 @@ def clean(
     request = Request.of(inputs, output, **options)
     loaded = load(preset, config, settings, rules)
     loaded = replace(loaded, dedup=True) if against else loaded
+    exempt = exemptions(exempt_sites)
+    if exempt and not loaded.site_evidence:
+        raise GhirbalError(
+            "--exempt-site is for site evidence. Add --preset web, or --set site_evidence=true."
+        )
     others, judged = request.references(against, TextColumn.named(column))
     spec = portable(scorer) if isinstance(scorer, str | Path) else scorer
     model = resolved(spec)
@@ -280,6 +307,8 @@ def clean(
         None if model is None else getattr(model, "fingerprint", None) or digest(model, "The scorer")
     )
     heavy = getattr(model, "heavy", False)
-    addresses = pages.AddressColumn(url_column, needed=loaded.remove_boilerplate)
-    job = CleanJob(loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag, addresses)
+    addresses = pages.AddressColumn(url_column, needed=loaded.site_evidence or loaded.remove_boilerplate)
+    job = CleanJob(
+        loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag, addresses, exempt
+    )
     return request.execute(job, partial(_report, job), job.column, drops_rows=not tag, against=others)

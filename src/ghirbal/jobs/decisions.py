@@ -66,6 +66,7 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
             "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
             "why": reasons,
             "damage": _unrepaired(judged, row),
+            **({"by_site": True} if made[decision] and not reasons else {}),
         }
 
     shown = {}

@@ -35,7 +35,7 @@ Build = Callable[[Figures, dict[str, Any]], R]
 def rules_version() -> str:
     """Changes with any rule, table or built-in model, so that output of other rules is never mixed in."""
     root, digest = Path(ghirbal.__file__).parent, hashlib.sha256()
-    parts = ("damage", "kernels", "screen", "filter", "duplicates", "web", "data/scorer")
+    parts = ("damage", "kernels", "screen", "filter", "duplicates", "web", "site_evidence", "data/scorer")
     files = (file for part in parts for file in (root / part).rglob("*"))
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts:

@@ -8,7 +8,7 @@ import htpy as h
 
 from ghirbal.damage import RULES
 from ghirbal.decisions import KEPT
-from ghirbal.report import duplicates, html, pages, wording
+from ghirbal.report import duplicates, html, pages, site_evidence, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
@@ -33,6 +33,7 @@ def render(report: Result) -> str:
     elif isinstance(report, Report) and report.command in ("clean", "dedup"):
         sections += [
             _decisions(report),
+            site_evidence.section(report.site_evidence) if report.site_evidence else None,
             pages.sections(report),
             duplicates.section(report.duplicates) if report.duplicates else None,
             _signals(report),
@@ -102,6 +103,7 @@ def _dropped(report: Report) -> h.Node:
             f"(threshold {one['threshold']:g})"
             for one in example["why"]
         )
+        why = "dropped for its site" if example.get("by_site") else why
         damage = [
             (f" · {rule}: ", html.label(evidence)) for rule, evidence in sorted(example["damage"].items())
         ]

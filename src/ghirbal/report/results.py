@@ -65,7 +65,10 @@ class Result:
         }
         # Figures before evidence, for whoever opens the file.
         lists_last = sorted(
-            stored, key=lambda name: name in ("evidence", "signals", "examples", "duplicates", "pages")
+            stored,
+            key=lambda name: (
+                name in ("evidence", "signals", "examples", "duplicates", "pages", "site_evidence")
+            ),
         )
         return {"format": FORMAT, "ghirbal": __version__} | {name: stored[name] for name in lists_last}
 
@@ -80,6 +83,7 @@ class Report(Result):
     repaired_fields: int = field(default=0, repr=False)
     spared_keys: dict[str, int] = field(default_factory=dict, repr=False)
     pages: dict[str, Any] = field(default_factory=dict, repr=False)  # boilerplate, sites and masking
+    site_evidence: dict[str, Any] | None = field(default=None, repr=False)
     duplicates: dict[str, Any] | None = field(default=None, repr=False)
     abstained: int = field(default=0, repr=False)  # rows to which `mt score` gave a null
     tagged: bool = field(default=False, repr=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ghirbal.decisions import KEPT
-from ghirbal.report import duplicates, wording
+from ghirbal.report import duplicates, site_evidence, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent, table
 from ghirbal.report.visible import visible
@@ -22,6 +22,7 @@ def render(report: Result) -> str:
         parts += _audit(report)
     elif isinstance(report, Report) and report.command in ("clean", "dedup"):
         parts += _decisions(report)
+        parts += [site_evidence.terminal(report.site_evidence)] if report.site_evidence else ()
         parts += duplicates.text(report.duplicates) if report.duplicates else ()
     else:
         parts += _evidence(report)

@@ -142,6 +142,10 @@ def _of_decisions(report: Report) -> list[str]:
     if report.tagged:
         repaired = f"; {report.repaired:,} repaired" * (report.command == "clean")
         said.append(f"Every row was written, with its decision and signals as columns{repaired}.")
+    if report.site_evidence and (alone := report.site_evidence["rows_without_site"]):
+        said.append(f"With no address, {counted(alone, 'row')} had no site evidence. See --url-column.")
+    elif report.sample and report.site_evidence:
+        said.append("Sites were judged only by their pages in the sample, so a whole run will drop more.")
     if report.sample and report.duplicates:
         said.append("Rows were compared only within the sample, so a whole run will find more duplicates.")
     said += [

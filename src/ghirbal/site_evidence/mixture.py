@@ -1,0 +1,98 @@
+"""A site as a mixture of sound pages and bad ones, in a share that its pages reveal.
+
+Each page falls in one of a few classes by its own score. A hypothesis about a site is its share of bad pages,
+and how each kind spreads over the classes: publishers differ, so a native site may write much as translators
+do. Bayes' rule weighs every hypothesis on a grid, and gives each page its chance of being bad.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+#: A share of bad pages, and the share of sites that are taken to have it. Most sites are all of one kind.
+SHARES = {0.0: 0.75, 0.1: 0.03, 0.25: 0.02, 0.4: 0.02, 0.6: 0.015, 0.8: 0.015, 0.99: 0.15}
+# Pages are not independent, and the model is rough, so no site counts as more evidence than this many.
+MOST_PAGES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """`sound` and `bad` have a row of class probabilities for each sort of site, with its prior weight."""
+
+    sound: np.ndarray
+    sound_prior: np.ndarray
+    bad: np.ndarray
+    bad_prior: np.ndarray
+
+    @property
+    def classes(self) -> int:
+        return self.sound.shape[1]
+
+    def chances(self, pages: np.ndarray) -> np.ndarray:
+        """From the number of pages by site and class, the chance that such a page is bad."""
+        log_prior, log_likelihood, bad = self._hypotheses
+        weight = MOST_PAGES / np.maximum(pages.sum(axis=1, keepdims=True), MOST_PAGES)
+        log_posterior = log_prior + (weight * pages) @ log_likelihood.T
+        posterior = np.exp(log_posterior - log_posterior.max(axis=1, keepdims=True))
+        return posterior @ bad / posterior.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def _hypotheses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each: its log prior, each class's log probability, and the share of each class that is bad."""
+        shares = np.array(list(SHARES))[:, None, None, None]
+        bad = shares * self.bad[None, None]
+        either = bad + (1 - shares) * self.sound[None, :, None]
+        prior = np.einsum("i,j,k->ijk", list(SHARES.values()), self.sound_prior, self.bad_prior)
+        by_class = (-1, self.classes)
+        return np.log(prior).ravel(), np.log(either).reshape(by_class), (bad / either).reshape(by_class)
+
+
+# Classes for a score of which only the threshold is known.
+PLAIN, DOUBTFUL, FLAGGED = range(3)
+
+
+@cache
+def graded() -> Mixture:
+    """A sound site may have any number of doubtful pages, but few flagged ones. A bad site has many."""
+    doubtful = {0.02: 0.6, 0.1: 0.2, 0.3: 0.1, 0.6: 0.06, 0.9: 0.04}
+    sound = [(1 - share, 0.95 * share, 0.05 * share) for share in doubtful]
+    bad = [(0.25 * (1 - recall), 0.75 * (1 - recall), recall) for recall in (0.4, 0.7, 0.95)]
+    return Mixture(np.array(sound), np.array(list(doubtful.values())), np.array(bad), np.ones(len(bad)))
+
+
+# Classes for the built-in scorer: a text's margin, and the trust that its length has earned it.
+_MARGINS = np.linspace(-0.3, 1.5, 19)
+_TRUST_EDGES, _TRUSTS = (0.62, 0.75, 0.87), np.array([0.56, 0.69, 0.81, 0.93])
+# Round figures for the sources of the reference corpus, each scored by a model that had not seen it.
+# Within a source, margins have a standard deviation of about 0.24 at any length.
+_PAGE_SCALE = 0.24 * 3**0.5 / np.pi
+# The mean and the standard deviation of sources' own means.
+_NATIVE_SITES, _TRANSLATED_SITES = (0.03, 0.19), (1.25, 0.25)
+
+
+def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    return np.searchsorted(_TRUST_EDGES, trust) * (len(_MARGINS) + 1) + np.searchsorted(_MARGINS, margins)
+
+
+@cache
+def by_margin() -> Mixture:
+    native, translated = np.linspace(-0.4, 0.8, 9), np.linspace(0.7, 1.7, 8)
+    return Mixture(
+        _spread(native),
+        _density(native, *_NATIVE_SITES),
+        _spread(translated),
+        _density(translated, *_TRANSLATED_SITES),
+    )
+
+
+def _spread(means: np.ndarray) -> np.ndarray:
+    """Class probabilities for sites of these means: logistic, since margins have heavy tails."""
+    centres = means[:, None, None] * _TRUSTS[:, None]
+    below = 1 / (1 + np.exp((centres - _MARGINS) / _PAGE_SCALE))
+    return np.diff(below, prepend=0, append=1).reshape(len(means), -1)
+
+
+def _density(values: np.ndarray, mean: float, deviation: float) -> np.ndarray:
+    """Of a normal distribution, but for a constant factor."""
+    return np.exp(-(((values - mean) / deviation) ** 2) / 2)
