@@ -227,3 +227,10 @@ class TestInClean:
         texts, settings = [f"{ARTICLE} أيضا", ARTICLE, SHORT, ARTICLE], PLAIN | {"dedup": True}
         assert kept_by(tmp_path, texts, ghirbal.clean, settings=settings, scorer=Scorer()) == [1]
         assert len(seen) == 3
+
+
+@pytest.mark.parametrize(("text", "files"), [(TEXT, 1), ("a few words in another language " * 9, 2)])
+def test_english_notes_are_data_only_beside_a_corpus_that_is_not_arabic(tmp_path, text, files):
+    write(tmp_path / "in/a.jsonl", [{"text": text}] * 3)
+    write(tmp_path / "in/sources.json", b'[{"notes": "where each of the files came from"}]')
+    assert ghirbal.dedup(tmp_path / "in", tmp_path / "out").files == files

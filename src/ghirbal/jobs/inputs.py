@@ -87,7 +87,10 @@ def _is_report(source: Source) -> bool:
 
 def _side_files(sources: list[Source], needs: TextColumn | Selection) -> dict[str, bool]:
     """Small files that have neither the column to read nor Arabic prose, and whether each has any Arabic."""
-    any_script = isinstance(needs, TextColumn) and needs.any_script
+    any_script = isinstance(needs, TextColumn) and needs.any_script and len(sources) > 1
+    if any_script:  # In an Arabic corpus, every command takes the same files.
+        largest = max(sources, key=lambda one: one.size)
+        any_script = not has_prose([block.texts() for block in largest.head()], any_script=False)
     by_folder: dict[str, Counter[str]] = defaultdict(Counter)
     for source in sources:
         by_folder[dirname(source.name)][source.ending] += source.size

@@ -46,9 +46,11 @@ def render(report: Report, kept: Sequence[Kept], source_configs: Mapping[str, Ma
     # `datasets` reads no workbook, and a workbook may have hidden sheets.
     loadable = [file for file in kept if file.splits is not None and file.facts["format"] != "workbook"]
     configs = _configs(loadable, kept, source_configs, added=report.tagged or report.command == "mt score")
+    is_arabic = report.command != "dedup"  # which takes any language
+    language = "language:\n- ar\n" * is_arabic
     parts = [
-        f"---\n{_front_matter(report.rows if report.tagged else report.kept, configs)}---",
-        f"# Arabic corpus, after `ghirbal {report.command}`",
+        f"---\n{language}{_front_matter(report.rows if report.tagged else report.kept, configs)}---",
+        f"# {'Arabic corpus' if is_arabic else 'Corpus'}, after `ghirbal {report.command}`",
         f"{_text(wording.headline(report))} Made with ghirbal {__version__}; "
         "`report.html` shows the evidence.",
     ]
@@ -154,7 +156,7 @@ def _patterns(files: Sequence[Kept], kept: Sequence[Kept]) -> list[str]:
 def _front_matter(rows: int, configs: Sequence[_Config]) -> str:
     power = min(len(str(rows)) - 4, len(_SIZES) - 2)
     size = "n<1K" if power < 0 else f"{_SIZES[power]}<n<{_SIZES[power + 1]}"
-    lines = ["language:", "- ar", "tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
+    lines = ["tags:", "- ghirbal", "size_categories:", f"- {size}", "configs:"]
     # Without configs `datasets` would take drops and reports for training data.
     for config in configs or [_Config("default", "", {"train": [_quoted("kept/nothing/*")]}, {}, False)]:
         lines += [
