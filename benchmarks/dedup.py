@@ -10,6 +10,7 @@ import re
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -79,12 +80,13 @@ def quality(texts, folder):
     )
 
 
-def crawl(path, texts, megabytes):
-    """Half the rows are new, with their words shuffled, and half repeat an earlier one."""
+def crawl(path, texts, megabytes, repeated):
+    """That share of the rows repeats an earlier one. The others are new, with their words shuffled."""
     chance, rows, size = random.Random(0), [], 0
     while size < megabytes * 1e6:
         words = chance.choice(texts).split()
-        rows.append(chance.choice(rows) if len(rows) % 2 else " ".join(chance.sample(words, len(words))))
+        is_copy = rows and chance.random() < repeated
+        rows.append(chance.choice(rows) if is_copy else " ".join(chance.sample(words, len(words))))
         size += len(rows[-1].encode())
     table = pa.table({"id": list(map(str, range(len(rows)))), "text": rows})
     pq.write_table(table, path, compression="zstd", row_group_size=10_000)
@@ -113,16 +115,18 @@ def datatrove(source, output):
     MinhashDedupSignature(output, language="arb_Arab").run(Document(**row) for row in rows)
 
 
-def speed(texts, folder, megabytes, repeats, peers):
-    sizes = {"dedup": megabytes, "rensa": megabytes / 4, "datatrove": megabytes * PEER_SHARE}
-    commands, out = {}, folder / "out"
-    for name in ("dedup", *peers):
-        source = crawl(folder / f"{name}.parquet", texts, sizes[name])
-        peer = [sys.executable, __file__, "--peer", name, source, out]
-        commands[name] = ghirbal("dedup", source, "-o", out) if name == "dedup" else peer
-    best = best_of({name: lambda one=one: timed(one) for name, one in commands.items()}, repeats, out)
+def speed(texts, folder, megabytes, repeated, repeats, peers):
+    out, whole = folder / "out", crawl(folder / "whole.parquet", texts, megabytes, repeated)
+    part = crawl(folder / "part.parquet", texts, megabytes * PEER_SHARE, repeated)
+    runs = {
+        "dedup": (megabytes, ghirbal("dedup", whole, "-o", out)),
+        "rensa": (megabytes, [sys.executable, __file__, "--peer", "rensa", whole, out]),
+        "datatrove": (megabytes * PEER_SHARE, [sys.executable, __file__, "--peer", "datatrove", part, out]),
+    }
+    best = best_of({name: partial(timed, runs[name][1]) for name in ("dedup", *peers)}, repeats, out)
+    print(f"{repeated:.0%} of the rows are copies")
     for name, timing in best.items():
-        rate, ours = sizes[name] / timing.seconds, megabytes / best["dedup"].seconds
+        rate, ours = runs[name][0] / timing.seconds, megabytes / best["dedup"].seconds
         print(f"{name}: {rate:.1f} MB/s, {timing.peak_mb:.0f} MB at most; dedup is {ours / rate:.1f}x")
 
 
@@ -159,6 +163,7 @@ elif __name__ == "__main__":
     parser.add_argument("--only", nargs="+", default=["quality", "speed", "scale"])
     parser.add_argument("--peers", nargs="*", default=["rensa", "datatrove"])
     parser.add_argument("--megabytes", type=float, default=400)
+    parser.add_argument("--repeated", type=float, default=0.5, help="the share of rows that are copies")
     parser.add_argument("--documents", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
@@ -167,6 +172,6 @@ elif __name__ == "__main__":
         if "quality" in args.only:
             quality(corpus, Path(scratch))
         if "speed" in args.only:
-            speed(corpus, Path(scratch), args.megabytes, args.repeats, args.peers)
+            speed(corpus, Path(scratch), args.megabytes, args.repeated, args.repeats, args.peers)
         if "scale" in args.only:
             scale(corpus, Path(scratch), args.documents)

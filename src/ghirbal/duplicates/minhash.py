@@ -8,7 +8,8 @@ from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import mixed
 from ghirbal.duplicates import folding
 from ghirbal.kernels.compiled import entry, stage, u8, u32, u64, unsigned
-from ghirbal.kernels.decode import character_at
+from ghirbal.kernels.decode import DECODER, character_start, decode
+from ghirbal.kernels.records import Scratch, layout
 
 WORDS = 5
 #: With 256, an estimate near 0.75 has a standard error of 0.027. With 128, pages that share 60% of their
@@ -29,13 +30,14 @@ DOCUMENT = np.dtype(
 _BASE = np.uint64(folding.BASE)
 # Words are hashed this many bytes of text at a time, so that a book needs no more memory than a page.
 _BLOCK = 8192
+_SCRATCH = Scratch(layout(decoder=DECODER))
 
 
 def documents(texts: Utf8) -> np.ndarray:
     """A `DOCUMENT` for each text, without its id."""
     found = np.zeros(len(texts.starts), DOCUMENT)
     words, minima = np.zeros(_BLOCK + 4 * WORDS, np.uint64), np.zeros(HASHES, np.uint32)
-    _sign(*texts, folding.table(), multipliers(), words, minima, found)
+    _sign(*texts, folding.table(), multipliers(), _SCRATCH.memory, words, minima, found)
     return found
 
 
@@ -79,25 +81,27 @@ def _sign(
     stops: np.ndarray,
     table: np.ndarray,
     multipliers: np.ndarray,
+    memory: np.ndarray,
     words: np.ndarray,
     minima: np.ndarray,
     found: np.ndarray,
 ) -> None:
+    decoder = memory[0].decoder
     for row in range(len(starts)):
         place, stop = starts[row], stops[row]
         word, digest, held, shingles, fullness = u64(0), u64(0), 0, 0, 0
         for i in range(len(minima)):
             minima[i] = 0xFFFFFFFF
         while place < stop:
-            end = min(place + _BLOCK, stop)
-            while place < end:
-                code, length = character_at(data, place, stop)
-                known, place = table[unsigned(code)], place + length
+            end = character_start(data, place + _BLOCK) if place + _BLOCK < stop else stop
+            size, place = decode(data, place, end, False, decoder)[0], end
+            for i in range(size):
+                known = table[unsigned(decoder.units[unsigned(i)])]
                 word = word * known.times + known.plus
                 fullness += known.weight
                 words[unsigned(held)] = word
                 held += known.ends_word & (word != 0)
-                word = u64(0) if known.ends_word else word
+                word &= u64(known.ends_word) - u64(1)  # A branch here would be mispredicted once a word.
             if place >= stop and word:
                 words[unsigned(held)], held = word, held + 1
             # Each shingle takes the place of its first word, and the last four words start the next block.
@@ -112,9 +116,8 @@ def _sign(
             for i in range(held - count):
                 words[unsigned(i)] = words[unsigned(count + i)]
             held, shingles = held - count, shingles + count
-        if (
-            not shingles
-        ):  # In so few words a mark or a sign may be all the difference, so only a copy matches.
+        # In so few words a mark or a sign may be all the difference, so only a copy matches.
+        if not shingles:
             for place in range(starts[row], stop):
                 digest = digest * _BASE + u64(data[unsigned(place)]) + u64(1)
             words[0] = _mix(digest)

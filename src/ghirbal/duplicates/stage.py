@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of
@@ -73,24 +74,24 @@ def _taken(records: np.ndarray, places: np.ndarray) -> np.ndarray:
 def _links(partition: Partition) -> Iterator[Records]:
     """From each document of a bucket to the first."""
     bands = partition["bands"]
-    order = np.argsort(bands["key"])
-    keys = bands["key"][order]
-    repeated = keys[1:] == keys[:-1]
-    shared = np.append(False, repeated) | np.append(repeated, False) if len(keys) else repeated
-    ids, keys = bands["id"][order[shared]], keys[shared]
-    _, starts, sizes = np.unique(keys, return_index=True, return_counts=True)
-    firsts = np.repeat(np.minimum.reduceat(ids, starts), sizes)
-    links = records_of(_LINK, id=ids[ids != firsts], other=firsts[ids != firsts])
-    yield Records("links", links, hash_slots(links["id"]))
+    bands = _taken(bands, np.argsort(bands["key"]))
+    keys, ids = bands["key"], bands["id"]
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    firsts = np.repeat(np.minimum.reduceat(ids, starts), np.diff(starts, append=len(keys)))
+    later = np.flatnonzero(ids != firsts)
+    yield _distinct("links", records_of(_LINK, id=ids[later], other=firsts[later]))
 
 
 def _distinct_links(partition: Partition) -> Iterator[Records]:
     """Copies meet in every band, and the next step must hold all links at once."""
-    links = partition["links"]
-    links = _taken(links, np.lexsort((links["other"], links["id"])))
-    fresh = np.ones(len(links), bool)
-    fresh[1:] = (np.diff(links["id"]) != 0) | (np.diff(links["other"]) != 0)
-    yield Records("distinct-links", links[fresh], hash_slots(links["id"][fresh]))
+    yield _distinct("distinct-links", partition["links"])
+
+
+def _distinct(kind: str, links: np.ndarray) -> Records:
+    stored = pa.Array.from_buffers(pa.binary(links.itemsize), len(links), [None, pa.py_buffer(links)])
+    unique = stored.unique()
+    links = np.frombuffer(unique.buffers()[1] or b"", _LINK, len(unique))
+    return Records(kind, links, hash_slots(links["id"]))
 
 
 def _components(partition: Partition) -> Iterator[Records]:
@@ -100,7 +101,8 @@ def _components(partition: Partition) -> Iterator[Records]:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    ids = np.union1d(links["id"], links["other"])
+    ids = np.sort(links.view(np.int64))
+    ids = ids[np.append(True, ids[1:] != ids[:-1])]  # np.unique hashes, which takes several times as long.
     ends = tuple(np.searchsorted(ids, links[end]).astype(np.int32) for end in ("id", "other"))
     graph = coo_array((np.ones(len(links), np.bool_), ends), (len(ids), len(ids)))
     labels = connected_components(graph, directed=False)[1]

@@ -33,7 +33,9 @@ class Duplicates:
     def lines(self) -> list[dict[str, Any]]:
         """As `duplicates/` lists them."""
         gone, names = self._verdicts["copies"] == 0, self._batch.names
-        columns = (self._verdicts[name][gone].tolist() for name in ("id", "kept", "similarity"))
+        verdicts = self._verdicts[gone]
+        similarities = verdicts["similarity"].astype(np.float64).round(3)
+        columns = (column.tolist() for column in (verdicts["id"], verdicts["kept"], similarities))
         mask = (1 << ROW_BITS) - 1
         return [
             {
@@ -41,7 +43,7 @@ class Duplicates:
                 "row": own & mask,
                 "kept_file": names[kept >> ROW_BITS],
                 "kept_row": kept & mask,
-                "similarity": round(similarity, 3),
+                "similarity": similarity,
             }
             for own, kept, similarity in zip(*columns, strict=True)
         ]
