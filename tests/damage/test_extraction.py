@@ -130,6 +130,11 @@ def test_a_vocalised_line_is_put_together_again(damage):
     assert repair(wrapped(damage(VOCALISED).strip())) == VOCALISED
 
 
+def test_a_verse_that_was_extracted_whole_stays():
+    verse = "جَاءَ الضَّيْفُ أَوْ هُمْ قَادِمُونَ مِنْ مَدْيَنَ"
+    assert repair(wrapped(page(verse))) == page(verse)
+
+
 def test_marks_on_a_line_of_their_own_are_reported():
     assert ("split-word", False) in rules(f"{FIRST}\n\u064b \u064b\n{SECOND}")
 
@@ -166,6 +171,7 @@ def test_persian_keeps_its_own_yeh():
         "قال الشاعر في وصف الخيل وقد أحسن في ذلك كل الإحسان3\nوتبعه على ذلك جماعة من المتأخرين4",
         "»Einführung«, um zu spielen; und dann\n»Okay«, um zu starten",
         "alert( list[0] ); // 1 (العنصر الأول)\nreturn cache.get(x); // نقرأ النتيجة",
+        '"ترتيب المجموعة الثانية:1- السعودية10 نقاط2- اليابان7 نقاط"',
         "حلو" + "و" * 40,
         "#اليوم_الوطني #معاكمللنهايةيامنتخب",
     ],

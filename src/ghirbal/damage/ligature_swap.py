@@ -31,7 +31,7 @@ _SIGN_TO_LAM = re.compile(
 )
 _WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
-_JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9A-Za-z]")
+_JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
 # Before an alef, a lam has a fatha or nothing.
 _LAM_WITH_A_VOWEL = re.compile("ال\u0651?[\u064c\u064d\u064f\u0650\u0652]")
 _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
@@ -39,7 +39,7 @@ _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
 _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 
 # A finger swaps two given letters once in about 20,000 tries, which is ten nats.
-_PROOF = Proof(12.5, 9, 5)
+_PROOF = Proof(12.5, 12.5, 5)
 # Any of forty other ligatures may fit a slip by chance, until the font has shown one of them.
 _PROOF_OF_OTHERS = Proof(22, 16, 12)
 _PROOF_OF_MORE = 6 * NAT

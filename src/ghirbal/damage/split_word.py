@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ghirbal.damage import detached_marks, language, punctuation
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.cell import REDEALT, Cell
+from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.detached_marks import DETACHED, MARK
 from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
@@ -17,6 +17,7 @@ from ghirbal.damage.memo import remembered
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import EDGE, SLIP, Sign
 from ghirbal.damage.tables import NAT
+from ghirbal.damage.word_gap import GAPS
 
 _NAME = "split-word"
 _MARKS, _SPACES = "detached_marks", "split_words"
@@ -35,7 +36,7 @@ _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
 _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
 _TANWIN_INSIDE = re.compile(f"\u064b[{ARABIC}]{{2}}")
 _ANY_MARK = re.compile(MARK)
-# How many detached marks prove the habit. The figures of this proof are counts.
+# How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
 
@@ -50,6 +51,7 @@ _UNLISTED, _NO_WORD = 2 * NAT, 20 * NAT
 # Words that many people write apart from the next.
 _WRITTEN_APART = set(spell("و ف ب ل ك ال يا ما لا عبد أبو ابو").split())
 _OFTEN_APART = 6 * NAT
+_PERSIAN = re.compile(r"[پچژگک]|ی\b")
 _AND_APART = re.compile(r"\bو [^ي]")
 # Fonts move a yeh away from the tail of the letter before it, to make room for its dots.
 _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
@@ -61,43 +63,60 @@ _WORDS = re.compile(f"[{punctuation.IN_WORD}]+(?: [{punctuation.IN_WORD}]+)+")
 _Gain = Callable[[bytes, bytes], int]
 
 
-def _marks(document: Document) -> Found:
-    marked = [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]
+def _has_loose_marks(cell: Cell) -> bool:
+    """Whether a vocalised line shows that its marks were not kept on their letters."""
+    text = cell.text
+    if not detached_marks.is_vocalised(text):
+        return False
+    if not cell.habits.isdisjoint((REDEALT, REVERSED, GAPS)):
+        return True
+    return bool(DETACHED.search(text) or _TWO_VOWELS.search(text) or detached_marks.is_in_pieces(text))
+
+
+def _are_detached(document: Document, marked: list[Cell]) -> bool:
+    """Whether the marks that no letter comes before are a habit. They may also show the text's origin."""
+    if document.origin != TYPED:
+        # One such line of a page is enough.
+        document.came_from(EXTRACTED, 3 * sum([detached_marks.is_in_pieces(cell.text) for cell in marked]))
+    if document.is_printed:
+        collided = [cell for cell in marked if _TWO_VOWELS.search(cell.text)]
+        document.came_from(EXTRACTED, sum([detached_marks.is_vocalised(cell.text) for cell in collided]))
     sign = _BEFORE_A_LETTER if document.origin == TYPED else DETACHED
     counts = [len(sign.findall(cell.text)) for cell in marked]
-    if document.origin != TYPED:
-        document.came_from(EXTRACTED, 3 * sum([detached_marks.is_in_pieces(cell.text) for cell in marked]))
-        collided = [
-            cell
-            for cell in marked
-            if _TWO_VOWELS.search(cell.text) and detached_marks.is_vocalised(cell.text)
-        ]
-        document.came_from(EXTRACTED, len(collided) * document.is_printed)
-    proven = sum(counts) >= _FEWEST_MARKS[document.origin] - (
-        document.origin == DRAWN and len(document.cells()) > 1
-    )
-    if proven and document.origin != EXTRACTED:
+    if sum(counts) < (
+        _FEWEST_MARKS[document.origin] - (document.origin == DRAWN and len(document.cells()) > 1)
+    ):
+        return False
+    if document.origin == EXTRACTED:
+        return True
+    # Where most marks are in place, the few that are not were typed so.
+    everything = " ".join([cell.text for cell in document.cells()])
+    if len(DETACHED.findall(everything)) * 4 < len(_ANY_MARK.findall(everything)):
+        return False
+    document.came_from(EXTRACTED, sum(map(bool, counts)))
+    return True
+
+
+def _marks(document: Document) -> Found:
+    if not (marked := [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]):
+        return
+    if are_detached := _are_detached(document, marked):
         marked = [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]
-        # Where most marks are in place, the few that are not were typed so.
-        everything = " ".join([cell.text for cell in marked])
-        proven = len(DETACHED.findall(everything)) * 4 >= len(_ANY_MARK.findall(everything))
-        document.came_from(EXTRACTED, proven * sum(map(bool, counts)))
+    # One line of a page may show no trace of it, but a verse that was extracted whole must stay so.
+    are_loose = document.origin == EXTRACTED and any(map(_has_loose_marks, marked))
     for cell in marked:
-        text, detached = cell.text, len(DETACHED.findall(cell.text))
+        text = mended = cell.text
         if _NO_LETTER.fullmatch(text):
             if any(len(document.beside(cell, step).split()) > 2 for step in (-1, 1)):
                 evidence = "Vowel marks stand on a line of their own, away from their letters."
                 yield cell, [Finding(_NAME, 0, len(text), evidence, None, text.replace(" ", ""), NO_COUNTS)]
             continue
-        is_damaged = (proven and detached > (document.origin == TYPED)) or (
-            document.origin == EXTRACTED and detached_marks.is_vocalised(text)
-        )
-        mended = (
-            detached_marks.with_runs_turned(text)
-            if document.is_printed and _TANWIN_INSIDE.search(text)
-            else text
-        )
-        mended = detached_marks.attached(mended) if is_damaged else mended
+        if document.is_printed and _TANWIN_INSIDE.search(text):
+            mended = detached_marks.with_runs_turned(mended)
+        detached = len(DETACHED.findall(text))
+        is_one_of_them = are_detached and detached > (1 if document.origin == TYPED else 0)
+        if is_one_of_them or (are_loose and detached_marks.is_vocalised(text)):
+            mended = detached_marks.attached(mended)
         if document.origin == EXTRACTED:
             mended = detached_marks.with_tanwin_last(mended)
         if mended != text:
@@ -158,7 +177,7 @@ def _joined(gain: _Gain, needed: int, phrase: re.Match[str]) -> str:
 
 
 def _spaces(document: Document) -> Found:
-    cells = document.cells()
+    cells = [cell for cell in document.cells() if not _PERSIAN.search(cell.text)]
     gain = partial(_gain, writes_and_apart=any(_AND_APART.search(cell.text) for cell in cells))
     gains = {cell: _gains(cell, gain) for cell in cells}
     needed = document.needs(_PROOF)

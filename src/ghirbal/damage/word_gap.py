@@ -191,8 +191,8 @@ def _line_gain(cell: Cell) -> int:
 
 
 def _may_lack_spaces(cell: Cell) -> bool:
-    """Arabic has a space in every six characters."""
-    return cell.text.count(" ") * 9 < len(cell.text) > 15
+    """Arabic has a space in every six characters, except in hashtags."""
+    return cell.text.count(" ") * 9 < len(cell.text) > 15 and "#" not in cell.text
 
 
 @remembered

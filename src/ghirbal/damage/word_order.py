@@ -36,8 +36,8 @@ STOP_FIRST = 5 * NAT
 PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
 _DOUBT = 12 * NAT
-# Enough where the whole document is reversed. 1 in 100 correct fragments reaches it.
-_SUPPORTED = 4 * NAT
+# Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
+_SUPPORTED = 7 * NAT
 _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")

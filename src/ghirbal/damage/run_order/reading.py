@@ -19,13 +19,13 @@ DIGITS_AND_LATIN = DIGITS + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY
 #: In characters.
 A_PRINTED_LINE = 120
 HAS_ARABIC = re.compile(f"[{IN_WORD}]")
-_CODE = re.compile(r"[`{}<>=|\\]|//|\);")
+_CODE = re.compile("[`{}<>=|\\\\#\U0001f000-\U0001ffff\u2600-\u27bf]|//|\\);")
 # One line that shows a habit of punctuation says much of the next.
 _DOUBT = 3 * NAT
 
 
 def is_prose(line: str) -> bool:
-    """Code has its own punctuation, and other scripts have theirs."""
+    """Code has its own punctuation, as have posts with hashtags and emoji, and other scripts."""
     return HAS_ARABIC.search(line) is not None and not _CODE.search(line)
 
 

@@ -56,10 +56,11 @@ _TWO_SPACES = re.compile(r"[\dA-Za-z]  [^ ]")
 _A_STRAY_SPACE = 3 * NAT
 # Footnotes and typists glue a number to a word too, so a witness has more: those spaces, or punctuation
 # first.
-_TELLTALE = re.compile(rf'^  ?[^ ]|^[.،:](?!\d+ [^ ])|^["()«»%]|{_TWO_SPACES.pattern}')
-# On a page, a word that is glued to a hyphen, a bracket or both sides of a number will do.
+_TELLTALE = re.compile(rf"^  ?[^ ]|^[.،:](?!\d+ [^ ])|{_TWO_SPACES.pattern}")
+# On a page, a bracket first will do, or a word that is glued to a hyphen, a bracket or both sides of a
+# number.
 _TELLTALE_ON_A_PAGE = re.compile(
-    rf'[{ARABIC}]{{2}}(?:[-%] |[()"«][{ARABIC}]|[{ARABIC}][\dA-Za-z]+[{ARABIC}]{{2}})'
+    rf'^["()«»%]|[{ARABIC}]{{2}}(?:[-%] |[()"«][{ARABIC}]|[{ARABIC}][\dA-Za-z]+[{ARABIC}]{{2}})'
 )
 _HAS_AN_ISLAND = re.compile(r"[\dA-Za-z]")
 
