@@ -31,7 +31,6 @@ UNKNOWN = Kind(NAT // 2, "is no known word")
 FRAGMENT = Kind(NAT, "is a piece of a word")
 RUN_TOGETHER = Kind(6 * NAT, "is several words with no space between them")
 NO_SPACES = Kind(12 * NAT, "is many words with no space between them")
-PIECES = (MISSPELT, LONE_LETTER, FRAGMENT)
 
 _VOWELS = "\u064e\u064f\u0650\u0652"
 _LETTER, _MARK = f"[{ARABIC}]", f"[{HARAKAT}]"
@@ -39,7 +38,8 @@ _MISSPELT = "|".join(
     (
         f"^[{HARAKAT}\u0654\u0655]",  # A mark with no letter under it.
         f"([{_VOWELS}])\u0651?(?!\\1)[{_VOWELS}]",  # Two vowels on one letter.
-        "(?<![اأإآ])(?:(?<!^ل)ا[أإآ]|[أإ]ا)(?![اأإآ])",  # An alef and its hamza as two letters.
+        # An alef and its hamza as two letters. Deep inside a token, that is two words without their space.
+        "(?<![اأإآ])(?:(?<!^ل)(?<!....)ا[أإآ]|ا[أإآ](?=.?$)|[أإ]ا)(?![اأإآ])",
         f"^[ةى]{_MARK}*{_LETTER}",  # Letters that only end a word.
         # A glyph that its font maps to no letter, or to one of another script.
         f"{_LETTER}{_MARK}*(?:[\0-\x08\ufffd\ue000-\uf8ff\u0100-\u02af]+|[A-Za-z]){_MARK}*{_LETTER}",

@@ -179,6 +179,8 @@ def find(document: Document) -> Found:
     for cell in filter(_gives_cause, document.doubted()):
         found = []
         for passage in _PASSAGE.finditer(cell.text):
+            if len(passage[0]) < len(cell.text) and not _gives_cause(Cell(passage[0])):
+                continue
             own = _infer(_by_neighbours(spell(passage[0]).split(), document.origin == TYPED), document)
             found += _swaps(passage, own) if own else _likely(passage)
         if found:

@@ -21,6 +21,8 @@ class Fault(NamedTuple):
     #: Two where the exact pages of our test data never have it, and one where typed text explains some.
     points: int
     evidence: str
+    #: Whether the line was cut inside its words, and not only between them.
+    ruins_its_line: bool = False
 
 
 _SPACE_FIRST = Fault(f'^  ?(?=[^ ].*(?:{_FOREIGN}|[-«»"()]))', 2, "the space from beside a run stands first")
@@ -29,6 +31,7 @@ _FAULTS = (
     Fault("[\0-\x08]", 2, "a glyph has no letter"),
     Fault(f"{_ARABIC}{{3}}{_FOREIGN}|{_FOREIGN}{_ARABIC}{{3}}", 2, "a word touches a number or a Latin word"),
     _SPACE_FIRST,
+    Fault(f"^ *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *$", 2, "a line is a piece of a word", ruins_its_line=True),
     Fault(rf"\d:{_ARABIC}{{2}}|{_ARABIC}{{2}}[.:\"]{_ARABIC}{{2}}", 1, "punctuation has lost its space"),
     Fault(r"^ *[\d.,،/-]+ *$", 1, "a number stands on a line of its own"),
     Fault(f"(?:^| )[.،,:؛!؟]{_ARABIC}{{2}}|^ ?[.،,:؛!؟] ", 1, "punctuation stands before its word"),
@@ -42,7 +45,7 @@ _LINES_A_POINT, _POINTS_IF_PRINTED, _POINTS_IF_NOT = 3, 3, 8
 
 
 # Words that `legibility` doubts, of which one or two prove nothing by themselves.
-_MISSPELT = Fault("", 2, "a word is spelt as none can be")
+_MISSPELT = Fault("", 2, "a word is spelt as none can be", ruins_its_line=True)
 _UNKNOWN = Fault("", 1, "letters make no known word")
 
 
@@ -73,5 +76,8 @@ def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, tuple[Fault, 
     if variety < (_POINTS_IF_PRINTED if printed else _POINTS_IF_NOT) or points * _LINES_A_POINT < len(lines):
         return {}
     worst = max(fault.points for fault in kinds)
-    plainest = {number: max(faults, key=lambda one: one[0].points) for number, faults in found.items()}
+    plainest = {
+        number: max(faults, key=lambda one: (one[0].points, one[0].ruins_its_line))
+        for number, faults in found.items()
+    }
     return {number: one for number, one in plainest.items() if one[0].points == worst}

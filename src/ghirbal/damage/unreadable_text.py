@@ -70,7 +70,7 @@ def _gives_cause(document: Document, cell: Cell) -> bool:
 
 
 def _finding(cell: Cell, numbers: list[int], tokens: list[str], kinds: list[Kind]) -> Finding:
-    """`numbers` are the places of the faulty `tokens` among those of the cell."""
+    """`numbers` are the places of the passage's `tokens` among those of the cell."""
     spans = [token.span() for token in islice(re.finditer(r"\S+", cell.text), numbers[0], numbers[-1] + 1)]
     kind = Counter([one for one in kinds if one.weight > 0]).most_common(1)[0][0]
     evidence = f"This passage does not read as language: {tokens[kinds.index(kind)][:40]} {kind.fault}."
@@ -86,16 +86,13 @@ def _in_passages(document: Document) -> Found:
     tokens, starts = list(chain.from_iterable(by_cell)), [0, *accumulate(map(len, by_cell))]
     stretches = (tokens[start : start + _STRETCH] for start in range(0, len(tokens), _STRETCH))
     kinds = list(chain.from_iterable(map(legibility.kinds, stretches)))
-    faulty = defaultdict(list)
+    in_passages = defaultdict(list)
     for at in chain.from_iterable(legibility.passages(tokens, kinds, _ENOUGH)):
-        # The word before a piece of one has mostly lost that piece.
-        if kinds[at].weight > 0 or kinds[at + 1] in legibility.PIECES:
-            faulty[bisect_right(starts, at) - 1].append(at)
-    for number, some in faulty.items():
-        if all(kinds[at].weight < 0 for at in some):
-            continue
-        cell, numbers = cells[number], [at - starts[number] for at in some]
-        yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
+        in_passages[bisect_right(starts, at) - 1].append(at)
+    for number, some in in_passages.items():
+        if any(kinds[at].weight > 0 for at in some):
+            cell, numbers = cells[number], [at - starts[number] for at in some]
+            yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
 
 
 def _on_pages(document: Document, printed: bool) -> Found:
@@ -104,7 +101,10 @@ def _on_pages(document: Document, printed: bool) -> Found:
         page = lines[start : start + _PAGE]
         for number, (fault, seam) in page_faults.faulty_lines([cell.text for cell in page], printed).items():
             evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
-            yield page[number], [Finding(_NAME, *seam.span(), evidence, None, seam[0], {"seams": 1})]
+            cell = page[number]
+            start, end = (0, len(cell.text)) if fault.ruins_its_line else seam.span()
+            characters = "".join(cell.text[start:end].split())
+            yield cell, [Finding(_NAME, start, end, evidence, None, characters, {"seams": 1})]
 
 
 def find(document: Document) -> Found:
@@ -115,7 +115,8 @@ def find(document: Document) -> Found:
         and any(page_faults.shows_one(cell.text) for cell in document.suspects)
         and document.is_arabic()
     ):
-        found = dict(_on_pages(document, document.is_printed)) | found
+        for cell, seams in _on_pages(document, document.is_printed):
+            found[cell] = max(found.get(cell, seams), seams, key=lambda some: len(some[0].characters))
     yield from found.items()
 
 

@@ -13,6 +13,7 @@ from ghirbal.damage import (
     joining,
     language,
     reorder,
+    spelling,
     split_lines,
     stray_form,
     word_order,
@@ -62,6 +63,7 @@ _HEAD = 8
 _SHORT_STRINGS = 4.2
 _NOISE, _NOISE_IN_ONE_LINE = 2.9 * NAT, 3.2 * NAT
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
+_A_PARAGRAPH = 250  # In characters: longer than any printed line.
 
 
 class _Line:
@@ -261,10 +263,17 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
             yield cell, _findings(cell, logical, evidence)
 
 
+def _is_worth_reading(cell: Cell) -> bool:
+    """The model takes long over a paragraph. Its trigrams tell sooner that no word is backwards."""
+    if len(cell.text) < _A_PARAGRAPH or stray_form.FORM.search(cell.text):
+        return True
+    return max(map(spelling.read, cell.words()[0].split()), default=0) >> spelling.ODDS_SHIFT >= SUSPECT
+
+
 def find(document: Document) -> Found:
     noise = _NOISE_IN_ONE_LINE if len(document.suspects) == 1 else _NOISE
     is_page = document.is_printed or document.has_short_lines()
-    lines = {cell: _Line(cell.text, noise, is_page) for cell in document.suspects}
+    lines = {cell: _Line(cell.text, noise, is_page) for cell in filter(_is_worth_reading, document.suspects)}
 
     def gain_among(shaped: bool, cell: Cell) -> int:
         if (line := lines.get(cell)) is None:
