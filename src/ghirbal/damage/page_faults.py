@@ -80,4 +80,6 @@ def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, tuple[Fault, 
         number: max(faults, key=lambda one: (one[0].points, one[0].ruins_its_line))
         for number, faults in found.items()
     }
-    return {number: one for number, one in plainest.items() if one[0].points == worst}
+    shown = [(number, one) for number, one in plainest.items() if one[0].points == worst]
+    # A fault that a typist may have made says something of the page, and nothing of its own line.
+    return dict(shown if worst > 1 else shown[:1])

@@ -95,14 +95,17 @@ def _in_passages(document: Document) -> Found:
             yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
 
 
-def _on_pages(document: Document, printed: bool) -> Found:
+def _on_pages(document: Document, in_pieces: bool) -> Found:
+    """`in_pieces` says that some passage is unreadable, so a misspelt word is no lone accident."""
     lines = [cell for cell in document.cells() if cell.text.strip()]
     for start in range(0, len(lines), _PAGE):
         page = lines[start : start + _PAGE]
-        for number, (fault, seam) in page_faults.faulty_lines([cell.text for cell in page], printed).items():
+        for number, (fault, seam) in page_faults.faulty_lines(
+            [cell.text for cell in page], document.is_printed
+        ).items():
             evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
             cell = page[number]
-            start, end = (0, len(cell.text)) if fault.ruins_its_line else seam.span()
+            start, end = (0, len(cell.text)) if in_pieces and fault.ruins_its_line else seam.span()
             characters = "".join(cell.text[start:end].split())
             yield cell, [Finding(_NAME, start, end, evidence, None, characters, {"seams": 1})]
 
@@ -115,7 +118,7 @@ def find(document: Document) -> Found:
         and any(page_faults.shows_one(cell.text) for cell in document.suspects)
         and document.is_arabic()
     ):
-        for cell, seams in _on_pages(document, document.is_printed):
+        for cell, seams in _on_pages(document, in_pieces=bool(found)):
             found[cell] = max(found.get(cell, seams), seams, key=lambda some: len(some[0].characters))
     yield from found.items()
 
@@ -123,7 +126,8 @@ def find(document: Document) -> Found:
 RULE = Rule(
     _NAME,
     finds="Passages that read as no language after every repair: letters in no order, words in pieces, marks "
-    "without their letters, spellings that no word can have. The cause need not be known.",
+    "without their letters, spellings that no word can have. The cause need not be known. Also the seams of "
+    "a page whose lines are still out of order.",
     harm="It looks like Arabic to anyone who cannot read it, and to a language identifier.",
     example="ضصثق غعهخ حجدش سيبظ تنمظ طئءؤ رىةز ظذضث",
     leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornament, and other languages in this "
