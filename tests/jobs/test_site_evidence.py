@@ -87,12 +87,13 @@ def kinds_on(address, rows):
 def test_a_doubtful_page_goes_on_a_translated_site_and_stays_on_others(clean):
     rows = site("mt.example", flagged=12, doubtful=6, native=1) + site("paper.example", native=18, doubtful=1)
     rows += site("alone.example", doubtful=1) + [
-        row | {"url": None} for row in site("x", flagged=9, doubtful=2)
+        row | {"url": ""} for row in site("x", flagged=9, doubtful=2)
     ]
     report, kept = clean(rows)
     assert kinds_on("mt.example", kept[:-2]) == ["native"]
     assert len(kinds_on("paper.example", kept[:-2])) == 19
     assert (len(kept), report.site_evidence["dropped"]["translated"]) == (23, 6)
+    assert report.site_evidence["rows_without_site"] == 11
     assert len(clean(rows, {})[1]) == 29
 
 

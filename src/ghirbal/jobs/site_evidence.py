@@ -14,6 +14,7 @@ from ghirbal.run.tally import Figures
 from ghirbal.site_evidence import stage
 from ghirbal.site_evidence.places import keys, places
 from ghirbal.site_evidence.sources import DECISIONS
+from ghirbal.web.sites import hosts
 
 _EXCERPT = 240  # characters: about two lines of the report
 
@@ -48,7 +49,7 @@ class Verdicts:
         dropped = np.bincount(self._verdicts["decision"], minlength=len(DECISIONS) + 1)[1:]
         figures: Figures = {"dropped": dict(zip(DECISIONS, dropped.tolist(), strict=True)), "shown": {}}
         site = judged.documents.site
-        figures["rows_without_site"] = site.addresses.null_count if site else len(judged.keep)
+        figures["rows_without_site"] = _without_host(site.addresses) if site else len(judged.keep)
         rows, samples = self._shown
         if len(rows) and site:
             names = places(site.addresses)
@@ -63,6 +64,11 @@ class Verdicts:
                     "dropped_by_site": int(self._verdicts["decision"][row] != 0),
                 }
         return figures
+
+
+def _without_host(addresses: pa.Array | pa.ChunkedArray) -> int:
+    names, codes = hosts(addresses)
+    return int(np.sum(codes == names.index(""))) if "" in names else 0
 
 
 def summary(figures: Figures) -> dict[str, Any]:

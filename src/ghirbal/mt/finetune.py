@@ -28,7 +28,7 @@ MAX_GRADIENT_NORM = 1.0
 # The usual value. With hard targets the logits grow without end, and a threshold for 0.3% of native text
 # lands among outputs that are all nearly 1.
 LABEL_SMOOTHING = 0.1
-# A checkpoint of mmBERT-base is 3.7 GB, so at this pace writing takes about 1% of the time.
+# A checkpoint of mmBERT-base is 3.7 GB, which is too much to write every few steps.
 CHECKPOINT_SECONDS = 600
 # Reading the loss makes the CPU wait for the GPU, so it is read once in this many steps.
 CHECK_STEPS = 25
