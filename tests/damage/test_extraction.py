@@ -159,6 +159,18 @@ def test_only_the_ligatures_that_a_document_shows_are_turned():
     assert repair(swap_lam_alef(page("وقال الأمين إن الإدارة تتابع الأعمال", line))).endswith(line)
 
 
+@pytest.mark.parametrize("part", ["وله أن يقيم ال دعوى", "وتزيد الر\ufffdأسمالية"], ids=ascii)
+def test_a_part_of_a_word_is_not_taken_for_a_swap(part):
+    assert (
+        "لا"
+        not in repair(swap_lam_alef(page("وقال الأمين إن الإدارة تتابع الأعمال\n")) + part).split("\n")[-1]
+    )
+
+
+def test_the_stops_of_noise_stay_where_they_are():
+    assert repair(page(". ارانظ ايج اكو")).endswith(". ارانظ ايج اكو")
+
+
 def test_persian_keeps_its_own_yeh():
     assert repair(reshape("فایل تنظیمات")) == "فایل تنظیمات"
 

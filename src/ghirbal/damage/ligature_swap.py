@@ -52,6 +52,7 @@ _DOUBT = 4 * NAT
 # A verb opens its clause. The everyday words that a rare verb looks like seldom do.
 _OPENS_ITS_CLAUSE = 5 * NAT
 _A_PAGE = 300  # In words.
+_LOST, _ARTICLE = re.compile("\ufffd"), spell("ال")
 _CONJUNCTIONS = spell("وف")
 # An unproven swap that gains this much is reported.
 _LIKELY = 9 * NAT
@@ -116,10 +117,24 @@ def _by_neighbours(keys: list[bytes], is_typed: bool) -> dict[bytes, int]:
     return added
 
 
+def _is_a_part(word: re.Match[str], keys: list[bytes]) -> bool:
+    """Whether a word touches lost letters, or is the article of the next one. `keys` are those of the two."""
+    if _LOST.search(word.string, max(word.start() - 1, 0), word.end() + 1):
+        return True
+    if keys[0] != _ARTICLE or len(keys) < 2:
+        return False
+    as_not = (
+        language.cost(_ARTICLE[::-1]) + language.cost(keys[1]) - language.pair_gain(_ARTICLE[::-1], keys[1])
+    )
+    return language.cost(_ARTICLE + keys[1]) + _MARGIN_OF_OTHERS < as_not
+
+
 def _swaps(passage: re.Match[str], habits: _Habits, trusts_marks: bool = True) -> Iterator[Finding]:
     cell = passage.string
     keys = spell(passage[0]).split()
     for at, word in enumerate(_WORD.finditer(cell, *passage.span())):
+        if ligatures.readings(keys[at]) and _is_a_part(word, keys[at : at + 2]):
+            continue
         for reading in ligatures.readings(keys[at]):
             if not reading.ligatures <= habits.keys() or _JOINED_ON.match(cell, word.end() - 1):
                 continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ghirbal.damage import language
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.document import Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, changed_part
@@ -22,11 +23,21 @@ HAS_ARABIC = re.compile(f"[{IN_WORD}]")
 _CODE = re.compile("[`{}<>=|\\\\#\U0001f000-\U0001ffff\u2600-\u27bf]|//|\\);")
 # One line that shows a habit of punctuation says much of the next.
 _DOUBT = 3 * NAT
+# With its space, a character costs 1.8 nats in prose, and a word has six.
+_A_CHARACTER_OF_NOISE, _A_SHORT_WORD = 2.9 * NAT, 5
 
 
 def is_prose(line: str) -> bool:
     """Code has its own punctuation, as have posts with hashtags and emoji, and other scripts."""
     return HAS_ARABIC.search(line) is not None and not _CODE.search(line)
+
+
+def _is_noise(cell: Cell) -> bool:
+    """OCR makes rows of stray letters and stops out of tables and figures."""
+    keys = cell.words()[0].split()
+    size = sum(map(len, keys)) + len(keys)
+    is_short = size <= _A_SHORT_WORD * len(keys) and len(keys) > 1
+    return not keys or (is_short and sum(map(language.cost, keys)) > _A_CHARACTER_OF_NOISE * size)
 
 
 def with_habit(
@@ -40,7 +51,9 @@ def with_habit(
         return readings[cell][0]
 
     damaged = damaged_cells(document, gain_of, document.needs(proof), _DOUBT, suspects) if suspects else []
-    return {cell: readings[cell] for cell, _ in damaged if readings[cell][1] != cell.text}
+    return {
+        cell: readings[cell] for cell, _ in damaged if readings[cell][1] != cell.text and not _is_noise(cell)
+    }
 
 
 def repaired(cell: Cell, line: str, evidence: str, habit: str) -> tuple[Cell, list[Finding]]:
