@@ -84,6 +84,7 @@ def main(corpus, show):
         "Machine translation, 500 characters or more": mt,
         "Machine translation, shorter": enough & (label == "mt") & ~long,
         "Catalog": label == "catalog-mt",
+        "Spam": label == "spam",
         "Garbled": label == "garbled",
         "Other languages": label == "other-language",
     }

@@ -1,4 +1,4 @@
-"""Decisions as a tally: the counts, each signal's histogram, and dropped documents to look at."""
+"""Decisions as a tally: the counts, each signal's histogram, and documents to look at."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _NOTHING_LEFT = ("boilerplate", "too_little_arabic")
 _BINS = 40
 _EXCERPT = 400  # characters: enough to see what kind of page it is
+_LONGEST_CLUE = 100
+_FAR = 1e9
 
 
 def _axis(check: Check) -> tuple[float, int]:
@@ -40,6 +42,40 @@ def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
     return {one.rule: one.evidence for one in reversed(findings) if one.repair is None}
 
 
+def _gap(judged: Assessment, check: Check, rows: np.ndarray) -> np.ndarray:
+    """How far those rows' values are from the threshold, as a share of it."""
+    gap = np.abs(judged.signals[check.signal][rows] - check.threshold) / max(check.threshold or 1, 1e-6)
+    return np.fmin(gap, _FAR)
+
+
+def _deciding_checks(judged: Assessment, decision: str) -> list[Check]:
+    """A decision's own checks. For `kept`, those that could drop a row by themselves."""
+    rules = judged.documents.settings.rules
+    if decision == "kept":
+        return [
+            check for rule in rules if not rule.rescues and rule.fails_on == "any" for check in rule.checks
+        ]
+    return [check for rule in rules if rule.decision == decision for check in rule.checks]
+
+
+def _closest_checks(judged: Assessment, row: int) -> list[Check]:
+    return sorted(
+        _deciding_checks(judged, judged.names[judged.decisions[row]]),
+        key=lambda check: _gap(judged, check, np.array([row]))[0],
+    )[:1]
+
+
+def _distance(judged: Assessment, decision: str, rows: np.ndarray) -> np.ndarray:
+    """How far each of a decision's `rows` is from the opposite outcome."""
+    distance = np.full(len(rows), _FAR if decision in KEPT else 0.0)
+    for check in _deciding_checks(judged, decision):
+        if decision in KEPT:
+            distance = np.minimum(distance, _gap(judged, check, rows))
+        else:
+            distance = np.maximum(distance, _gap(judged, check, rows) * judged.failed[check.signal][rows])
+    return distance
+
+
 def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
     made = {rule.decision: rule.checks for rule in settings.rules}
     counts, documents = judged.counts(), judged.documents
@@ -52,43 +88,48 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
         text = judged.repairs[row][0] if row in judged.repairs else head.decode(errors="replace")
         if documents.edited:  # What was judged, unless that is next to nothing.
             text = documents.text(row) if decision not in _NOTHING_LEFT else documents.shown(row)
+        # For a row that was kept, the check that it came closest to failing.
+        against = [check for check in made.get(decision, ()) if judged.failed[check.signal][row]]
+        if decision in KEPT:
+            against = _closest_checks(judged, row)
         reasons = [
             {
                 "label": check.label,
                 "threshold": check.threshold,
                 "value": None if math.isnan(value) else value,
             }
-            for check in made[decision]
-            if judged.failed[check.signal][row]
+            for check in against
             for value in [judged.signals[check.signal][row].item()]
         ]
         return batch.place(row) | {
             "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
             "why": reasons,
+            "clues": [clue._asdict() | {"text": clue.text[:_LONGEST_CLUE]} for clue in judged.clues(row)],
             "damage": _unrepaired(judged, row),
             **({"by_site": True} if made[decision] and not reasons else {}),
         }
 
     shown = {}
-    for code, decision in enumerate(judged.names):
-        if counts[decision] and decision not in KEPT:
-            rows, distance = np.flatnonzero(judged.decisions == code), np.zeros(len(chance))
-            for check in made[decision]:
-                gap = np.abs(judged.signals[check.signal] - check.threshold) / max(check.threshold or 1, 1e-6)
-                distance = np.fmax(distance, np.where(judged.failed[check.signal], gap.clip(0, 1e9), 0))
-            shown[decision] = {
-                "random": candidates(rows, example, chance),
-                "borderline": candidates(rows, example, distance, chance),
-            }
+    # A rule without checks has no line to be close to, and its stage shows its rows.
+    for decision in (name for name, rows in counts.items() if rows and (name in KEPT or made[name])):
+        rows, distance = np.flatnonzero(judged.given(decision)), np.zeros(len(chance))
+        distance[rows] = _distance(judged, decision, rows)
+        shown[decision] = {
+            # The report's other parts show the kept rows of lowest draw.
+            "random": candidates(rows, example, 1 - chance if decision in KEPT else chance),
+            "borderline": candidates(rows, example, distance, chance),
+        }
+    sizes = np.bincount(judged.decisions, texts.stops - texts.starts, len(counts)).astype(np.int64)
     return {
         "decisions": counts,
+        "text_bytes": dict(zip(counts, sizes.tolist(), strict=True)),
         "flagged": {source: int(rows.sum()) for source, rows in judged.flagged.items()},
         "histograms": {
             check.signal: _histogram(judged.signals[check.signal], check)
             for checks in made.values()
             for check in checks
         },
-        "dropped": shown,
+        "samples": shown,
     }
 
 
@@ -102,8 +143,14 @@ def _histogram(values: np.ndarray, check: Check) -> dict[str, int]:
     return {str(place): rows for place, rows in enumerate(np.bincount(places).tolist()) if rows}
 
 
+def _apart(random: list[Figures], borderline: list[Figures]) -> dict[str, list[Figures]]:
+    """No row is in both lists."""
+    picked = examples(random)
+    return {"random": picked, "borderline": [one for one in examples(borderline) if one not in picked]}
+
+
 def summary(total: Figures, settings: Settings) -> dict[str, Any]:
-    """The `decisions`, `meanings`, `flagged`, `signals` and `examples` of a report."""
+    """The `decisions`, `text_bytes`, `meanings`, `flagged`, `signals` and `examples` of a report."""
     signals = {}
     made = [(rule, check) for rule in settings.rules for check in rule.checks]
     for rule, check in made:
@@ -115,15 +162,12 @@ def summary(total: Figures, settings: Settings) -> dict[str, Any]:
                 "bin_width": width,
                 "bins": [counts.get(str(place), 0) for place in range(bins)],
             }
-    dropped = total.get("dropped", {})
+    samples = total.get("samples", {})
     return {
         "decisions": {name: total.get("decisions", {}).get(name, 0) for name in settings.decisions},
+        "text_bytes": {name: total.get("text_bytes", {}).get(name, 0) for name in settings.decisions},
         "meanings": settings.meanings,
         "flagged": dict(sorted(total.get("flagged", {}).items())),
         "signals": signals,
-        "examples": {
-            name: {kind: examples(dropped[name][kind]) for kind in ("random", "borderline")}
-            for name in settings.decisions
-            if name in dropped
-        },
+        "examples": {name: _apart(**samples[name]) for name in settings.decisions if name in samples},
     }

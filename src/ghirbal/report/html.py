@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ghirbal import __version__
 from ghirbal.damage import characters
-from ghirbal.report.text import percent
+from ghirbal.report.text import percent, size
 from ghirbal.report.visible import HIDDEN, visible
 
 _SORT = """
@@ -116,8 +116,18 @@ def table(
     return [h.div(".scroll")[h.table[h.thead[h.tr[heads]], body]], more]
 
 
-def bars(rows: Iterable[tuple[str, str, int, bool]], total: int) -> h.Node:
-    """A bar for each (name, meaning, count, whether it is good)."""
+def bars(
+    rows: Iterable[tuple[str, str, int, bool]], total: int, sizes: Mapping[str, int] | None = None
+) -> h.Node:
+    """A bar for each (name, meaning, count, whether it is good). `sizes` are bytes by name."""
+
+    def figures(name: str, count: int) -> Iterator[h.Node]:
+        yield h.div[f"{count:,}", h.small[percent(count, total)]]
+        if sizes:
+            yield h.div[
+                name in sizes and (size(sizes[name]), h.small[percent(sizes[name], sum(sizes.values()))])
+            ]
+
     return h.div(".card.bars")[
         (
             (
@@ -125,7 +135,7 @@ def bars(rows: Iterable[tuple[str, str, int, bool]], total: int) -> h.Node:
                 h.div(".track")[
                     count > 0 and h.div(class_=["bar", good and "good"], style=f"width:{count / total:.2%}")
                 ],
-                h.div(".figure")[f"{count:,}", h.small[percent(count, total)]],
+                h.div(".figure")[figures(name, count)],
             )
             for name, meaning, count, good in rows
         )

@@ -8,7 +8,7 @@ import htpy as h
 
 from ghirbal.damage import RULES
 from ghirbal.decisions import KEPT
-from ghirbal.report import duplicates, html, pages, site_evidence, wording
+from ghirbal.report import duplicates, html, pages, samples, site_evidence, wording
 from ghirbal.report.results import AuditReport, Report, Result
 from ghirbal.report.text import counted, percent
 
@@ -37,7 +37,7 @@ def render(report: Result) -> str:
             pages.sections(report),
             duplicates.section(report.duplicates) if report.duplicates else None,
             _signals(report),
-            _dropped(report),
+            samples.sections(report),
             _damage(report),
             _settings(report),
         ]
@@ -52,7 +52,8 @@ def _decisions(report: Report) -> h.Node:
     rows += [("unreadable", "Could not be parsed, and set aside.", report.unreadable, False)] * bool(
         report.unreadable
     )
-    return html.section("Decisions", html.bars(rows, report.rows))
+    about = bool(report.text_bytes) and h.p(".soft")["Rows, and the bytes of their text as it was read."]
+    return html.section("Decisions", about, html.bars(rows, report.rows, report.text_bytes))
 
 
 def _signals(report: Report) -> h.Node:
@@ -92,37 +93,6 @@ def _histogram(signal: Mapping[str, Any]) -> h.Node:
             shapes
         ],
     ]
-
-
-def _dropped(report: Report) -> h.Node:
-    titles = {"random": "Picked at random", "borderline": "Closest to being kept"}
-
-    def document(example: dict[str, Any]) -> h.Node:
-        why = "; ".join(
-            f"{one['label']} {'missing' if one['value'] is None else format(one['value'], '.4g')} "
-            f"(threshold {one['threshold']:g})"
-            for one in example["why"]
-        )
-        why = "dropped for its site" if example.get("by_site") else why
-        damage = [
-            (f" · {rule}: ", html.label(evidence)) for rule, evidence in sorted(example["damage"].items())
-        ]
-        about = h.p(".soft")[html.label(wording.place(example)), f" · {why}", damage]
-        return h.div(".example")[about, html.arabic(example["text"]) if example["text"] else h.p["(no text)"]]
-
-    groups = [
-        h.details(open=not index)[
-            h.summary[
-                h.span(".name")[name],
-                f" · {counted(report.decisions[name], 'row')} · {report.meanings[name]}",
-            ],
-            [(h.h3[titles[kind]], map(document, some[:_EXAMPLES])) for kind, some in kinds.items()],
-        ]
-        for index, (name, kinds) in enumerate(
-            sorted(report.examples.items(), key=lambda it: -report.decisions[it[0]])
-        )
-    ]
-    return bool(groups) and html.section("Dropped documents", groups)
 
 
 def _rates(report: Result) -> h.Node:

@@ -78,6 +78,7 @@ class Report(Result):
     """Of `clean`, `dedup`, `repair` and `mt score`."""
 
     decisions: dict[str, int]
+    text_bytes: dict[str, int] = field(default_factory=dict, repr=False)  # by decision, as they were read
     meanings: dict[str, str] = field(default_factory=dict, repr=False)  # of the decisions that were possible
     repaired: int = 0
     repaired_fields: int = field(default=0, repr=False)

@@ -6,7 +6,7 @@ from typing import Any
 from ghirbal.decisions import KEPT
 from ghirbal.report import duplicates, site_evidence, wording
 from ghirbal.report.results import AuditReport, Report, Result
-from ghirbal.report.text import counted, percent, table
+from ghirbal.report.text import counted, percent, size, table
 from ghirbal.report.visible import visible
 
 # The JSON and HTML reports hold the rest.
@@ -44,8 +44,11 @@ def _decisions(report: Report) -> Iterator[str]:
     rows += [("unreadable", report.unreadable, "Could not be parsed, and set aside.")] * bool(
         report.unreadable
     )
-    cells = [(name, number, percent(number, report.rows), meaning) for name, number, meaning in rows]
-    yield table([("decision", "rows", "share", ""), *cells], right=(1, 2))
+    sizes = {name: size(number) for name, number in report.text_bytes.items()}
+    cells = [
+        (name, count, percent(count, report.rows), sizes.get(name, ""), text) for name, count, text in rows
+    ]
+    yield table([("decision", "rows", "share", "text" * bool(sizes), ""), *cells], right=(1, 2, 3))
     if report.rules:
         repairs = [
             (rule, number, report.unrepaired.get(rule, 0), visible(_commonest(report.evidence[rule][0])))

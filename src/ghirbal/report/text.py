@@ -27,3 +27,9 @@ def percent(part: float, whole: float = 1) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def size(number: int) -> str:
+    """Bytes, in units of a thousand."""
+    power = min((len(str(number)) - 1) // 3, 4)
+    return f"{number / 1000**power:,.1f} {'kMGT'[power - 1]}B" if power else f"{number} B"

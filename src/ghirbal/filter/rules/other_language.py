@@ -1,13 +1,24 @@
+from collections import Counter
+
 import numpy as np
 
 from ghirbal.filter.documents import Documents
-from ghirbal.filter.language.model import FULL_VOTE
-from ghirbal.filter.rule import Check, Rule, Signals
+from ghirbal.filter.language import letters
+from ghirbal.filter.language.model import FULL_VOTE, load_weights, vote
+from ghirbal.filter.rule import Check, Clue, Rule, Signals
+
+_COMMONEST = 30  # Words that are looked at for an explanation.
 
 
 def _measure(documents: Documents) -> Signals:
     surplus = documents.counts["language_votes"] / FULL_VOTE
     return {"other_language_share": np.minimum(np.maximum(surplus / documents.words, 0), 1)}
+
+
+def _clues(documents: Documents, row: int) -> list[Clue]:
+    weights, words = load_weights(), Counter(documents.text(row).split()).most_common(_COMMONEST)
+    foreign = (word for word in words if any(vote(key, weights) > 0 for key in letters.words(word[0])))
+    return [Clue(word, "not spelt like Arabic", times) for word, times in foreign]
 
 
 # A little over a tie, so that Arabic beside its translation stays. Set before the model was fitted.
@@ -26,4 +37,5 @@ RULE = Rule(
     _measure,
     [_SHARE],
     reads="counts",
+    clues=_clues,
 )
