@@ -35,11 +35,12 @@ def test_a_row_is_searched_as_it_is_repaired_wherever_it_stands_in_its_batch():
     [
         ("casino-offer", "اللفات المجانية", "free spins"),
         ("catalog-crusher", "كسارة", "crusher"),
+        ("persian", "از", "not spelt like Arabic"),
         ("stuffed-towns", "شركة", "repeated"),
     ],
 )
 def test_explain_names_the_terms_behind_a_decision_with_a_gloss(name, written, gloss):
-    clues = ghirbal.judge(DEMO[name]).clues
-    assert all(clue.text in DEMO[name] and clue.gloss.isascii() for clue in clues)
+    clues = json.loads(cli("explain", DEMO[name], "--json").stdout)["clues"]
+    assert all(clue["text"] in DEMO[name] and clue["gloss"].isascii() for clue in clues)
     lines = cli("explain", DEMO[name]).stdout.splitlines()
     assert any(written in line and gloss in line for line in lines)

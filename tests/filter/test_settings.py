@@ -26,7 +26,7 @@ def test_settings_come_back_from_their_own_record(preset):
     ("override", "message"),
     [
         ("min_word=3", "Did you mean 'min_words'"),
-        ("zzz=3", "Choose from: mojibake_chars"),
+        ("zzz=3", "Choose from: .*min_words"),
         ("min_words", "Write KEY=VALUE"),
         ("min_words=many", "whole number of 0 or more"),
         ("min_words=2.5", "whole number"),
@@ -68,7 +68,8 @@ def test_a_bad_file_is_named(tmp_path, content, message):
         load(config=config)
 
 
-def test_every_threshold_has_a_check_that_follows_it():
+def test_every_threshold_has_a_check_that_follows_it(tmp_path):
+    (tmp_path / "list").write_text("word")
     numbers = dict.fromkeys(load().thresholds, 1)
-    rules = load(overrides=numbers).with_scorer(LinearScorer.builtin()).rules
+    rules = load(overrides=numbers, blocklist=tmp_path / "list").with_scorer(LinearScorer.builtin()).rules
     assert {check.setting: check.threshold for rule in rules for check in rule.checks} == numbers

@@ -12,7 +12,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the column to judge (default: text, or the only one with Arabic; repeatable)",
     )
     options.add(
-        parser, "--preset", "--score-column", "--url-column", "--scorer", "--config", "--set", "--against"
+        parser,
+        "--preset",
+        "--score-column",
+        "--url-column",
+        "--scorer",
+        "--blocklist",
+        "--config",
+        "--set",
+        "--against",
     )
     parser.add_argument(
         "--exempt-site",
@@ -37,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
         scorer=args.scorer,
         config=args.config,
         settings=args.settings,
+        blocklist=args.blocklist,
         against=args.against,
         exempt_sites=args.exempt_site,
         tag=args.tag,

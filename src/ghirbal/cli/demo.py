@@ -14,4 +14,5 @@ def run(args: argparse.Namespace) -> int:
     output.check_targets(args)
     sample = Path(ghirbal.__file__).with_name("data") / "demo.jsonl"
     # The default folder is the demo's own. One that the user names may hold real work.
-    return output.conclude(args, ghirbal.clean(sample, args.output, overwrite=args.output == "ghirbal-demo"))
+    overwrite, blocklist = args.output == "ghirbal-demo", sample.with_name("demo-blocklist.txt")
+    return output.conclude(args, ghirbal.clean(sample, args.output, blocklist=blocklist, overwrite=overwrite))

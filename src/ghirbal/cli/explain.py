@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "text", metavar="TEXT|FILE", help="the document, a file that holds it, or - for standard input"
     )
     parser.add_argument("--score", type=_score, help="its translation score, as a score column would give it")
-    options.add(parser, "--preset", "--scorer", "--config", "--set", "--encoding")
+    options.add(parser, "--preset", "--scorer", "--blocklist", "--config", "--set", "--encoding")
     options.add(parser, "--json", nargs="?", const="-")
 
 
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     from ghirbal.jobs.explain import explain
     from ghirbal.report.explanation import render
 
-    settings = load(args.preset, args.config, args.settings)
+    settings = load(args.preset, args.config, args.settings, blocklist=args.blocklist)
     output.check_targets(args)
     fields = explain(_document(args.text, args.encoding), settings, args.score, args.scorer)
     output.emit(args, render(fields), fields)

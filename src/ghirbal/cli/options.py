@@ -36,6 +36,7 @@ SHARED: dict[str, dict[str, Any]] = {
         "help": "the column of translation scores (default: mmbert_translated_score, where present)",
     },
     "--scorer": {"metavar": "MODEL", "help": "a folder from `ghirbal mt train`, or a Hub classifier"},
+    "--blocklist": {"metavar": "FILE", "help": "drop rows with these words, phrases or domains, one a line"},
     "--config": {"metavar": "FILE", "help": "a TOML file of settings"},
     "--set": {
         "action": "append",

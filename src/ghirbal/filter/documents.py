@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # A row's other columns, by name.
 Columns = Mapping[str, pa.Array | pa.ChunkedArray]
+# Where `Columns` hold the addresses, when no `Site` does.
+ADDRESS = "ghirbal_address"
 
 
 class Documents:
@@ -79,6 +81,10 @@ class Documents:
         self.margins = self.model.margins(counts) if self.model else np.zeros(self.size)
         # 0 for a native style, and 1 at the built-in scorer's line. Without that scorer, all are 0.
         self.foreignness = np.fmax(self.margins / self.model.line, 0) if self.model else self.margins
+
+    @property
+    def addresses(self) -> pa.Array | pa.ChunkedArray | None:
+        return self.site.addresses if self.site else self.columns.get(ADDRESS)
 
     def text(self, row: int) -> str:
         """One text as it is judged."""

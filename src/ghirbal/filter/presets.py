@@ -2,6 +2,7 @@
 
 from ghirbal.filter.rule import Rule
 from ghirbal.filter.rules import (
+    blocked,
     boilerplate,
     catalog_mt,
     damaged,
@@ -16,6 +17,7 @@ from ghirbal.filter.rules import (
 )
 
 DEFAULT = (
+    blocked.RULE,
     mojibake.RULE,
     damaged.RULE,
     boilerplate.RULE,

@@ -19,14 +19,16 @@ def _presets(using: set[str]) -> str:
     return "all" if using == set(PRESETS) else ", ".join(f"`{name}`" for name in PRESETS if name in using)
 
 
-def _condition(rule: Rule, check: Check) -> str:
-    under = check.drops_below != bool(rule.rescues)
-    return f"`{check.signal}` is {'under' if under else 'at least'}"
+def _meaning(rule: Rule, check: Check) -> str:
+    side = "under" if check.drops_below != bool(rule.rescues) else "at least"
+    only = "only " * bool(rule.rescues or rule.fails_on == "all")
+    return f"`{rule.decision}` applies {only}when `{check.signal}` is {side} this."
 
 
 def _decisions() -> Rows:
     yield "Decision", "Meaning", "Presets"
-    for name, meaning in {rule.decision: rule.meaning for _, rule in _RULES}.items():
+    for name in dict.fromkeys(rule.decision for _, rule in _RULES):
+        meaning = next(rule.meaning for _, rule in _RULES if rule.decision == name)
         yield f"`{name}`", meaning, _presets({preset for preset, rule in _RULES if rule.decision == name})
     yield "`kept`", load().meanings["kept"], "all"
 
@@ -37,9 +39,10 @@ def _settings() -> Rows:
         uses = [use for use in _CHECKS if use[2].setting == name]
         _, rule, check = uses[0]
         default = "the scorer's" if check is translated.SCORER else str(check.threshold)
-        verb = "needs that" if rule.rescues or rule.fails_on == "all" else "applies when"
-        conditions = " or ".join(dict.fromkeys(_condition(rule, check) for _, rule, check in uses))
-        meaning = f"`{rule.decision}` {verb} {conditions} this."
+        others = [
+            f"`{preset}` checks `{one.signal}`." for preset, _, one in uses if one.signal != check.signal
+        ]
+        meaning = " ".join([_meaning(rule, check), *others])
         yield f"`{name}`", default, _presets({use[0] for use in uses}), meaning
     for name, option in OPTIONS.items():
         others = [f"{value} under `{preset}`" for preset, value in option.metadata["presets"].items()]

@@ -12,6 +12,7 @@ from typing import Any
 
 from ghirbal.duplicates import SIMILARITY
 from ghirbal.errors import GhirbalError, suggestion
+from ghirbal.filter.blocklist import Blocklist
 from ghirbal.filter.policy import Policy
 from ghirbal.filter.presets import DEFAULT, PRESETS, with_added
 from ghirbal.filter.rule import Check, Rule
@@ -43,6 +44,7 @@ class Settings:
     added: tuple[Rule, ...] = ()  # The user's own rules.
     moved: tuple[tuple[str, float | None], ...] = ()  # Thresholds that were set. None is off.
     off: frozenset[str] = frozenset()  # The decisions whose rules were switched off.
+    blocklist: Blocklist | None = None
     scorer_line: float | None = None  # The threshold of the run's `--scorer`, if it has one.
 
     repair: bool = _option(True, "Repair damage before judging.")
@@ -157,13 +159,14 @@ class Settings:
         )
 
     def identity(self) -> dict[str, Any]:
-        """`as_dict`, and a digest of each of the user's rules. Digests differ between Python versions."""
+        """`as_dict`, and digests of the user's blocklist and rules. A rule's varies with Python."""
+        identity = self.as_dict() | ({"blocklist": self.blocklist.digest} if self.blocklist else {})
         if not self.added:
-            return self.as_dict()
+            return identity
         from ghirbal.filter.digest import digest
 
         rules = [f"{rule.decision} {digest(rule, f'The rule {rule.decision}')}" for rule in self.added]
-        return self.as_dict() | {"rules": rules}
+        return identity | {"rules": rules}
 
     @property
     def options(self) -> list[str]:
@@ -172,7 +175,7 @@ class Settings:
     def _allows(self, part: Rule | Check) -> bool:
         if part == translated.SCORER:
             return self.scorer_line is not None
-        return not part.requires or getattr(self, part.requires)
+        return not part.requires or bool(getattr(self, part.requires))
 
 
 OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}
@@ -211,8 +214,9 @@ def load(
     config: str | Path | None = None,
     overrides: Overrides = None,
     rules: Rule | Iterable[Rule] | None = None,
+    blocklist: str | Path | None = None,
 ) -> Settings:
-    """The preset with the user's `rules`, changed by a TOML file and then by `overrides`.
+    """The preset with the user's `rules` and `blocklist`, changed by a TOML file and then by `overrides`.
 
     The file may name the preset.
     """
@@ -228,6 +232,12 @@ def load(
             "Each of `rules` must be a ghirbal.Rule that drops rows: Rule(NAME, MEANING, FUNCTION)."
         )
     settings = _unchanged(preset, added)
+    if blocklist is not None:
+        if not settings.extended:
+            raise GhirbalError(
+                f"The {preset} preset is the published rules, with no blocklist. Use the default preset."
+            )
+        settings = _shared(replace(settings, blocklist=Blocklist.load(blocklist)))
     return _shared(_changed(settings, changes)) if changes else settings
 
 

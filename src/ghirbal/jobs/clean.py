@@ -80,6 +80,10 @@ class CleanJob:
         job = replace(
             self, column=self.column.fitted(columns, head), addresses=self.addresses.fitted(columns)
         )
+        if self.settings.blocklist and columns:
+            self.settings.blocklist.require_addresses(
+                job.addresses.present, "Name their column with --url-column."
+            )
         for name, found in columns.items():
             job._others(name, found)
             if self.settings.needs_score and not (self.score_column or lookup(found, SCORE_COLUMN)):
@@ -104,7 +108,10 @@ class CleanJob:
                     texts = arrays.take_rows(pa.table({"text": texts}), stops - starts < _NEVER_SHORT)["text"]
                     # As `joined`, the texts are measured whole, with their boilerplate.
                     judged = assess(
-                        texts, replace(self.settings, added=()), np.zeros(len(texts)), joined=True
+                        texts,
+                        replace(self.settings, added=(), blocklist=None),
+                        np.zeros(len(texts)),
+                        joined=True,
                     )
                     short += int(judged.given("too_little_arabic").sum())
             if self.tag or (short < _NEARLY_ALL * rows and 2 * markup <= rows):
@@ -256,6 +263,7 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
         **({"url_column": job.addresses.name} if job.addresses.name else {}),
         **({"exempt_sites": sorted(job.exempt_sites)} if job.exempt_sites else {}),
         "scorer": _name_of(job.scorer),
+        **({"blocklist": job.settings.blocklist.name} if job.settings.blocklist else {}),
     }
     return Report(
         command="clean",
@@ -284,6 +292,7 @@ def clean(
     config: str | Path | None = None,
     settings: Overrides = None,
     rules: Iterable[Rule] | None = None,
+    blocklist: str | Path | None = None,
     against: Addresses | None = None,
     exempt_sites: str | Iterable[str] | None = None,
     tag: bool = False,
@@ -291,7 +300,7 @@ def clean(
 ) -> Report:
     """`ghirbal clean`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
     request = Request.of(inputs, output, **options)
-    loaded = load(preset, config, settings, rules)
+    loaded = load(preset, config, settings, rules, blocklist)
     loaded = replace(loaded, dedup=True) if against else loaded
     exempt = exemptions(exempt_sites)
     if exempt and not loaded.site_evidence:
@@ -307,7 +316,10 @@ def clean(
         None if model is None else getattr(model, "fingerprint", None) or digest(model, "The scorer")
     )
     heavy = getattr(model, "heavy", False)
-    addresses = pages.AddressColumn(url_column, needed=loaded.site_evidence or loaded.remove_boilerplate)
+    by_domain = bool(loaded.blocklist and loaded.blocklist.entries.domains)
+    addresses = pages.AddressColumn(
+        url_column, needed=by_domain or loaded.site_evidence or loaded.remove_boilerplate
+    )
     job = CleanJob(
         loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag, addresses, exempt
     )

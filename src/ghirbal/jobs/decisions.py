@@ -106,12 +106,12 @@ def tally(batch: Rows, judged: Assessment, settings: Settings) -> Figures:
             "why": reasons,
             "clues": [clue._asdict() | {"text": clue.text[:_LONGEST_CLUE]} for clue in judged.clues(row)],
             "damage": _unrepaired(judged, row),
-            **({"by_site": True} if made[decision] and not reasons else {}),
+            **({"by_site": True} if not reasons and decision not in KEPT else {}),
         }
 
     shown = {}
     # A rule without checks has no line to be close to, and its stage shows its rows.
-    for decision in (name for name, rows in counts.items() if rows and (name in KEPT or made[name])):
+    for decision in (name for name, rows in counts.items() if rows and (name in KEPT or made.get(name))):
         rows, distance = np.flatnonzero(judged.given(decision)), np.zeros(len(chance))
         distance[rows] = _distance(judged, decision, rows)
         shown[decision] = {

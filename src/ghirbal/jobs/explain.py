@@ -4,7 +4,7 @@ from typing import Any
 
 from ghirbal import damage
 from ghirbal.filter.settings import Settings
-from ghirbal.jobs.sift import judge, resolved
+from ghirbal.jobs.sift import assess_one, resolved, verdict_of
 
 
 def explain(
@@ -13,14 +13,15 @@ def explain(
     """The findings and the repair, whether or not the preset repairs, and each value beside its threshold."""
     model = resolved(scorer)
     settings = settings.with_scorer(model)
-    verdict = judge(text, score, settings, scorer=model)
+    judged = assess_one(text, score, settings, model, {})
+    verdict = verdict_of(text, judged)
     repaired, findings = damage.mend(text)
     return {
         "format": 1,
         "decision": verdict.decision,
         "meaning": settings.meanings[verdict.decision],
         "keep": verdict.keep,
-        "clues": [clue._asdict() for clue in verdict.clues],
+        "clues": [clue._asdict() for clue in judged.clues(0)],
         "text": text,
         "repaired": repaired,
         "judged_repaired": settings.repairs,

@@ -107,6 +107,9 @@ def change(edited: Edited | None, row: int, record: dict[str, Any]) -> dict[str,
 
 def figures(block: Placed, batch: Rows, judged: Assessment, parts: Sequence[Part]) -> Figures:
     documents, found = judged.documents, Figures()
+    if (blocklist := documents.settings.blocklist) and blocklist.entries.domains:
+        known = 0 if documents.addresses is None else documents.size - documents.addresses.null_count
+        found["rows_without_domain"] = documents.size - known
     if documents.settings.mask:
         found["masked"] = Counter(
             placeholder

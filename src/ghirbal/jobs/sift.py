@@ -14,7 +14,8 @@ from ghirbal.damage import Finding
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, suggestion
 from ghirbal.filter.assess import Assessment, assess
-from ghirbal.filter.rule import Clue, Rule
+from ghirbal.filter.documents import ADDRESS
+from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.mt.scorer import load_scorer
@@ -31,7 +32,6 @@ class Verdict:
     text: str | None  # As it was judged: repaired, stripped and masked as the settings say.
     findings: tuple[Finding, ...]  # Those whose `repair` is None are still in `text`.
     failed: tuple[str, ...]  # The signals on the wrong side of their thresholds.
-    clues: tuple[Clue, ...] = ()  # The terms behind the decision.
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,18 +79,30 @@ def judge(
     config: str | Path | None = None,
     settings: Overrides = None,
     rules: Iterable[Rule] | None = None,
+    blocklist: str | Path | None = None,
     row: Mapping[str, Any] | None = None,
 ) -> Verdict:
     """Decide one document. The preset is "default" unless given. `settings` does what `--set` does.
 
-    `row` holds the document's other columns, for the `rules` that read them.
+    `row` holds the document's other columns, for the `rules` that read them, and its `url` for the blocklist.
     """
     if not isinstance(text, str | None):
         raise TypeError(f"judge takes a str or None, not {type(text).__name__}. For many texts, use sift.")
+    loaded = _settings(preset, config, settings, rules, blocklist)
+    return verdict_of(text, assess_one(text, score, loaded, resolved(scorer), row or {}))
+
+
+def assess_one(
+    text: str | None, score: float | None, settings: Settings, scorer: Scorer | None, row: Mapping[str, Any]
+) -> Assessment:
     scores = None if score is None else np.array([float(score)])
-    loaded = _settings(preset, config, settings, rules)
-    columns = {name: pa.array([row[name]]) for name in loaded.columns if name in row} if row else None
-    result = assess(arrays.encode([text or ""]), loaded, scores, resolved(scorer), columns=columns)
+    columns = {name: pa.array([row[name]]) for name in settings.columns if name in row}
+    if settings.blocklist and row.get("url"):
+        columns[ADDRESS] = arrays.from_strings([row["url"]])
+    return assess(arrays.encode([text or ""]), settings, scores, scorer, columns=columns)
+
+
+def verdict_of(text: str | None, result: Assessment) -> Verdict:
     text, findings = result.documents.new_texts().get(0, text), result.found.get(0, ("", []))[1]
     values = {name: column.item() for name, column in result.signals.items()}
     return Verdict(
@@ -100,7 +112,6 @@ def judge(
         text=text,
         findings=tuple(findings),
         failed=tuple(name for name, rows in result.failed.items() if rows[0]),
-        clues=() if result.keep[0] else tuple(result.clues(0)),
     )
 
 
@@ -114,6 +125,8 @@ def sift(
     config: str | Path | None = None,
     settings: Overrides = None,
     rules: Iterable[Rule] | None = None,
+    blocklist: str | Path | None = None,
+    url_column: str | None = None,
 ) -> Sifted:
     """Repair and decide every row of a table, a record batch, or anything else that `pyarrow.table` takes."""
     table = _table(data)
@@ -123,8 +136,12 @@ def sift(
         score_column = SCORE_COLUMN
     scores = None if score_column is None else arrays.scores(table.column(_place(table, score_column)))
     place = _place(table, column)
-    loaded = _settings(preset, config, settings, rules)
+    loaded = _settings(preset, config, settings, rules, blocklist)
     columns = {name: table.column(_place(table, name)) for name in loaded.columns}
+    if loaded.blocklist:
+        if url_column or "url" in table.column_names:
+            columns[ADDRESS] = table.column(_place(table, url_column or "url"))
+        loaded.blocklist.require_addresses(ADDRESS in columns, "Name their column with url_column.")
     result = assess(table.column(place), loaded, scores, resolved(scorer), columns=columns)
 
     texts = arrays.replace(table.column(place), result.documents.new_texts())
@@ -140,13 +157,12 @@ def _settings(
     config: str | Path | None,
     overrides: Overrides,
     rules: Iterable[Rule] | None,
+    blocklist: str | Path | None,
 ) -> Settings:
     if not isinstance(preset, Settings):
-        return load(preset, config, overrides, rules)
-    if config or overrides or rules:
-        raise GhirbalError(
-            "Give either loaded settings, or a preset's name with `config`, `settings` and `rules`."
-        )
+        return load(preset, config, overrides, rules, blocklist)
+    if config or overrides or rules or blocklist:
+        raise GhirbalError("Give either loaded settings, or a preset's name with what is to change in it.")
     return preset
 
 

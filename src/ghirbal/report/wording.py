@@ -109,6 +109,11 @@ def _of_pages(report: Report) -> list[str]:
             f"With no address, {counted(alone, 'row')} lost only what a page alone shows to be boilerplate. "
             "To use what each site repeats too, give a column `url`, or name one with --url-column."
         )
+    if unknown := pages.get("rows_without_domain"):
+        said.append(
+            f"With no address, {counted(unknown, 'row')} could not be checked against the blocklist's "
+            "domains. Name the column with --url-column."
+        )
     if joined := pages.get("joined_rows"):
         said.append(f"No lines were removed from {counted(joined, 'row')} with several texts, as a chat has.")
     if any(masked := [pages.get("masked", {}).get(name, 0) for name in ("[EMAIL]", "[PHONE]")]):

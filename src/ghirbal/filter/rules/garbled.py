@@ -37,9 +37,12 @@ def _fill(counts: Counts, vocalisation: np.ndarray, cadence: np.ndarray, stuffin
 
 @stage
 def _cadence(found: Record, words: int) -> float:
-    joined = found.stopwords + _spare_clitics(found, words) / 2
     # Names stand in for stopwords only where some sentence holds them together.
-    return (joined + min(found.names, 3 * (found.stopwords + found.clitics))) / words
+    joined = found.stopwords + min(found.names, 3 * found.stopwords)
+    # A sentence or two may do without stopwords, and 50 words do not, unless "and" chains them.
+    short = min(_spare_clitics(found, words) / 2 + found.names * (found.clitics > 0), 1.5)
+    chained = max(found.clitics - 0.4 * words, min(found.names, 3 * found.clitics) - 0.1 * words)
+    return (joined + max(short * (words < 50), chained)) / words
 
 
 @stage
@@ -86,8 +89,8 @@ _CADENCE = replace(
     _STOPWORDS,
     signal="cadence",
     label="stopwords and names per word",
-    about="`stopword_ratio`, plus credit for words with و or a pronoun attached, and for names, titles "
-    "and the set words of notices and laws. Full vocalisation passes by itself.",
+    about="`stopword_ratio`, plus names, titles and the set words of notices and laws, up to three for each "
+    "stopword. A short text also gains by words with و or a pronoun attached. Full vocalisation passes.",
 )
 # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
 _STUFFING = Check(
