@@ -35,7 +35,7 @@ def csv_copy(files, output):
         )
 
 
-def datatrove(files, output):
+def datatrove(files, output, *later):
     from common import fineweb2_filters
     from datatrove.executor import LocalPipelineExecutor
     from datatrove.pipeline.readers import ParquetReader
@@ -45,8 +45,16 @@ def datatrove(files, output):
         ParquetReader(str(files[0].parent)),
         *fineweb2_filters(),
         ParquetWriter(str(output), compression="zstd"),
+        *later,
     ]
     LocalPipelineExecutor(steps, logging_dir=str(output / "logs")).run()
+
+
+def datatrove_web(files, output):
+    """The filters, and then the first of MinHash's four stages, for the documents that they keep."""
+    from datatrove.pipeline.dedup import MinhashDedupSignature
+
+    datatrove(files, output, MinhashDedupSignature(str(output / "signatures"), language="arb_Arab"))
 
 
 def _each_text(function, files):

@@ -101,6 +101,7 @@ INSERTS = _blocks("""
 إقرأ أيضاً|{headline}|{headline}
 شاهد أيضاً: {headline}
 قد يهمك: {headline}
+اقرأ المزيد {headline}
 إعلان
 أخبار متعلقة|{headline}|{headline}|{headline}
 """)
@@ -131,6 +132,7 @@ TEASERS = _blocks("""
 {headline}|{excerpt}|{date} · {name}
 {name}|{sentence}|المزيد
 {headline}|{date} بواسطة {name}|{paragraph}|قراءة المزيد ←
+{headline}.|{sentence}|{date}
 {headline}|التصنيف:|{name}|السنة:|{year}|شارك
 """)
 # The entries of a directory, or of a long list to choose from.
@@ -140,6 +142,14 @@ ENTRIES = _blocks("""
 {name} {name} ({number})
 {name} {name} - {number} موضوع
 {cut}
+""")
+# The items of a long list in an article, as of an actor's films.
+ITEMS = _blocks("""
+{name} {name}
+{name} ({year})
+{number}. {name} {name}
+{number}) {name} {name} ({year})
+{name} {name}|{name} {year}
 """)
 # What a site adds to each of its texts, and an extractor leaves in.
 SIGNATURES = _blocks("""

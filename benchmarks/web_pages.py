@@ -189,6 +189,10 @@ class Maker:
         lines = list(self.chance.choice(self.chance.choices(self.sources, self.weights)[0]))
         if len(lines) > 6 and self._maybe(0.25):
             lines = lines[: self.chance.randint(3, len(lines))]
+        if self._maybe(0.04):
+            form, place = [self.chance.choice(written.ITEMS)], self.chance.randint(1, len(lines))
+            items = [line for _ in range(self.chance.randint(5, 60)) for line in self._block(form)]
+            lines[place:place] = [line._replace(article=True) for line in items]
         if self._maybe(0.3):  # Verse is often set with a line for each half.
             halves = (re.split(r" (?:\.\.\.|\*+|…) |\t| {3,}", line.text) for line in lines)
             lines = [
