@@ -55,7 +55,8 @@ def judged(site, model, addresses=None):
         answers = [np.zeros(0, site_lines.ANSWERS), *site_lines.reduce(summary, lambda: [parts])]
         known = boilerplate.Site(pa.array(addresses, pa.string()), ids, np.concatenate(answers))
     found = boilerplate.find(texts, known, model)
-    return np.split(~found.removed, found.lines.firsts[1:-1])
+    dropped = boilerplate.article_words(found.sizes()) < boilerplate.ARTICLE_WORDS
+    return np.split(~found.removed & ~dropped.repeat(np.diff(found.lines.firsts)), found.lines.firsts[1:-1])
 
 
 def shares(site, model, addresses=None, min_words=MIN_WORDS):
@@ -124,7 +125,7 @@ def native_documents(args, by_fold):
         kept[source] = [shares(site, model, addresses, 0)[0] for addresses in ([""] * len(site), None)]
         words[source] = sum(arabic_words(line.text) for page in site for line in page)
         sizes = boilerplate.surveyed(arrays.encode(texts), model)
-        dropped += np.sum(sizes["article_words"] < np.minimum(sizes["boilerplate_words"], MIN_WORDS))
+        dropped += np.sum(boilerplate.article_words(sizes) < boilerplate.ARTICLE_WORDS)
         documents += len(texts)
     print("\n| Native documents | Kept, with their source as their site | Each alone |\n|---|--:|--:|")
     row("All words", *np.average(list(kept.values()), 0, list(words.values())))

@@ -40,7 +40,9 @@ def crawl(folder, megabytes, wrap=True):
 
 def saved(folder, rows):
     folder.mkdir()
-    pq.write_table(pa.Table.from_pylist(list(rows)), folder / "0.parquet", compression="zstd", row_group_size=10_000)
+    pq.write_table(
+        pa.Table.from_pylist(list(rows)), folder / "0.parquet", compression="zstd", row_group_size=10_000
+    )
     return folder
 
 
@@ -53,8 +55,13 @@ def speed(args, work):
             runs[f"clean --preset {preset}"] = ghirbal("clean", large, "-o", out, "--preset", preset), 1
         if wrap and not args.no_peer:
             small = saved(work / "small", crawl(args.folder, args.megabytes * PEER_SHARE))
-            runs["datatrove, FineWeb-2 filters and MinHash"] = [*peers, "datatrove_web", small, out], PEER_SHARE
-        best = best_of({name: partial(timed, command) for name, (command, _) in runs.items()}, args.repeats, out)
+            runs["datatrove, FineWeb-2 filters and MinHash"] = (
+                [*peers, "datatrove_web", small, out],
+                PEER_SHARE,
+            )
+        best = best_of(
+            {name: partial(timed, command) for name, (command, _) in runs.items()}, args.repeats, out
+        )
         for name, (seconds, peak) in best.items():
             seconds /= runs[name][1]
             ratio = seconds / best["pyarrow read and write"].seconds
@@ -68,7 +75,10 @@ def memory(args, work):
         with pq.ParquetWriter(source, pa.schema({"url": pa.string(), "text": pa.string()})) as writer:
             for start in range(0, args.pages, 100_000):
                 numbers = range(start, min(start + 100_000, args.pages))
-                texts = [f"الرئيسية\nاتصل بنا\nهذا هو الخبر رقم {n:x} وقد نشر في الصحيفة.\nحقوق النشر" for n in numbers]
+                texts = [
+                    f"الرئيسية\nاتصل بنا\nهذا هو الخبر رقم {n:x} وقد نشر في الصحيفة.\nحقوق النشر"
+                    for n in numbers
+                ]
                 writer.write_table(pa.table({"url": list(map(address.format, numbers)), "text": texts}))
         settings = ["--set", "remove_boilerplate=true", "--set", "min_words=3"]
         seconds, peak = timed(ghirbal("clean", source, "-o", work / name, *settings))

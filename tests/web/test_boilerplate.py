@@ -6,6 +6,7 @@ from support.labels import shaped
 from support.pages import LISTING, TITLE, page
 
 import ghirbal
+from ghirbal.cli.main import main
 
 KINDS = {name: getattr(pages, name) for name in ("VERSE", "RECIPE", "DIALOGUE", "CODE", "HADITH")}
 
@@ -46,7 +47,7 @@ def test_what_remains_is_what_is_judged():
     persian_menu = page([NEWS]).replace("رياضة", "\n".join(["ورزش و گردشگری", "پیوندها", "گزارش ویژه"] * 9))
     assert not ghirbal.judge(persian_menu).keep
     assert web(persian_menu).decision == "kept"
-    lost_footer = page([NEWS]) + "\n???? ?????? ???????" * 12
+    lost_footer = page([NEWS]).replace("رياضة", "\n".join(["???? ?????? ???????", "رياضة"] * 12))
     assert ghirbal.judge(lost_footer).decision == "damaged"
     assert (web(lost_footer).decision, web(lost_footer).findings) == ("kept", ())
 
@@ -78,3 +79,17 @@ def test_sift_agrees_with_judge_and_drops_rows_as_they_came():
     assert sifted.decisions.to_pylist() == [web(text).decision for text in texts]
     assert sifted.dropped["text"].to_pylist() == [None, LISTING, ""]
     assert ghirbal.sift(pa.table({"text": pa.array([], pa.string())}), preset="web").kept.num_rows == 0
+
+
+def test_damage_in_a_menu_is_not_read_and_damage_beside_it_is():
+    glued = page([NEWS]).replace("رياضة", "آخر ا\ufef7خبار")
+    assert ghirbal.judge(glued).findings and not web(glued).findings
+    assert web(glued.replace(NEWS, f"{NEWS} \ufefb")).text == f"{TITLE}\n{NEWS} لا"
+
+
+def test_explain_names_the_lines_and_shows_what_is_left(capsys):
+    assert {clue.text for clue in ghirbal.judge(LISTING).clues} <= set(LISTING.split("\n"))
+    assert len(ghirbal.judge(LISTING).clues) == 5
+    assert web(f"<div><p>{NEWS}</p><p>{NEWS}</p></div>").clues[0] == ("<p>", "a tag", 2)
+    assert main(["explain", "--preset", "web", page([NEWS])]) == 0
+    assert f"with 21 lines removed and any contacts masked:\n  {TITLE}\n" in capsys.readouterr().out

@@ -15,7 +15,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, unrepaired
 from ghirbal.filter.composed import composed
 from ghirbal.filter.linear import LinearScorer
-from ghirbal.screen import examine
+from ghirbal.screen import examine, screen
 from ghirbal.web import boilerplate
 from ghirbal.web.boilerplate import Site
 from ghirbal.web.edit import edit, new_texts
@@ -27,6 +27,17 @@ if TYPE_CHECKING:
 Columns = Mapping[str, pa.Array | pa.ChunkedArray]
 # Where `Columns` hold the addresses, when no `Site` does.
 ADDRESS = "ghirbal_address"
+
+
+def _suspect_for_a_menu(pages: Utf8, site: Site | None, suspects: list[int]) -> list[int]:
+    """Those whose signs of damage are all in short lines that will go, such as two glued links.
+
+    A template has them on each of its pages, and reading those pages took most of a run.
+    """
+    rows = np.array(suspects)
+    left, has_article = boilerplate.without_menus(pages.take(rows), site and site.take(rows))
+    has_article[list(screen(left)[0])] = False
+    return rows[has_article].tolist()
 
 
 class Documents:
@@ -48,12 +59,17 @@ class Documents:
         self._builtin = builtin
         self.model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
 
-        examined = examine(rows) if settings.repairs else None
+        remove = settings.remove_boilerplate and not joined
+        examined = (
+            examine(rows, partial(_suspect_for_a_menu, rows, site) if remove else None)
+            if settings.repairs
+            else None
+        )
         self.found, self.repairs = (examined.found, examined.repaired) if examined else ({}, {})
         # The repaired texts that `stored` does not hold.
         self.pending = {row: text for row, (text, _) in self.repairs.items()}
         self.site, self.joined, self.edited, remaining = site, joined, None, self.found
-        if (remove := settings.remove_boilerplate and not joined) or settings.mask:
+        if remove or settings.mask:
             self.edited = edit(rows, self.pending, remove=remove, mask=settings.mask, site=site)
             rows, self.stored, self.pending = self.edited.rows, self.edited.rows, {}
             self.found, remaining = unrepaired.after_removal(self.found, rows, self.edited.removed_lines)

@@ -29,7 +29,7 @@ def after_removal(found: Found, rows: Utf8, removed_lines: np.ndarray) -> tuple[
     cut = [row for row in found if removed_lines[row] and any(one.repair is None for one in found[row][1])]
     if not cut:
         return found, found
-    again = examine(Utf8(rows.data, rows.starts[cut], rows.stops[cut])).found
+    again = examine(rows.take(np.array(cut))).found
     reported, remaining = dict(found), dict(found)
     for place, row in enumerate(cut):
         remaining[row] = again.get(place, ("", []))

@@ -189,7 +189,7 @@ class CleanJob:
                 field,
                 {at: one for at, one in found.items() if keep[field.owners[at]]},
                 undecodable=undecodable,
-                shown=edited.shown_damaged if edited else None,
+                edited=edited,
             )
             written, originals = part.new_texts(keep), arrays.utf8(field.values)
             edits.append((field, written))

@@ -39,7 +39,9 @@ def _axis(check: Check) -> tuple[float, int]:
 def _unrepaired(judged: Assessment, row: int) -> dict[str, str]:
     """By rule: the evidence of its first finding that has no repair."""
     findings = judged.found[row][1] if row in judged.found else []
-    return {one.rule: one.evidence for one in reversed(findings) if one.repair is None}
+    left = {one.rule: one.evidence for one in reversed(findings) if one.repair is None}
+    edited = judged.documents.edited
+    return {rule: edited.shown_evidence(row, said) for rule, said in left.items()} if edited else left
 
 
 def _gap(judged: Assessment, check: Check, rows: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Findings as a tally: no number without the characters and the examples behind it."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,11 +15,11 @@ from ghirbal.formats.base import Field, path_of
 from ghirbal.run.rows import Rows
 from ghirbal.run.tally import EXAMPLES, Figures, candidates, examples, merge
 
+if TYPE_CHECKING:
+    from ghirbal.web.edit import Edited
+
 # By index into a field's values: the repaired text, and the findings.
 Found = Mapping[int, tuple[str, list[Finding]]]
-# For a value's index and a part of its text: that part as a report may show it.
-Shown = Callable[[int, str], str]
-
 # An example is the finding with this many characters on each side, and no longer than a long line.
 _CONTEXT = 40
 _EXCERPT = 200
@@ -68,7 +70,7 @@ class Evidence:
         merge(self._unread, beside_rows)
 
     def add(
-        self, field: Field, found: Found, *, undecodable: Sequence[int] = (), shown: Shown | None = None
+        self, field: Field, found: Found, *, undecodable: Sequence[int] = (), edited: Edited | None = None
     ) -> None:
         if len(undecodable):
             cause = (
@@ -97,7 +99,7 @@ class Evidence:
             "damaged_rows": len(set(field.owners[list(damaged)].tolist())),
             "shaped_and_reordered": len(shaped & reordered),
             "rules": {
-                rule: self._rule(rule, field, found, hits, text_of, shown) for rule, hits in by_rule.items()
+                rule: self._rule(rule, field, found, hits, text_of, edited) for rule, hits in by_rule.items()
             },
         }
         path = path_of(field.steps)
@@ -126,7 +128,7 @@ class Evidence:
         found: Found,
         hits: _Hits,
         text_of: Callable[[int], str],
-        shown: Shown | None,
+        edited: Edited | None,
     ) -> Figures:
         indices = np.fromiter(hits.first, np.int64, len(hits.first))
         owners = field.owners[indices]
@@ -140,8 +142,12 @@ class Evidence:
         def example(place: int) -> Figures:
             index = int(indices[place])
             excerpt = _excerpt(text_of(index), hits.first[index], found[index][1])
-            if shown:
-                excerpt |= {key: excerpt[key] and shown(index, excerpt[key]) for key in ("before", "after")}
+            if edited:
+                excerpt |= {
+                    key: excerpt[key] and edited.shown_damaged(index, excerpt[key])
+                    for key in ("before", "after")
+                }
+                excerpt["evidence"] = edited.shown_evidence(index, excerpt["evidence"])
             return batch.place(owners[place]) | excerpt
 
         return {

@@ -24,6 +24,8 @@ def explain(
         "clues": [clue._asdict() for clue in judged.clues(0)],
         "text": text,
         "repaired": repaired,
+        # What is judged, where lines are removed or contacts masked.
+        "edited": verdict.text if verdict.text != (repaired if settings.repairs else text) else None,
         "judged_repaired": settings.repairs,
         "findings": [finding._asdict() | {"counts": dict(finding.counts)} for finding in findings],
         "signals": verdict.signals,

@@ -18,7 +18,7 @@ _TEXT = 2000
 def render(fields: Mapping[str, Any]) -> str:
     outcome = "keep" if fields["keep"] else "drop"
     headline = f"Decision: {fields['decision']} ({outcome}). {visible(fields['meaning'])}"
-    return "\n".join([headline, "", *_clues(fields), *_damage(fields), "", *_checks(fields)])
+    return "\n".join([headline, "", *_clues(fields), *_damage(fields), *_edits(fields), "", *_checks(fields)])
 
 
 def _cut(text: str, most: int) -> str:
@@ -55,6 +55,14 @@ def _damage(fields: Mapping[str, Any]) -> Iterator[str]:
             ":" if fields["judged_repaired"] else " (these settings judge it unrepaired):"
         )
         yield from (f"  {visible(line)}" for line in _cut(fields["repaired"].rstrip("\n"), _TEXT).split("\n"))
+
+
+def _edits(fields: Mapping[str, Any]) -> Iterator[str]:
+    if (edited := fields["edited"]) is not None:
+        before, after = (len(text.splitlines()) for text in (fields["repaired"], edited))
+        yield ""
+        yield f"Text as it is judged, with {counted(before - after, 'line')} removed and any contacts masked:"
+        yield from (f"  {visible(line)}" for line in _cut(edited, _TEXT).splitlines())
 
 
 def _checks(fields: Mapping[str, Any]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The damage rules on an Arrow column: a kernel names the suspect cells, and the rules read only those."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -21,10 +22,12 @@ class Examined(NamedTuple):
     repaired: Found  # The part of `found` whose text changed.
 
 
-def examine(texts: pa.Array | arrays.Utf8) -> Examined:
-    """`damage.mend` on every row that needs it."""
+def examine(texts: pa.Array | arrays.Utf8, spare: Callable[[list[int]], list[int]] | None = None) -> Examined:
+    """`damage.mend` on every row that needs it. `spare` picks the suspects that are not worth reading."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
     suspects, deliberate, undecodable = screen(rows)
+    for row in spare(list(suspects)) if spare and suspects else ():
+        del suspects[row]
     found, repaired = {}, {}
     data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
     for row, only in suspects.items():

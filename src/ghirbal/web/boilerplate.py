@@ -5,15 +5,25 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import features, network, site_lines
-from ghirbal.web.lines import Lines, count_byte, split
+from ghirbal.web.lines import Lines, count_byte, split, without
 
-SIZES = np.dtype([(name, np.int64) for name in ("article_words", "boilerplate_words", "boilerplate_lines")])
+SIZES = np.dtype(
+    [(name, np.int64) for name in ("article_words", "sure_words", "boilerplate_words", "boilerplate_lines")]
+)
+# As the filter's `min_words`.
+ARTICLE_WORDS = 20
 # The plainest reference pages have 9 lines, 4 of them a menu's, each under about 16 letters.
 _FEWEST_LINES, _FEWEST_MENU_ITEMS, _MENU_ITEM = 8, 3, 32
 # Log odds of one in eight.
 _SURE = -2
+# Log odds of 20 to one. An article has lines as plain as that, and what is left of a listing seldom has.
+# Chosen among 0 to 4 on the cross-validated pages.
+_PLAIN_ARTICLE = 3
+# Bytes. A longer line may be a paragraph that only looks like furniture because it is damaged.
+_LONGEST_MENU_LINE = 200
 
 
 class Site(NamedTuple):
@@ -22,6 +32,10 @@ class Site(NamedTuple):
     addresses: pa.Array | pa.ChunkedArray
     ids: np.ndarray
     answers: np.ndarray  # From `site_lines.reduce`, sorted by id. They may cover other pages too.
+
+    def take(self, rows: np.ndarray) -> "Site":
+        addresses = self.addresses.cast(pa.large_string()).take(arrays.from_numpy(rows))
+        return Site(addresses, self.ids[rows], self.answers)
 
 
 class Boilerplate(NamedTuple):
@@ -34,14 +48,19 @@ class Boilerplate(NamedTuple):
         # Training weighs a lost line of text above a kept line of furniture, so even odds lean to keeping.
         return self.odds < 0
 
-    def sizes(self, below: float = 0) -> np.ndarray:
-        """`SIZES` for each page, where boilerplate is the lines with odds below that."""
-        sizes, removed = np.zeros(len(self.lines.firsts) - 1, SIZES), self.odds < below
-        for name, values in zip(
-            SIZES.names or (), (self.words * ~removed, self.words * removed, removed), strict=True
-        ):
-            sizes[name] = self.lines.sums(values)
+    def sizes(self, kept_from: float = 0, sure_from: float = _PLAIN_ARTICLE) -> np.ndarray:
+        """`SIZES` for each page, with the odds from which a line is the article's, and surely so."""
+        sizes, removed = np.zeros(len(self.lines.firsts) - 1, SIZES), self.odds < kept_from
+        sizes["article_words"] = self.lines.sums(self.words * ~removed)
+        sizes["sure_words"] = self.lines.sums(self.words * (self.odds >= sure_from))
+        sizes["boilerplate_words"] = self.lines.sums(self.words * removed)
+        sizes["boilerplate_lines"] = self.lines.sums(removed)
         return sizes
+
+
+def article_words(sizes: np.ndarray) -> np.ndarray:
+    """The words that are surely an article's, in each text that is mostly boilerplate. Others have NaN."""
+    return np.where(sizes["boilerplate_words"] > sizes["article_words"], sizes["sure_words"], np.nan)
 
 
 def find(pages: Utf8, site: Site | None = None, model: network.Network | None = None) -> Boilerplate:
@@ -72,6 +91,15 @@ def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarr
     return lines.sums(evidence) >= 2
 
 
+def without_menus(pages: Utf8, site: Site | None) -> tuple[Utf8, np.ndarray]:
+    """The pages less their short lines of sure boilerplate, and which pages plainly have an article."""
+    found = find(pages, site)
+    short = found.lines.stops - found.lines.starts < _LONGEST_MENU_LINE
+    return without(pages, found.lines, short & (found.odds < _SURE)), found.sizes()[
+        "sure_words"
+    ] >= ARTICLE_WORDS
+
+
 def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:
     """For a run that removes nothing: `Boilerplate.sizes` with the benefit of every doubt.
 
@@ -80,8 +108,8 @@ def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:
     sizes = np.zeros(len(pages.starts), SIZES)
     rows = np.flatnonzero(count_byte(pages, "\n") >= _FEWEST_LINES - 1)
     if len(rows):
-        lines = split(Utf8(pages.data, pages.starts[rows], pages.stops[rows]))
+        lines = split(pages.take(rows))
         rows = rows[lines.sums(lines.stops - lines.starts < _MENU_ITEM) >= _FEWEST_MENU_ITEMS]
     if len(rows):
-        sizes[rows] = find(Utf8(pages.data, pages.starts[rows], pages.stops[rows]), None, model).sizes(_SURE)
+        sizes[rows] = find(pages.take(rows), None, model).sizes(_SURE, _SURE)
     return sizes

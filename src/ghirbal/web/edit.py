@@ -14,6 +14,7 @@ from ghirbal.web import boilerplate, lines
 from ghirbal.web.boilerplate import Boilerplate, Site
 
 _CONTACT_CHARACTER = re.compile(r"[A-Za-z\d]")
+_QUOTED_CONTACT = re.compile(r"\S*(?:@|\d{5})\S*")
 _FIGURE = re.compile(r"\d(?:[ .-]?\d)+")
 
 
@@ -73,6 +74,10 @@ class Edited:
         if self.masks and self.shown(row, page := self.whole.row(row).decode(errors="replace")) != page:
             return _CONTACT_CHARACTER.sub("•", text)
         return text
+
+    def shown_evidence(self, row: int, sentence: str) -> str:
+        """Likewise for a sentence of ours that may quote a word of the page."""
+        return _QUOTED_CONTACT.sub(lambda word: self.shown_damaged(row, word[0]), sentence)
 
     @cached_property
     def _runs(self) -> tuple[list[int], list[list[int]]]:

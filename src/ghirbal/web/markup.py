@@ -1,6 +1,7 @@
 """How much of a text is HTML or XML."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -21,6 +22,13 @@ def markup_shares(rows: Utf8) -> np.ndarray:
     for row in np.flatnonzero(count_byte(rows, "<") > 1).tolist():
         shares[row] = markup_share(rows.row(row))
     return shares
+
+
+def tags(text: bytes) -> Counter[str]:
+    """The elements that a text opens, without their attributes."""
+    return Counter(
+        f"<{name.decode().lower()}>" for name in re.findall(rb"<([A-Za-z][A-Za-z0-9]{0,20})[\s/>]", text)
+    )
 
 
 def markup_share(text: bytes) -> float:

@@ -1,31 +1,46 @@
+from collections import Counter
+
 import numpy as np
 
+from ghirbal import arrays
+from ghirbal.arrays import Utf8
 from ghirbal.filter.documents import Documents
-from ghirbal.filter.rule import Check, Rule, Signals
-from ghirbal.web.markup import markup_shares
+from ghirbal.filter.rule import Check, Clue, Rule, Signals
+from ghirbal.web import boilerplate
+from ghirbal.web.markup import markup_shares, tags
+
+_CLUES = 5
 
 
 def _measure(documents: Documents) -> Signals:
-    sizes = documents.page_sizes
-    # A short text with no boilerplate round it is another rule's.
-    is_page = sizes["boilerplate_words"] > sizes["article_words"]
     whole = documents.edited.whole if documents.edited else documents.stored
     return {
-        "article_words": np.where(is_page, sizes["article_words"], np.nan),
+        "article_words": boilerplate.article_words(documents.page_sizes),
         "markup_share": np.zeros(documents.size) if documents.joined else markup_shares(whole),
     }
 
 
-# As `min_words`: what is left of such a page would be too short.
+def _clues(documents: Documents, row: int) -> list[Clue]:
+    """The commonest tags, or else the lines that the model is surest of, by the page alone."""
+    page = arrays.encode([documents.shown(row)])
+    if markup_shares(page)[0]:
+        return [Clue(tag, "a tag", times) for tag, times in tags(page.row(0)).most_common(_CLUES)]
+    found = boilerplate.find(page)
+    lines = Utf8(page.data, found.lines.starts, found.lines.stops)
+    surest = [line for line in np.argsort(found.odds, kind="stable").tolist() if found.removed[line]]
+    texts = Counter(lines.row(line).decode() for line in surest)
+    return [Clue(text, "a line of boilerplate", times) for text, times in texts.items()][:_CLUES]
+
+
 _ARTICLE = Check(
     "article_words",
-    20,
+    boilerplate.ARTICLE_WORDS,
     drops_below=True,
     label="words in the page's article",
     setting="min_article_words",
-    about="The words outside [boilerplate lines](web.md#boilerplate-lines), in a text that is mostly such "
-    "lines. Other texts have no value. Without `remove_boilerplate`, only the lines that the model is sure "
-    "of count as boilerplate.",
+    about="In a text that is mostly [boilerplate](web.md#boilerplate-lines), the words in lines that are "
+    "plainly an article's. Other texts have no value. Without `remove_boilerplate`, every line counts that "
+    "is not plainly boilerplate.",
     axis=1000,
     whole=True,
 )
@@ -46,4 +61,5 @@ RULE = Rule(
     _measure,
     [_ARTICLE, MARKUP],
     reads="counts",
+    clues=_clues,
 )
