@@ -12,7 +12,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     output.check_targets(args)
-    sample = Path(ghirbal.__file__).with_name("data") / "demo.jsonl"
-    # The default folder is the demo's own. One that the user names may hold real work.
-    overwrite, blocklist = args.output == "ghirbal-demo", sample.with_name("demo-blocklist.txt")
-    return output.conclude(args, ghirbal.clean(sample, args.output, blocklist=blocklist, overwrite=overwrite))
+    data = Path(ghirbal.__file__).with_name("data")
+    report = ghirbal.clean(
+        data / "demo.jsonl",
+        args.output,
+        settings={"dedup": True},
+        blocklist=data / "demo-blocklist.txt",
+        # The default folder is the demo's own. One that the user names may hold real work.
+        overwrite=args.output == "ghirbal-demo",
+    )
+    return output.conclude(args, report)
