@@ -64,6 +64,8 @@ class Document:
         self.origin = DRAWN if self.is_printed else TYPED
         #: Whether a rule had already decided by the origin when it changed, and so should look again.
         self.found_out_late = self._asked = False
+        #: Whether a reshaper explains all that was found. The later rules then wait for cause of their own.
+        self.is_explained = False
 
     def cells(self) -> list[Cell]:
         """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""
@@ -111,6 +113,9 @@ class Document:
         if self.is_sparse or len(self._texts) <= 2:
             return False
         return _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
+
+    def may_be_a_page(self) -> bool:
+        return self.is_printed or (self.origin == DRAWN and self.has_short_lines())
 
     def is_arabic(self) -> bool:
         """The model knows too little of the neighbouring languages to move their spaces and marks."""

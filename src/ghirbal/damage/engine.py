@@ -76,6 +76,9 @@ def _run_rules(document: Document, rules: Sequence[Rule] = ORDER) -> set[Cell]:
     changed: set[Cell] = set()
     too_early: Sequence[Rule] = ()
     for number, rule in enumerate(rules):
+        # OCR gives forms in reverse word order too, which needs less proof in them than in plain letters.
+        if document.is_explained and rule is not word_order.RULE:
+            continue
         for cell, found in rule.find(document):
             first = found[0]
             if first.repair is not None and first.end - first.start == len(cell.text):

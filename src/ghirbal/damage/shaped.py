@@ -125,6 +125,9 @@ def find(document: Document) -> Found:
             shaped += len(found[0].characters) * 3 >= len(cell.text.strip())
             yield cell, found
     document.came_from(DRAWN, shaped)
+    document.is_explained = (
+        document.origin == DRAWN and shaped == len(document.suspects) and not document.may_be_a_page()
+    )
 
 
 RULE = Rule(

@@ -206,7 +206,7 @@ def find(document: Document) -> Found:
     ) or not document.is_arabic():
         return
     yield from _marks(document)
-    if document.origin == EXTRACTED or (document.origin == DRAWN and len(document.cells()) > 1):
+    if document.origin == EXTRACTED or document.may_be_a_page():
         yield from _spaces(document)
 
 

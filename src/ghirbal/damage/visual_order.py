@@ -212,7 +212,7 @@ def _were_turned_in_place(document: Document, lines: list[tuple[Cell, _Line, str
             continue
         gain += _in_place_gain(cell.text, line.odds, turned)
         words += cell.text.count(" ")
-        if words > _SAMPLE or gain < -3 * _IN_PLACE_IS_RARE:
+        if words > _SAMPLE or gain <= -_IN_PLACE_IS_RARE * (1 if line.is_joined else 3):
             break
     # The model misjudges the order of one line of dialect in a hundred by that much.
     return gain > _IN_PLACE_IS_RARE + WITNESS * (len(lines) == 1 and document.is_arabic())
