@@ -94,7 +94,7 @@ def _source_digest() -> str:
 
 @cache
 def _announce(how_often: str) -> None:
-    print(f"ghirbal: compiling for this machine (a few seconds, {how_often})", file=sys.stderr)
+    print(f"ghirbal: compiling for this machine (up to half a minute, {how_often})", file=sys.stderr)
 
 
 def _write_whole(file: Path, data: bytes) -> None:
