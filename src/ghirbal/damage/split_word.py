@@ -52,11 +52,14 @@ _UNLISTED, _NO_WORD = 2 * NAT, 20 * NAT
 _WRITTEN_APART = set(spell("و ف ب ل ك ال يا ما لا عبد أبو ابو").split())
 _OFTEN_APART = 6 * NAT
 _PERSIAN = re.compile(r"[پچژگک]|ی\b")
-_AND_APART = re.compile(r"\bو [^ي]")
+_AND_APART = re.compile(r"\bو [^يأإآ]")
 # Fonts move a yeh away from the tail of the letter before it, to make room for its dots.
 _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
+# And they move an alef with a hamza away from the prefix before it.
+_HAMZA_ALEFS, _PREFIXES = spell("أإآ"), set(spell("و ف ب ل س ك وال بال").split())
 # A letter that is drawn with two glyphs may be stored on both sides of the space between them.
 _SHARED = 6 * NAT
+_ARTICLE = spell("ال")
 _LAST_LETTERS = spell("ةى")
 _WORDS = re.compile(f"[{punctuation.IN_WORD}]+(?: [{punctuation.IN_WORD}]+)+")
 
@@ -140,10 +143,14 @@ def _gain(left: bytes, right: bytes, writes_and_apart: bool) -> int:
     if not (left and right) or left[-1] in _LAST_LETTERS or (whole := _whole(left, right)[0]) > _NO_WORD:
         return 0
     gain = language.cost(left) + language.cost(right) - max(language.pair_gain(left, right), 0) - whole
+    if right[0] in _HAMZA_ALEFS and left in _PREFIXES and not writes_and_apart:
+        return gain + _KERNED // 2
     # Lone letters are labels and numerals as often as parts, and foreign names are written both ways.
     is_a_name = min(len(left), len(right)) > 3 and None not in map(language.listed_cost, (left, right))
     if is_a_name or len(left + right) < 4 or (len(left + right) < 5 and whole > _RARE):
         return gain - _OFTEN_APART
+    if left == _ARTICLE and right[0] in _HAMZA_ALEFS:  # Unless it is "not", swapped, before a verb.
+        return gain - max(language.pair_gain(_ARTICLE[::-1], right), 0) + NAT
     if left[-1] in _TAILS and right[0] == _YEH and not (writes_and_apart and len(left) == 1):
         return gain + _KERNED
     return gain - _OFTEN_APART * (left in _WRITTEN_APART)
@@ -151,7 +158,7 @@ def _gain(left: bytes, right: bytes, writes_and_apart: bool) -> int:
 
 @remembered
 def _may_be_a_part(key: bytes) -> bool:
-    return bool(key) and (language.cost(key) >= _RARE or len(key) == 1)
+    return bool(key) and (language.cost(key) >= _RARE or len(key) == 1 or key == _ARTICLE)
 
 
 def _gains(cell: Cell, gain: _Gain) -> list[int]:

@@ -8,8 +8,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
-from ghirbal.damage import detached_marks, language
+from ghirbal.damage import detached_marks, language, ligatures
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.document import EXTRACTED, Document
@@ -27,6 +28,12 @@ _WORD = re.compile(f"(?<![^\\W\\d]){_LETTERS}")
 _JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1a\xc0-\u024f]"
 _HAS_JUNK = re.compile(_JUNK)
 _JUNK_INSIDE = re.compile(f"(?<![^\\W\\d])({_LETTERS}) ?({_JUNK}|(?<! )[A-Za-z%](?! )) ?({_LETTERS})")
+_ALEFS, _HAMZA_ALEFS = "اأإآ", frozenset("أإآ")
+_BESIDE_AN_ALEF = re.compile(
+    f"(?<![\\w{HARAKAT}])([{ARABIC}]{{0,14}}+)(?:(?<=[{_ALEFS}])|(?=.[{_ALEFS}]|\\(cid:[0-9]+\\)[{_ALEFS}]))"
+    f"({_JUNK}|[\u0370-\u04ff!A-Z])([{ARABIC}]{{0,14}}+)(?!\\w)"
+)
+_BARE_ALEF, _TWO_ALEFS = spell("ا"), {spell(pair) for alef in "أإآ" for pair in ("ا" + alef, alef + "ا")}
 _HAMZAS = "\u0653\u0654\u0655"
 _HAS_HAMZA = re.compile(f"[{_HAMZAS}]")
 # With the letters on each side of it, and the false space that it may bring.
@@ -65,6 +72,45 @@ def _junk(text: str, is_extracted: bool) -> Iterator[Finding]:
             )
 
 
+def _with_hamza(left: str, right: str, hamza: str) -> str | None:
+    """A word whose junk stands for a hamza on the alef beside it, or for nothing if that has one."""
+    if not hamza:
+        return left + right if _HAMZA_ALEFS & {left[-1:], right[:1]} else None
+    if right[:1] == "ا":
+        return left + unicodedata.normalize("NFC", "ا" + hamza) + right[1:]
+    return left[:-1] + unicodedata.normalize("NFC", "ا" + hamza) + right if left[-1:] == "ا" else None
+
+
+def _junk_beside_alefs(document: Document) -> Found:
+    """Each glyph of a font stands for one thing, so the words that hold it choose its meaning together."""
+    found = {cell: list(_BESIDE_AN_ALEF.finditer(cell.text)) for cell in document.cells()}
+    words: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for word in chain.from_iterable(found.values()):
+        words[word[2]].add((word[1], word[3]))
+    meanings = {}
+    for junk, some in words.items():
+        readings = {hamza: [_with_hamza(*parts, hamza) for parts in some] for hamza in ("", *_HAMZAS)}
+        cost, hamza = min(
+            (sum([language.cost(spell(word)) if word else 2 * _A_WORD for word in mended]), hamza)
+            for hamza, mended in readings.items()
+        )
+        # An ASCII character is often meant, so it needs two words, and both its sides in one of them.
+        is_junk = not junk.isascii() or _HAS_JUNK.match(junk) or (len(some) > 1 and any(map(all, some)))
+        rivals = (
+            sum([language.cost(spell(left) + key + spell(right)) for left, right in some]) for key in _KEYS
+        )
+        if is_junk and cost <= _A_WORD * len(some) and cost + _MARGIN <= min(rivals):
+            meanings[junk] = hamza
+    for cell, matches in found.items() if meanings else ():
+        if repairs := [
+            _finding(*word.span(), mended, f"{word[2]!a} is a part of the alef beside it.", word[2])
+            for word in matches
+            if word[2] in meanings and (mended := _with_hamza(word[1], word[3], meanings[word[2]]))
+        ]:
+            document.found_out_late = True  # It may have brought a space into its word.
+            yield cell, repairs
+
+
 def _hamzas(text: str) -> Iterator[Finding]:
     for word in _LOOSE_HAMZA.finditer(text):
         left, hamza, right = word.groups()
@@ -94,7 +140,10 @@ def _extra_letters(key: bytes) -> list[tuple[bytes, int, int, int]]:
         for end in (start + 1, start + 2):
             whole = language.listed_cost(key[:start] + key[end:])
             if end < len(key) and whole is not None and whole <= min(_A_WORD + 2 * NAT, cost - _A_WITNESS):
-                found.append((key[start : end + 1], cost - whole, start, end))
+                # An alef with its hamza may be stored with a bare alef on either side, which is one habit.
+                beside = {key[max(start - 1, 0) : end], key[start : end + 1]}
+                is_alef = key[start:end] == _BARE_ALEF and not _TWO_ALEFS.isdisjoint(beside)
+                found.append((_BARE_ALEF * 2 if is_alef else key[start : end + 1], cost - whole, start, end))
     return found
 
 
@@ -105,11 +154,15 @@ def _is_a_repeat(habit: bytes) -> bool:
 def _repeats(document: Document) -> Found:
     gains: defaultdict[bytes, int] = defaultdict(int)
     for key in {key for cell in document.cells() for key in cell.words()[0].split()}:
+        if _extra_letters(key) and max(ligatures.testimony(key).values(), default=0) >= _A_WITNESS:
+            continue  # A swapped ligature explains it.
         for habit, gain in {habit: gain for habit, gain, _, _ in _extra_letters(key)}.items():
             gains[habit] += min(gain, _PROOF_OF_ANOTHER // 2)
     words = sum([cell.text.count(" ") for cell in document.cells()])
     # A long text has room for a few slips of the finger.
     slips = _A_WITNESS * (words // 100)
+    # Without another sign of a PDF, one doubled letter is a slip too.
+    slips += 2 * _A_WITNESS * (document.origin != EXTRACTED)
     habits = {
         h
         for h, gain in gains.items()
@@ -132,6 +185,8 @@ def _repeats(document: Document) -> Found:
 
 def find(document: Document) -> Found:
     is_extracted = document.origin == EXTRACTED
+    if is_extracted or document.may_be_a_page():
+        yield from _junk_beside_alefs(document)
     for cell in document.cells() if is_extracted else document.suspects:
         # In vocalised text, such a glyph is mostly a mark.
         may_hold_junk = is_extracted or _HAS_JUNK.search(cell.text)
@@ -148,14 +203,14 @@ def find(document: Document) -> Found:
             and (found := list(_hamzas(cell.text)))
         ):
             yield cell, found
-    if is_extracted and document.is_arabic():
+    if (is_extracted or document.is_printed) and document.is_arabic():
         yield from _repeats(document)
 
 
 RULE = Rule(
     _NAME,
     finds="A part of a letter that a PDF stores as a character of its own: the letter twice, a hamza apart "
-    "from its alef, or junk inside a word that is whole without it.",
+    "from its alef or as junk beside it, or junk inside a word that is whole without it.",
     harm="The word matches nothing, and a tokenizer cuts it at the stray character.",
     example="وصل المرش(cid:286)حون إلى القاعة",
     leaves_alone="Junk that may stand for a letter or a mark, which is `lost-text`. Letters are taken out "
