@@ -18,6 +18,7 @@ from ghirbal import arrays, damage, screen
 from ghirbal.filter import kernel
 from ghirbal.filter.assess import assess
 from ghirbal.filter.linear import LinearScorer
+from ghirbal.filter.phrases import Phrases
 from ghirbal.filter.settings import load
 from ghirbal.filter.windows import windows
 from ghirbal.kernels.decode import BLOCK
@@ -68,7 +69,9 @@ def check(rows):
     texts = column(rows)
     counts, examined, made = count(arrays.utf8(texts)), screen.examine(texts), windows(arrays.utf8(texts))
     signals = assess(texts, load(overrides={"repair": False})).signals
-    assert all(np.isfinite(values).all() for name, values in signals.items() if "score" not in name)
+    assert not any(np.isinf(values).any() for values in signals.values())
+    matches = Phrases(arrays.encode(["ب", "خام في", "a", "كسارة فك"]), pronouns=True).find(arrays.utf8(texts))
+    assert all(0 <= start < stop <= len(rows[row]) for row, _, start, stop in matches.tolist())
     for number, row in enumerate(row or b"" for row in rows):
         text = row.decode(errors="ignore")
         valid = text.encode() == row
@@ -82,7 +85,7 @@ def check(rows):
             assert np.diff(made.edges)[made.rows == number].sum() == counts[number]["features"]
         if valid and b"\r" not in row and not row.startswith(BOM):
             assert counts[number] == alone(BOM + row.replace(b"\n", b"\r\n") + b"\r\n")
-    return counts.tobytes() + made.hashed.tobytes() + repr(examined).encode()
+    return counts.tobytes() + made.hashed.tobytes() + matches.tobytes() + repr(examined).encode()
 
 
 def digest(first, rounds):

@@ -44,3 +44,12 @@ def test_explain_names_the_terms_behind_a_decision_with_a_gloss(name, written, g
     assert all(clue["text"] in DEMO[name] and clue["gloss"].isascii() for clue in clues)
     lines = cli("explain", DEMO[name]).stdout.splitlines()
     assert any(written in line and gloss in line for line in lines)
+
+
+@pytest.mark.parametrize("preset", ["default", "web"])
+def test_a_page_without_an_article_is_explained_by_its_lines(preset):
+    page = DEMO["section-page"] + "\nاتصل بنا: info@news.example"
+    clues = ghirbal.sift({"text": [NEWS, page]}, preset=preset).assessment.clues(1)
+    assert len(clues) > 3
+    assert {clue.text for clue in clues} <= {*page.splitlines(), "اتصل بنا: [EMAIL]"}
+    assert preset == "default" or not any("@" in clue.text for clue in clues)

@@ -114,6 +114,8 @@ class Documents:
 
     def new_texts(self, among: np.ndarray | None = None) -> dict[int, str]:
         """What is written in place of the texts that changed, for all rows or for the masked `among`."""
+        if not (self.edited or self.repairs):
+            return {}
         return new_texts(self.repairs, self.edited, np.ones(self.size, bool) if among is None else among)
 
     @cached_property

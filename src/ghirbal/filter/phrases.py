@@ -1,7 +1,7 @@
 """Finds the words and phrases of a list in texts, after folding, and across the clitics that Arabic attaches.
 
 The list is a trie of words, stored as one hash table. A word of the text costs a look-up for each way to take
-its clitics off, however long the list is. It is a pass of its own, at about half the speed of the filter's.
+its clitics off, however long the list is. This is a pass of its own over the text.
 """
 
 import unicodedata
@@ -28,6 +28,7 @@ _TEH_MARBUTA, _ALEF_MAKSURA = map(ord, "ةى")
 _SHORTEST_STEM = 3
 _LONGEST_WORD = 64  # The rest of a longer word is not compared.
 _MOST_OPEN = 64  # Phrases that are under way at one word.
+_BIT_SHIFT = np.uint64(30)
 
 _scratch = Scratch(
     layout(
@@ -49,12 +50,20 @@ class Phrases:
         # At most a quarter full, so that most look-ups end at their first slot.
         self._nodes = np.zeros(4 << int(self.words.sum()).bit_length(), _NODE)
         _insert(*entries, _folded(), _scratch.memory, self._nodes, self.words)
+        # A long list's nodes do not fit in cache. A bit for each key does, and turns most look-ups away.
+        self._bits = np.zeros(max(len(self._nodes) // 2, 1 << 12), np.uint8)
+        places = self._nodes["key"][self._nodes["key"] != 0] >> _BIT_SHIFT & np.uint64(
+            8 * len(self._bits) - 1
+        )
+        np.bitwise_or.at(self._bits, places // 8, (1 << places % 8).astype(np.uint8))
 
     def find(self, texts: Utf8) -> np.ndarray:
         """A `MATCH` for the longest entry that ends at each word, in order."""
         matches = np.empty(256 + int((texts.stops - texts.starts).sum()) // 256, MATCH)
         while (
-            found := _find(*texts, _folded(), _scratch.memory, self._nodes, self._pronouns, matches)
+            found := _find(
+                *texts, _folded(), _scratch.memory, self._nodes, self._bits, self._pronouns, matches
+            )
         ) > len(matches):
             matches = np.empty(found, MATCH)
         return matches[:found]
@@ -195,6 +204,7 @@ def _find(
     folded: np.ndarray,
     memory: np.ndarray,
     nodes: np.ndarray,
+    bits: np.ndarray,
     pronouns: bool,
     matches: np.ndarray,
 ) -> int:
@@ -214,7 +224,11 @@ def _find(
             going_on, matched = 0, False
             for phrase in range(under_way + 1):
                 for stem in range(stems):
-                    node = _node(nodes, _child(work.keys[side, phrase], work.stems[stem], opens))
+                    key = _child(work.keys[side, phrase], work.stems[stem], opens)
+                    bit = key >> _BIT_SHIFT & u64(8 * len(bits) - 1)
+                    if not bits[bit >> u64(3)] >> (bit & u64(7)) & u64(1):
+                        continue
+                    node = _node(nodes, key)
                     if not node.key:
                         continue
                     first = work.starts[side, phrase]
