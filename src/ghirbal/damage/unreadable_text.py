@@ -51,7 +51,9 @@ def _places(cell: Cell) -> Iterator[int]:
     if head and (spelling.rare_trigrams(head) >= spelling.GIBBERISH or len(head[0]) >= LONG_WORD):
         yield 0
     yield from (finding.start for finding in cell.reports.get(lost_text.RULE.name, ()))
-    yield from (sign.start() for sign in any_of(*_SIGNS).finditer(cell.text))
+    signs = [sign.start() for sign in any_of(*_SIGNS).finditer(cell.text)]
+    if len(signs) > 1 or len(cell.text) < 2 * _AROUND:  # One in a paragraph is a slip of the finger.
+        yield from signs
 
 
 def _gives_cause(document: Document, cell: Cell) -> bool:
@@ -112,7 +114,7 @@ def _on_pages(document: Document, in_pieces: bool) -> Found:
 
 def find(document: Document) -> Found:
     found = dict(_in_passages(document))
-    is_page = document.is_printed or document.has_short_lines()
+    is_page = (document.is_printed and not document.is_sparse) or document.has_short_lines()
     if (
         is_page
         and any(page_faults.shows_one(cell.text) for cell in document.suspects)
