@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.compute as pc
 import pytest
 from support import needs
 from support.files import ARTICLE, SCORE, SHAPED, SHORT, documents, read, write
@@ -78,6 +79,19 @@ def test_settings_scores_and_tags():
     batch = [*given("في البيت", mt="0.01"), *given(ARTICLE, mt="0.5"), *given(ARTICLE)]
     assert list(step(batch)) == [batch[0], batch[2]]
     assert [document.metadata["ghirbal_decision"] for document in batch] == ["kept", "translated", "kept"]
+
+
+def test_own_rules_and_a_blocklist_read_the_metadata(tmp_path):
+    (tmp_path / "list.txt").write_text("spam.example\n")
+    batch = [*given(ARTICLE, url="https://www.spam.example/"), *given(ARTICLE, url="https://a.example/tag/b")]
+    rule = ghirbal.Rule(
+        "tag_page", "", lambda rows: pc.match_substring(rows["url"], "/tag/"), columns=["url"]
+    )
+    step = GhirbalFilter(blocklist=tmp_path / "list.txt", rules=[rule])
+    assert step.filter_batch([*batch, *given(ARTICLE)]) == [(False, "blocked"), (False, "tag_page"), True]
+    assert step.filter_batch(given(ARTICLE)) == [True]
+    with pytest.raises(GhirbalError, match="only domains"):
+        GhirbalFilter(blocklist=tmp_path / "list.txt").filter_batch(given(ARTICLE))
 
 
 def test_a_scorer_stands_in_for_the_score():

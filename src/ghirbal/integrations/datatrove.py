@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.damage import Finding
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError, require
 from ghirbal.filter.assess import assess
+from ghirbal.filter.documents import ADDRESS
+from ghirbal.filter.rule import Rule
 from ghirbal.filter.settings import Overrides, load
 from ghirbal.mt.scorer import load_scorer, portable
 from ghirbal.screen import examine
@@ -72,15 +75,18 @@ class GhirbalFilter(BaseFilter):
         scorer: str | Path | None = None,
         config: str | Path | None = None,
         settings: Overrides = None,
+        rules: Iterable[Rule] | None = None,
+        blocklist: str | Path | None = None,
         tag: bool = False,
         batch_size: int = BATCH_SIZE,
     ) -> None:
         super().__init__(exclusion_writer, batch_size)
-        self.settings = load(preset, config, settings)
+        self.settings = load(preset, config, settings, rules, blocklist)
         # Only the scorer's name: executors copy and pickle their steps for every task.
         self.score_key, self.scorer, self.tag = score_key, scorer and portable(scorer), tag
         # Once a score has been seen, a batch without any has null scores, and is no reason to stop.
-        self._scored = False
+        # The same holds for addresses.
+        self._scored = self._addressed = False
 
     def filter(self, doc: Document) -> bool | tuple[bool, str]:
         return self.filter_batch([doc])[0]
@@ -88,7 +94,7 @@ class GhirbalFilter(BaseFilter):
     def filter_batch(self, batch: list[Document]) -> list[bool | tuple[bool, str]]:
         texts = arrays.from_strings([document.text for document in batch])
         scorer = load_scorer(self.scorer) if self.scorer else None
-        judged = assess(texts, self.settings, self._scores(batch), scorer)
+        judged = assess(texts, self.settings, self._scores(batch), scorer, columns=self._columns(batch))
         for row, (repaired, findings) in judged.repairs.items():
             if judged.keep[row]:
                 _repair(self, batch[row], repaired, findings)
@@ -99,6 +105,19 @@ class GhirbalFilter(BaseFilter):
             for document, decision in zip(batch, decisions, strict=True):
                 document.metadata[DECISION_COLUMN] = decision
         return [keep or (False, name) for keep, name in zip(judged.keep.tolist(), decisions, strict=True)]
+
+    def _columns(self, batch: Sequence[Document]) -> dict[str, pa.Array]:
+        """What the user's rules and blocklist read, from the metadata."""
+        keys = {name: name for name in self.settings.columns}
+        if blocklist := self.settings.blocklist:
+            self._addressed |= any("url" in document.metadata for document in batch)
+            blocklist.require_addresses(self._addressed, "Put each one in the metadata, under 'url'.")
+            keys[ADDRESS] = "url"
+        columns = {name: pa.array([one.metadata.get(key) for one in batch]) for name, key in keys.items()}
+        # A key that this batch lacks has no type, and most keys hold text.
+        return {
+            name: one.cast(pa.string()) if one.type == pa.null() else one for name, one in columns.items()
+        }
 
     def _scores(self, batch: Sequence[Document]) -> np.ndarray | None:
         key = self.score_key or SCORE_COLUMN
