@@ -171,6 +171,11 @@ def test_a_part_of_a_word_is_not_taken_for_a_swap(part):
     )
 
 
+def test_a_rhyme_is_no_stray_glyph():
+    verse = "قد مرطا ثم قنطا ثم علطا ثم اللقطا"
+    assert repair(wrapped(page(verse))) == page(verse)
+
+
 def test_the_stops_of_noise_stay_where_they_are():
     assert repair(page(". ارانظ ايج اكو")).endswith(". ارانظ ايج اكو")
 

@@ -33,6 +33,9 @@ _BESIDE_AN_ALEF = re.compile(
     f"(?<![\\w{HARAKAT}])([{ARABIC}]{{0,14}}+)(?:(?<=[{_ALEFS}])|(?=.[{_ALEFS}]|\\(cid:[0-9]+\\)[{_ALEFS}]))"
     f"({_JUNK}|[\u0370-\u04ff!A-Z])([{ARABIC}]{{0,14}}+)(?!\\w)"
 )
+# A PDF names a hamza's glyph after the first letters that it was drawn with. Any other letter that many rare
+# words share is more likely a poem's rhyme.
+_NAMES_OF_A_HAMZA = spell("لاأإآ")
 _BARE_ALEF, _TWO_ALEFS = spell("ا"), {spell(pair) for alef in "أإآ" for pair in ("ا" + alef, alef + "ا")}
 _HAMZAS = "\u0653\u0654\u0655"
 _HAS_HAMZA = re.compile(f"[{_HAMZAS}]")
@@ -138,6 +141,9 @@ def _extra_letters(key: bytes) -> list[tuple[bytes, int, int, int]]:
     found = []
     for start in range(len(key) - 1):
         for end in (start + 1, start + 2):
+            is_a_repeat = key[start:end] == key[end : end + 1]
+            if not is_a_repeat and key[start:end].strip(_NAMES_OF_A_HAMZA):
+                continue
             whole = language.listed_cost(key[:start] + key[end:])
             if end < len(key) and whole is not None and whole <= min(_A_WORD + 2 * NAT, cost - _A_WITNESS):
                 # An alef with its hamza may be stored with a bare alef on either side, which is one habit.
@@ -161,8 +167,6 @@ def _repeats(document: Document) -> Found:
     words = sum([cell.text.count(" ") for cell in document.cells()])
     # A long text has room for a few slips of the finger.
     slips = _A_WITNESS * (words // 100)
-    # Without another sign of a PDF, one doubled letter is a slip too.
-    slips += 2 * _A_WITNESS * (document.origin != EXTRACTED)
     habits = {
         h
         for h, gain in gains.items()
@@ -203,7 +207,7 @@ def find(document: Document) -> Found:
             and (found := list(_hamzas(cell.text)))
         ):
             yield cell, found
-    if (is_extracted or document.is_printed) and document.is_arabic():
+    if is_extracted and document.is_arabic():
         yield from _repeats(document)
 
 
