@@ -66,6 +66,12 @@ SCRIPTS = {
     "benchmarks/harm.py": ("", r"\d lines, of which 0 have glyph forms"),
     "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
     "benchmarks/site_evidence.py": ("", r"Sites that are one third"),
+    "benchmarks/build_boilerplate.py": ("--scale 0.005 -o weights.float16", ""),
+    "benchmarks/web_quality.py": ("--scale 0.005", r"Mean over sites \| \d"),
+    "benchmarks/web_speed.py": (
+        "--megabytes 0.1 --pages 100 --repeats 1 --no-peer",
+        r"web .*\dx[\s\S]*A site each",
+    ),
     "benchmarks/encoder.py": ("", r"The encoder takes"),
     "ghirbal.damage.build": ("-o tables", ""),
     "ghirbal.filter.language.build": ("--sources languages.json -o spelling", ""),
@@ -75,6 +81,7 @@ RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
     r"mt train|filter_quality|language(_quality|\.build)|site_evidence\.py|build_scorer|encoder": "sklearn",
+    r"build_boilerplate|web_quality": "torch",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
     r"--peer arafix": "arafix",

@@ -47,8 +47,10 @@ def test_what_remains_is_what_is_judged():
     persian_menu = page([NEWS]).replace("رياضة", "\n".join(["ورزش و گردشگری", "پیوندها", "گزارش ویژه"] * 9))
     assert not ghirbal.judge(persian_menu).keep
     assert web(persian_menu).decision == "kept"
-    lost_footer = page([NEWS]).replace("رياضة", "\n".join(["???? ?????? ???????", "رياضة"] * 12))
-    assert ghirbal.judge(lost_footer).decision == "damaged"
+    lost_footer = (
+        page([NEWS]) + "\nجميع الحقوق محفوظة (cid:45)(cid:12)(cid:31)(cid:77) ©\nسياسة الخصوصية" * 20
+    )
+    assert ghirbal.judge(lost_footer).findings
     assert (web(lost_footer).decision, web(lost_footer).findings) == ("kept", ())
 
 

@@ -24,6 +24,9 @@ _SURE = -2
 _PLAIN_ARTICLE = 3
 # Bytes. A longer line may be a paragraph that only looks like furniture because it is damaged.
 _LONGEST_MENU_LINE = 200
+# A site's signature is on this many other pages, and on this many sixteenths of them. It has about 7 words or
+# more, in bytes, since shorter lines are as often headings that the site's texts share.
+_SIGNED_PAGES, _SIGNED_SHARE, _SENTENCE = 3, 12, 80
 
 
 class Site(NamedTuple):
@@ -73,10 +76,32 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
         counts[:, features.INDEX_ADDRESS] = look_like_indexes(site.addresses).repeat(np.diff(lines.firsts))
         features.add_site(counts, *site_lines.evidence(site.answers, lines, site.ids))
     odds = (model or network.builtin()).odds(counts, lines.firsts)
+    if site is not None:
+        odds[_signatures(lines, counts, odds)] = -np.inf
     # A text of one line has no neighbours to judge it by, and may be a whole page that lost its breaks.
     sizes = np.diff(lines.firsts)
     odds[((sizes == 1) | ~_is_web_page(lines, counts, odds)).repeat(sizes)] = np.inf
     return Boilerplate(lines, odds, features.words_of(counts, lines))
+
+
+def _signatures(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """The sentences before or after a page's own text that nearly all of its site has too, formulas aside.
+
+    They read as prose and touch the article, so the model alone takes some for its first or last line.
+    """
+    repeats, share = counts[:, features.SITE_REPEATS], counts[:, features.SITE_SHARE]
+    kept = np.flatnonzero(odds >= _SURE)
+    everywhere = (repeats[kept] >= _SIGNED_PAGES) & (share[kept] >= _SIGNED_SHARE)
+    own, found = kept[~everywhere & (odds[kept] >= 0)], kept[everywhere]
+    found = found[(lines.stops - lines.starts)[found] >= _SENTENCE]
+    found = found[counts[found, features.FEATURES.index("formula words")] == 0]
+    pages = np.searchsorted(lines.firsts, found, "right") - 1
+    first, place, end = (
+        np.searchsorted(own, at) for at in (lines.firsts[pages], found, lines.firsts[pages + 1])
+    )
+    # A copy that was not known for one has next to no text of its own, and loses nothing here.
+    sizes = np.concatenate([[0], (lines.stops - lines.starts)[own].cumsum()])
+    return found[((place == first) | (place == end)) & (sizes[end] - sizes[first] >= features.PARAGRAPH)]
 
 
 def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:

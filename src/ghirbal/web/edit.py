@@ -84,7 +84,9 @@ class Edited:
         """Each page's first run, and each run's start and stop in its page and whether it was removed."""
         assert self.boilerplate
         found, removed = self.boilerplate.lines, self.boilerplate.removed
-        edges = np.union1d(np.flatnonzero(np.diff(removed)) + 1, found.firsts)
+        is_edge = np.diff(removed, prepend=False, append=False)
+        is_edge[found.firsts] = True
+        edges = np.flatnonzero(is_edge)
         firsts = np.searchsorted(edges, found.firsts)
         origins = self.whole.starts.repeat(np.diff(firsts))
         runs = [found.starts[edges[:-1]] - origins, found.stops[edges[1:] - 1] - origins, removed[edges[:-1]]]
