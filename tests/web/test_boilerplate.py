@@ -7,6 +7,8 @@ from support.pages import LISTING, TITLE, page
 
 import ghirbal
 from ghirbal.cli.main import main
+from ghirbal.filter.settings import load
+from ghirbal.jobs.explain import explain
 
 KINDS = {name: getattr(pages, name) for name in ("VERSE", "RECIPE", "DIALOGUE", "CODE", "HADITH")}
 
@@ -90,8 +92,10 @@ def test_damage_in_a_menu_is_not_read_and_damage_beside_it_is():
 
 
 def test_explain_names_the_lines_and_shows_what_is_left(capsys):
-    assert {clue.text for clue in ghirbal.judge(LISTING).clues} <= set(LISTING.split("\n"))
-    assert len(ghirbal.judge(LISTING).clues) == 5
-    assert web(f"<div><p>{NEWS}</p><p>{NEWS}</p></div>").clues[0] == ("<p>", "a tag", 2)
+    listing, markup = (
+        explain(text, load())["clues"] for text in (LISTING, f"<div><p>{NEWS}</p><p></p></div>")
+    )
+    assert len(listing) == 5 and all(clue["text"] in LISTING.split("\n") for clue in listing)
+    assert markup[0] == {"text": "<p>", "gloss": "a tag", "times": 2}
     assert main(["explain", "--preset", "web", page([NEWS])]) == 0
     assert f"with 21 lines removed and any contacts masked:\n  {TITLE}\n" in capsys.readouterr().out

@@ -1,6 +1,7 @@
 """Each kernel agrees with its statement in plain Python, on seeded random pages."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -69,15 +70,13 @@ def test_features():
 
 def test_the_network_gives_a_page_the_same_odds_in_any_batch():
     texts = [*random_pages(3, 150), "\n".join(random_pages(4, 150))]
-    together = boilerplate.find(arrays.encode(texts))
-    for text, odds in list(zip(texts, np.split(together.odds, together.lines.firsts[1:-1]), strict=True))[
-        ::5
-    ]:
-        alone = boilerplate.find(arrays.encode([text]))
-        assert alone.odds.tolist() == odds.tolist()
-        if len(odds) > 1:
-            expected = plain.odds(network.builtin().layers, features.measure(alone.lines))
-            assert odds == pytest.approx(expected, rel=1e-3, abs=1e-3)
+    found, model = lines.split(arrays.encode(texts)), network.builtin()
+    counts = features.measure(found)
+    together = model.odds(counts, found.firsts)
+    for start, stop in list(pairwise(found.firsts))[::5]:
+        alone = model.odds(counts[start:stop], np.array([0, stop - start]))
+        assert alone.tolist() == together[start:stop].tolist()
+        assert alone == pytest.approx(plain.odds(model.layers, counts[start:stop]), rel=1e-3, abs=1e-3)
 
 
 def evidence(texts, addresses):
