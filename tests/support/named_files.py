@@ -84,7 +84,7 @@ def _tokenizers(_):
 # By the word of a command that calls for it.
 MAKERS = {
     "corpus": lambda path: write(path / "0.parquet", [{"text": row["text"]} for row in ROWS]),
-    "crawl": lambda path: write(path / "0.parquet", [row | {"link": row["url"]} for row in pages.crawl(5)]),
+    "crawl": lambda path: write(path / "0.parquet", [row | {"link": row["url"]} for row in pages.crawl(35)]),
     "PAGES": pages.reference_folder,
     "aramix": lambda path: write(path / "0.parquet", ROWS),
     "labels.parquet": lambda path: write(path, ROWS),

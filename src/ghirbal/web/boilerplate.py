@@ -19,9 +19,9 @@ ARTICLE_WORDS = 20
 _FEWEST_LINES, _FEWEST_MENU_ITEMS, _MENU_ITEM = 8, 3, 32
 # Log odds of one in eight.
 _SURE = -2
-# Log odds of 20 to one. An article has lines as plain as that, and what is left of a listing seldom has.
-# Chosen among 0 to 4 on the cross-validated pages.
-_PLAIN_ARTICLE = 3
+# Log odds of 55 to one. An article has lines as plain as that, and what is left of a listing seldom has.
+# Chosen among 0 to 5 on the cross-validated pages.
+_PLAIN_ARTICLE = 4
 # Bytes. A longer line may be a paragraph that only looks like furniture because it is damaged.
 _LONGEST_MENU_LINE = 200
 # A site's signature is on this many other pages, and on this many sixteenths of them. It has about 7 words or
