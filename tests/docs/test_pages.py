@@ -60,7 +60,7 @@ def test_the_options_that_the_pages_name_exist(capsys):
     for command in [*COMMANDS, "mt backtranslate", "mt train", "mt evaluate", "mt score"]:
         with suppress(SystemExit):
             main([*command.split(), "--help"])
-    scripts = [*ROOT.glob("benchmarks/*.py"), *ROOT.glob("examples/*.*")]
+    scripts = [*ROOT.glob("benchmarks/*.py"), *ROOT.glob("examples/*.*"), *ROOT.glob("src/**/build.py")]
     known = set(OPTION.findall(" ".join([capsys.readouterr().out, *map(Path.read_text, scripts)])))
     named = [span for page in PAGES for span in spans(page) if not span.text.startswith("pip ")]
     assert [(span.place, span.text) for span in named if set(OPTION.findall(span.text)) - known] == []
