@@ -76,6 +76,7 @@ SCRIPTS = {
     "ghirbal.damage.build": ("-o tables", ""),
     "ghirbal.filter.language.build": ("--sources languages.json -o spelling", ""),
     "ghirbal.damage.reference": ("", ""),
+    "ghirbal.filter.reference": ("", ""),
 }
 RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
@@ -93,6 +94,7 @@ NOT_RUN = {
     "python3 -m venv": "makes the environment that the tests run in",
     "pip install": "needs a package index",
     ".venv/bin/": "is the tests, or a check that .ci/run makes before them",
+    "pytest ": "is the tests",
     ".ci/run": "runs the tests",
     "hf auth login": "needs an account",
 }

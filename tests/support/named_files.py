@@ -75,6 +75,10 @@ def _from_the_clone(path):
     path.symlink_to(ROOT / path)
 
 
+def _page_of_the_manual(path):
+    write("docs" / path, (ROOT / "docs" / path).read_bytes())
+
+
 def _tokenizers(_):
     needs("tokenizers")
     for name in TOKENIZERS:
@@ -107,7 +111,8 @@ MAKERS = {
     "benchmarks": _from_the_clone,
     "examples": _from_the_clone,
     "hub.py": lambda _: _from_the_clone(Path("tests")),
-    "damage-rules.md": lambda path: write("docs" / path, (ROOT / "docs" / path).read_bytes()),
+    "damage-rules.md": _page_of_the_manual,
+    "filter.md": _page_of_the_manual,
 }
 
 
