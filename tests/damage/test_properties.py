@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from support.damaged import texts
 
 from ghirbal.damage import RULES, edits, mend, repair
@@ -30,6 +30,7 @@ def test_lines_and_cells_keep_their_places(text):
 
 
 @given(texts.filter(lambda text: not text.startswith("\ufeff")))
+@example("افتتحت الوزارة مستشفى جديدا في شمال العاصمة." + "ذَهَبَ الوَلَدُ إِلَى المَدْرَسَةِ مُبَكِّرًا"[::-1])
 def test_a_byte_order_mark_and_line_ends_change_no_repair(text):
     def as_windows_saves_it(text):
         return "\ufeff" + f"{text}\n".replace("\n", "\r\n")

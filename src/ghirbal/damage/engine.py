@@ -3,6 +3,7 @@
 So stacked damage comes off layer by layer, and a repaired text is one in which nothing more can be repaired.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 
@@ -57,6 +58,7 @@ SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 
 _GATE = Gate(ORDER)
 _AS_LINE_FEEDS = dict.fromkeys(map(ord, BREAKS), "\n")
+_NO_CELL = ("\r\n", "\n", "\r")
 _MOST_PASSES = 8
 # The rules from this one on need less proof in a text from a PDF, so they look again if one finds that out.
 _FIRST_TO_ASK = ORDER.index(word_gap.RULE)
@@ -168,18 +170,21 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
     texts = lines.split("\n")
     del lines
     numbers = _GATE.suspects(texts, range(len(texts)) if only is None else only)
-    if not (suspects := [Cell(texts[number], number) for number in numbers]):
+    if not numbers:
         return text, []
-    cells = [cell for cell in _settle(texts.copy(), suspects) if cell.layers or cell.reports]
+    # Where each cell starts. What lies inside a CR LF or after the last break is no line to the rules.
+    starts = [before + number for number, before in enumerate(accumulate(map(len, texts), initial=first))]
+    real = [n for n, cell in enumerate(texts) if cell or text[starts[n] - 1 : starts[n] + 1] not in _NO_CELL]
+    suspects = [Cell(texts[number], bisect_left(real, number)) for number in numbers]
+    cells = [cell for cell in _settle([texts[n] for n in real], suspects) if cell.layers or cell.reports]
     if not cells:
         return text, []
     if len(texts) == 1 and not first:
         return cells[0].text, _findings(cells[0])
 
-    before = list(accumulate(map(len, texts), initial=first))  # The breaks aside.
     changes, found = [], []
     for cell in sorted(cells, key=lambda cell: cell.number):
-        offset = before[cell.number] + cell.number
+        offset = starts[real[cell.number]]
         changes.append((offset, offset + len(cell.given), cell.text))
         found += moved(_findings(cell), offset)
     return apply(text, changes), found
