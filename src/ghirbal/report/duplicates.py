@@ -18,7 +18,7 @@ def _removed(found: Mapping[str, Any]) -> str:
     return (
         f"Duplicates: {counted(found['rows'], 'row')} and {counted(found['bytes'], 'byte')} of text, "
         f"{percent(found['bytes'], found['bytes_compared'])} of the text compared. "
-        f"{found['same_key']:,} have the same words as the document that stands for them."
+        f"In {found['same_key']:,} of them, every word is that of the kept copy."
     )
 
 
