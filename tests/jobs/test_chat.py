@@ -1,7 +1,9 @@
 """Rows with several texts."""
 
 import pytest
+from support.copies import document
 from support.files import ARTICLE, PLAIN, SCORE, SHAPED, SHORT, read, write
+from support.pages import article, page
 
 import ghirbal
 
@@ -43,3 +45,35 @@ def test_several_columns(tmp_path):
     assert ghirbal.dedup(source, tmp_path / "unique", column=columns).kept == 1
     with pytest.raises(ghirbal.GhirbalError, match="no text column 'anwser'"):
         ghirbal.clean(source, tmp_path / "other", column=["question", "anwser"])
+
+
+@pytest.mark.parametrize("name", ["in.jsonl", "in.parquet"])
+def test_a_shared_system_prompt_makes_no_duplicate(tmp_path, name):
+    prompt = {"role": "system", "content": document(0, 400)}
+    rows = [{"messages": [prompt, {"role": "user", "content": document(n, 30)}]} for n in (1, 2, 3, 1)]
+    source, column = write(tmp_path / name, rows), "messages[].content"
+    assert ghirbal.dedup(source, tmp_path / "unique", column=column).kept == 3
+    settings = PLAIN | {"dedup": True}
+    assert ghirbal.clean(source, tmp_path / "out", column=column, settings=settings).kept == 3
+
+
+def test_against_finds_a_chat_that_quotes_a_page(tmp_path):
+    rows = [chat(SHORT, page(article(n))) for n in range(3)]
+    source, other = write(tmp_path / "in.jsonl", rows), write(tmp_path / "test.jsonl", rows[:2])
+    options = {"column": "messages[].content", "preset": "web", "settings": PLAIN, "against": other}
+    assert ghirbal.clean(source, tmp_path / "out", **options).decisions["duplicate"] == 2
+
+
+def test_columns_are_joined_in_the_order_named_and_a_reference_needs_them_all(tmp_path):
+    row = {"q": document(1, 6), "a": document(2, 6)}
+    source = write(tmp_path / "in.jsonl", [row])
+
+    def against(rows):
+        other = write(tmp_path / "test.jsonl", rows)
+        return ghirbal.dedup(source, tmp_path / "out", column=["q", "a"], against=other, overwrite=True)
+
+    assert against([dict(reversed(row.items()))]).kept == 0
+    with pytest.raises(ghirbal.GhirbalError, match="no text column 'a'"):
+        against([{"q": row["q"]}])
+    with pytest.raises(ghirbal.GhirbalError, match="nothing to compare"):
+        against([])

@@ -19,11 +19,11 @@ import resource
 import numpy as np
 from ghirbal.kernels.compiled import entry
 from ghirbal.kernels.constant import FACTOR
-from ghirbal.kernels.vectors import LANES, load, total
+from ghirbal.kernels.vectors import LANES, load, reduce_add
 
 @entry
 def vector(values, start):
-    return FACTOR * total(load(values, start))
+    return FACTOR * reduce_add(load(values, start))
 
 if os.environ.get("FULL_DISK"):
     # Room for a small file such as an index, and none for the code.

@@ -178,3 +178,28 @@ def test_a_sample_and_tags(tmp_path):
     whole = ghirbal.clean(source, tmp_path / "out", preset="web", settings=PLAIN, tag=True, jobs=1)
     assert preview.pages["removed_lines"] == whole.pages["removed_lines"] == 12 * 22
     assert texts(tmp_path) == [*("\n".join([TITLE, *article(n)]) for n in range(12)), None]
+
+
+def test_against_trims_its_pages_as_the_input_is_trimmed(tmp_path):
+    short = [[" ".join(" ".join(article(n)).split()[:45]) + ".", SIGNATURE] for n in range(8)]
+    rows = [{"url": f"https://a.example.com/{n}", "text": page(body)} for n, body in enumerate(short)]
+    assert clean(tmp_path, rows, out="alone").kept == 8
+    assert clean(tmp_path, rows, against=write(tmp_path / "test.jsonl", rows[:2])).kept == 6
+
+
+def test_under_tag_a_listing_keeps_its_lines_and_dedup_does_not_relabel_it(tmp_path):
+    listing = {"url": "https://news.example.com/tag/local", "text": f"{LISTING}\neditor@example.com"}
+    clean(tmp_path, [*crawl(5), listing], tag=True)
+    assert texts(tmp_path)[5] == f"{LISTING}\n[EMAIL]"
+    assert read(tmp_path / "out/changes")[5]["rules"] == ["mask"]
+    with pytest.raises(GhirbalError, match="clean --tag"):
+        ghirbal.dedup(tmp_path / "out", tmp_path / "again", tag=True)
+
+
+def test_a_number_is_masked_though_its_label_is_removed(tmp_path):
+    first, *rest = article(0)
+    text = "\n".join(
+        [TITLE, *pages.HEAD, "هاتف:", f"5512 3456 {first} o'neil@example.com", *rest, *pages.FOOT]
+    )
+    clean(tmp_path, [{"text": text}])
+    assert f"[PHONE] {first} [EMAIL]" in texts(tmp_path)[0]

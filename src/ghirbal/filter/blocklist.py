@@ -100,7 +100,7 @@ def _parse(blocklist: Blocklist) -> Entries:
                 )
             domains[host_name(found["host"])] = number
         else:
-            phrases.append(line)
+            phrases.append(re.sub(r"\s#(\s.*)?$", "", line))  # A hashtag is no comment.
             numbers.append(number)
     listed = Phrases(arrays.encode(phrases), pronouns=True)
     if not listed.words.all():

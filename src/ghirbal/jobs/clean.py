@@ -13,12 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import Records, Stage
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.duplicates import stage as dedup_stage
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.digest import digest
+from ghirbal.filter.documents import Documents
 from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
@@ -28,17 +30,15 @@ from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.jobs.turns import Part, read_joined
+from ghirbal.jobs.turns import Part, compared, read_joined, read_parts
 from ghirbal.mt.scorer import portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
-from ghirbal.screen import examine
 from ghirbal.site_evidence import stage as site_stage
 from ghirbal.site_evidence.places import exemptions
-from ghirbal.web.edit import edit
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
 # sentences or labels. A handful of rows says nothing either way.
@@ -145,16 +145,14 @@ class CleanJob:
             dedup_stage.summary, similarity=self.settings.dedup_similarity, is_reference=block.is_reference
         )
         if block.is_reference:
-            batch, texts = self.column.read(block)
+            batch, texts, repairs = self._reference(block)
             block.refuse_faults(batch)
-            found = examine(texts).repaired if self.settings.repairs else {}
-            repairs = {row: text for row, (text, _) in found.items()}
-            if (remove := self.settings.remove_boilerplate) or self.settings.mask:
-                texts, repairs = edit(texts, repairs, remove=remove, mask=self.settings.mask).rows, {}
             rows = np.ones(len(batch.rows), bool)
         else:
-            batch, judged, _ = self.judge(block)
+            batch, judged, parts = self.judge(block)
             texts, repairs, rows = judged.documents.stored, judged.documents.pending, judged.keep.copy()
+            if judged.documents.joined:
+                texts, repairs = compared(parts, len(rows)), {}
             yield from remembered.records(batch.ids, judged) if self.scorer else ()
             if self.settings.site_evidence:
                 yield from site_evidence.records(batch, judged, self.exempt_sites)
@@ -166,6 +164,19 @@ class CleanJob:
         yield from summary(
             texts._replace(starts=texts.starts[rows], stops=texts.stops[rows]), batch.ids[rows]
         )
+
+    def _reference(self, block: Placed) -> tuple[Rows, Utf8, dict[int, str]]:
+        """The texts of `--against`, edited as the input's are, and the repairs that they do not hold yet."""
+        if self.column.is_joined(block.name, block.columns):
+            batch, parts = read_parts(
+                block, self.column, repair=self.settings.repairs, mask=self.settings.mask
+            )
+            return batch, compared(parts, len(batch.rows)), {}
+        text: Columns = {self.column.of(block.name, block.columns): "text"}
+        batch = block.read(text | self.addresses.wanted_of(block))
+        site = self.addresses.site(block, batch)
+        documents = Documents(arrays.utf8(batch.fields[0].values), self.settings, site=site)
+        return batch, documents.stored, documents.pending
 
     def process(self, block: Placed) -> Outcome:
         batch, judged, parts = self.judge(block)
@@ -184,7 +195,7 @@ class CleanJob:
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
         gathered, edits, changes, repaired = evidence.Evidence(batch), [], [], []
         for part in parts:
-            field, found, repairs, undecodable, edited = part
+            field, found, repairs, undecodable, edited, _ = part
             gathered.add(
                 field,
                 {at: one for at, one in found.items() if keep[field.owners[at]]},
@@ -192,11 +203,17 @@ class CleanJob:
                 edited=edited,
             )
             written, originals = part.new_texts(keep), arrays.utf8(field.values)
+            # Under --tag, a row that would be dropped keeps its lines, or a listing would come out empty.
+            whole = {at for at in written if edited and edited.boilerplate and not judged.keep[at]}
+            written |= {at: judged.documents.shown(at) for at in whole}
+            for at in whole:
+                if written[at] == originals.row(at).decode(errors="replace"):
+                    del written[at]
             edits.append((field, written))
             for at, row in zip(written, field.owners[list(written)].tolist(), strict=True):
                 original = originals.row(at).decode(errors="replace")
                 change = evidence.change(batch, row, field, original, repairs[at][1] if at in repairs else [])
-                changes.append((row, pages.change(edited, at, change)))
+                changes.append((row, pages.change(edited, at, change, is_whole=at in whole)))
                 repaired += [row] * (at in repairs)
         lists["changes"] = [change for _, change in sorted(changes, key=itemgetter(0))]
         if self.tag:

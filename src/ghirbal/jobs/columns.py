@@ -27,7 +27,7 @@ def find(columns: Columns, path: str, kind: Kind, file: str, option: str = "") -
     if None in steps:
         raise GhirbalError(
             f"{file}: {path} holds many values a row, and this job takes one. "
-            "Join them, or save each as a row of its own, or use `ghirbal repair`, which takes lists."
+            f"`clean` and `dedup` join them with --column '{path_of(steps)}', and `repair` takes lists."
         )
     if columns[steps] not in (kind, "either", "null"):
         raise GhirbalError(
@@ -102,6 +102,11 @@ class Selection:
         fields = [one for one in fields if self._selects(one.steps)]
         _refuse_too_many(sum(columns.get(one.steps, "text") == "text" for one in fields), file)
         return fields
+
+    def place(self, field: Field) -> tuple[int, str]:
+        """Sorts chosen fields as they were named, whatever their order in the file."""
+        path = path_of(field.steps)
+        return next(at for at, name in enumerate(self.names) if _covers(name, path)), path
 
     def _selects(self, steps: Steps) -> bool:
         return not self.names or any(_covers(name, path_of(steps)) for name in self.names)

@@ -43,6 +43,13 @@ class DedupJob:
         return {"command": "dedup", "rules": rules_version()} | settings
 
     def fitted(self, columns: Mapping[str, Columns], head: Head) -> Self:
+        for name, found in columns.items() if self.tag else ():
+            tags = {str(steps[0]) for steps in found if str(steps[0]).startswith("ghirbal_")}
+            if DECISION_COLUMN in tags and tags - {DECISION_COLUMN, duplicates.COPIES_COLUMN}:
+                raise GhirbalError(
+                    f"{name} has the decisions of `clean --tag`, and these would replace them. "
+                    "Run `clean --tag --set dedup=true` on the original rows."
+                )
         return replace(self, column=self.column.fitted(columns, head))
 
     def prepare(self, previews: Iterator[list[Piece]]) -> None:

@@ -147,6 +147,15 @@ def references(
         with suppress(UnreadableError), source.open() as reader:  # The run names the fault.
             if (columns := reader.columns()) and not column.is_in(columns):
                 lacking[source.name] = columns
+            elif columns and (missing := [n for n in column.names if not Selection((n,)).is_in(columns)]):
+                raise GhirbalError(
+                    f"{source.name} has no text column {missing[0]!r}, so no row could match. "
+                    "Name only the columns that it shares with the input."
+                )
+    if not any(source.head() for source in sources):
+        raise GhirbalError(
+            f"{sources[0].name} has no row that can be read, so there is nothing to compare with."
+        )
     own = TextColumn(None, any_script=True).fitted(lacking, lambda name: by_name[name].head())
     return sources, {name: path_of(own.of(name, columns)) for name, columns in lacking.items()}
 

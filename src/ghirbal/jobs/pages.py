@@ -53,24 +53,29 @@ class AddressColumn:
         if self.name is not None:
             named: Columns = {find(columns, self.name, "text", file, "--url-column"): "text"}
             return named if self.needed else {}
-        for steps in (lookup(columns, path) for path in _ADDRESS_COLUMNS if self.needed):
-            if steps and None not in steps and columns[steps] in MAY_BE_TEXT:
-                return {steps: "text"}
-        return {}
+        found = [lookup(columns, path) for path in _ADDRESS_COLUMNS if self.needed]
+        usable = [steps for steps in found if steps and None not in steps and columns[steps] in MAY_BE_TEXT]
+        return {min(usable, key=lambda steps: columns[steps] == "null"): "text"} if usable else {}
+
+    def wanted_of(self, block: Placed) -> Columns:
+        """A file of `--against` need not have the column that was named."""
+        lacks = block.is_reference and self.name and not lookup(block.columns, self.name)
+        return (replace(self, name=None) if lacks else self).wanted(block.name, block.columns)
 
     def site(self, block: Placed, batch: Rows) -> Site | None:
-        wanted = self.wanted(block.name, block.columns)
+        wanted = self.wanted_of(block)
         addresses = next((field.values for field in batch.fields if field.steps in wanted), None)
         if addresses is None:
             return None
         return Site(addresses, batch.ids, block.results.get(stage.REPEATS, np.zeros(0, site_lines.ANSWERS)))
 
     def stages(self, column: TextColumn) -> list[Stage]:
-        return [stage.stage(partial(self._summarise, column))] * self.present
+        # The pages of `--against` take part, so that a page loses the same lines there as in the input.
+        return [replace(stage.stage(partial(self._summarise, column)), reads_references=True)] * self.present
 
     def _summarise(self, column: TextColumn, block: Placed) -> Iterator[Records]:
         """Of the texts as they are stored: a template is damaged alike on each page."""
-        wanted = self.wanted(block.name, block.columns)
+        wanted = self.wanted_of(block)
         if wanted and not column.is_joined(block.name, block.columns):
             text: Columns = {column.of(block.name, block.columns): "text"}
             batch = block.read(text | wanted)
@@ -92,8 +97,12 @@ def refuse_markup(markup: int, rows: int, column: str) -> None:
         )
 
 
-def change(edited: Edited | None, row: int, record: dict[str, Any]) -> dict[str, Any]:
+def change(edited: Edited | None, row: int, record: dict[str, Any], *, is_whole: bool) -> dict[str, Any]:
     """A record of `changes/`, with the lines that were removed and the number of contacts masked."""
+    if edited and is_whole:
+        page = edited.whole.row(row).decode(errors="replace")
+        record["rules"] += ["mask"] * (edited.shown(row, page) != page)
+        return record
     if edited and edited.removed_lines[row]:
         record["rules"].append("boilerplate")
         record["removed"] = [

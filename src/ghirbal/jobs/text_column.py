@@ -19,6 +19,8 @@ from ghirbal.run.tally import Figures
 
 # Bytes of Arabic in a mean value. With under three words, a column is categories or names, and no rival.
 _PHRASE = 30
+# Where OpenAI's and ShareGPT's layouts say who speaks.
+_ROLE_KEYS = ("role", "from")
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,21 @@ class TextColumn:
         return bool(self.others) or (None in steps if steps else self.is_in(columns))
 
     def read(self, block: Placed) -> tuple[Rows, Utf8]:
-        """The batch's fields are the columns that make up each row's text."""
+        """The batch's fields are the columns that make up each row's text. System prompts are left out."""
         if not self.is_joined(block.name, block.columns):
             batch = block.read({self.of(block.name, block.columns): "text"})
             return batch, arrays.utf8(batch.fields[0].values)
-        batch = self.parts(block)
-        return batch, arrays.utf8(joined(batch.fields, len(batch.rows)))
+        batch, system = self.parts(block)
+        return batch, arrays.utf8(joined(batch.fields, len(batch.rows), system))
 
-    def parts(self, block: Placed) -> Rows:
-        batch = block.texts()
-        return replace(batch, fields=Selection(self.names).choose(batch.fields, block.name, block.columns))
+    def parts(self, block: Placed) -> tuple[Rows, list[np.ndarray]]:
+        """The fields in the order named, and for each a mask of the values that are system prompts."""
+        batch, selection = block.texts(), Selection(self.names)
+        fields = sorted(selection.choose(batch.fields, block.name, block.columns), key=selection.place)
+        by_steps = {one.steps: one for one in batch.fields}
+        return replace(batch, fields=fields), [
+            _system_turns(one, by_steps, len(batch.rows)) for one in fields
+        ]
 
     def tally(self, block: Placed) -> Figures:
         return {} if self.name else {"judged": {path_of(self.of(block.name, block.columns)): 1}}
@@ -91,15 +98,31 @@ class TextColumn:
         return ", ".join(self.names or sorted(tally.get("judged", ["text"])))
 
 
-def joined(fields: Sequence[Field], rows: int) -> pa.Array:
-    """For each row, its texts with a line break between them."""
+def _system_turns(texts: Field, others: Mapping[Steps, Field], rows: int) -> np.ndarray:
+    """Thousands of chats share one, so it says nothing of whether two are duplicates."""
+    import pyarrow.compute as pc
+
+    system = np.zeros(len(texts.owners), bool)
+    for key in _ROLE_KEYS if None in texts.steps else ():
+        if roles := others.get((*texts.steps[:-1], key)):
+            named = pc.equal(roles.values.cast(pa.large_string()), arrays.from_strings(["system"])[0])
+            is_system = np.zeros(len(roles.owners), bool)
+            is_system[pc.indices_nonzero(named).to_pylist()] = True
+            # Turns can be paired with their roles only in rows that have as many of each.
+            paired = np.bincount(texts.owners, minlength=rows) == np.bincount(roles.owners, minlength=rows)
+            system[paired[texts.owners]] |= is_system[paired[roles.owners]]
+    return system
+
+
+def joined(fields: Sequence[Field], rows: int, left_out: Sequence[np.ndarray] = ()) -> pa.Array:
+    """For each row, its texts with a line break between them. `left_out` has a mask for each field."""
     import pyarrow.compute as pc
 
     values = pa.concat_arrays(
         [arrays.from_strings([], pa.large_string()), *(one.values.cast(pa.large_string()) for one in fields)]
     )
     owners = np.concatenate([np.zeros(0, int), *(one.owners for one in fields)])
-    present = np.flatnonzero(arrays.present(values))
+    present = np.flatnonzero(arrays.present(values) & ~np.concatenate(left_out or [np.zeros(1, bool)]))
     order = present[np.argsort(owners[present], kind="stable")]
     offsets = arrays.from_numpy(np.searchsorted(owners[order], np.arange(rows + 1)).astype(np.int64))
     lists = pa.LargeListArray.from_arrays(offsets, values.take(arrays.from_numpy(order)))

@@ -1,5 +1,6 @@
 """Rows with several texts, as in a chat. Each text is repaired alone, and they are judged joined."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.arrays import Utf8
 from ghirbal.formats.base import Columns, Field
 from ghirbal.jobs.text_column import TextColumn, joined
 from ghirbal.run.rows import Placed, Rows
@@ -22,6 +24,7 @@ class Part(NamedTuple):
     repairs: Found
     undecodable: list[int]
     edited: Edited | None = None  # Where lines are removed or contacts masked.
+    system: np.ndarray | None = None  # The values that are system prompts.
 
     def new_texts(self, rows: np.ndarray) -> dict[int, str]:
         """The values that changed, of the masked rows."""
@@ -32,15 +35,9 @@ def read_joined(
     block: Placed, column: TextColumn, others: Columns, *, repair: bool, mask: bool
 ) -> tuple[Rows, list[Part]]:
     """A batch whose fields are each row's joined and repaired text, and then the `others`."""
-    batch = column.parts(block)
-    parts = [_part(field, repair, mask) for field in batch.fields]
-    every = np.ones(len(batch.rows), bool)
-    repaired = [
-        part.field._replace(values=arrays.whole(arrays.replace(part.field.values, part.new_texts(every))))
-        for part in parts
-    ]
+    batch, parts = read_parts(block, column, repair=repair, mask=mask)
     owners = np.arange(len(batch.rows))
-    fields = [Field((", ".join(column.names),), joined(repaired, len(owners)), owners)]
+    fields = [Field((", ".join(column.names),), joined(_written(parts, len(owners)), len(owners)), owners)]
     # A row whose score has the wrong type is missing there, and gets nulls.
     rest = block.read(others)
     places = np.where(np.isin(batch.ids, rest.ids), np.searchsorted(rest.ids, batch.ids), np.nan)
@@ -49,9 +46,28 @@ def read_joined(
     return replace(batch, fields=fields), parts
 
 
-def _part(field: Field, repair: bool, mask: bool) -> Part:
+def read_parts(block: Placed, column: TextColumn, *, repair: bool, mask: bool) -> tuple[Rows, list[Part]]:
+    batch, system = column.parts(block)
+    return batch, [_part(*both, repair, mask) for both in zip(batch.fields, system, strict=True)]
+
+
+def compared(parts: Sequence[Part], rows: int) -> Utf8:
+    """What deduplication sees of each row."""
+    system = [part.system for part in parts if part.system is not None]
+    return arrays.utf8(joined(_written(parts, rows), rows, system))
+
+
+def _written(parts: Sequence[Part], rows: int) -> list[Field]:
+    every = np.ones(rows, bool)
+    return [
+        part.field._replace(values=arrays.whole(arrays.replace(part.field.values, part.new_texts(every))))
+        for part in parts
+    ]
+
+
+def _part(field: Field, system: np.ndarray, repair: bool, mask: bool) -> Part:
     examined = examine(field.values)
     found, repairs = (examined.found, examined.repaired) if repair else ({}, {})
     texts = {at: text for at, (text, _) in repairs.items()}
     edited = edit(arrays.utf8(field.values), texts, remove=False, mask=True) if mask else None
-    return Part(field, found, repairs, examined.undecodable, edited)
+    return Part(field, found, repairs, examined.undecodable, edited, system)

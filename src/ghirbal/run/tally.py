@@ -84,4 +84,11 @@ def candidates(among: np.ndarray, make: Callable[[int], Figures], *ranks: np.nda
 
 def examples(entries: list[Figures]) -> list[Figures]:
     """A tally's list as a report shows it."""
-    return [{key: entry[key] for key in sorted(entry) if key != "rank"} for entry in entries]
+    return [_sorted({key: entry[key] for key in entry if key != "rank"}) for entry in entries]
+
+
+def _sorted(value: Any) -> Any:
+    """With its keys in the order that they have when they come from a receipt."""
+    if isinstance(value, dict):
+        return {key: _sorted(value[key]) for key in sorted(value)}
+    return list(map(_sorted, value)) if isinstance(value, list) else value

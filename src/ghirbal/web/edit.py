@@ -102,11 +102,17 @@ def edit(
         rows = lines.without(whole, found.lines, found.removed)
     values: dict[int, list[tuple[str, str]]] = {}
     if mask:
-        from ghirbal.web.mask import contacts, masked, suspects
+        from ghirbal.web.mask import Contact, apart, contacts, masked, suspects
 
         texts = {}
         for row in suspects(rows):
-            if some := contacts(text := rows.row(row).decode(errors="replace")):
+            some = contacts(text := rows.row(row).decode(errors="replace"))
+            page = whole.row(row).decode(errors="replace")
+            if page != text:  # A number's label may have been on a line that was removed.
+                known = {page[start:end]: kind for start, end, kind in contacts(page)}
+                again = (one for one in _FIGURE.finditer(text) if one[0] in known)
+                some = apart([*some, *(Contact(*one.span(), known[one[0]]) for one in again)])
+            if some:
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]
         rows = _patched(rows, texts)
     return Edited(whole, rows, found, values, mask)

@@ -18,7 +18,7 @@ from ghirbal.web.sites import has_known_suffix
 
 EMAIL, PHONE = "[EMAIL]", "[PHONE]"
 # The lengths are the limits of RFC 5321 and RFC 1035.
-_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+-]{0,63}\Z")
+_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z")
 _DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
 # Bytes from one digit of a number to the next, at most.
 _STEP = 2 + 3 * LONGEST_GAP
@@ -31,15 +31,18 @@ class Contact(NamedTuple):
 
 
 def contacts(text: str) -> list[Contact]:
+    return apart([*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))])
+
+
+def apart(found: list[Contact]) -> list[Contact]:
     """In order, and none within another."""
-    found = [*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))]
-    apart: list[Contact] = []
+    merged: list[Contact] = []
     for contact in sorted(found, key=lambda contact: (contact.start, -contact.end)):
-        if not apart or contact.start >= apart[-1].end:
-            apart.append(contact)
-        elif contact.end > apart[-1].end:
-            apart[-1] = apart[-1]._replace(end=contact.end)
-    return apart
+        if not merged or contact.start >= merged[-1].end:
+            merged.append(contact)
+        elif contact.end > merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=contact.end)
+    return merged
 
 
 def masked(text: str, found: list[Contact] | None = None) -> str:
