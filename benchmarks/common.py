@@ -71,13 +71,17 @@ _MEASURE = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss}")
+elapsed, busy = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+open(sys.argv[1], "w").write(f"{elapsed} {busy} {usage.ru_maxrss}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
-def timed(command, cores=1):
-    """The whole process, start-up included, held to that many cores. Needs Linux."""
+def timed(command, cores=1, *, busy=False):
+    """The whole process, start-up included, held to that many cores. Needs Linux.
+
+    With `busy`, the seconds are processor time, which other work on the machine disturbs less.
+    """
     allowed = sorted(os.sched_getaffinity(0))[-cores:]
     with tempfile.NamedTemporaryFile("r") as figures:
         done = subprocess.run(
@@ -89,8 +93,8 @@ def timed(command, cores=1):
         # 1 is how `audit` and `lint` say that they found damage.
         if done.returncode not in (0, 1) or "Traceback" in done.stderr:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-        seconds, kilobytes = figures.read().split()
-    return Timing(float(seconds), int(kilobytes) / 1024)
+        elapsed, processor, kilobytes = figures.read().split()
+    return Timing(float(processor if busy else elapsed), int(kilobytes) / 1024)
 
 
 def best_of(runs, repeats, output):

@@ -123,7 +123,9 @@ def speed(texts, folder, megabytes, repeated, repeats, peers):
         "rensa": (megabytes, [sys.executable, __file__, "--peer", "rensa", whole, out]),
         "datatrove": (megabytes * PEER_SHARE, [sys.executable, __file__, "--peer", "datatrove", part, out]),
     }
-    best = best_of({name: partial(timed, runs[name][1]) for name in ("dedup", *peers)}, repeats, out)
+    best = best_of(
+        {name: partial(timed, runs[name][1], busy=True) for name in ("dedup", *peers)}, repeats, out
+    )
     print(f"{repeated:.0%} of the rows are copies")
     for name, timing in best.items():
         rate, ours = runs[name][0] / timing.seconds, megabytes / best["dedup"].seconds
@@ -149,7 +151,7 @@ def scale(texts, folder, documents):
         with pq.ParquetWriter(source, pa.schema({"text": pa.string()}), compression="zstd") as writer:
             for start in range(0, rows, 100_000):
                 writer.write_table(pa.table({"text": make(min(100_000, rows - start))}))
-        seconds, peak = timed(ghirbal("dedup", source, "-o", folder / f"scale{number}"))
+        seconds, peak = timed(ghirbal("dedup", source, "-o", folder / f"scale{number}"), busy=True)
         print(
             f"{rows:,} {name}: {seconds:.1f} s, {seconds / rows * 1e6:.1f} s a million, {peak:.0f} MB at most"
         )

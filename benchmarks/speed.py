@@ -1,6 +1,6 @@
 """Time ghirbal beside a plain copy and beside its peers, on any corpus: `python benchmarks/speed.py CORPUS`.
 
-Every figure is a whole process on one core, the best of `--repeats` runs that take turns.
+Every figure is the processor time of a whole process on one core, the best of `--repeats` runs in turn.
 """
 
 import argparse
@@ -111,7 +111,7 @@ def main():
             if args.only and contest not in args.only:
                 continue
             entrants = prepare()
-            runs = {name: partial(timed, command) for name, command, _ in entrants}
+            runs = {name: partial(timed, command, busy=True) for name, command, _ in entrants}
             best = best_of(runs, args.repeats, work / "out")
             yardstick = best[entrants[0][0]].seconds / entrants[0][2]
             for name, _, megabytes in entrants:

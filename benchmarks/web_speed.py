@@ -60,7 +60,9 @@ def speed(args, work):
                 PEER_SHARE,
             )
         best = best_of(
-            {name: partial(timed, command) for name, (command, _) in runs.items()}, args.repeats, out
+            {name: partial(timed, command, busy=True) for name, (command, _) in runs.items()},
+            args.repeats,
+            out,
         )
         for name, (seconds, peak) in best.items():
             seconds /= runs[name][1]
