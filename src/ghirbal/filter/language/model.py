@@ -4,6 +4,7 @@ Training reads words through this module, and a property test holds the kernel i
 """
 
 import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,7 @@ def vote(word: bytes, weights: np.ndarray) -> int:
     return min(max(odds, -FULL_VOTE), FULL_VOTE)
 
 
+@cache
 def load_weights(folder: Path = FOLDER) -> np.ndarray:
     return np.frombuffer(zlib.decompress((folder / WEIGHTS).read_bytes()), np.int8)
 
