@@ -9,6 +9,7 @@ from support.scale import results
 
 import ghirbal
 from ghirbal import GhirbalError
+from ghirbal.run.folder import MANIFEST, Folder
 from ghirbal.run.storage import Location
 
 TEXT = document(0)
@@ -234,3 +235,17 @@ def test_english_notes_are_data_only_beside_a_corpus_that_is_not_arabic(tmp_path
     write(tmp_path / "in/a.jsonl", [{"text": text}] * 3)
     write(tmp_path / "in/sources.json", b'[{"notes": "where each of the files came from"}]')
     assert ghirbal.dedup(tmp_path / "in", tmp_path / "out").files == files
+
+
+def test_a_rank_is_not_refused_when_another_takes_the_folder_just_after_its_look(tmp_path, monkeypatch):
+    source, holder, armed = write(tmp_path / "in.jsonl", [{"text": TEXT}] * 2), Folder.holder, [True]
+
+    def look_and_be_overtaken(self):
+        seen = holder(self)
+        if armed and armed.pop():
+            ghirbal.dedup(source, tmp_path / "other")
+            (tmp_path / "out" / MANIFEST).write_bytes((tmp_path / "other" / MANIFEST).read_bytes())
+        return seen
+
+    monkeypatch.setattr(Folder, "holder", look_and_be_overtaken)
+    assert ghirbal.dedup(source, tmp_path / "out").kept == 1

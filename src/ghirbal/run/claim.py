@@ -79,8 +79,11 @@ class Claim:
                 with self.folder.writing():
                     (now if ranked else run).enter_context(lock)
             # A run of the same job may have come first. One of another job may not.
-            if self._old.get("id") == self.id or self.folder.holder() != self.id:
-                self.folder.check_held(self._old.get("id"))
+            # The holder is read once, since on a store another rank may write between two looks.
+            holder, before = self.folder.holder(), self._old.get("id")
+            if before == self.id or holder != self.id:
+                if holder != before:
+                    raise self.folder.taken()
                 if manifest != self._old:
                     self._replace(manifest)
 

@@ -186,10 +186,13 @@ class Folder:
 
     def check_held(self, run_id: str | None) -> None:
         if self.holder() != run_id:
-            raise GhirbalError(
-                f"{self.location}: another run, with other input or settings, has taken this folder. "
-                "Let it end, and choose another folder."
-            )
+            raise self.taken()
+
+    def taken(self) -> GhirbalError:
+        return GhirbalError(
+            f"{self.location}: another run, with other input or settings, has taken this folder. "
+            "Let it end, and choose another folder."
+        )
 
     def sizes(self) -> dict[str, int]:
         if not self.location.local:
