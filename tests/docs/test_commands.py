@@ -258,7 +258,9 @@ def test_shell(block, terminal):
 # tests/scale/test_recipes.py holds each block of recipes.md to the rows that `clean` gives.
 @pytest.mark.parametrize(
     "page",
-    sorted({block.page for block in BLOCKS if block.language == "python"} - {ROOT / "docs/recipes.md"}),
+    sorted(
+        {block.page for block in BLOCKS if block.language == "python"} - {ROOT / "docs/reference/recipes.md"}
+    ),
     ids=lambda page: page.name,
 )
 def test_python(page, terminal):

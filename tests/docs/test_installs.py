@@ -48,7 +48,9 @@ def work(tmp_path):
     write(tmp_path / "labelled.jsonl", labelled())
     write(tmp_path / "pages/0.jsonl", [{"html": f"<html><body><p>{ARTICLE}</p></body></html>"}])
     (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\nفي\n", "utf-8")
-    recipe = next(block.text for block in blocks(ROOT / "docs/recipes.md") if "datatrove" in block.text)
+    recipe = next(
+        block.text for block in blocks(ROOT / "docs/reference/recipes.md") if "datatrove" in block.text
+    )
     (tmp_path / "recipe.py").write_text(recipe, "utf-8")
     return tmp_path
 

@@ -201,6 +201,6 @@ def test_a_later_decision_takes_only_rows_that_were_kept(preset):
 
 
 def test_the_manual_has_the_tables_of_the_records():
-    page = (ROOT / "docs/filter.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/filter.md").read_text("utf-8")
     assert page.count("<!-- rendered: ") == 3
-    assert reference.render(page) == page, "Run: python -m ghirbal.filter.reference docs/filter.md"
+    assert reference.render(page) == page, "Run: python -m ghirbal.filter.reference docs/reference/filter.md"

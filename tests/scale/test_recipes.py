@@ -1,4 +1,4 @@
-"""Every Python block of docs/recipes.md, run as it stands."""
+"""Every Python block of docs/reference/recipes.md, run as it stands."""
 
 import re
 from functools import partial
@@ -11,7 +11,7 @@ from support.manual import ROOT, blocks
 import ghirbal
 from ghirbal.jobs.sift import sift
 
-BLOCKS = [block.text for block in blocks(ROOT / "docs/recipes.md") if block.language == "python"]
+BLOCKS = [block.text for block in blocks(ROOT / "docs/reference/recipes.md") if block.language == "python"]
 
 
 def rows_of(made):

@@ -34,7 +34,7 @@ def _locale(path):
 
 
 def _reference_corpus(folder):
-    """As docs/scorer.md describes it."""
+    """As docs/models.md describes it."""
     kinds = {f"{label}-{number}": label for label in ("native", "mt") for number in range(7)}
     sources = []
     for source, label in (kinds | {"crusher-articles": "catalog-mt"}).items():
@@ -76,7 +76,7 @@ def _from_the_clone(path):
 
 
 def _page_of_the_manual(path):
-    write("docs" / path, (ROOT / "docs" / path).read_bytes())
+    write("docs/reference" / path, (ROOT / "docs/reference" / path).read_bytes())
 
 
 def _tokenizers(_):

@@ -75,7 +75,7 @@ LISTING = "\n".join(["أخبار البلد - صوت الساحل", *HEAD, *FOOT
 
 
 def reference_folder(folder):
-    """As docs/web.md describes it."""
+    """As docs/models.md describes it."""
     for site in "abcdef":
         main = [len(HEAD) + 1, len(HEAD) + 3, len(HEAD) + 4]
         rows = [row | {"main": main} for row in crawl(3)] + [{"url": "", "text": LISTING, "main": []}]

@@ -1,4 +1,4 @@
-"""Render the rule records into the manual's tables: `python -m ghirbal.filter.reference docs/filter.md`."""
+"""Render the rule records into the manual's tables: `python -m ghirbal.filter.reference PAGE`."""
 
 import re
 import sys

@@ -63,7 +63,9 @@ class Settings:
     )
     dedup_similarity: float = _option(SIMILARITY, "Documents this alike are duplicates.", most=1, card=True)
     site_evidence: bool = _option(
-        False, "Judge translation and spam with what the [site's other pages](sites.md) show.", web=True
+        False,
+        "Judge translation and spam with what the [site's other pages](web.md#site-evidence) show.",
+        web=True,
     )
     site_chance: float = _option(
         0.9, "Site evidence drops a page that is this likely to be translated or spam.", most=1

@@ -136,7 +136,7 @@ class Reader(ABC):
     def writer(self, file: BinaryIO) -> Writer: ...
 
     def facts(self) -> dict[str, Any]:
-        """How the file is read, where its name does not say: the `read_as` of docs/output.md."""
+        """How the file is read, where its name does not say: the `read_as` of docs/reference/output.md."""
         return {}
 
     def split(self, part_bytes: int) -> list[Span]:

@@ -1,4 +1,4 @@
-"""How large input may be. Each limit is far above real use; docs/formats.md states them."""
+"""How large input may be. Each limit is far above real use; docs/reference/input.md states them."""
 
 from ghirbal.errors import UnreadableError
 

@@ -89,7 +89,7 @@ def audit(
 ) -> AuditReport:
     """`ghirbal audit`. With `output`, receipts and reports are kept there, so that the audit can resume.
 
-    `options` are those that every job takes: see `Request.of`, or docs/python.md.
+    `options` are those of every job: see `Request.of`, or docs/reference/python.md.
     """
     request = Request.of(inputs, output, **options)
     tokens = token_costs.load(names_of(tokenizers)) if tokenizers is not None else None

@@ -315,7 +315,7 @@ def clean(
     tag: bool = False,
     **options: Any,
 ) -> Report:
-    """`ghirbal clean`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    """`ghirbal clean`. `options` are those of every job: see `Request.of`, or docs/reference/python.md."""
     request = Request.of(inputs, output, **options)
     loaded = load(preset, config, settings, rules, blocklist)
     loaded = replace(loaded, dedup=True) if against else loaded

@@ -113,7 +113,7 @@ def dedup(
     tag: bool = False,
     **options: Any,
 ) -> Report:
-    """`ghirbal dedup`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    """`ghirbal dedup`. `options` are those of every job: see `Request.of`, or docs/reference/python.md."""
     request = Request.of(inputs, output, **options)
     if not 0 < similarity <= 1:
         raise GhirbalError(f"--similarity must be over 0 and at most 1, not {similarity}.")

@@ -126,7 +126,7 @@ def repair_files(
     columns: str | Sequence[str] | None = None,
     **options: Any,
 ) -> Report:
-    """`ghirbal repair`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    """`ghirbal repair`. `options` are those of every job: see `Request.of`, or docs/reference/python.md."""
     request = Request.of(inputs, output, **options)
     job = RepairJob(Selection(names_of(columns)))
     return request.execute(job, _report, job.selection)

@@ -115,7 +115,7 @@ def score(
     score_column: str | None = None,
     **options: Any,
 ) -> Report:
-    """`ghirbal mt score`. `options` are those that every job takes: see `Request.of`, or docs/python.md."""
+    """`ghirbal mt score`. `options` are those of every job: see `Request.of`, or docs/reference/python.md."""
     request = Request.of(inputs, output, **options)
     spec = portable(scorer)
     model = load_scorer(spec)

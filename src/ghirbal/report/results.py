@@ -1,4 +1,4 @@
-"""What a job came to. Every rendering is made from these; docs/output.md describes the fields."""
+"""What a job came to. Every rendering is made from these; docs/reference/output.md describes the fields."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Translation and spam judged by what the other pages of a site show. docs/sites.md describes it."""
+"""Translation and spam judged by what the other pages of a site show. docs/reference/web.md describes it."""

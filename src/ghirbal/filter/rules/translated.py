@@ -9,7 +9,7 @@ from ghirbal.filter.documents import Documents
 from ghirbal.filter.features import MIN_WORDS
 from ghirbal.filter.rule import Check, Rule, Signals
 
-# A third of the way to the built-in scorer's line. Few translations lie under it: docs/mt.md has the figures.
+# A third of the way to the built-in scorer's line. Few translations lie under it: see docs/figures.md.
 UNSURE_FROM = 1 / 3
 
 
@@ -40,7 +40,7 @@ BUILTIN = Check(
     PUBLISHED_THRESHOLD,
     label="translation score, built-in",
     setting="builtin_threshold",
-    about="The [built-in scorer](scorer.md)'s score.",
+    about="The [built-in scorer](#the-built-in-scorer)'s score.",
     axis=1,
     requires="builtin_scorer",
 )
