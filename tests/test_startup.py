@@ -24,14 +24,24 @@ def test_light_work_loads_nothing_heavy(code):
     assert done.stdout.splitlines()[-1] == "set()"
 
 
-@pytest.mark.parametrize("command", ["audit", "repair"])
-def test_audit_and_repair_load_nothing_of_the_filter(command, tmp_path):
+def modules_loaded_by(command, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "\\ufe91\\ufeb4\\ufee2"}\n')
     probe = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
     script = f"{probe}; from ghirbal.cli.main import main; main([{command!r}, 'in.jsonl', '-o', 'out'])"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
     )
-    loaded = done.stdout.splitlines()[-1].split()
+    return set(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("command", ["audit", "repair"])
+def test_audit_and_repair_load_nothing_of_the_filter(command, tmp_path):
+    loaded = modules_loaded_by(command, tmp_path)
     assert "ghirbal.screen" in loaded
     assert "ghirbal.filter" not in loaded
+
+
+def test_the_default_preset_loads_no_whole_corpus_stage(tmp_path):
+    loaded = modules_loaded_by("clean", tmp_path)
+    assert "ghirbal.filter" in loaded
+    assert not loaded & {"ghirbal.duplicates.stage", "ghirbal.site_evidence", "ghirbal.web.sites"}

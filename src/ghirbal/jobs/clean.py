@@ -1,4 +1,7 @@
-"""`clean`: repair, then keep or drop each document."""
+"""`clean`: repair, then keep or drop each document.
+
+Deduplication and site evidence are imported on use, since `default` needs neither and they load kernels.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,6 @@ from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import Records, Stage
 from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
-from ghirbal.duplicates import stage as dedup_stage
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.digest import digest
@@ -25,7 +27,7 @@ from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
-from ghirbal.jobs import decisions, duplicates, evidence, pages, remembered, site_evidence
+from ghirbal.jobs import decisions, evidence, pages, remembered
 from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
@@ -37,8 +39,6 @@ from ghirbal.run.inputs import Address, Addresses
 from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
-from ghirbal.site_evidence import stage as site_stage
-from ghirbal.site_evidence.places import exemptions
 
 # A web corpus has under 1% of rows too short (the AraMix-Native card: 0.55%). At this share the input is
 # sentences or labels. A handful of rows says nothing either way.
@@ -129,18 +129,25 @@ class CleanJob:
         first = self.addresses.stages(self.column) if self.settings.remove_boilerplate else []
         settings, stage = self.settings, None
         by_site = settings.site_evidence and self.addresses.present
+        if not (by_site or settings.dedup):
+            return first
+        from ghirbal.duplicates import stage as dedup_stage
+        from ghirbal.site_evidence import stage as site_stage
+
         if settings.dedup:
             stage = dedup_stage.stage(
                 self._summarise, settings.dedup_similarity, [site_stage.DROPS] * by_site
             )
         if by_site:
             stage = site_stage.stage(self._summarise, settings.site_chance, tag=self.tag, then=stage)
-        if stage is None:
-            return first
+        assert stage
         return [*first, remembered.carried_by(stage) if self.scorer else stage]
 
     def _summarise(self, block: Placed) -> Iterator[Records]:
         """Of the rows that the filter keeps, as they will be written."""
+        from ghirbal.duplicates import stage as dedup_stage
+        from ghirbal.jobs import site_evidence
+
         summary = partial(
             dedup_stage.summary, similarity=self.settings.dedup_similarity, is_reference=block.is_reference
         )
@@ -182,10 +189,14 @@ class CleanJob:
         batch, judged, parts = self.judge(block)
         lists, figures, tags = {}, self.column.tally(block), dict[str, pa.Array]()
         if self.settings.site_evidence:
+            from ghirbal.jobs import site_evidence
+
             verdicts = site_evidence.Verdicts(block, batch)
             judged, figures["site_evidence"] = verdicts.applied(judged), verdicts.figures(judged)
             tags |= verdicts.tags() if self.tag else {}
         if self.settings.dedup:
+            from ghirbal.jobs import duplicates
+
             copies, (_, starts, stops) = duplicates.Duplicates(block, batch), judged.documents.stored
             figures["duplicates"] = copies.figures((stops - starts) * judged.keep, judged.documents.text)
             lists["duplicates"] = copies.lines()
@@ -282,17 +293,25 @@ def _report(job: CleanJob, tally: Figures, common: dict[str, Any]) -> Report:
         "scorer": _name_of(job.scorer),
         **({"blocklist": job.settings.blocklist.name} if job.settings.blocklist else {}),
     }
+    staged: dict[str, Any] = {}
+    if job.settings.dedup:
+        from ghirbal.jobs import duplicates
+
+        staged["duplicates"] = duplicates.summary(tally.get("duplicates", {}))
+    if "site_evidence" in tally:
+        from ghirbal.jobs import site_evidence
+
+        staged["site_evidence"] = site_evidence.summary(tally["site_evidence"])
     return Report(
         command="clean",
         repaired=tally.get("repaired", 0),
         repaired_fields=tally.get("repaired_fields", 0),
-        duplicates=duplicates.summary(tally.get("duplicates", {})) if job.settings.dedup else None,
         pages=pages.summary(tally.get("pages", {})),
-        site_evidence=site_evidence.summary(tally["site_evidence"]) if "site_evidence" in tally else None,
         tagged=job.tag,
         settings=settings,
         **decisions.summary(tally, job.settings),
         **evidence.summary(tally),
+        **staged,
         **common,
     )
 
@@ -319,7 +338,11 @@ def clean(
     request = Request.of(inputs, output, **options)
     loaded = load(preset, config, settings, rules, blocklist)
     loaded = replace(loaded, dedup=True) if against else loaded
-    exempt = exemptions(exempt_sites)
+    exempt = frozenset[str]()
+    if exempt_sites is not None:
+        from ghirbal.site_evidence.places import exemptions
+
+        exempt = exemptions(exempt_sites)
     if exempt and not loaded.site_evidence:
         raise GhirbalError(
             "--exempt-site is for site evidence. Add --preset web, or --set site_evidence=true."
