@@ -9,9 +9,9 @@ from pathlib import Path
 import numba
 import numpy as np
 import torch
-from web_pages import Maker
+from web_pages import Maker, documents, sites
 
-from ghirbal import arrays
+from ghirbal import arrays, sources
 from ghirbal.web import features, network
 from ghirbal.web.lines import split
 from ghirbal.web.network import INPUTS, SCALED, SHAPES, STATES
@@ -151,4 +151,6 @@ if __name__ == "__main__":
     parser.add_argument("-o", "--output", default=Path(network.__file__).with_name("weights.float16"))
     parser.add_argument("--scale", type=float, default=1, help="train on this share of the pages and steps")
     args = parser.parse_args()
+    used = [*(f"web/{site}" for site in sites(args.folder)), *documents(args.folder)]
+    sources.check("boilerplate", used, Path(args.output))
     train(args.folder, scale=args.scale).tofile(args.output)

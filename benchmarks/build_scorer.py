@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ghirbal import arrays
+from ghirbal import arrays, sources
 from ghirbal.filter.linear import BUILTIN
 from ghirbal.mt import linear
 
@@ -61,6 +61,8 @@ if __name__ == "__main__":
     parser.add_argument("corpus")
     parser.add_argument("-o", "--output", default=BUILTIN, help="default: the model in the package")
     args = parser.parse_args()
-    scorer = Corpus(args.corpus).fit()
+    corpus = Corpus(args.corpus)
+    sources.check("scorer", corpus.source[corpus.trainable], Path(args.output))
+    scorer = corpus.fit()
     scorer.save(args.output)
     print(f"Wrote {args.output}, fingerprint {scorer.fingerprint}")

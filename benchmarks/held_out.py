@@ -13,7 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ghirbal.damage import tables
-from ghirbal.damage.build import MANIFEST, build
+from ghirbal.damage.build import build
+from ghirbal.sources import MANIFEST, listed
 
 
 def add_arguments(parser):
@@ -33,7 +34,7 @@ def texts_of(path):
 def _halves():
     """The repositories of the tables. Those that hold FLORES, which others share, are in the first."""
     sources = defaultdict(list)
-    for text in json.loads(MANIFEST.read_text("utf-8"))["texts"]:
+    for text in listed("damage")["texts"]:
         sources[text["repo"]].append(text)
     flores = {repo for repo, texts in sources.items() if any("FLORES" in text["licence"] for text in texts)}
     ranked = sorted(sources.keys() - flores, key=lambda repo: (-len(sources[repo]), repo))

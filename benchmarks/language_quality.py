@@ -7,7 +7,6 @@ manifest says so, or if its name is `other-LANGUAGE` or `crawl-LANGUAGE`. Takes 
 """
 
 import argparse
-import json
 import random
 import re
 from collections import defaultdict
@@ -23,6 +22,7 @@ from ghirbal.filter.language import build
 from ghirbal.filter.language.letters import words
 from ghirbal.filter.settings import load
 from ghirbal.report.visible import visible
+from ghirbal.sources import MANIFEST, listed
 
 FOLDS = 5
 SETTINGS = replace(load(), repair=False, builtin_scorer=False)
@@ -66,10 +66,10 @@ def with_quotation(text, quoted, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="+")
-    parser.add_argument("--sources", type=Path, default=build.MANIFEST)
+    parser.add_argument("--sources", type=Path, default=MANIFEST)
     parser.add_argument("--show", type=int, default=0, help="print this many mistakes of each source")
     args = parser.parse_args()
-    manifest = json.loads(args.sources.read_text("utf-8"))
+    manifest = listed("language", args.sources)
     trained = {text["source"]: text for text in manifest["texts"]}
     texts = {name: build.texts_of(path) for name, path in build.source_files(args.corpus).items()}
     counted = {name: build.counted(texts[name]) for name in trained}

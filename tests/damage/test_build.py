@@ -38,18 +38,15 @@ def test_a_repository_of_the_manifest_can_be_left_out(tmp_path):
         with gzip.open(tmp_path / f"{source}.jsonl.gz", "wt") as rows:
             rows.write(json.dumps({"text": text}) + "\n")
     texts = [{"source": source, "repo": f"owner/{source}", "arabic": True} for source in "ab"]
-    (manifest := tmp_path / "manifest.json").write_text(json.dumps({"word_lists": [], "texts": texts}))
+    (manifest := tmp_path / "manifest.json").write_text(
+        json.dumps({"damage": {"word_lists": [], "texts": texts}})
+    )
     built = tmp_path / "built"
     options = ["-o", built, "--sources", manifest, "--without", "owner/b"]
     subprocess.run([sys.executable, "-m", "ghirbal.damage.build", tmp_path, *options], check=True)
     words = HashedTable(built / "words.table")
     assert (words.get(spell("الوزارة")) is not None, words.get(spell("قطار"))) == (True, None)
-    assert json.loads((built / "sources.json").read_text("utf-8"))["texts"] == texts[:1]
 
 
-def test_the_shipped_tables_credit_their_sources_and_fit_the_wheel():
-    manifest = json.loads((tables.FOLDER / "sources.json").read_text("utf-8"))
-    assert all(
-        source["licence"] and source["credit"] for source in manifest["texts"] + manifest["word_lists"]
-    )
+def test_the_shipped_tables_fit_the_wheel():
     assert sum(path.stat().st_size for path in tables.FOLDER.iterdir()) < 15e6

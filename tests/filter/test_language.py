@@ -17,6 +17,7 @@ from ghirbal.filter import kernel
 from ghirbal.filter.language import build, model
 from ghirbal.filter.language.letters import words
 from ghirbal.kernels.decode import BLOCK
+from ghirbal.sources import MANIFEST
 
 CASES = list(map(json.loads, Path(__file__).with_name("language_cases.jsonl").read_bytes().splitlines()))
 PERSIAN = DEMO["persian"]
@@ -110,20 +111,16 @@ def test_one_command_builds_the_model_from_the_listed_sources(tmp_path):
     for language, text in texts.items():
         (tmp_path / f"{language}.jsonl.gz").write_bytes(gzip.compress(json.dumps({"text": text}).encode()))
     manifest, built = tmp_path / "listed.json", tmp_path / "built"
-    manifest.write_text(json.dumps({"texts": [{"source": name, "language": name} for name in texts]}))
+    manifest.write_text(
+        json.dumps({"language": {"texts": [{"source": name, "language": name} for name in texts]}})
+    )
     command = [sys.executable, "-m", build.__name__, tmp_path, "--sources", manifest, "-o", built]
     subprocess.run(command, check=True)
     weights = model.load_weights(built)
     arabic, other = (sum(model.vote(word, weights) for word in words(text)) for text in texts.values())
     assert arabic < 0 < other
-    assert json.loads((built / "sources.json").read_text()) == json.loads(manifest.read_text())
 
 
 def test_a_source_that_is_missing_is_named(tmp_path):
     with pytest.raises(SystemExit, match=r"No folder holds \S+\.jsonl\.gz"):
-        build.build([tmp_path], build.MANIFEST, tmp_path)
-
-
-def test_every_source_has_its_terms_and_credit():
-    listed = json.loads(build.MANIFEST.read_bytes())
-    assert all(entry["licence"] and entry["credit"] for entry in listed["texts"] + listed["word_lists"])
+        build.build([tmp_path], MANIFEST, tmp_path)

@@ -52,7 +52,7 @@ def _languages(path):
     """A manifest for some sources of `_reference_corpus`."""
     languages = {"native-0": "arabic", "native-1": "arabic", "mt-0": "persian", "mt-1": "urdu"}
     texts = [{"source": source, "repo": source, "language": name} for source, name in languages.items()]
-    path.write_text(json.dumps({"texts": texts}))
+    path.write_text(json.dumps({"language": {"texts": texts}}))
 
 
 def _known_answers(folder):

@@ -16,15 +16,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal import sources
 from ghirbal.damage import build_language, hashed, language, ligatures, punctuation, tables
 from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
 
 Floats = NDArray[np.float64]
-
-#: The sources of the shipped tables, with their terms and credit.
-MANIFEST = tables.FOLDER / "sources.json"
 
 # How many of the commonest words have their swapped spellings listed, and have their letters counted.
 SWAPPED_WORDS, SPELT_WORDS = 70_000, 200_000
@@ -219,19 +217,19 @@ def build(corpora: list[Path], folder: Path, manifest: Path | None, without: Col
     }
     listed: dict[str, Any] = {"word_lists": [], "texts": [{"source": name, "arabic": True} for name in files]}
     if manifest:
-        listed = json.loads(manifest.read_text("utf-8"))
+        listed = sources.listed("damage", manifest)
     listed["texts"] = [text for text in listed["texts"] if text.get("repo") not in without]
     if missing := [text["source"] for text in listed["texts"] if text["source"] not in files]:
         raise SystemExit(f"No folder holds {missing[0]}.jsonl.gz, which {manifest} lists.")
     if not listed["texts"]:
         raise SystemExit("The folders hold no *.jsonl.gz file to build from.")
+    sources.check("damage", (text["source"] for text in listed["texts"]), folder)
     write_tables(
         [files[text["source"]] for text in listed["texts"] if text["arabic"]],
         [files[text["source"]] for text in listed["texts"] if not text["arabic"]],
         [code for word_list in listed["word_lists"] for code in word_list["languages"]],
         folder,
     )
-    (folder / MANIFEST.name).write_text(json.dumps(listed, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main() -> None:

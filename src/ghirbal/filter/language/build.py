@@ -10,15 +10,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from ghirbal import sources
 from ghirbal.filter.language import model
 from ghirbal.filter.language.letters import EXTENDED, LETTER, words
 
-#: The sources of the shipped model, with their languages, terms and credit.
-MANIFEST = model.FOLDER / "sources.json"
 ARABIC = "arabic"
 
 Frequencies = Mapping[bytes, float]
@@ -98,26 +96,26 @@ def fit(texts: Iterable[tuple[str, Frequencies]], lists: Mapping[str, Frequencie
 
 
 def build(corpora: list[Path], manifest: Path, folder: Path) -> None:
-    sources: dict[str, Any] = json.loads(manifest.read_text("utf-8"))
+    section = sources.listed("language", manifest)
     files = source_files(corpora)
-    if missing := [text["source"] for text in sources["texts"] if text["source"] not in files]:
+    if missing := [text["source"] for text in section["texts"] if text["source"] not in files]:
         raise SystemExit(f"No folder holds {missing[0]}.jsonl.gz, which {manifest} lists.")
-    if not {text["language"] for text in sources["texts"]} > {ARABIC}:
+    if not {text["language"] for text in section["texts"]} > {ARABIC}:
         raise SystemExit(f'{manifest} must list texts whose language is "{ARABIC}", and texts in another.')
+    sources.check("language", (text["source"] for text in section["texts"]), folder)
     weights = fit(
-        ((text["language"], counted(texts_of(files[text["source"]]))) for text in sources["texts"]),
-        {entry["language"]: listed(entry["code"]) for entry in sources.get("word_lists", [])},
+        ((text["language"], counted(texts_of(files[text["source"]]))) for text in section["texts"]),
+        {entry["language"]: listed(entry["code"]) for entry in section.get("word_lists", [])},
     )
     folder.mkdir(parents=True, exist_ok=True)
     model.save_weights(weights, folder)
-    (folder / MANIFEST.name).write_text(json.dumps(sources, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ghirbal.filter.language.build", description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="+")
     parser.add_argument("-o", "--output", type=Path, default=model.FOLDER, help="default: the package's own")
-    parser.add_argument("--sources", type=Path, default=MANIFEST, help="default: the shipped model's")
+    parser.add_argument("--sources", type=Path, default=sources.MANIFEST, help="default: the shipped model's")
     args = parser.parse_args()
     build(args.corpus, args.sources, args.output)
 
