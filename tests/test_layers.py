@@ -14,7 +14,7 @@ MAY_IMPORT = {
     **dict.fromkeys(BASE.split(), ""),
     "arrays": "",
     "pandas_index": "arrays",
-    "damage": "",
+    "damage": "kernels",
     "corpus": "",
     "formats": "arrays pandas_index",
     "tokens": "damage",

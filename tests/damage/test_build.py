@@ -7,7 +7,7 @@ from support.damaged import SENTENCES
 
 from ghirbal.damage import tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.hashed import HashedTable
+from ghirbal.damage.hashed import ABSENT, look_up, read
 
 USE = """
 import sys, pathlib
@@ -44,8 +44,8 @@ def test_a_repository_of_the_manifest_can_be_left_out(tmp_path):
     built = tmp_path / "built"
     options = ["-o", built, "--sources", manifest, "--without", "owner/b"]
     subprocess.run([sys.executable, "-m", "ghirbal.damage.build", tmp_path, *options], check=True)
-    words = HashedTable(built / "words.table")
-    assert (words.get(spell("الوزارة")) is not None, words.get(spell("قطار"))) == (True, None)
+    words = read(built / "words.table")
+    assert look_up(words, spell("الوزارة")) != ABSENT == look_up(words, spell("قطار"))
 
 
 def test_the_shipped_tables_fit_the_wheel():

@@ -11,9 +11,9 @@ from ghirbal.damage.tables import NAT
 @given(values=st.dictionaries(st.binary(min_size=1, max_size=6), st.integers(0, 255), max_size=60))
 def test_a_hashed_table_gives_back_what_was_written(tmp_path_factory, values):
     hashed.write(path := tmp_path_factory.mktemp("table") / "table", values)
-    table = hashed.HashedTable(path)
-    assert {key: table.get(key) for key in values} == values
-    assert table.get(b"never written") is None
+    table = hashed.read(path)
+    assert {key: hashed.look_up(table, key) for key in values} == values
+    assert hashed.look_up(table, b"never written") == hashed.ABSENT
 
 
 @pytest.mark.parametrize("word", ["دلوقتي", "شلونك", "بزاف", "جمييييييييل", "آلمدرسة", "وبمستشفياتهم"])

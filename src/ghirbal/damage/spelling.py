@@ -2,8 +2,8 @@
 
 from ghirbal.damage import tables
 from ghirbal.damage.alphabet import LAST_ARABIC, spell, trigrams
-from ghirbal.damage.language import sum_of_trigrams
 from ghirbal.damage.memo import remembered
+from ghirbal.damage.model import sum_of_trigrams
 from ghirbal.damage.tables import NAT
 
 #: The rules that need statistics look at a line only if its first words give them cause. That bounds what

@@ -1,20 +1,24 @@
 """The statistics that the rules read, each loaded when it is first needed.
 
 `python -m ghirbal.damage.build` writes them. A `.bin` file is one byte of format number and then zlib
-data. A `.table` file is a `HashedTable`.
+data. A `.table` file is a table of `hashed`.
 Odds and costs are whole numbers of quarter nats, so the rules and the screen add them up alike.
 """
 
 import zlib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from ghirbal.damage.hashed import HashedTable
+from ghirbal.damage import hashed as hash_table
 from ghirbal.errors import GhirbalError
 
 FORMAT = 1
 FOLDER = Path(__file__).with_name("data")
 NAT = 4
+
+#: What `use` calls, for the modules that keep the tables in another form.
+ON_USE: list[Callable[[], None]] = []
 
 _folder = FOLDER
 
@@ -26,6 +30,8 @@ def use(folder: Path) -> None:
     numbers.cache_clear()
     words.cache_clear()
     hashed.cache_clear()
+    for forget in ON_USE:
+        forget()
 
 
 def write(folder: Path, name: str, data: bytes) -> None:
@@ -64,5 +70,5 @@ def words(name: str) -> dict[bytes, int]:
 
 
 @cache
-def hashed(name: str) -> HashedTable:
-    return HashedTable(_folder / f"{name}.table")
+def hashed(name: str) -> memoryview:
+    return hash_table.read(_folder / f"{name}.table")

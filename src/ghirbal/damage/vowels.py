@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from ghirbal.damage import tables
+from ghirbal.damage.hashed import ABSENT, look_up
 from ghirbal.damage.tables import NAT
 
 # What each shorter context costs, where the longer one was never seen with these marks.
@@ -29,9 +30,9 @@ def contexts(key: bytes, at: int) -> tuple[bytes, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def cost(key: bytes, at: int, marks: str) -> int:
-    look_up, wanted, total = tables.hashed("vowels").get, code(marks), 0
+    table, wanted, total = tables.hashed("vowels"), code(marks), 0
     for context in contexts(key, at):
-        if (found := look_up(context + wanted)) is not None:
+        if (found := look_up(table, context + wanted)) != ABSENT:
             return total + found
-        total += _BACKING_OFF * (look_up(context + b"?") is not None)
+        total += _BACKING_OFF * (look_up(table, context + b"?") != ABSENT)
     return total + _NEVER_SEEN

@@ -31,8 +31,9 @@ def stage(function: Function) -> Function:
     return cast(Function, numba.njit(**_STAGE_OPTIONS)(function))
 
 
-def entry(function: Function) -> Function:
+def entry(function: Function, nogil: bool = True) -> Function:
     """Compile a module's function that Python calls, without the GIL, once for each installation."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    options: dict[str, Any] = _OPTIONS | {"nogil": nogil}
+    dispatcher = numba.njit(**options)(function)
     dispatcher._cache = DiskCache(function)  # Numba has no public way to give a function another cache.
     return cast(Function, dispatcher)

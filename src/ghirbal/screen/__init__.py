@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ghirbal import arrays, damage
+from ghirbal.damage import model
 from ghirbal.damage.characters import ALLAH
 from ghirbal.screen.cells import screen
 
@@ -25,6 +26,7 @@ class Examined(NamedTuple):
 def examine(texts: pa.Array | arrays.Utf8, spare: Callable[[list[int]], list[int]] | None = None) -> Examined:
     """`damage.mend` on every row that needs it. `spare` picks the suspects that are not worth reading."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
+    model.LOOPS.compile()  # Numba is at hand, so there is nothing to gain by interpreting them.
     suspects, deliberate, undecodable = screen(rows)
     for row in spare(list(suspects)) if spare and suspects else ():
         del suspects[row]

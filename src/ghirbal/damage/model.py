@@ -1,0 +1,232 @@
+"""The inner loops of the model of the language. `language` and `segment` are what the rules call.
+
+Each is written so that Numba can compile it: see `kernels/tiered.py`. So none of them makes a string. The
+checksums of a changed word, or of two words, are summed from the parts.
+"""
+
+from array import array
+from functools import cache
+from typing import NamedTuple
+from zlib import crc32
+
+from ghirbal.damage import tables
+from ghirbal.damage.alphabet import TRIGRAMS, spell
+from ghirbal.damage.hashed import ABSENT, look_up, probe, table_of
+from ghirbal.damage.tables import NAT
+from ghirbal.kernels.tiered import Tiered, loop
+
+LONGEST_WORD = 24
+#: Keys for what stands between Arabic words. No word is spelt with these bytes.
+NUMBER, LATIN, STOP, COMMA = OTHER_TOKENS = b"0", b"1", b".", b","
+#: Words fall into classes by the company that they keep. Class 0 is the edge of a line.
+CLASSES = 128
+#: Gains are stored as bytes, with this one for zero.
+NO_GAIN = 128
+#: The price of a space where there can be none.
+NO_SPACE = 1 << 30
+
+_PREFIXES = "و ف ب ل ك س ال وال بال فال كال وب ول وس لل ولل هال عال"
+_SUFFIXES = "ه ها هم هما هن كم نا ني ك ي ة ا ات ين ون ان ية وا و ش"
+_PREFIX, _SUFFIX, _LONGEST_AFFIX = 1, 2, 3
+# About one word in fifty is not in the lexicon, and one in fifty takes a given affix.
+_UNLISTED = _AFFIX = 4 * NAT
+# Both are common in posts and chats, where a writer who does it once does it throughout.
+_ELONGATED = _ORNAMENTAL = 5 * NAT
+# Two of these stretch a word, and three of any other letter.
+_STRETCHED_BY_TWO = tuple(spell("اآويه"))
+# Letters that are picked for their look or are at hand on a Persian keyboard, and hamzas that are misplaced.
+_PLAINER = bytes.maketrans(spell("آأإگکیپچڤھہۆ"), spell("اااككيبجفههو"))
+# What two words lose by never having been seen side by side.
+_UNSEEN_PAIR = NAT // 2
+_TOKEN_CLASSES = CLASSES + len(OTHER_TOKENS)
+_SPACE = ord(" ")
+
+_LONGEST_PART = 14
+# People write "and" apart now and then, but a lone letter among lost spaces is nearly always a prefix.
+_LONE_LETTER = 6 * NAT
+# Dialects end many words in waw, and print far more often starts the next one with it.
+_AND, _ENDS_IN_AND = spell("و")[0], 2 * NAT
+_ENDS_ITS_WORD = spell("ة")[0]
+# No pair gains so much, so a word that is further behind need not be looked up with its neighbour.
+_MOST_GAIN = 8 * NAT
+
+
+class Model(NamedTuple):
+    words: memoryview
+    pairs: memoryview
+    classes: memoryview
+    classes_by_ends: memoryview
+    class_pair_gains: memoryview
+    spelling: memoryview
+    #: By `_index`: whether some letters are a prefix, a suffix or both.
+    affixes: memoryview
+    #: By byte: the plainer letter, or the same.
+    plainer: memoryview
+
+
+@cache
+def _model() -> Model:
+    affixes = bytearray(TRIGRAMS)
+    for kind, listed in ((_PREFIX, _PREFIXES), (_SUFFIX, _SUFFIXES)):
+        for key in spell(listed).split():
+            affixes[_index(key)] |= kind
+    others = {token: CLASSES + number for number, token in enumerate(OTHER_TOKENS)}
+    return Model(
+        tables.hashed("words"),
+        tables.hashed("word_pairs"),
+        table_of(tables.words("word_classes") | others),
+        tables.numbers("classes_by_ends"),
+        tables.numbers("class_pair_gains"),
+        tables.numbers("spelling"),
+        affixes=memoryview(affixes),
+        plainer=memoryview(_PLAINER),
+    )
+
+
+@loop
+def _index(letters: bytes) -> int:
+    """The place of up to three letters in a trigram table."""
+    index = 0
+    for at in range(len(letters)):
+        index = index << 6 | letters[at] & 63
+    return index
+
+
+@loop
+def ends(key: bytes) -> int:
+    """The trigram index of a word's first two letters and its last."""
+    return (key[0] & 63) << 12 | (key[1] & 63 if len(key) > 1 else 0) << 6 | key[-1] & 63
+
+
+@loop
+def sum_of_trigrams(table: memoryview, key: bytes, index: int) -> int:
+    """`alphabet.trigrams` summed over a table. `index` is what comes before `key`."""
+    total = 0
+    for at in range(len(key)):
+        index = (index & 0xFFF) << 6 | key[at] & 63
+        total += table[index]
+    return total + table[(index & 0xFFF) << 6]
+
+
+@loop
+def listed_cost(model: Model, key: bytes) -> int:
+    return look_up(model.words, key)
+
+
+@loop
+def _cheaper(best: int, found: int, price: int) -> int:
+    return found + price if found != ABSENT and (best == ABSENT or found + price < best) else best
+
+
+@loop
+def _plain_checksum(model: Model, key: bytes, without_repeats: bool) -> int:
+    checksum, last = 0, -1
+    for at in range(len(key)):
+        if not (without_repeats and model.plainer[key[at]] == last):
+            checksum = crc32(model.plainer[key[at] : key[at] + 1], checksum)
+        last = model.plainer[key[at]]
+    return checksum
+
+
+@loop
+def _plain_cost(model: Model, key: bytes, without_repeats: bool) -> int:
+    forwards = _plain_checksum(model, key, without_repeats)
+    return probe(model.words, forwards, _plain_checksum(model, key[::-1], without_repeats))
+
+
+@loop
+def _cost_as_a_form(model: Model, key: bytes) -> int:
+    """What a word costs as a listed one with an affix, an elongation or an ornament. ABSENT if it is none."""
+    best = ABSENT
+    if len(key) > LONGEST_WORD:
+        return best
+    for size in range(1, min(len(key) - 2, _LONGEST_AFFIX + 1)):
+        if model.affixes[_index(key[:size])] & _PREFIX:
+            best = _cheaper(best, look_up(model.words, key[size:]), _AFFIX)
+        if model.affixes[_index(key[-size:])] & _SUFFIX:
+            best = _cheaper(best, look_up(model.words, key[:-size]), _AFFIX)
+    is_ornamental = is_elongated = False
+    last, run = -1, 0
+    for at in range(len(key)):
+        letter = model.plainer[key[at]]
+        last, run = letter, run + 1 if letter == last else 1
+        is_ornamental |= letter != key[at]
+        is_elongated |= run > 2 or (run == 2 and letter in _STRETCHED_BY_TWO)
+    if is_ornamental:
+        best = _cheaper(best, _plain_cost(model, key, False), _ORNAMENTAL)
+    if is_elongated:
+        best = _cheaper(best, _plain_cost(model, key, True), _ELONGATED)
+    return best
+
+
+@loop
+def known_cost(model: Model, key: bytes) -> int:
+    listed = look_up(model.words, key)
+    return _cost_as_a_form(model, key) if listed == ABSENT else listed
+
+
+@loop
+def cost(model: Model, key: bytes) -> int:
+    listed = look_up(model.words, key)
+    if listed != ABSENT:
+        return listed
+    return _cheaper(_UNLISTED + sum_of_trigrams(model.spelling, key, 0), _cost_as_a_form(model, key), 0)
+
+
+@loop
+def _token_class(model: Model, key: bytes) -> int:
+    listed = look_up(model.classes, key)
+    return listed if listed > 0 else model.classes_by_ends[ends(key)]
+
+
+@loop
+def pair_gain(model: Model, left: bytes, right: bytes) -> int:
+    space = model.plainer[_SPACE : _SPACE + 1]
+    forwards = crc32(right, crc32(space, crc32(left, 0)))
+    gain = probe(model.pairs, forwards, crc32(left[::-1], crc32(space, crc32(right[::-1], 0))))
+    if gain != ABSENT:
+        return gain - NO_GAIN
+    place = _token_class(model, left) * _TOKEN_CLASSES + _token_class(model, right)
+    return model.class_pair_gains[place] - _UNSEEN_PAIR
+
+
+@loop
+def likeliest_words(model: Model, key: bytes, prices: "array[int]", starts: "array[int]") -> int:
+    """The cost of the likeliest words that spell `key`, by the Viterbi algorithm.
+
+    `prices[n]` is the price of a space before letter n. It becomes the cost of the likeliest words up to
+    there, with that space, and `starts[n]` where the last of them starts.
+    """
+    prices[0] = 0
+    for end in range(1, len(key) + 1):
+        if end < len(key) and prices[end] == NO_SPACE:
+            continue
+        best, nearer = NO_SPACE, end
+        for start in range(end - 1, -1, -1):
+            if prices[start] == NO_SPACE:
+                continue
+            if nearer < end and (end - start > _LONGEST_PART or key[nearer - 1] == _ENDS_ITS_WORD):
+                break
+            word, nearer = key[start:end], start
+            total = prices[start] + cost(model, word) + _LONE_LETTER * (len(word) == 1)
+            total += _ENDS_IN_AND * (word[-1] == _AND)
+            if start and total < best + _MOST_GAIN:
+                total -= pair_gain(model, key[starts[start] : start], word)
+            if total <= best:
+                best, starts[end] = total, start
+        prices[end] = best + (prices[end] if end < len(key) else 0)
+    return prices[len(key)]
+
+
+_KEY, _NUMBERS = b"", array("q")
+LOOPS = Tiered(
+    _model,
+    {
+        listed_cost: (_KEY,),
+        known_cost: (_KEY,),
+        cost: (_KEY,),
+        pair_gain: (_KEY, _KEY),
+        likeliest_words: (_KEY, _NUMBERS, _NUMBERS),
+    },
+)
+tables.ON_USE.extend((_model.cache_clear, LOOPS.reset))
