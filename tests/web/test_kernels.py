@@ -4,12 +4,15 @@ import random
 from itertools import pairwise
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pytest
 from support import plain_lines as plain
 
 from ghirbal import arrays
 from ghirbal.web import boilerplate, features, lines, network, site_lines
+from ghirbal.web.edit import Edited, Removal, Runs
+from ghirbal.web.quoting import quoted
 from ghirbal.web.sites import sites
 
 PIECES = [
@@ -60,6 +63,28 @@ def test_lines_and_what_is_left_without_some():
     left = lines.without(pages, found, removed)
     for row, (text, flags) in enumerate(zip(texts, np.split(removed, found.firsts[1:-1]), strict=True)):
         assert left.row(row).decode() == plain.without(text, flags)
+
+
+def test_removed_lines_as_runs_and_as_passages():
+    texts = random_pages(2, 300)
+    pages = arrays.encode(texts)
+    found = lines.split(pages)
+    removal = Removal(found, np.random.default_rng(2).random(len(found.keys)) < 0.5, None)
+    backwards = Runs(*(values[::-1] for values in removal.runs()))
+    assert (Removal.of(found, backwards, None).removed == removal.removed).all()
+    rows, numbers, passages = Edited(pages, pages, removal, {}, False).removed_passages(np.arange(0, 300, 2))
+    for place, (row, number) in enumerate(zip(rows, numbers, strict=True)):
+        first = passages.row(place).decode().split("\n")[0]
+        assert texts[row].split("\n")[number].strip(plain.BLANK) == first.strip(plain.BLANK)
+    listed = sum(len(plain.lines_of(passages.row(place).decode())) for place in range(len(rows)))
+    assert listed == found.sums(removal.removed)[::2].sum()
+
+
+def test_quoting_writes_what_orjson_does():
+    texts = [*random_pages(3, 100), "".join(map(chr, range(300))), "\0" * 500, '\\"' * 99, "a\ud800"]
+    undecodable = np.arange(len(texts)) == len(texts) - 1
+    expected = [*texts[:-1], "a" + "\ufffd" * 3]
+    assert orjson.dumps(quoted(arrays.encode(texts), undecodable)) == orjson.dumps(expected)
 
 
 def test_features():

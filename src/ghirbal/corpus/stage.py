@@ -98,10 +98,17 @@ def records_of(kind: np.dtype, **fields: np.ndarray) -> np.ndarray:
     return values
 
 
+def near(results: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """The results from the lowest of `ids` to the highest."""
+    if not len(ids):
+        return results[:0]
+    return results[bisect_left(results["id"], ids.min()) : bisect_right(results["id"], ids.max())]
+
+
 def among(results: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The places in `ids` of the rows that have a result, and those results. Each row has at most one."""
     if not len(results) or not len(ids):
         return np.zeros(0, np.intp), results[:0]
-    near = results[bisect_left(results["id"], ids.min()) : bisect_right(results["id"], ids.max())]
-    _, places, found = np.intersect1d(ids, near["id"], assume_unique=True, return_indices=True)
-    return places, near[found]
+    results = near(results, ids)
+    _, places, found = np.intersect1d(ids, results["id"], assume_unique=True, return_indices=True)
+    return places, results[found]

@@ -14,6 +14,7 @@ from ghirbal.filter.composed import compose
 from ghirbal.filter.documents import Columns, Documents
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.measure import measure
+from ghirbal.filter.prepare import Known
 from ghirbal.filter.rule import Clue, Signals
 from ghirbal.filter.rules import translated
 from ghirbal.filter.scorer import Scorer
@@ -106,22 +107,23 @@ def assess(
     scorer_scores: np.ndarray | None = None,
     site: Site | None = None,
     joined: bool = False,
+    known: Known | None = None,
 ) -> Assessment:
     """Judge every row. Safe to call from several threads.
 
     `scores` are float64, with NaN for null, and no scores are the same as all null. `columns` are those that
     `settings.columns` names. `builtin` stands in for the shipped model, as cross-validation needs.
     `site` is what is known of web pages beyond their text. `joined` texts, such as chats, are no web pages.
-    `scorer_scores` are what the `scorer` gave in an earlier pass.
+    `scorer_scores` are what the `scorer` gave in an earlier pass, and `known` is what else that pass found.
     """
     settings = settings.with_scorer(scorer)
     rows = texts if isinstance(texts, Utf8) else arrays.utf8(texts)
     _check_scores(scores, len(rows.starts), settings)
-    documents = Documents(rows, settings, scores, columns, builtin, site, joined)
+    documents = Documents(rows, settings, scores, columns, builtin, site, joined, known)
     signals: Signals = {}
     for rule in settings.rules:
         signals |= measure(rule, documents)
-    if scorer_scores is not None:
+    if scorer is not None and scorer_scores is not None:
         signals[translated.SCORER.signal] = scorer_scores
     elif settings.scorer_line is not None and settings.checks(translated.SCORER):
         # A model may be thousands of times slower than the rules, so it sees only what they would keep.

@@ -15,10 +15,10 @@ from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, unrepaired
 from ghirbal.filter.composed import composed
 from ghirbal.filter.linear import LinearScorer
-from ghirbal.screen import examine, screen
+from ghirbal.filter.prepare import Known, prepare
 from ghirbal.web import boilerplate
 from ghirbal.web.boilerplate import Site
-from ghirbal.web.edit import edit, new_texts
+from ghirbal.web.edit import new_texts
 
 if TYPE_CHECKING:
     from ghirbal.filter.settings import Settings
@@ -27,17 +27,6 @@ if TYPE_CHECKING:
 Columns = Mapping[str, pa.Array | pa.ChunkedArray]
 # Where `Columns` hold the addresses, when no `Site` does.
 ADDRESS = "ghirbal_address"
-
-
-def _suspect_for_a_menu(pages: Utf8, site: Site | None, suspects: list[int]) -> list[int]:
-    """Those whose signs of damage are all in short lines that will go, such as two glued links.
-
-    A template has them on each of its pages, and reading those pages took most of a run.
-    """
-    rows = np.array(suspects)
-    left, has_article = boilerplate.without_menus(pages.take(rows), site and site.take(rows))
-    has_article[list(screen(left)[0])] = False
-    return rows[has_article].tolist()
 
 
 class Documents:
@@ -52,26 +41,18 @@ class Documents:
         builtin: LinearScorer | None = None,
         site: Site | None = None,
         joined: bool = False,
+        known: Known | None = None,
     ) -> None:
-        self.stored, self.settings, self.columns = rows, settings, columns or {}
+        self.settings, self.columns = settings, columns or {}
         self.size = len(rows.starts)
         self.scores = np.full(self.size, np.nan) if scores is None else scores
         self._builtin = builtin
         self.model = (builtin or LinearScorer.builtin()) if settings.uses_builtin else None
 
-        remove = settings.remove_boilerplate and not joined
-        examined = (
-            examine(rows, partial(_suspect_for_a_menu, rows, site) if remove else None)
-            if settings.repairs
-            else None
-        )
-        self.found, self.repairs = (examined.found, examined.repaired) if examined else ({}, {})
-        # The repaired texts that `stored` does not hold.
-        self.pending = {row: text for row, (text, _) in self.repairs.items()}
-        self.site, self.joined, self.edited, remaining = site, joined, None, self.found
-        if remove or settings.mask:
-            self.edited = edit(rows, self.pending, remove=remove, mask=settings.mask, site=site)
-            rows, self.stored, self.pending = self.edited.rows, self.edited.rows, {}
+        self.site, self.joined, self.prepared = site, joined, prepare(rows, settings, site, joined, known)
+        rows, self.pending, self.found, self.repairs, _, self.edited = self.prepared
+        self.stored, remaining = rows, self.found
+        if self.edited:
             self.found, remaining = unrepaired.after_removal(self.found, rows, self.edited.removed_lines)
         weights = self.model.weights if self.model else None
         count = partial(
@@ -123,8 +104,8 @@ class Documents:
         """How much of each text is article and how much boilerplate, as `boilerplate.SIZES`."""
         if self.joined:
             return np.zeros(self.size, boilerplate.SIZES)
-        if self.edited and self.edited.boilerplate:
-            return self.edited.boilerplate.sizes()
+        if self.edited and self.edited.removal:
+            return self.edited.removal.sizes
         return self.apply(boilerplate.surveyed)
 
     def apply(self, function: Callable[[Utf8], np.ndarray], rows: np.ndarray | None = None) -> np.ndarray:

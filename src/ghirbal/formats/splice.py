@@ -64,7 +64,7 @@ def dumps(value: Any) -> bytes:
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:  # A lone surrogate has no UTF-8, but it has an escape.
-        return json.dumps(value).encode()
+        return json.dumps(value, default=lambda fragment: orjson.loads(orjson.dumps(fragment))).encode()
 
 
 def addressed(

@@ -22,12 +22,12 @@ from ghirbal.decisions import DECISION_COLUMN, SCORE_COLUMN
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.assess import Assessment, assess
 from ghirbal.filter.digest import digest
-from ghirbal.filter.documents import Documents
+from ghirbal.filter.prepare import prepare
 from ghirbal.filter.rule import Rule
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Overrides, Settings, load
 from ghirbal.formats.base import Columns, Steps, Unreadable, path_of
-from ghirbal.jobs import decisions, evidence, pages, remembered
+from ghirbal.jobs import changes, decisions, evidence, pages, remembered
 from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
@@ -141,7 +141,7 @@ class CleanJob:
         if by_site:
             stage = site_stage.stage(self._summarise, settings.site_chance, tag=self.tag, then=stage)
         assert stage
-        return [*first, remembered.carried_by(stage) if self.scorer else stage]
+        return [*first, remembered.carried_by(stage)]
 
     def _summarise(self, block: Placed) -> Iterator[Records]:
         """Of the rows that the filter keeps, as they will be written."""
@@ -160,7 +160,7 @@ class CleanJob:
             texts, repairs, rows = judged.documents.stored, judged.documents.pending, judged.keep.copy()
             if judged.documents.joined:
                 texts, repairs = compared(parts, len(rows)), {}
-            yield from remembered.records(batch.ids, judged) if self.scorer else ()
+            yield from remembered.records(batch.ids, judged)
             if self.settings.site_evidence:
                 yield from site_evidence.records(batch, judged, self.exempt_sites)
         if not self.settings.dedup:
@@ -182,8 +182,8 @@ class CleanJob:
         text: Columns = {self.column.of(block.name, block.columns): "text"}
         batch = block.read(text | self.addresses.wanted_of(block))
         site = self.addresses.site(block, batch)
-        documents = Documents(arrays.utf8(batch.fields[0].values), self.settings, site=site)
-        return batch, documents.stored, documents.pending
+        prepared = prepare(arrays.utf8(batch.fields[0].values), self.settings, site)
+        return batch, prepared.texts, prepared.pending
 
     def process(self, block: Placed) -> Outcome:
         batch, judged, parts = self.judge(block)
@@ -204,7 +204,7 @@ class CleanJob:
             tags[duplicates.COPIES_COLUMN] = arrays.from_numpy(copies.copies * judged.keep)
 
         keep = np.ones_like(judged.keep) if self.tag else judged.keep
-        gathered, edits, changes, repaired = evidence.Evidence(batch), [], [], []
+        gathered, edits, changed, repaired = evidence.Evidence(batch), [], [], []
         for part in parts:
             field, found, repairs, undecodable, edited, _ = part
             gathered.add(
@@ -213,20 +213,11 @@ class CleanJob:
                 undecodable=undecodable,
                 edited=edited,
             )
-            written, originals = part.new_texts(keep), arrays.utf8(field.values)
-            # Under --tag, a row that would be dropped keeps its lines, or a listing would come out empty.
-            whole = {at for at in written if edited and edited.boilerplate and not judged.keep[at]}
-            written |= {at: judged.documents.shown(at) for at in whole}
-            for at in whole:
-                if written[at] == originals.row(at).decode(errors="replace"):
-                    del written[at]
-            edits.append((field, written))
-            for at, row in zip(written, field.owners[list(written)].tolist(), strict=True):
-                original = originals.row(at).decode(errors="replace")
-                change = evidence.change(batch, row, field, original, repairs[at][1] if at in repairs else [])
-                changes.append((row, pages.change(edited, at, change, is_whole=at in whole)))
-                repaired += [row] * (at in repairs)
-        lists["changes"] = [change for _, change in sorted(changes, key=itemgetter(0))]
+            texts, records = changes.of_part(batch, part, judged, keep)
+            edits.append((field, texts))
+            changed += records
+            repaired += field.owners[[at for at in repairs if at in texts]].tolist()
+        lists["changes"] = [change for _, change in sorted(changed, key=itemgetter(0))]
         if self.tag:
             chunks = {"kept": batch.select(keep, edits, judged.tags() | tags)}
         else:
@@ -241,13 +232,15 @@ class CleanJob:
         name, columns = block.name, block.columns
         batch, parts = self._read(block)
         values = {field.steps: field.values for field in batch.fields}
+        earlier = remembered.of(block, batch)
         judged = assess(
             batch.fields[0].values,
             self.settings,
             arrays.scores(values[self._score(name, columns)]),
             resolved(self.scorer),
             columns={path: values[for_rule(columns, path, name)[0]] for path in self.settings.columns},
-            scorer_scores=remembered.scores(block, batch),
+            scorer_scores=earlier.scores,
+            known=earlier.known,
             site=self.addresses.site(block, batch),
             joined=parts is not None,
         )

@@ -97,23 +97,6 @@ def refuse_markup(markup: int, rows: int, column: str) -> None:
         )
 
 
-def change(edited: Edited | None, row: int, record: dict[str, Any], *, is_whole: bool) -> dict[str, Any]:
-    """A record of `changes/`, with the lines that were removed and the number of contacts masked."""
-    if edited and is_whole:
-        page = edited.whole.row(row).decode(errors="replace")
-        record["rules"] += ["mask"] * (edited.shown(row, page) != page)
-        return record
-    if edited and edited.removed_lines[row]:
-        record["rules"].append("boilerplate")
-        record["removed"] = [
-            {"line": line, "text": text} for line, text, _ in edited.passages(row, kept=False)
-        ]
-    if edited and row in edited.contacts:
-        record["rules"].append("mask")
-        record["masked"] = len(edited.contacts[row])
-    return record
-
-
 def figures(block: Placed, batch: Rows, judged: Assessment, parts: Sequence[Part]) -> Figures:
     documents, found = judged.documents, Figures()
     if (blocklist := documents.settings.blocklist) and blocklist.entries.domains:
@@ -126,7 +109,7 @@ def figures(block: Placed, batch: Rows, judged: Assessment, parts: Sequence[Part
             for at, contacts in (part.edited.contacts.items() if part.edited else ())
             for _, placeholder in contacts * bool(judged.keep[part.field.owners[at]])
         )
-    if documents.edited and documents.edited.boilerplate:
+    if documents.edited and documents.edited.removal:
         return found | _removal(block, batch, judged, documents.edited)
     if documents.settings.remove_boilerplate:
         return found | {"joined_rows": documents.size}

@@ -11,7 +11,8 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import boilerplate, lines
-from ghirbal.web.boilerplate import Boilerplate, Site
+from ghirbal.web.boilerplate import Site
+from ghirbal.web.lines import Lines
 
 _CONTACT_CHARACTER = re.compile(r"[A-Za-z\d]")
 _QUOTED_CONTACT = re.compile(r"\S*(?:@|\d{5})\S*")
@@ -21,40 +22,93 @@ _FIGURE = re.compile(r"\d(?:[ .-]?\d)+")
 class Passage(NamedTuple):
     """Lines in a row, all of which were kept or removed."""
 
-    line: int  # The number of the first in its page, from 0, blank lines included.
     text: str
     removed: bool
+
+
+class Runs(NamedTuple):
+    """Run `r` is the lines `firsts[r]:stops[r]` of the page `rows[r]`, blank ones not counted."""
+
+    rows: np.ndarray
+    firsts: np.ndarray
+    stops: np.ndarray
+
+
+class Removal(NamedTuple):
+    lines: Lines
+    removed: np.ndarray  # For each line.
+    sizes: np.ndarray  # `boilerplate.SIZES` for each page.
+
+    @classmethod
+    def of(cls, pages: Lines, runs: Runs, sizes: np.ndarray) -> "Removal":
+        # A file that changed between two passes is refused at its end. Till then, runs stay in their pages.
+        origins, ends = pages.firsts[runs.rows], pages.firsts[runs.rows + 1]
+        edges = np.sort(np.minimum(np.array([origins + runs.firsts, origins + runs.stops]), ends), axis=None)
+        lengths = np.diff(edges, prepend=0, append=len(pages.starts))
+        return cls(pages, np.repeat(np.arange(len(lengths)) % 2 == 1, lengths), sizes)
+
+    def runs(self) -> Runs:
+        """Of the removed lines, in order."""
+        firsts = self.lines.firsts
+        is_edge = np.diff(self.removed, prepend=False, append=False)
+        is_edge[firsts] = True
+        edges = np.flatnonzero(is_edge)
+        gone = np.flatnonzero(self.removed[edges[:-1]])
+        rows = np.searchsorted(firsts, edges[gone], "right") - 1
+        return Runs(rows, edges[gone] - firsts[rows], edges[gone + 1] - firsts[rows])
+
+
+class KnownEdits(NamedTuple):
+    """What an earlier pass over the same pages found."""
+
+    removed: Runs
+    sizes: np.ndarray
+    masked: np.ndarray  # The rows with contacts.
 
 
 @dataclass(frozen=True)
 class Edited:
     whole: Utf8  # The pages before these edits, but after repair.
     rows: Utf8  # What is left of them.
-    boilerplate: Boilerplate | None
+    removal: Removal | None
     contacts: dict[int, list[tuple[str, str]]]  # By row: each value that was masked, and its placeholder.
     masks: bool
 
     @cached_property
     def removed_lines(self) -> np.ndarray:
         """How many, for each row."""
-        found = self.boilerplate
-        return found.lines.sums(found.removed) if found else np.zeros(len(self.rows.starts), np.int64)
+        return (
+            self.removal.sizes["boilerplate_lines"]
+            if self.removal
+            else np.zeros(len(self.rows.starts), np.int64)
+        )
 
     def text(self, row: int) -> str:
         return self.rows.row(row).decode(errors="replace")
 
-    def passages(self, row: int, *, kept: bool = True) -> list[Passage]:
+    def passages(self, row: int) -> list[Passage]:
         """A page as it was, cut where removal starts and stops, with nothing masked."""
-        page = self.whole.row(row)
-        if self.boilerplate is None or not self.removed_lines[row]:
-            return [Passage(0, page.decode(errors="replace"), False)] * kept
-        firsts, runs = self._runs
-        passages, line, counted = [], 0, 0
-        for start, stop, removed in runs[firsts[row] : firsts[row + 1]]:
-            if removed or kept:
-                line, counted = line + page.count(b"\n", counted, start), start
-                passages.append(Passage(line, page[start:stop].decode(errors="replace"), bool(removed)))
-        return passages
+        if self.removal is None or not self.removed_lines[row]:
+            return [Passage(self.whole.row(row).decode(errors="replace"), False)]
+        found, removed, _ = self.removal
+        first, end = found.firsts[row : row + 2]
+        edges = np.array([first, *first + 1 + np.flatnonzero(np.diff(removed[first:end])), end])
+        texts = Utf8(found.data, found.starts[edges[:-1]], found.stops[edges[1:] - 1])
+        gone = enumerate(removed[edges[:-1]].tolist())
+        return [Passage(texts.row(place).decode(errors="replace"), is_gone) for place, is_gone in gone]
+
+    def removed_passages(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray, Utf8]:
+        """For each run that those rows lost: its row, its first line's number in the page, and its text."""
+        assert self.removal
+        found, runs = self.removal.lines, self.removal.runs()
+        rows, firsts, stops = (values[np.isin(runs.rows, wanted)] for values in runs)
+        origins = found.firsts[rows]
+        texts = Utf8(found.data, found.starts[origins + firsts], found.stops[origins + stops - 1])
+        # Blank lines have numbers too, so the breaks are counted from each run back to the one before.
+        opening = np.searchsorted(rows, rows)
+        since = np.where(opening == np.arange(len(rows)), self.whole.starts[rows], np.roll(texts.starts, 1))
+        breaks = np.append(0, lines.count_byte(Utf8(found.data, since, texts.starts), "\n").cumsum())
+        return rows, breaks[1:] - breaks[opening], texts
 
     def shown(self, row: int, text: str) -> str:
         """Any part of a page, as a report may show it."""
@@ -79,43 +133,43 @@ class Edited:
         """Likewise for a sentence of ours that may quote a word of the page."""
         return _QUOTED_CONTACT.sub(lambda word: self.shown_damaged(row, word[0]), sentence)
 
-    @cached_property
-    def _runs(self) -> tuple[list[int], list[list[int]]]:
-        """Each page's first run, and each run's start and stop in its page and whether it was removed."""
-        assert self.boilerplate
-        found, removed = self.boilerplate.lines, self.boilerplate.removed
-        is_edge = np.diff(removed, prepend=False, append=False)
-        is_edge[found.firsts] = True
-        edges = np.flatnonzero(is_edge)
-        firsts = np.searchsorted(edges, found.firsts)
-        origins = self.whole.starts.repeat(np.diff(firsts))
-        runs = [found.starts[edges[:-1]] - origins, found.stops[edges[1:] - 1] - origins, removed[edges[:-1]]]
-        return firsts.tolist(), np.column_stack(runs).tolist()
-
 
 def edit(
-    stored: Utf8, repaired: Mapping[int, str], *, remove: bool, mask: bool, site: Site | None = None
+    stored: Utf8,
+    repaired: Mapping[int, str],
+    *,
+    remove: bool,
+    mask: bool,
+    site: Site | None = None,
+    known: KnownEdits | None = None,
 ) -> Edited:
     rows = whole = _patched(stored, repaired)
-    found = boilerplate.find(whole, site) if remove else None
-    if found is not None and found.removed.any():
-        rows = lines.without(whole, found.lines, found.removed)
+    removal = _removal(whole, site, known) if remove else None
+    if removal and removal.removed.any():
+        rows = lines.without(whole, removal.lines, removal.removed)
     values: dict[int, list[tuple[str, str]]] = {}
     if mask:
         from ghirbal.web.mask import Contact, apart, contacts, masked, suspects
 
         texts = {}
-        for row in suspects(rows):
+        for row in known.masked.tolist() if known else suspects(rows):
             some = contacts(text := rows.row(row).decode(errors="replace"))
             page = whole.row(row).decode(errors="replace")
             if page != text:  # A number's label may have been on a line that was removed.
-                known = {page[start:end]: kind for start, end, kind in contacts(page)}
-                again = (one for one in _FIGURE.finditer(text) if one[0] in known)
-                some = apart([*some, *(Contact(*one.span(), known[one[0]]) for one in again)])
+                kinds = {page[start:end]: kind for start, end, kind in contacts(page)}
+                again = (one for one in _FIGURE.finditer(text) if one[0] in kinds)
+                some = apart([*some, *(Contact(*one.span(), kinds[one[0]]) for one in again)])
             if some:
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]
         rows = _patched(rows, texts)
-    return Edited(whole, rows, found, values, mask)
+    return Edited(whole, rows, removal, values, mask)
+
+
+def _removal(pages: Utf8, site: Site | None, known: KnownEdits | None) -> Removal:
+    if known:
+        return Removal.of(lines.split(pages), known.removed, known.sizes)
+    found = boilerplate.find(pages, site)
+    return Removal(found.lines, found.removed, found.sizes())
 
 
 def new_texts(
