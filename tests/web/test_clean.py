@@ -180,11 +180,36 @@ def test_a_sample_and_tags(tmp_path):
     assert texts(tmp_path) == [*("\n".join([TITLE, *article(n)]) for n in range(12)), None]
 
 
-def test_against_trims_its_pages_as_the_input_is_trimmed(tmp_path):
+@pytest.mark.parametrize("columns", [["url", "text"], ["text"]])
+@pytest.mark.parametrize("name", ["test.jsonl", "test.parquet"])
+def test_against_trims_its_pages_as_the_input_is_trimmed(tmp_path, columns, name):
     short = [[" ".join(" ".join(article(n)).split()[:45]) + ".", SIGNATURE] for n in range(8)]
     rows = [{"url": f"https://a.example.com/{n}", "text": page(body)} for n, body in enumerate(short)]
     assert clean(tmp_path, rows, out="alone").kept == 8
-    assert clean(tmp_path, rows, against=write(tmp_path / "test.jsonl", rows[:2])).kept == 6
+    reference = write(tmp_path / name, [{key: row[key] for key in columns} for row in rows[:2]])
+    assert clean(tmp_path, rows, against=reference).kept == 6
+
+
+@pytest.mark.parametrize("name", ["test.jsonl", "test.parquet"])
+@pytest.mark.parametrize("job", [ghirbal.clean, ghirbal.dedup])
+def test_a_reference_with_no_text_is_refused(tmp_path, name, job):
+    source, empty = write(tmp_path / "in.jsonl", crawl(2)), [{"id": 1, "text": None}] * 3000
+    with pytest.raises(GhirbalError, match="only null or empty texts"):
+        job(source, tmp_path / "out", against=write(tmp_path / name, empty))
+    late = write(tmp_path / name, [*empty, {"id": 1, "text": crawl(1)[0]["text"]}])
+    assert job(source, tmp_path / "out", against=late).decisions["duplicate"] == 1
+
+
+def test_addresses_that_first_appear_deep_in_json_lines_are_read(tmp_path):
+    rows = [*[{"text": "قصير"}] * 20_000, *[{"text": NEWS}] * 300, *signed(12, "https://example.com/{}")]
+    report = clean(tmp_path, rows, "in.jsonl", tag=True)
+    assert report.pages["rows_without_site"] == len(rows) - 12
+    assert not any(SIGNATURE in text for text in texts(tmp_path))
+
+
+def test_a_row_with_an_address_and_its_text_under_another_key_is_set_aside(tmp_path):
+    report = clean(tmp_path, [*crawl(5), {"url": "https://example.com/a", "body": NEWS}], "in.jsonl")
+    assert (report.kept, report.unreadable) == (5, 1)
 
 
 def test_under_tag_a_listing_keeps_its_lines_and_dedup_does_not_relabel_it(tmp_path):

@@ -56,7 +56,7 @@ class JsonRows(Records):
     def columns(self, wanted: Columns) -> Batch:
         if parsed := self._parse(_struct(wanted), "ignore"):
             fields = parsed.columns(wanted).fields
-            if any(wanted[field.steps] == "text" and not field.values.null_count for field in fields):
+            if any(wanted[field.steps] == "text" and not field.values.null_count for field in fields[:1]):
                 return self._batch(fields, {})
         failed: dict[int, str] = {}
         rows = list(self._each(lambda row: _values(row, wanted), failed))
@@ -184,12 +184,12 @@ def _struct(wanted: Columns) -> pa.DataType:
 
 def _values(row: dict[str, Any], wanted: Columns) -> list[str | float | None]:
     """A row that has its text under another key than the others is set aside, and not judged as empty."""
-    texts = [steps for steps, kind in wanted.items() if kind == "text"]
-    if texts and not any(steps[0] in row for steps in texts):
+    first, kind = next(iter(wanted.items()))  # The others, such as an address, are only read beside it.
+    if kind == "text" and first[0] not in row:
         for steps, value in leaves(row):
             if isinstance(value, str) and _PROSE.search(value, 0, 1000):
                 raise ValueError(
-                    f"it has no {path_of(texts[0])!r}, but has text under {path_of(steps)!r}. "
+                    f"it has no {path_of(first)!r}, but has text under {path_of(steps)!r}. "
                     "Give all rows one key, or run again on those set aside"
                 )
     return [_value(row, *column) for column in wanted.items()]

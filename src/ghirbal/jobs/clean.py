@@ -61,6 +61,7 @@ class CleanJob:
     tag: bool
     addresses: pages.AddressColumn
     exempt_sites: frozenset[str] = frozenset()
+    has_references: bool = False
     writes = True
 
     def identity(self) -> dict[str, Any]:
@@ -126,9 +127,10 @@ class CleanJob:
             )
 
     def stages(self) -> Sequence[Stage]:
-        first = self.addresses.stages(self.column) if self.settings.remove_boilerplate else []
+        first = self.addresses.stages(self.column, has_references=self.has_references)
+        first *= self.settings.remove_boilerplate
         settings, stage = self.settings, None
-        by_site = settings.site_evidence and self.addresses.present
+        by_site = settings.site_evidence and self.addresses.possible
         if not (by_site or settings.dedup):
             return first
         from ghirbal.duplicates import stage as dedup_stage
@@ -354,6 +356,16 @@ def clean(
         url_column, needed=by_domain or loaded.site_evidence or loaded.remove_boilerplate
     )
     job = CleanJob(
-        loaded, judged, score_column, spec, loaded.identity(), fingerprint, heavy, tag, addresses, exempt
+        loaded,
+        judged,
+        score_column,
+        spec,
+        loaded.identity(),
+        fingerprint,
+        heavy,
+        tag,
+        addresses,
+        exempt,
+        bool(others),
     )
     return request.execute(job, partial(_report, job), job.column, drops_rows=not tag, against=others)

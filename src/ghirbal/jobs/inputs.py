@@ -11,7 +11,7 @@ from typing import Any
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError, UnreadableError
 from ghirbal.formats import Reading
-from ghirbal.formats.base import path_of
+from ghirbal.formats.base import Unreadable, path_of
 from ghirbal.hub import cards
 from ghirbal.jobs.columns import Selection
 from ghirbal.jobs.text_column import TextColumn, has_prose
@@ -19,6 +19,7 @@ from ghirbal.report.documents import is_report
 from ghirbal.run import lakehouse
 from ghirbal.run.discover import find
 from ghirbal.run.inputs import Address, Addresses, Inputs, Source, addresses_of, combined
+from ghirbal.run.rows import Placed
 from ghirbal.run.sample import Sample, sample_of
 from ghirbal.run.storage import Location, overlapped
 
@@ -157,7 +158,28 @@ def references(
             f"{sources[0].name} has no row that can be read, so there is nothing to compare with."
         )
     own = TextColumn(None, any_script=True).fitted(lacking, lambda name: by_name[name].head())
-    return sources, {name: path_of(own.of(name, columns)) for name, columns in lacking.items()}
+    chosen = {name: path_of(own.of(name, columns)) for name, columns in lacking.items()}
+    for source in sources:
+        _require_text(source, replace(column, chosen=chosen))
+    return sources, chosen
+
+
+def _require_text(source: Source, column: TextColumn) -> None:
+    """Rows with no text would match nothing, and the input would pass for free of them."""
+    with suppress(UnreadableError), source.open() as reader:
+        rows, columns = 0, reader.columns()
+        for block in reader.read(media=False) if columns else ():
+            if isinstance(block, Unreadable):
+                return
+            batch, texts = column.read(Placed(block, columns, [source.name]))
+            if batch.unreadable or (texts.stops > texts.starts).any():
+                return
+            rows += len(batch.rows)
+        if rows:
+            raise GhirbalError(
+                f"{source.name} has only null or empty texts, so there is nothing to compare with. "
+                "Name its column with --column, or leave the file out."
+            )
 
 
 def with_pandas_index(inputs: Inputs) -> Inputs:

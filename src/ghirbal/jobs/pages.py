@@ -17,6 +17,7 @@ from ghirbal.errors import GhirbalError
 from ghirbal.filter.assess import Assessment
 from ghirbal.filter.rules.boilerplate import MARKUP
 from ghirbal.filter.settings import Settings
+from ghirbal.formats import format_of, suffix_of
 from ghirbal.formats.base import Columns
 from ghirbal.jobs.columns import MAY_BE_TEXT, find, lookup
 from ghirbal.jobs.text_column import TextColumn
@@ -42,14 +43,22 @@ class AddressColumn:
 
     name: str | None  # As the user gave it.
     needed: bool  # Whether any setting has a use for it.
-    present: bool = False  # Whether any file has it.
+    present: bool = False  # Whether any file is known to have it.
+    possible: bool = False  # Whether any may: JSON has no schema, so a key may turn up in any row.
 
     def fitted(self, files: Mapping[str, Columns]) -> Self:
-        found = [self.wanted(name, columns) for name, columns in files.items()]
-        return replace(self, present=any(found))
+        found = [self._known(name, columns) for name, columns in files.items()]
+        # A name with no known ending is read as `--format` says.
+        schemaless = any(format_of(suffix_of(name)) in ("json", None) for name in files)
+        return replace(self, present=any(found), possible=any(found) or (self.needed and schemaless))
 
     def wanted(self, file: str, columns: Columns) -> Columns:
-        """The column to read, if there is one."""
+        """The column to read, if there may be one. It is null in a file that lacks it."""
+        usual = _ADDRESS_COLUMNS[0]
+        is_taken = lookup(columns, usual) or any(steps[0] == usual for steps in columns)
+        return self._known(file, columns) or ({(usual,): "text"} if self.possible and not is_taken else {})
+
+    def _known(self, file: str, columns: Columns) -> Columns:
         if self.name is not None:
             named: Columns = {find(columns, self.name, "text", file, "--url-column"): "text"}
             return named if self.needed else {}
@@ -59,6 +68,8 @@ class AddressColumn:
 
     def wanted_of(self, block: Placed) -> Columns:
         """A file of `--against` need not have the column that was named."""
+        if block.is_reference and not self.possible:
+            return {}  # Its pages must lose what the input's do.
         lacks = block.is_reference and self.name and not lookup(block.columns, self.name)
         return (replace(self, name=None) if lacks else self).wanted(block.name, block.columns)
 
@@ -69,17 +80,24 @@ class AddressColumn:
             return None
         return Site(addresses, batch.ids, block.results.get(stage.REPEATS, np.zeros(0, site_lines.ANSWERS)))
 
-    def stages(self, column: TextColumn) -> list[Stage]:
-        # The pages of `--against` take part, so that a page loses the same lines there as in the input.
-        return [replace(stage.stage(partial(self._summarise, column)), reads_references=True)] * self.present
+    def stages(self, column: TextColumn, *, has_references: bool) -> list[Stage]:
+        summarise = partial(self._summarise, column, has_references)
+        return [stage.stage(summarise, has_references=has_references)] * self.possible
 
-    def _summarise(self, column: TextColumn, block: Placed) -> Iterator[Records]:
+    def _summarise(self, column: TextColumn, has_references: bool, block: Placed) -> Iterator[Records]:
         """Of the texts as they are stored: a template is damaged alike on each page."""
         wanted = self.wanted_of(block)
         if wanted and not column.is_joined(block.name, block.columns):
             text: Columns = {column.of(block.name, block.columns): "text"}
             batch = block.read(text | wanted)
-            yield from stage.summary(arrays.utf8(batch.fields[0].values), batch.fields[-1].values, batch.ids)
+            texts, addresses = arrays.utf8(batch.fields[0].values), batch.fields[-1].values
+            yield from stage.summary(
+                texts,
+                addresses,
+                batch.ids,
+                lends=has_references and not block.is_reference,
+                borrows=block.is_reference,
+            )
 
 
 def markup_rows(texts: pa.Array, settings: Settings) -> int:

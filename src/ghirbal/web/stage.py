@@ -15,25 +15,51 @@ REPEATS, LARGEST = "site-repeats", "largest-sites"
 # A report counts each of this many sites exactly. To count all would take memory for each site of a crawl.
 REPORTED_SITES = 200
 _PAGES, _PARTS, _SIZES = "pages", "page-lines", "site-sizes"
+_LENT, _UNPLACED = "lent-sites", "unplaced-lines"
 _SITE = np.dtype([("id", "<i8"), ("site", "<u8"), ("pages", "<i8")])
 
 
-def stage(summarise: Callable[[Any], Iterable[Records]]) -> Stage:
+def stage(summarise: Callable[[Any], Iterable[Records]], *, has_references: bool = False) -> Stage:
+    """The pages of `--against` take part, so that a page loses the same lines there as in the input."""
     steps = [
+        *[Step("borrowed", [_LENT, _UNPLACED], _borrowed)] * has_references,
         Step("repeats", [_PAGES, _PARTS], _repeats, streams=[_PARTS]),
         Step("largest", [_SIZES], _largest, whole=True),
     ]
     kinds = {_PAGES: site_lines.PAGES, _PARTS: site_lines.PARTS, REPEATS: site_lines.ANSWERS}
-    return Stage("sites", summarise, steps, kinds | {_SIZES: _SITE, LARGEST: _SITE}, [REPEATS, LARGEST])
+    kinds |= {_LENT: site_lines.PAGES, _UNPLACED: site_lines.PARTS, _SIZES: _SITE, LARGEST: _SITE}
+    return Stage("sites", summarise, steps, kinds, [REPEATS, LARGEST], reads_references=True)
 
 
-def summary(texts: Utf8, addresses: pa.Array | pa.ChunkedArray, ids: np.ndarray) -> Iterator[Records]:
+def summary(
+    texts: Utf8,
+    addresses: pa.Array | pa.ChunkedArray,
+    ids: np.ndarray,
+    *,
+    lends: bool = False,
+    borrows: bool = False,
+) -> Iterator[Records]:
+    """A page that `borrows` and has no address takes the site of a copy of it that `lends`."""
     from ghirbal.web.sites import sites  # `default` has no use for the suffix list.
 
-    for name, records in zip(
-        (_PAGES, _PARTS), site_lines.summarise(split(texts), sites(addresses), ids), strict=True
-    ):
-        yield Records(name, records, hash_slots(records["site"]))
+    lines, named = split(texts), sites(addresses)
+    pages, parts = site_lines.summarise(lines, named, ids)
+    yield Records(_PAGES, pages, hash_slots(pages["site"]))
+    yield Records(_PARTS, parts, hash_slots(parts["site"]))
+    if lends:
+        yield Records(_LENT, pages, hash_slots(pages["identity"]))
+    if borrows:
+        unnamed = named._replace(names=["" if name else "unknown" for name in named.names])
+        parts = site_lines.summarise(lines, unnamed, ids)[1]
+        yield Records(_UNPLACED, parts, hash_slots(parts["identity"]))
+
+
+def _borrowed(partition: Partition) -> Iterator[Records]:
+    lent, parts = partition[_LENT], partition[_UNPLACED]
+    lent = lent[np.lexsort([lent["id"], lent["identity"]])]
+    parts = parts[np.isin(parts["identity"], lent["identity"])]
+    parts["site"] = lent["site"][np.searchsorted(lent["identity"], parts["identity"])]
+    yield Records(_PARTS, parts, hash_slots(parts["site"]))
 
 
 def _repeats(partition: Partition) -> Iterator[Records]:
