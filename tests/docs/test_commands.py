@@ -1,28 +1,28 @@
-"""Every command of the manual, run in a folder that holds what it names.
+"""Every command of the manual: the tasks on `examples/`, and the rest on tiny files made for them.
 
 A new `ghirbal` command is picked up as it stands. Any other fails here until a table below has a row for it.
 """
 
-import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
 from support import needs, store
-from support.cluster import Cluster, private_environment
+from support.cluster import private_environment
 from support.files import SHAPED
 from support.hub import as_the_hub, parquet
 from support.manual import PAGES, ROOT, blocks, spans
 from support.named_files import ROWS, provide, stock
-from support.translation import translation_server
+from support.translation import answer, cipher, translation_server
 
 from ghirbal.cli.main import main
 from ghirbal.tokens.load import load as load_tokenizer
@@ -32,7 +32,9 @@ COMMAND = re.compile(
     r"(\w+=\S+ )*(\.venv/bin/)?(ghirbal (mt \w+|(?!mt )\w+)|python3?|pip|pytest|sbatch|hf) \S"
 )
 BLOCKS = [block for page in PAGES for block in blocks(page)]
-SHELL = [block for block in BLOCKS if block.language == "sh"]
+RECIPES = ROOT / "docs/reference/recipes.md"
+TASKS = [page for page in PAGES if page.parent.name == "tasks"]
+SHELL = [block for block in BLOCKS if block.language == "sh" and block.page not in TASKS]
 SHELL += [span for page in PAGES for span in spans(page) if COMMAND.match(span.text)]
 SHELL = list({block.text: block for block in SHELL}.values())  # Once, where two pages give the same.
 
@@ -40,17 +42,11 @@ SHELL = list({block.text: block for block in SHELL}.values())  # Once, where two
 SHOWS = {
     "clean": r"(?s)\b35\b.*too_little_arabic",
     "demo": r"(?s)kept_classical.*catalog_mt",
-    "dedup": r"(?s)\b35\b.*duplicate",
-    "repair": r"(?s)\b35\b.*shaped",
     "audit": r"(?s)\b35\b.*shaped",
     "explain": r"too_little_arabic|kept",
-    "lint": r"shaped|^--- a/|[Ff]ixed 1|1 fixed|baseline",
+    "lint": r"shaped|^--- a/|[Ff]ixed 1|1 fixed",
     "survey": r"OWNER/NAME",
     "tokens": r"bert-base-multilingual-cased",
-    "mt backtranslate": r"\b60 pairs",
-    "mt train": r"recall +\d",
-    "mt evaluate": r"recall +\d",
-    "mt score": r"\b35\b",
 }
 # For each script: the arguments that make it tiny and keep it from writing to the package, and what it shows.
 SCRIPTS = {
@@ -60,7 +56,7 @@ SCRIPTS = {
     "benchmarks/dedup.py": ("--megabytes 0.1 --documents 1000 --repeats 1 --peers", r"lose a member: \d"),
     "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
     "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
-    "benchmarks/language_quality.py": ("--sources languages.json", r"\| persian \| 12 \|"),
+    "benchmarks/language_quality.py": ("--sources manifest.json", r"\| persian \| 12 \|"),
     "benchmarks/repair_quality.py": ("--share 0.01", r"100.00% .* shaped"),
     "benchmarks/pdf_repair.py": ("", r"\| ghirbal \| 1 \| 100.0% \| 100.0%"),
     "benchmarks/harm.py": ("", r"\d lines, of which 0 have glyph forms"),
@@ -73,8 +69,8 @@ SCRIPTS = {
         r"web .*\dx[\s\S]*A site each",
     ),
     "benchmarks/encoder.py": ("", r"The encoder takes"),
-    "ghirbal.damage.build": ("-o tables", ""),
-    "ghirbal.filter.language.build": ("--sources languages.json -o spelling", ""),
+    "ghirbal.damage.build": ("--sources manifest.json -o tables", ""),
+    "ghirbal.filter.language.build": ("--sources manifest.json -o spelling", ""),
     "ghirbal.damage.reference": ("", ""),
     "ghirbal.filter.reference": ("", ""),
 }
@@ -116,31 +112,48 @@ class Terminal:
         self.made, self.store_port = set(), None
 
     def run(self, line):
+        """A line of a reference page, on the tiny files that it names."""
+        if (line := self.prepared(line)) is None:
+            return
+        words = shlex.split(line)
+        if "python" in words:
+            return self.script(line, words)
+        assert "ghirbal" in words, "No table of this file has this command."
+        provide(line, self.made)
+        self.check(words[words.index("ghirbal") + 1 :], *self.execute(line))
+
+    def follow(self, line):
+        """What a line of a task prints. Only the Hub's models are stood in for."""
+        if (line := self.prepared(line)) is None:
+            return ""
+        provide(" ".join(re.findall("--encoder|--tokenizer", line)), self.made)
+        code, shown = self.execute(line)
+        assert code in ((0, 1) if re.match("ghirbal (audit|lint)", line) else (0,)), shown
+        for target in re.findall(r"(?:-o|--html|--write-baseline) (out/\S+)", line):
+            assert Path(target).exists()
+        return shown
+
+    def prepared(self, line):
+        """The line with our own servers in it, or None if it cannot run here."""
         line = re.sub(r"\s+#.*", "", line)
         if (bare := re.sub(r"^(\w+=\S+ )*", "", line)).startswith(tuple(NOT_RUN)):
             return self.in_part(bare)
         for pattern, packages in NEEDS.items():
             for package in packages.split() if re.search(pattern, line) else ():
                 needs(package)
-        line = self.localised(line)
-        words = shlex.split(line)
-        if words[0] == "export":
-            return self.monkeypatch.setenv(*words[1].split("=", 1))
-        if "python" in words:
-            return self.script(line, words)
-        provide(line, self.made)
-        if words[0] == "sbatch":
+        return self.localised(line)
+
+    def execute(self, line):
+        if line.startswith("sbatch"):
             # No Slurm runs here. This is what it does for an array of one.
             array = "SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=1"
-            code, shown = bash(line.replace("sbatch", f"{array} bash", 1))
-            return self.check(["clean", "-o", words[3]], code, shown)
-        assert "ghirbal" in words, "No table of this file has this command."
-        arguments = words[words.index("ghirbal") + 1 :]
+            return bash(line.replace("sbatch", f"{array} bash", 1))
         if re.search(RAY, line):
-            return self.check(arguments, *self.on_a_cluster(line))
-        if words[0] != "ghirbal" or re.search(r"[|<>$*;&]", re.sub(r"'.*?'", "", line)):
-            return self.check(arguments, *bash(line))
-        return self.check(arguments, main(arguments), "".join(self.capsys.readouterr()))
+            with private_environment() as (environment, _):
+                return bash(line, environment)
+        if not line.startswith("ghirbal") or re.search(r"[|<>$*;&]", re.sub(r"'.*?'", "", line)):
+            return bash(line)
+        return main(shlex.split(line)[1:]), "".join(self.capsys.readouterr())
 
     def in_part(self, line):
         for command in line.replace(".venv/bin/", "").split(" && "):
@@ -148,10 +161,10 @@ class Terminal:
 
     def localised(self, line):
         if "http://localhost:8000/v1" in line:
-            address, _ = self.stack.enter_context(translation_server())
+            address, _ = self.stack.enter_context(translation_server(wordy))
             line = line.replace("http://localhost:8000/v1", address)
-        if "s3://" in line or "AWS_ENDPOINT_URL" in line:
-            line = line.replace("https://storage.example.org", self.store())
+        if "s3://" in line:
+            self.store()
         assert_stays_here(line)
         return line
 
@@ -162,18 +175,11 @@ class Terminal:
             self.setenv(store.settings(self.store_port))
             files = needs("s3fs").S3FileSystem(skip_instance_cache=True)
             files.mkdir("corpora")
-            files.pipe({f"corpora/{folder}/0.parquet": parquet(ROWS) for folder in ("raw", "aramix")})
-        return os.environ["AWS_ENDPOINT_URL"]
+            files.pipe("corpora/raw/0.parquet", parquet(ROWS))
 
     def setenv(self, settings):
         for name, value in settings.items():
             self.monkeypatch.setenv(name, value)
-
-    def on_a_cluster(self, line):
-        with private_environment() as (environment, _), closing(Cluster(environment)) as cluster:
-            cluster.add(num_cpus=1)
-            # Without it, `--address auto` would look for any Ray on this machine.
-            return bash(line, environment | {"RAY_ADDRESS": cluster.address})
 
     def script(self, line, words):
         name = next(word for word in words[words.index("python") + 1 :] if word != "-m")
@@ -186,17 +192,21 @@ class Terminal:
         assert re.search(shows, shown) if shows else written() != before, shown
 
     def check(self, arguments, code, shown):
-        name = " ".join(arguments[: 2 if arguments[0] == "mt" else 1])
-        settled = {"--fix", "--write-baseline", "--baseline"} & set(arguments)
-        assert code == int(name in ("audit", "lint") and not settled), shown
+        name = arguments[0]
+        assert code == int(name in ("audit", "lint") and "--fix" not in arguments), shown
         assert re.search(SHOWS[name], shown, re.M), shown
         for flag, target in pairwise(arguments):
-            if flag == "-o" and target.startswith("s3://"):
-                assert json.loads(needs("s3fs").S3FileSystem().cat(f"{target}/report.json"))["rows"] == 35
-            elif flag == "-o":
+            if flag == "-o":
                 assert any(Path(target).glob("*.json*"))
-            elif flag in (">", "--html", "--json", "--write-baseline") and target not in ("-", "<"):
+            elif flag in (">", "--html", "--json") and target not in ("-", "<"):
                 assert Path(target).stat().st_size
+
+
+def wordy(request):
+    """A translator that never gives a text back as it was."""
+    return answer(
+        request, cipher(request["text"], request["target"]) + " بشكل عام" * (request["target"] == "ar")
+    )
 
 
 def bash(line, environment=None):
@@ -210,9 +220,9 @@ def written():
 
 
 def assert_stays_here(code):
-    """`hf://`, `s3://` and `--address auto` lead to our own servers. Nothing else with a host is run."""
+    """`hf://` and `s3://` lead to our own servers. Nothing else with a host is run."""
     addresses = re.findall(r"\w+://\S+|--address[ =]\S+", code)
-    ours = ("hf://", "s3://", "http://127.0.0.1:", "--address auto")
+    ours = ("hf://", "s3://", "http://127.0.0.1:")
     assert [address for address in addresses if not address.startswith(ours)] == []
 
 
@@ -244,23 +254,39 @@ def terminal(tmp_path, monkeypatch, capsys):
         yield Terminal(monkeypatch, capsys, stack)
 
 
+def each_line(block, action):
+    for line in block.text.replace("\\\n", " ").splitlines():
+        try:
+            yield action(line)
+        except (AssertionError, SystemExit) as error:
+            error.add_note(f"{block.place}: {line}")
+            raise
+
+
 @pytest.mark.parametrize("block", SHELL, ids=lambda block: block.place)
 def test_shell(block, terminal):
-    for line in block.text.replace("\\\n", " ").splitlines():
-        if line.strip() and not line.startswith("#"):
-            try:
-                terminal.run(line)
-            except (AssertionError, SystemExit) as error:
-                error.add_note(f"{block.place}: {line}")
-                raise
+    list(each_line(block, terminal.run))
+
+
+@pytest.mark.parametrize("page", TASKS, ids=lambda page: page.name)
+def test_a_task_prints_what_its_page_quotes(page, terminal):
+    shutil.copytree(ROOT / "examples", "examples")
+    assert [block.language for block in blocks(page)[:2]] == ["sh", "text"]
+    for block in blocks(page):
+        if block.language == "sh":
+            shown = " ".join(" ".join(each_line(block, terminal.follow)).split())
+        elif block.language == "python":
+            assert "\nassert " in block.text
+            exec(block.text, {})
+        elif block.language == "text":
+            quoted = [" ".join(line.split()) for line in block.text.splitlines() if line != "..."]
+            assert [line for line in quoted if line not in shown] == [], shown
 
 
 # tests/scale/test_recipes.py holds each block of recipes.md to the rows that `clean` gives.
 @pytest.mark.parametrize(
     "page",
-    sorted(
-        {block.page for block in BLOCKS if block.language == "python"} - {ROOT / "docs/reference/recipes.md"}
-    ),
+    sorted({block.page for block in BLOCKS if block.language == "python"} - {*TASKS, RECIPES}),
     ids=lambda page: page.name,
 )
 def test_python(page, terminal):

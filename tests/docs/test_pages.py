@@ -10,6 +10,7 @@ import pytest
 import yaml
 from support.manual import PAGES, ROOT, blocks, prose, spans
 
+from ghirbal import repair
 from ghirbal.cli.main import COMMANDS, main
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -75,3 +76,9 @@ def test_blocks_of_data_parse_and_name_real_hooks(page):
         elif block.language == "yaml":
             repos = yaml.safe_load(block.text)["repos"]
             assert {hook["id"] for repo in repos for hook in repo["hooks"]} <= hooks
+
+
+def test_the_readme_shows_what_repair_does():
+    pairs = re.findall(r"^\|[^`|]*\| `(.*?)` \| `(.*?)` \|", prose(PAGES[0]), re.M)
+    assert len(pairs) == 3
+    assert [(before, repair(before)) for before, _ in pairs] == pairs

@@ -8,12 +8,12 @@ from pathlib import Path
 import bidi
 
 from support import needs, pages
-from support.files import SHAPED, documents, write
+from support.files import documents, write
 from support.filtering import DEMO
 from support.hub import Dataset, parquet
 from support.labels import GOOD, OTHER, shaped
 from support.manual import ROOT
-from support.translation import document, labelled, tiny_modernbert
+from support.translation import document, tiny_modernbert
 
 ROWS = documents(35)
 DATASETS = ("OWNER/NAME", "SultanR/AraMix-Translation-Scores")
@@ -48,11 +48,12 @@ def _reference_corpus(folder):
     (folder / "sources.json").write_text(json.dumps(sources))
 
 
-def _languages(path):
+def _manifest(path):
     """A manifest for some sources of `_reference_corpus`."""
     languages = {"native-0": "arabic", "native-1": "arabic", "mt-0": "persian", "mt-1": "urdu"}
     texts = [{"source": source, "repo": source, "language": name} for source, name in languages.items()]
-    path.write_text(json.dumps({"language": {"texts": texts}}))
+    damage = {"word_lists": [], "texts": [text | {"arabic": True} for text in texts]}
+    path.write_text(json.dumps({"language": {"texts": texts}, "damage": damage}))
 
 
 def _known_answers(folder):
@@ -88,28 +89,22 @@ def _tokenizers(_):
 # By the word of a command that calls for it.
 MAKERS = {
     "corpus": lambda path: write(path / "0.parquet", [{"text": row["text"]} for row in ROWS]),
-    "crawl": lambda path: write(path / "0.parquet", [row | {"link": row["url"]} for row in pages.crawl(35)]),
+    "crawl": lambda path: write(path / "0.parquet", pages.crawl(35)),
     "PAGES": pages.reference_folder,
-    "aramix": lambda path: write(path / "0.parquet", ROWS),
-    "labels.parquet": lambda path: write(path, ROWS),
-    "one.txt": lambda path: write(path, SHAPED.encode()),
     "page.txt": lambda path: write(path, DEMO["news-port"].encode()),
     "names.txt": lambda path: write(path, "\n".join(DATASETS).encode()),
     "lint": lambda _: _locale(Path("locales/ar.json")),
     "ar.json": _locale,
-    "native": lambda path: write(path / "0.jsonl", [{"text": document(False, n, 150)} for n in range(60)]),
-    "labelled": lambda path: write(path / "0.jsonl", labelled()),
     "tokens": _tokenizers,
     "--tokenizer": _tokenizers,
     "--encoder": lambda _: tiny_modernbert(ENCODERS[0]),
     "encoder.py": lambda _: tiny_modernbert(ENCODERS[1]),
     "CORPUS": _reference_corpus,
-    "languages.json": _languages,
+    "manifest.json": _manifest,
     "FOLDER": _known_answers,
     "OLD_BIDI_FOLDER": _bidi,
     "PAIRS": _pdf_pairs,
     "benchmarks": _from_the_clone,
-    "examples": _from_the_clone,
     "hub.py": lambda _: _from_the_clone(Path("tests")),
     "damage-rules.md": _page_of_the_manual,
     "filter.md": _page_of_the_manual,
