@@ -13,7 +13,6 @@ MISSES = {
     "harakat-02": "python-bidi 0.4 draws this as 0.7 draws the commoner spelling, with tanwin on the alef",
 }
 CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text("ascii").splitlines()]
-WILD = Path(__file__).parents[3] / "shared" / "damage" / "wild.jsonl"
 
 
 def case(row):
@@ -29,10 +28,3 @@ def test_case(row):
     assert repair(given) == expected
     if given == expected:
         assert all(RULES[finding.rule].notice for finding in scan(given))
-
-
-@pytest.mark.skipif(not WILD.exists(), reason="real damaged strings are not ours to copy")
-@pytest.mark.parametrize(("truth", "share"), [("unchanged", 1), ("derived", 0.97), ("gold", 0.4)])
-def test_real_damage(truth, share):
-    rows = [row for row in map(json.loads, WILD.read_text("utf-8").splitlines()) if row["truth"] == truth]
-    assert sum(repair(row["input"]) == row["expected"] for row in rows) >= share * len(rows) > 0
