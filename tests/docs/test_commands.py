@@ -263,11 +263,13 @@ def each_line(block, action):
             raise
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("block", SHELL, ids=lambda block: block.place)
 def test_shell(block, terminal):
     list(each_line(block, terminal.run))
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("page", TASKS, ids=lambda page: page.name)
 def test_a_task_prints_what_its_page_quotes(page, terminal):
     shutil.copytree(ROOT / "examples", "examples")

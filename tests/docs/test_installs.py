@@ -55,6 +55,7 @@ def work(tmp_path):
     return tmp_path
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("install", INSTALLS)
 def test_an_install_is_enough_for_its_use(install, work, tmp_path_factory):
     uv, venv = needs("uv").find_uv_bin(), work / "venv"

@@ -148,6 +148,7 @@ def test_a_broken_folder_is_refused(tmp_path, file, content, message):
         LinearScorer.load(tmp_path)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("file", [linear.DESCRIPTION, linear.WEIGHTS])
 def test_a_file_without_end_is_refused_unread(tmp_path, file):
     LinearScorer.builtin().save(tmp_path)

@@ -15,7 +15,6 @@ from ghirbal.kernels.disk_cache import MOST_FOLDERS, SOURCES
 
 KERNEL = """
 import os
-import resource
 import numpy as np
 from ghirbal.kernels.compiled import entry
 from ghirbal.kernels.constant import FACTOR
@@ -27,6 +26,7 @@ def vector(values, start):
 
 if os.environ.get("FULL_DISK"):
     # Room for a small file such as an index, and none for the code.
+    import resource
     resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 start = np.dtype(os.environ.get("TYPE", "int64")).type(os.environ.get("START", 0))
 try:
@@ -65,6 +65,7 @@ def test_compiles_once_and_again_when_another_file_changes(install):
     assert run(install) == (12, True)
 
 
+@pytest.mark.posix
 def test_a_failed_write_does_not_bring_the_old_kernel_back(install):
     run(install)
     (install / "constant.py").write_text("FACTOR = 2")
@@ -100,6 +101,7 @@ def test_the_cache_watches_every_package_that_has_kernels():
     assert {"filter"} <= {file.relative_to(package).parts[0] for file in files} <= set(SOURCES)
 
 
+@pytest.mark.posix
 def test_is_cached_where_neither_the_install_nor_home_can_be_written(install):
     # Files in the folders' places stop root too, which permissions would not.
     (install / "__pycache__").touch()
@@ -118,6 +120,7 @@ class Touch:
         return Path.touch, (self.path,)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("opened", ["the folder", "its parent", "a link", "another user's", "nothing"])
 def test_a_cache_that_another_user_could_write_is_never_read(install, tmp_path, opened):
     shared, marker = tmp_path / "shared", tmp_path / "ran"

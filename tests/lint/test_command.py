@@ -122,6 +122,7 @@ def test_gitignore_and_exclude():
     assert found("src/d.md", exclude=["src"]) == []
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("mark", "encoding"),
     [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_BE, "utf-16-be"), (codecs.BOM_UTF32_LE, "utf-32-le")],

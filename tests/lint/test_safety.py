@@ -2,7 +2,6 @@
 
 import io
 import os
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +22,7 @@ def tree(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "tree")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("named", [".", "link.txt"])
 @pytest.mark.parametrize("target", ["../private.txt", ".git/description", "door/private.txt"])
 def test_a_fix_never_goes_through_a_link_out_of_the_tree(named, target):
@@ -36,6 +36,7 @@ def test_a_fix_never_goes_through_a_link_out_of_the_tree(named, target):
     assert lint(target, fix=True, unsafe_fixes=True).total("fixed") == 1
 
 
+@pytest.mark.posix
 def test_pipes_devices_and_loops_in_a_folder_are_not_waited_for():
     os.mkfifo("../pipe")
     for name, target in {"a.txt": "../pipe", "b.txt": os.devnull, "c.txt": "c.txt"}.items():
@@ -46,8 +47,11 @@ def test_pipes_devices_and_loops_in_a_folder_are_not_waited_for():
     assert "2 paths skipped as not text. 1 file could not be read" in done.stdout
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("action", [["--fix"], ["--write-baseline", "base.json"]])
 def test_a_full_disk_leaves_every_file_as_it_was(action):
+    import resource
+
     Path("a.txt").write_text(BAD, "utf-8")
     assert main(["lint", "--write-baseline", "base.json"]) == 0
     before = snapshot(Path())
@@ -63,6 +67,7 @@ def test_a_report_never_takes_the_place_of_a_source_file(option):
     assert Path("a.json").read_bytes() == Path("b.json").read_bytes()
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("style", ["text", "github"])
 @pytest.mark.parametrize("name", ["::warning::x.txt", " ::warning::x.txt", "a\r::warning::x.txt"])
 def test_a_file_name_is_never_a_workflow_command(capsys, name, style):
@@ -83,6 +88,7 @@ def test_nor_is_it_one_of_the_older_kind(capsys):
     assert ("##<U+005B>error]" in out, "##vso<U+005B>task" in err) == (True, True)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ['a"b\tc\\.txt', "a\n--- b.txt", "نص عربي.txt"])
 def test_a_patch_names_its_own_file_and_no_other(name):
     Path(name).write_text(f"{BAD}\n", "utf-8")

@@ -90,6 +90,7 @@ def test_the_page_stays_small_whatever_the_corpus(tmp_path):
     assert len(page.render(ghirbal.audit(write(tmp_path / "in.jsonl", rows))).encode()) < 500_000
 
 
+@pytest.mark.posix
 def test_the_card_names_only_kept_files_and_escapes_names(corpus, tmp_path):
     (corpus / "<b>|[a](b).csv").touch()
     ghirbal.clean(corpus, tmp_path)

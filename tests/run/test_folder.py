@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from functools import partial
 
@@ -14,8 +13,6 @@ import ghirbal
 from ghirbal import GhirbalError
 from ghirbal.jobs.clean import CleanJob
 from ghirbal.run.storage import Location
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="signals and limits are POSIX")
 
 
 @pytest.fixture
@@ -65,7 +62,7 @@ def test_stopped_before_any_one_file_is_published_a_run_ends_as_an_unbroken_one(
         assert snapshot(tmp_path / f"out{stop}") == whole
 
 
-@posix
+@pytest.mark.posix
 @pytest.mark.parametrize(("name", "code"), [("SIGKILL", -9), ("SIGINT", 2)])
 def test_killed_with_its_workers_busy_and_run_again(tmp_path, name, code):
     for index in range(60):
@@ -88,7 +85,7 @@ def test_killed_with_its_workers_busy_and_run_again(tmp_path, name, code):
     assert snapshot(out) == whole
 
 
-@posix
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.jsonl.zst"])
 def test_a_full_disk_leaves_nothing_half_written(tmp_path, name):
     import resource
@@ -140,6 +137,7 @@ def test_a_file_of_the_users_is_never_replaced(corpus, tmp_path, name):
     assert snapshot(tmp_path / "out") == {name: b"mine"}
 
 
+@pytest.mark.posix
 def test_input_is_never_written_to(corpus, tmp_path):
     clean(corpus)
     (tmp_path / "link").symlink_to(tmp_path / "out")

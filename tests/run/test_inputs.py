@@ -96,6 +96,7 @@ def test_input_that_cannot_be_read_is_refused(tree, address, cause):
         resolve(address)
 
 
+@pytest.mark.posix
 def test_links_are_followed_but_not_round_in_circles(tree):
     (tree / "a/file.jsonl").symlink_to(tree / "b/x.jsonl")
     (tree / "a/folder").symlink_to(tree / "b")
@@ -104,6 +105,7 @@ def test_links_are_followed_but_not_round_in_circles(tree):
     assert ghirbal.audit("a").rows == 20
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("inputs", ["data", "data/*", "data/*/*.jsonl", ["data/v2", "data/latest"]])
 def test_a_linked_folder_is_read_once(tree, inputs):
     write(tree / "data/v2/x.jsonl", documents(5))
@@ -111,6 +113,7 @@ def test_a_linked_folder_is_read_once(tree, inputs):
     assert ghirbal.audit(inputs).rows == 5
 
 
+@pytest.mark.posix
 def test_folders_that_link_to_each_other_are_read_once(tree):
     (tree / "top").mkdir()
     for link, target in ("top/a", "a"), ("a/b", "b"), ("b/a", "a"):
@@ -118,6 +121,7 @@ def test_folders_that_link_to_each_other_are_read_once(tree):
     assert ghirbal.audit("top").rows == 20
 
 
+@pytest.mark.posix
 def test_two_names_of_one_blob_in_the_cache_of_the_hub_are_two_files(tree):
     (tree / "snapshot").mkdir()
     for name in "train.jsonl", "test.jsonl":
@@ -194,9 +198,8 @@ def test_a_folder_of_one_object_a_file_is_read(tmp_path):
     assert ghirbal.clean(tmp_path / "in", tmp_path / "out", settings=PLAIN).kept == 3
 
 
-@pytest.mark.parametrize(
-    "name", ["مقالات ٢٠٢٤.CSV", "ب" * 125 + ".csv", os.fsdecode(b"\xe4\xd5.csv"), "-a *.csv"]
-)
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["مقالات ٢٠٢٤.CSV", "ب" * 125 + ".csv", "\udce4\udcd5.csv", "-a *.csv"])
 def test_any_file_name_will_do(tmp_path, name):
     write(tmp_path / "in" / name, f"text\n{SHAPED}\n".encode())
     for _ in range(2):
@@ -268,6 +271,7 @@ def test_a_note_that_lacks_a_column_which_the_run_needs_must_be_excluded(tmp_pat
     assert ghirbal.clean(tmp_path / "in", tmp_path / "out", exclude="notes.txt", **options).rows == 50
 
 
+@pytest.mark.posix
 def test_a_link_into_a_hidden_folder_of_the_input_is_read(tree):
     write(tree / "annex/.objects/1/x.jsonl", documents(5))
     write(tree / "annex/.objects/2/y.jsonl", documents(5))

@@ -47,6 +47,7 @@ def test_ranks_on_s3_run_at_once(bucket, corpus, cleaned):
     assert bucket.results() == cleaned
 
 
+@pytest.mark.posix
 def test_a_slurm_array_runs_at_once(corpus, cleaned, tmp_path):
     slurm = {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",

@@ -67,6 +67,7 @@ def test_workers_ranks_and_ray_give_the_same_bytes(cluster, corpus, tmp_path, jo
     assert [results(tmp_path / name) for name in ("two", "ranks", "ray")] == [expected] * 3
 
 
+@pytest.mark.posix
 def test_a_node_that_joins_gets_work_and_its_loss_changes_nothing(cluster, corpus, cleaned, tmp_path):
     # Each worker holds its first shard until it is let go, so the run is surely under way on all three nodes.
     process = probe(cluster.environment, tmp_path, cluster.address, corpus=str(corpus), hold=True)
