@@ -145,7 +145,8 @@ def scale(texts, folder, documents):
         )
 
     cases = [("short documents", documents // 10, short), ("short documents", documents, short)]
-    cases += [("copies of one page", documents // n, lambda rows: pa.array([page] * rows)) for n in (100, 10)]
+    copies = (documents // 100, documents // 10, documents // 2)
+    cases += [("copies of one page", total, lambda rows: pa.array([page] * rows)) for total in copies]
     for number, (name, rows, make) in enumerate(cases):
         source = folder / f"{number}.parquet"
         with pq.ParquetWriter(source, pa.schema({"text": pa.string()}), compression="zstd") as writer:

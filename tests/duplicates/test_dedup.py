@@ -9,6 +9,9 @@ from support.scale import results
 
 import ghirbal
 from ghirbal import GhirbalError
+from ghirbal.duplicates import rounds
+from ghirbal.duplicates.choose import choose
+from ghirbal.jobs.duplicates import _few_inputs
 from ghirbal.run.folder import MANIFEST, Folder
 from ghirbal.run.storage import Location
 
@@ -152,6 +155,41 @@ def test_partitions_parts_workers_and_ranks_change_no_row(tmp_path, monkeypatch)
     ] == [3, 2, 1, 0]
     assert results(tmp_path / "ranks") == results(tmp_path / "workers")
     assert snapshot(tmp_path / "workers/duplicates") == snapshot(tmp_path / "plain/duplicates")
+
+
+def test_a_large_component_is_decided_in_rounds_with_the_same_result(tmp_path, monkeypatch):
+    words = document(0, 1000).split()
+    texts = [" ".join(words[start : start + 200 + start % 7]) for start in range(0, 800, 5)]
+    texts += [edited(TEXT, n % 40) for n in range(400)] + [document(1)] * 100
+    source = tmp_path / "in"
+    for part in range(6):
+        write(source / f"{part}.jsonl", [{"text": text} for text in texts[part::6]])
+    against = write(tmp_path / "test.jsonl", [{"text": text} for text in (texts[50], texts[50], document(1))])
+    ghirbal.dedup(source, tmp_path / "at once", against=against, jobs=1)
+
+    held = []
+    monkeypatch.setattr(rounds, "ROUND_DOCUMENTS", 30)
+    monkeypatch.setattr("ghirbal.duplicates.stage.BANDS_AT_ONCE", 100)
+    monkeypatch.setattr(rounds, "choose", lambda some, line: held.append(len(some)) or choose(some, line))
+    report = ghirbal.dedup(source, tmp_path / "in rounds", against=against, jobs=1)
+    assert results(tmp_path / "in rounds") == results(tmp_path / "at once")
+    assert max(held) <= 2 * (report.kept + 30) < len(texts) / 4
+
+
+@pytest.mark.parametrize(("folders", "few"), [(1, True), (100, True), (101, False)])
+def test_a_batch_does_not_read_the_name_of_every_file(folders, few):
+    class Names(list):
+        looks = 0
+
+        def __getitem__(self, index):
+            self.looks += 1
+            return super().__getitem__(index)
+
+        def __iter__(self):
+            return map(self.__getitem__, range(len(self)))
+
+    names = Names(sorted(f"{number % folders}/{number}.jsonl" for number in range(50_000)))
+    assert (_few_inputs(names), names.looks < 5000) == (few, True)
 
 
 def test_a_large_file_in_parts(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import io
 import random
 
 import numpy as np
@@ -105,12 +106,12 @@ def test_any_bytes_will_do():
     assert whole[3] == alone[0]
 
 
-def test_a_spill_gives_back_each_range_of_slots(tmp_path, monkeypatch):
+def test_a_spill_gives_back_each_range_of_slots(monkeypatch):
     monkeypatch.setattr("ghirbal.corpus.spill._RUN_BYTES", 1000)
-    values, path = np.arange(1000).astype([("id", np.int64)]), tmp_path / "spill"
-    writer, slots = SpillWriter(path.open("wb")), hash_slots(values["id"])
+    values, file = np.arange(1000).astype([("id", np.int64)]), io.BytesIO()
+    writer, slots = SpillWriter(file), hash_slots(values["id"])
     for start in range(0, 1000, 100):
         writer.write(Records("any", values[start : start + 100], slots[start : start + 100]))
-    runs, data = writer.close(), path.read_bytes()
+    runs, data = writer.finish(), file.getvalue()
     found = np.frombuffer(b"".join(fetch(lambda a, b: data[a:b], len(data), runs, range(100, 600))), np.int64)
     assert (runs, sorted(found)) == (5, np.flatnonzero((slots >= 100) & (slots < 600)).tolist())

@@ -28,19 +28,17 @@ class SpillWriter:
         if self._held_bytes >= _RUN_BYTES:
             self._flush()
 
-    def close(self) -> int:
-        """The number of runs, which a reader needs."""
+    def finish(self) -> int:
+        """Write the index, and give the number of runs, which a reader needs."""
         self._flush()
         self._file.writelines(row.astype("<i8").tobytes() for row in self._index)
-        self._file.close()
         return len(self._index)
 
     def _flush(self) -> None:
         held, self._held, self._held_bytes = self._held, [], 0
         if held:
             slots = np.concatenate([records.slots for records in held])
-            # As plain bytes, records are copied several times as fast as field by field.
-            size = held[0].values.itemsize
+            size = held[0].values.itemsize  # Copied as plain bytes, as in `taken`.
             values = np.concatenate([records.values.view(f"V{size}") for records in held])
             counts = np.bincount(slots, minlength=SLOTS)
             self._index.append(self._file.tell() + size * np.append(0, np.cumsum(counts)))

@@ -105,6 +105,11 @@ def near(results: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return results[bisect_left(results["id"], ids.min()) : bisect_right(results["id"], ids.max())]
 
 
+def taken(records: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`records[places]`. As plain bytes, records are copied several times as fast as field by field."""
+    return records.view(f"V{records.itemsize}").take(places).view(records.dtype)
+
+
 def among(results: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The places in `ids` of the rows that have a result, and those results. Each row has at most one."""
     if not len(results) or not len(ids):

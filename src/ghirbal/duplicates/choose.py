@@ -47,14 +47,14 @@ def _keys(signatures: np.ndarray, width: int, keys: np.ndarray) -> None:
             keys[row, band] = key
 
 
-def choose(documents: np.ndarray, similarity: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each document, the index of the one that stands for it, or its own, and how alike the two are.
+def priority_order(documents: np.ndarray) -> np.ndarray:
+    """References come first and are all kept. Then come the fullest, and of those the earliest."""
+    return np.lexsort((documents["id"], ~documents["fullness"], documents["is_reference"] == 0))
 
-    References come first and are all kept. Then come the fullest, and of those the earliest.
-    """
-    order = np.lexsort(
-        (documents["id"], -documents["fullness"].astype(np.int64), documents["is_reference"] == 0)
-    )
+
+def choose(documents: np.ndarray, similarity: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each document, the index of the one that stands for it, or its own, and how alike the two are."""
+    order = priority_order(documents)
     keys = Bands.at(similarity).keys(documents["signature"])
     # For each band and document: the number of its bucket, in place of its key.
     buckets = np.empty(keys.shape, np.int32)

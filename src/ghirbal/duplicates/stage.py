@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal.arrays import Utf8
-from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of
+from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of, taken
 from ghirbal.duplicates import minhash
-from ghirbal.duplicates.choose import Bands, choose
+from ghirbal.duplicates.choose import Bands
+from ghirbal.duplicates.rounds import choices
 
 #: The result for each document that has a duplicate. `kept` stands for it, and it for `copies`, itself
 #: included. The report shows the text of those that are `shown`.
@@ -30,13 +31,15 @@ _KINDS = {
     "documents": minhash.DOCUMENT,
     "bands": _BAND,
     "links": _LINK,
-    "distinct-links": _LINK,
+    "contracted-links": _LINK,
     "members": _LINK,
     "candidates": minhash.DOCUMENT,
     VERDICTS: VERDICT,
 }
 # Pairs that each partition offers to the report, of each of three sorts.
 _SHOWN = 3
+# An even partition has 8.4 million. One with the buckets of a page that has millions of copies has far more.
+BANDS_AT_ONCE = 9_000_000
 
 
 def stage(
@@ -47,11 +50,11 @@ def stage(
     `left_out` are kinds of record from earlier steps, in the slot of their `id`, for rows that no longer do.
     """
     steps = (
-        Step("buckets", ["bands"], _links),
-        Step("links", ["links"], _distinct_links),
-        Step("components", ["distinct-links"], _components, whole=True),
+        Step("buckets", ["bands"], _links, streams=["bands"]),
+        Step("links", ["links"], _contracted),
+        Step("components", ["contracted-links"], _components, whole=True),
         Step("candidates", ["documents", "members", *left_out], partial(_candidates, left_out=left_out)),
-        Step("verdicts", ["candidates"], partial(_verdicts, similarity=similarity)),
+        Step("verdicts", ["candidates"], partial(_verdicts, similarity=similarity), streams=["candidates"]),
     )
     return Stage("duplicates", summarise, steps, _KINDS, [VERDICTS], reads_references=True)
 
@@ -60,31 +63,47 @@ def summary(texts: Utf8, ids: np.ndarray, similarity: float, *, is_reference: bo
     documents = minhash.documents(texts)
     documents["id"], documents["is_reference"] = ids, is_reference
     if not documents["fullness"].all():
-        documents = _taken(documents, np.flatnonzero(documents["fullness"]))
+        documents = taken(documents, np.flatnonzero(documents["fullness"]))
     keys = Bands.at(similarity).keys(documents["signature"])
     bands = records_of(_BAND, key=keys.ravel(), id=np.repeat(documents["id"], keys.shape[1]))
     yield Records("documents", documents, hash_slots(documents["id"]))
     yield Records("bands", bands, hash_slots(keys.ravel()))
 
 
-def _taken(records: np.ndarray, places: np.ndarray) -> np.ndarray:
-    return records.view(f"V{records.itemsize}").take(places).view(records.dtype)
-
-
 def _links(partition: Partition) -> Iterator[Records]:
-    """From each document of a bucket to the first."""
-    bands = partition["bands"]
-    bands = _taken(bands, np.argsort(bands["key"]))
+    """From each document of a bucket to an earlier one. Of what was read, only each bucket's first stays."""
+    held = bytearray()
+    wanted = BANDS_AT_ONCE * _BAND.itemsize
+    for piece in partition.streams["bands"]():
+        if len(held) >= wanted:
+            firsts, links = _to_firsts(np.frombuffer(held, _BAND))
+            held, wanted = bytearray(firsts.data), max(wanted, 2 * firsts.nbytes)
+            yield _distinct("links", links)
+        held += piece.data
+    yield _distinct("links", _to_firsts(np.frombuffer(held, _BAND))[1])
+
+
+def _to_firsts(bands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest id under each key, and a link to it from each other id under that key."""
+    bands = taken(bands, np.argsort(bands["key"]))
     keys, ids = bands["key"], bands["id"]
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-    firsts = np.repeat(np.minimum.reduceat(ids, starts), np.diff(starts, append=len(keys)))
+    lowest = np.minimum.reduceat(ids, starts)
+    firsts = np.repeat(lowest, np.diff(starts, append=len(keys)))
     later = np.flatnonzero(ids != firsts)
-    yield _distinct("links", records_of(_LINK, id=ids[later], other=firsts[later]))
+    links = records_of(_LINK, id=ids[later], other=firsts[later])
+    return records_of(_BAND, key=keys[starts], id=lowest), links
 
 
-def _distinct_links(partition: Partition) -> Iterator[Records]:
-    """Copies meet in every band, and the next step must hold all links at once."""
-    yield _distinct("distinct-links", partition["links"])
+def _contracted(partition: Partition) -> Iterator[Records]:
+    """Fewer links that connect the same documents, since the next step must hold them all at once.
+
+    A document keeps its link to the first of its neighbours, and its other neighbours are linked to that
+    one. Copies have the same neighbours, so those links repeat. This is the *small-star* operation.
+    """
+    own, between = _to_firsts(partition["links"].view(_BAND))
+    yield Records("contracted-links", own.view(_LINK), hash_slots(own["key"]))
+    yield _distinct("contracted-links", between)
 
 
 def _distinct(kind: str, links: np.ndarray) -> Records:
@@ -96,7 +115,7 @@ def _distinct(kind: str, links: np.ndarray) -> Records:
 
 def _components(partition: Partition) -> Iterator[Records]:
     """Each linked document, with the first of its connected component."""
-    if not len(links := partition["distinct-links"]):
+    if not len(links := partition["contracted-links"]):
         return
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -116,20 +135,23 @@ def _candidates(partition: Partition, left_out: Sequence[str]) -> Iterator[Recor
     for kind in left_out:
         members = members[~np.isin(members["id"], partition[kind]["id"])]
     _, places, found = np.intersect1d(documents["id"], members["id"], assume_unique=True, return_indices=True)
-    candidates = _taken(documents, places)
+    candidates = taken(documents, places)
     candidates["component"] = members["other"][found]
     yield Records("candidates", candidates, hash_slots(candidates["component"]))
 
 
 def _verdicts(partition: Partition, similarity: float) -> Iterator[Records]:
-    documents = partition["candidates"]
-    stands_for, alike = choose(documents, similarity)
-    ids, copies = documents["id"], np.bincount(stands_for, minlength=len(documents))
-    verdicts = records_of(VERDICT, id=ids, kept=ids[stands_for], copies=copies, similarity=alike)
+    chosen = choices(partition.streams["candidates"], similarity)
+    chosen = taken(chosen, np.argsort(chosen["id"]))
+    stands_for = np.searchsorted(chosen["id"], chosen["kept"])
+    copies = np.bincount(stands_for, minlength=len(chosen))
+    verdicts = records_of(
+        VERDICT, id=chosen["id"], kept=chosen["kept"], copies=copies, similarity=chosen["similarity"]
+    )
     # Nothing of a reference is written, so its pairs are not shown.
-    pairs = np.flatnonzero((copies == 0) & (documents["is_reference"][stands_for] == 0))
-    chance = mixed(ids[pairs])
-    for ranks in (chance,), (chance, alike[pairs] == 1), (chance, alike[pairs]):
+    pairs = np.flatnonzero((copies == 0) & ~chosen["kept_is_reference"])
+    chance, alike = mixed(chosen["id"][pairs]), chosen["similarity"][pairs]
+    for ranks in (chance,), (chance, alike == 1), (chance, alike):
         shown = pairs[np.lexsort(ranks)[:_SHOWN]]
         verdicts["shown"][[*shown, *stands_for[shown]]] = True
-    yield partition.to_shards(VERDICTS, verdicts[(copies != 1) & (documents["is_reference"] == 0)])
+    yield partition.to_shards(VERDICTS, verdicts[(copies != 1) & ~chosen["is_reference"]])

@@ -1,5 +1,6 @@
 """What `dedup` and `clean` make of the verdicts on duplicates: lists, counts, and pairs to look at."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -57,7 +58,7 @@ class Duplicates:
         files = Counter(
             zip((gone["id"] >> ROW_BITS).tolist(), (gone["kept"] >> ROW_BITS).tolist(), strict=True)
         )
-        for (own, kept), rows in files.items() if _few_inputs(names) else ():
+        for (own, kept), rows in files.items() if files and _few_inputs(names) else ():
             overlap.setdefault(_input_of(names[own]), Counter())[_input_of(names[kept])] += rows
         shown = verdicts["shown"] != 0
         return {
@@ -81,12 +82,16 @@ def _input_of(name: str) -> str:
 
 
 def _few_inputs(names: Sequence[str]) -> bool:
-    inputs = set()
-    for name in names:
-        inputs.add(_input_of(name))
-        if len(inputs) > _MOST_INPUTS:
-            return False
-    return True
+    """An input's files stand together, so its end is found by bisection. Each batch asks this again."""
+    start = 0
+    for _ in range(_MOST_INPUTS):
+        if start < len(names):
+            start = _end_of_input(names, start)
+    return start == len(names)
+
+
+def _end_of_input(names: Sequence[str], start: int) -> int:
+    return bisect_left(names, True, start, key=lambda name: _input_of(name) != _input_of(names[start]))
 
 
 def summary(figures: Figures) -> dict[str, Any]:

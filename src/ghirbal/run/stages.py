@@ -76,7 +76,7 @@ class _Spilling(Task[U]):
                 if name not in writers:
                     writers[name] = SpillWriter(files.enter_context(staging.open(name)))
                 writers[name].write(records)
-            return {"runs": {name: writer.close() for name, writer in writers.items()}}
+            return {"runs": {name: writer.finish() for name, writer in writers.items()}}
 
 
 @dataclass(frozen=True, kw_only=True)
