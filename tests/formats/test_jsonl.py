@@ -153,13 +153,13 @@ VALUES = st.recursive(
 def test_splicing_replaces_exactly_the_string_asked_for(row, escaped, data):
     before = leaves(row | {"z": ""})
     target = data.draw(
-        st.sampled_from([index for index, (_, value) in enumerate(before) if isinstance(value, str)])
+        st.sampled_from([index for index, (_, value, _) in enumerate(before) if isinstance(value, str)])
     )
-    steps = before[target][0]
-    ordinal = sum(path == steps and isinstance(value, str) for path, value in before[:target])
+    steps, _, element = before[target]
+    ordinal = sum(path == steps and isinstance(value, str) for path, value, _ in before[:target])
     line = json.dumps(row | {"z": ""}, ensure_ascii=escaped).encode()
     after = leaves(json.loads(splice.strings(line, {(steps, ordinal): 'ج"'})))
-    assert after == [*before[:target], (steps, 'ج"'), *before[target + 1 :]]
+    assert after == [*before[:target], (steps, 'ج"', element), *before[target + 1 :]]
 
 
 @pytest.mark.parametrize(

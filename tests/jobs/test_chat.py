@@ -57,6 +57,40 @@ def test_a_shared_system_prompt_makes_no_duplicate(tmp_path, name):
     assert ghirbal.clean(source, tmp_path / "out", column=column, settings=settings).kept == 3
 
 
+def parts(text):
+    return [{"type": "text", "text": half} for half in (text[:100], text[100:])]
+
+
+PROMPT, CALL = document(0, 400), {"role": "assistant", "tool_calls": [{"name": "weather"}]}
+LAYOUTS = {
+    "a tool call": lambda text: [
+        {"role": "system", "content": PROMPT},
+        CALL,
+        {"role": "user", "content": text},
+    ],
+    "developer": lambda text: [{"role": "developer", "content": PROMPT}, {"role": "user", "content": text}],
+    "parts": lambda text: [
+        {"role": "system", "content": parts(PROMPT)},
+        {"role": "user", "content": parts(text)},
+    ],
+    "some parts": lambda text: [
+        {"content": PROMPT, "role": "system"},
+        {"role": "user", "content": parts(text)},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [("in.parquet", "parts"), *((name, layout) for name in ("in.jsonl", "odd.jsonl") for layout in LAYOUTS)],
+)
+def test_a_system_prompt_is_known_in_each_layout_of_a_chat(tmp_path, name, layout):
+    rows = [{"id": 1, "messages": LAYOUTS[layout](document(n, 30))} for n in (1, 2, 3, 1)]
+    rows[0]["id"] = "a" if name == "odd.jsonl" else 1  # Arrow cannot parse a key of two types.
+    report = ghirbal.dedup(write(tmp_path / name, rows), tmp_path / "out", column="messages[].content")
+    assert (report.kept, report.dropped) == (3, 1)
+
+
 def test_against_finds_a_chat_that_quotes_a_page(tmp_path):
     rows = [chat(SHORT, page(article(n))) for n in range(3)]
     source, other = write(tmp_path / "in.jsonl", rows), write(tmp_path / "test.jsonl", rows[:2])

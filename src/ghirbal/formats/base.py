@@ -62,6 +62,9 @@ class Field(NamedTuple):
     owners: np.ndarray
     # For strings inside a column of JSON documents: the document that holds each.
     documents: np.ndarray | None = None
+    # For strings inside lists: the element of the outermost list, such as a chat's turn, that holds each.
+    # Within a row, the fields of one list number its elements alike.
+    elements: np.ndarray | None = None
 
 
 # New text by index into each field's values.

@@ -48,8 +48,8 @@ class JsonRows(Records):
     def kinds(self) -> Columns:
         """Each path in these rows, with the kind of value that it holds."""
         seen: dict[Steps, list[Any]] = defaultdict(list)
-        for pairs in self._each(leaves, {}):
-            for steps, value in pairs:
+        for row in self._each(leaves, {}):
+            for steps, value, _ in row:
                 seen[steps].append(value)
         return {steps: kind_among(values) for steps, values in seen.items()}
 
@@ -186,7 +186,7 @@ def _values(row: dict[str, Any], wanted: Columns) -> list[str | float | None]:
     """A row that has its text under another key than the others is set aside, and not judged as empty."""
     first, kind = next(iter(wanted.items()))  # The others, such as an address, are only read beside it.
     if kind == "text" and first[0] not in row:
-        for steps, value in leaves(row):
+        for steps, value, _ in leaves(row):
             if isinstance(value, str) and _PROSE.search(value, 0, 1000):
                 raise ValueError(
                     f"it has no {path_of(first)!r}, but has text under {path_of(steps)!r}. "

@@ -102,27 +102,33 @@ def _owners_within(lists: pa.Array, owners: np.ndarray) -> np.ndarray:
     return within
 
 
-def _texts(array: pa.Array, steps: Steps, owners: np.ndarray) -> Iterator[Field]:
+def _texts(
+    array: pa.Array, steps: Steps, owners: np.ndarray, elements: np.ndarray | None = None
+) -> Iterator[Field]:
     if "text" not in columns_of(array.type, steps).values():
         return
     if isinstance(array.type, _LISTS):
-        yield from _texts(array.values, (*steps, None), _owners_within(array, owners))
+        within = np.arange(len(array.values)) if elements is None else _owners_within(array, elements)
+        yield from _texts(array.values, (*steps, None), _owners_within(array, owners), within)
     elif pa.types.is_struct(array.type):
         for child, values in zip(array.type, array.flatten(), strict=True):
-            yield from _texts(values, (*steps, child.name), owners)
+            yield from _texts(values, (*steps, child.name), owners, elements)
     elif isinstance(array.type, pa.JsonType):
         documents = arrays.utf8(array.storage)
         for inner in text_fields(_leaves_of(documents.row(index)) for index in range(len(array))):
-            yield Field((*steps, *inner.steps), inner.values, owners[inner.owners], inner.owners)
+            held_by = inner.elements if elements is None else elements[inner.owners]
+            yield Field((*steps, *inner.steps), inner.values, owners[inner.owners], inner.owners, held_by)
     else:
-        yield Field(steps, array, owners)
+        yield Field(steps, array, owners, None, elements)
 
 
 def _leaves_of(document: bytes) -> Leaves:
     try:
         return leaves(loads(document)) if document else []
     except (ValueError, RecursionError):
-        return [((), "\ud800")]  # No Unicode, so that it is counted as a field that could not be examined.
+        return [
+            ((), "\ud800", -1)
+        ]  # No Unicode, so that it is counted as a field that could not be examined.
 
 
 def _edited(

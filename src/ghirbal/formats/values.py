@@ -13,7 +13,8 @@ from ghirbal import arrays
 from ghirbal.formats.base import Columns, Field, Kind, Steps, path_of
 from ghirbal.formats.limits import DEEPEST, TooDeepError
 
-Leaves = list[tuple[Steps, Any]]
+# Each value with its path, and the element of the outermost list that it lies in, or -1.
+Leaves = list[tuple[Steps, Any, int]]
 
 # Spreadsheets export numbers as strings, in much of the world with a decimal comma.
 NUMBER = re.compile(r"\s*[+-]?(?:\d++[.,\N{ARABIC DECIMAL SEPARATOR}]?\d*+|\.\d++)(?:[eE][+-]?\d+)?\s*")
@@ -35,32 +36,39 @@ def kind_of(value: Any) -> Kind:
     return "null" if value is None else "number" if type(value) in (int, float) else "other"
 
 
-def leaves(value: Any, steps: Steps = (), found: Leaves | None = None) -> Leaves:
+def leaves(value: Any, steps: Steps = (), found: Leaves | None = None, element: int = -1) -> Leaves:
     """Each value that is neither an object nor a list, in the order written."""
     found = [] if found is None else found
     if len(steps) > DEEPEST:
         raise TooDeepError
     if isinstance(value, dict):
         for key, child in value.items():
-            leaves(child, (*steps, key), found)
+            leaves(child, (*steps, key), found, element)
     elif isinstance(value, list):
         inner = (*steps, None)
-        for child in value:
-            leaves(child, inner, found)
+        for place, child in enumerate(value):
+            leaves(child, inner, found, place if element < 0 else element)
     else:
-        found.append((steps, value))
+        found.append((steps, value, element))
     return found
 
 
 def text_fields(rows: Iterable[Leaves]) -> list[Field]:
     texts: dict[Steps, list[str]] = defaultdict(list)
     owners: dict[Steps, list[int]] = defaultdict(list)
+    elements: dict[Steps, list[int]] = defaultdict(list)
     for index, row in enumerate(rows):
-        for steps, value in row:
+        for steps, value, element in row:
             if isinstance(value, str):
                 texts[steps].append(value)
                 owners[steps].append(index)
-    return [Field(steps, arrays.from_strings(texts[steps]), np.array(owners[steps])) for steps in texts]
+                if element >= 0:
+                    elements[steps].append(element)
+    numbered = {steps: np.array(places) for steps, places in elements.items()}
+    return [
+        Field(steps, arrays.from_strings(texts[steps]), np.array(owners[steps]), None, numbered.get(steps))
+        for steps in texts
+    ]
 
 
 def kind_among(values: Iterable[Any]) -> Kind:

@@ -21,6 +21,8 @@ from ghirbal.run.tally import Figures
 _PHRASE = 30
 # Where OpenAI's and ShareGPT's layouts say who speaks.
 _ROLE_KEYS = ("role", "from")
+# OpenAI's later models call it by the second name.
+_SYSTEM_ROLES = ("system", "developer")
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,7 @@ class TextColumn:
         batch, selection = block.texts(), Selection(self.names)
         fields = sorted(selection.choose(batch.fields, block.name, block.columns), key=selection.place)
         by_steps = {one.steps: one for one in batch.fields}
-        return replace(batch, fields=fields), [
-            _system_turns(one, by_steps, len(batch.rows)) for one in fields
-        ]
+        return replace(batch, fields=fields), [_system_turns(one, by_steps) for one in fields]
 
     def tally(self, block: Placed) -> Figures:
         return {} if self.name else {"judged": {path_of(self.of(block.name, block.columns)): 1}}
@@ -98,19 +98,21 @@ class TextColumn:
         return ", ".join(self.names or sorted(tally.get("judged", ["text"])))
 
 
-def _system_turns(texts: Field, others: Mapping[Steps, Field], rows: int) -> np.ndarray:
-    """Thousands of chats share one, so it says nothing of whether two are duplicates."""
+def _system_turns(texts: Field, others: Mapping[Steps, Field]) -> np.ndarray:
+    """Thousands of chats share a system prompt, so it says nothing of whether two are duplicates."""
     import pyarrow.compute as pc
 
     system = np.zeros(len(texts.owners), bool)
-    for key in _ROLE_KEYS if None in texts.steps else ():
-        if roles := others.get((*texts.steps[:-1], key)):
-            named = pc.equal(roles.values.cast(pa.large_string()), arrays.from_strings(["system"])[0])
-            is_system = np.zeros(len(roles.owners), bool)
-            is_system[pc.indices_nonzero(named).to_pylist()] = True
-            # Turns can be paired with their roles only in rows that have as many of each.
-            paired = np.bincount(texts.owners, minlength=rows) == np.bincount(roles.owners, minlength=rows)
-            system[paired[texts.owners]] |= is_system[paired[roles.owners]]
+    if texts.elements is None:
+        return system
+    turn = texts.steps[: texts.steps.index(None) + 1]
+    for key in _ROLE_KEYS:
+        if (roles := others.get((*turn, key))) and roles.elements is not None:
+            named = pc.is_in(
+                roles.values.cast(pa.large_string()), arrays.from_strings(_SYSTEM_ROLES, pa.large_string())
+            )
+            prompts = (roles.owners << 32 | roles.elements)[arrays.scores(named.cast(pa.uint8())) == 1]
+            system |= np.isin(texts.owners << 32 | texts.elements, prompts)
     return system
 
 
