@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ghirbal.damage import repair as repair
     from ghirbal.damage import scan as scan
     from ghirbal.errors import GhirbalError as GhirbalError
+    from ghirbal.errors import IncompleteWarning as IncompleteWarning
     from ghirbal.filter.rule import Check as Check
     from ghirbal.filter.rule import Rule as Rule
     from ghirbal.jobs.audit import audit as audit
@@ -30,6 +31,7 @@ _HOMES = {
     "Check": "filter.rule",
     "Finding": "damage",
     "GhirbalError": "errors",
+    "IncompleteWarning": "errors",
     "Report": "report.results",
     "Rule": "filter.rule",
     "Sifted": "jobs.sift",

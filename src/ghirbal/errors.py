@@ -17,6 +17,10 @@ class RefusedError(GhirbalError):
     """A file can be read in two ways, or cannot be written back as it is. The job stops, and names it."""
 
 
+class IncompleteWarning(UserWarning):
+    """A job has ended, but could not read all of its input. Its report names the rest."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them all."""
     from difflib import get_close_matches

@@ -1,5 +1,6 @@
 import json
 import os
+import warnings
 
 import pyarrow as pa
 import pytest
@@ -142,3 +143,24 @@ def test_the_command_prints_evidence_and_writes_its_reports(tmp_path, capsys):
         assert "ARABIC LETTER BEH INITIAL FORM" in shown
         assert "in.jsonl, row 0" in shown
     assert json.loads((tmp_path / "r.json").read_text(encoding="utf-8"))["rules"] == {"stray-form": 1}
+
+
+@pytest.mark.parametrize("job", ["audit", "repair_files", "clean", "dedup"])
+def test_a_call_warns_its_caller_of_input_that_it_could_not_read(tmp_path, job):
+    source = write(tmp_path / "in.jsonl", [{"text": ARTICLE}])
+    with warnings.catch_warnings(action="error", category=ghirbal.IncompleteWarning):
+        assert getattr(ghirbal, job)(source, output=tmp_path / "whole").complete
+    source.write_bytes(source.read_bytes() + b'{"text": \n')
+    with pytest.warns(ghirbal.IncompleteWarning, match=r"1 row\. in\.jsonl, line 2: not valid JSON") as said:
+        assert not getattr(ghirbal, job)(source, output=tmp_path / "part").complete
+    assert said[0].filename == __file__
+
+
+def test_the_command_says_so_once(tmp_path):
+    done = cli("audit", write(tmp_path / "in.jsonl", b'{"text": "a"}\n{"text": \n'))
+    assert (done.returncode, done.stderr.count("Could not read")) == (2, 1)
+
+
+def test_a_wrong_keyword_is_named(tmp_path):
+    with pytest.raises(TypeError, match="This call has no keyword 'column'"):
+        ghirbal.audit(tmp_path, column="text")

@@ -5,11 +5,12 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from ghirbal import __version__
-from ghirbal.errors import GhirbalError
+from ghirbal.errors import GhirbalError, IncompleteWarning
 from ghirbal.report.visible import visible
 
 # Each name is a module of this package with `configure(parser)` and `run(args) -> exit code`.
@@ -51,7 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parse(sys.argv[1:] if argv is None else argv)
     try:
-        return args.run(args)
+        # Each command lists what it could not read, and exits with 2.
+        with warnings.catch_warnings(action="ignore", category=IncompleteWarning):
+            return args.run(args)
     except BrokenPipeError:
         # The reader (`head`, a pager) has left. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

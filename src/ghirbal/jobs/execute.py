@@ -1,23 +1,25 @@
 """What every job does round the runner: a sample or a whole run, and then the report's common fields."""
 
 import hashlib
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
 import ghirbal
-from ghirbal.errors import GhirbalError
+from ghirbal.errors import GhirbalError, IncompleteWarning
 from ghirbal.formats import Reading
 from ghirbal.jobs.columns import names_of
 from ghirbal.jobs.inputs import Needs, references, resolve, sample_for, with_pandas_index
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.report import card, documents
+from ghirbal.report import card, documents, wording
 from ghirbal.report.results import Result
+from ghirbal.report.visible import visible
 from ghirbal.run.engines import Schedule
 from ghirbal.run.folder import reports_of
 from ghirbal.run.inputs import Address, Addresses, Inputs, Source
@@ -69,6 +71,9 @@ class Request:
         **options: Any,
     ) -> Self:
         """`options` are the fields of `Schedule`, and those of `Reading` that users set."""
+        known = [*Reading().told(), *(key.name for key in fields(Schedule))]
+        for name in options.keys() - known:
+            raise TypeError(f"This call has no keyword {name!r}. See docs/reference/python.md.")
         reading = Reading(**{name: options.pop(name) for name in Reading().told() if name in options})
         return cls(
             inputs, output, Schedule(**options), reading, sample, names_of(exclude), overwrite, progress
@@ -82,6 +87,16 @@ class Request:
         *,
         drops_rows: bool = False,
         against: Sequence[Source] = (),
+    ) -> R:
+        report = self._report(job, build, needs, drops_rows, against)
+        if not report.complete:
+            # A script that never looks at the report would otherwise go on with part of its corpus.
+            said = [wording.unread(report), *wording.problems(report)[:1], "The report names it all."]
+            warnings.warn(visible(" ".join(said)), IncompleteWarning, stacklevel=3)
+        return report
+
+    def _report(
+        self, job: Job, build: Build[R], needs: Needs, drops_rows: bool, against: Sequence[Source]
     ) -> R:
         if against and self.sample is not None:
             raise GhirbalError("--against needs a whole run. Leave out --sample.")
