@@ -128,3 +128,25 @@ def test_plain_text_is_native_by_file_or_by_line_and_what_was_not_read_is_named(
 def test_two_columns_of_prose_are_not_guessed_between(corpus):
     with pytest.raises(GhirbalError, match="Choose from: title, body"):
         corpus([{"title": GOOD, "body": OTHER, "label": 1}]).examples()
+
+
+@pytest.mark.parametrize(
+    ("names", "meanings"),
+    [
+        (["mt", "native"], [True, False]),
+        (["human-translated", "mt", "native"], [None, True, False]),
+        (["human", "gpt"], [False, True]),
+    ],
+)
+def test_a_class_label_of_datasets_is_read_by_its_names(tmp_path, names, meanings):
+    features = {"info": {"features": {"label": {"names": names, "_type": "ClassLabel"}}}}
+    columns = {"text": ["نص"] * len(names), "label": range(len(names))}
+    pq.write_table(pa.table(columns, metadata={"huggingface": json.dumps(features)}), tmp_path / "a.parquet")
+    for sample in (None, 10):
+        assert [one.translated for one in Corpus(tmp_path, sample=sample).examples().rows] == meanings
+
+
+def test_addresses_without_a_scheme_have_one_publisher(corpus):
+    urls = ["www.news.example/a/1", "news.example/b", "https://news.example/c"]
+    rows = corpus([{"text": "نص", "label": 0, "url": url} for url in urls]).examples().rows
+    assert {one.publisher for one in rows} == {"news.example"}

@@ -12,11 +12,12 @@ from ghirbal.decisions import SCORE_COLUMN
 from ghirbal.errors import GhirbalError, UnreadableError, suggestion
 from ghirbal.filter.composed import compose
 from ghirbal.formats import Reading
-from ghirbal.formats.base import Block, Columns, Field, Unreadable, path_of
+from ghirbal.formats.base import Block, Columns, Field, Steps, Unreadable, path_of
+from ghirbal.formats.tables import TableBlock
 from ghirbal.jobs.columns import find, lookup
 from ghirbal.jobs.inputs import resolve, sample_for
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described
+from ghirbal.mt.examples import PUBLISHER_COLUMNS, Example, Examples, Row, described, label_meaning
 from ghirbal.report.visible import visible
 from ghirbal.run.inputs import Addresses, addresses_of
 from ghirbal.run.job import Piece
@@ -90,6 +91,9 @@ class Corpus:
                 raise GhirbalError(
                     f"{name} holds text that is not valid Unicode. Run `ghirbal clean` first."
                 ) from None
+            for steps in roles.get("label", ()):
+                if names := _class_names(block, steps):
+                    values[steps] = list(map(names.get, values[steps]))
             for cells in zip(*(values[steps] for wanted in roles.values() for steps in wanted), strict=True):
                 # NaN, the one value that differs from itself, is how a missing number is read.
                 row = {
@@ -152,6 +156,20 @@ def _cells(field: Field, prose: bool) -> list[Any]:
             cells[row] = repaired
         return [cell and compose(cell) for cell in cells]
     return cells
+
+
+def _class_names(block: Block, steps: Steps) -> dict[int, str]:
+    """The names of a `datasets` ClassLabel whose numbers would mislead. Sorted, `mt` is 0 and `native` 1."""
+    try:
+        stored = (block.data.schema.metadata or {}) if isinstance(block, TableBlock) else {}
+        feature = json.loads(stored[b"huggingface"])["info"]["features"]
+        for step in steps:
+            feature = feature[step]
+        names = dict(enumerate(map(str, feature["names"])))
+    except (LookupError, TypeError, ValueError):
+        return {}
+    agree = all(label_meaning(name) in (None, label_meaning(str(number))) for number, name in names.items())
+    return {} if agree else names
 
 
 def _optional(columns: Columns, path: str) -> Columns | None:

@@ -1,5 +1,6 @@
 """Rows of any of the three accepted shapes, turned into labelled examples."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ PUBLISHER_COLUMNS = ("publisher", "repo", "domain", "url", "source")
 MAX_EXAMPLES = 2_000_000
 # Labels and publishers come back row after row.
 _REPEATED = 4096
+# Crawls also store addresses with no scheme.
+_BARE_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)+/")
 
 Row = Mapping[str, Any]
 
@@ -138,6 +141,7 @@ def _publisher(row: Row) -> str:
 @lru_cache(maxsize=_REPEATED)
 def _host(name: str) -> str:
     try:
-        return (urlsplit(name).hostname or name).removeprefix("www.")
+        address = f"//{name}" if _BARE_ADDRESS.match(name) else name
+        return (urlsplit(address).hostname or name).removeprefix("www.")
     except ValueError:
         return name
