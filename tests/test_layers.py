@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parent.parent / "src"
-BASE = "decisions errors keys journal locks model_names sources"
+BASE = "cores decisions errors keys journal locks model_names sources"
 # What each package may import, beside `BASE`. A new entry here is a decision about the design.
 MAY_IMPORT = {
     **dict.fromkeys(BASE.split(), ""),

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from ghirbal.cli import options
+from ghirbal.cores import usable_cores
 from ghirbal.damage import RULES
 from ghirbal.errors import GhirbalError
 from ghirbal.lint import LintReport, baseline, lint, output
@@ -77,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
         encoding=args.encoding,
         baseline=None if args.write_baseline else args.baseline,
         stdin_name=args.stdin_filename,
-        jobs=args.jobs or os.cpu_count(),
+        jobs=args.jobs or usable_cores(),
         hook=hook,
     )
     for file in report.failed:

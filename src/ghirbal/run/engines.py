@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import multiprocessing
-import os
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
+from ghirbal.cores import usable_cores
 from ghirbal.errors import GhirbalError, require, suggestion
 from ghirbal.run.folder import Receipt
 from ghirbal.run.forked import run_forked
@@ -70,8 +70,7 @@ class Schedule:
             from ghirbal.run.ray_engine import run_on_ray
 
             return run_on_ray(task, shards, advance, self.address, self.jobs)
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        return _run_here(task, shards, advance, 1 if task.heavy else self.jobs or cores)
+        return _run_here(task, shards, advance, 1 if task.heavy else self.jobs or usable_cores())
 
 
 def _run_here(task: Task[U], shards: Sequence[U], advance: Advance, jobs: int) -> Generator[Receipt]:
