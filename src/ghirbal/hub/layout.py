@@ -161,8 +161,8 @@ def declared(paths: Sequence[str], card: Mapping[str, Any]) -> dict[Split, list[
             splits |= _inferred(paths, name, folder)
         for split, pattern in _declared(config):
             found = matching(paths, posixpath.join(folder, str(pattern)))
-            splits[Split(name, split)] = list(dict.fromkeys(splits.get(Split(name, split), []) + found))
-    return splits
+            splits.setdefault(Split(name, split), []).extend(found)
+    return {split: list(dict.fromkeys(found)) for split, found in splits.items()}
 
 
 def splits_of(sizes: Mapping[str, int], card: Mapping[str, Any], path: str = "") -> dict[Split, list[str]]:
