@@ -19,7 +19,7 @@ keys = st.one_of(
 @given(keys, keys, st.lists(st.sampled_from([0, -20, 36, model.NO_SPACE]), min_size=1, max_size=7))
 def test_the_compiled_loops_give_what_the_interpreted_ones_do(key, other, prices):
     model.LOOPS.compile()
-    tables = model._model()
+    tables = model.load()
     for function in (model.cost, model.known_cost, model.listed_cost):
         assert getattr(model.LOOPS, function.__name__)(key) == function(tables, key)
     assert model.LOOPS.pair_gain(key, other) == model.pair_gain(tables, key, other)

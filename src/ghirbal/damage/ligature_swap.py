@@ -29,6 +29,9 @@ _SIGN_TO_LAM = re.compile(
         "|".join(f"(?<={sign})" for sign in _TO_LAM),
     )
 )
+_CAUSE = re.compile(
+    b"(?<![^ ])[^ ]{0,20}?(?:%b)[^ ]*" % b"|".join(re.escape(spell(sign.strip())) for sign in _TO_LAM)
+)
 _WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
@@ -166,8 +169,21 @@ def _gives_cause(cell: Cell) -> bool:
     )
 
 
+def _may_be_proven(cells: list[Cell]) -> bool:
+    """Whether the words that give cause make half of a typed text's proof. Most are slips, and do not."""
+    triggers, share = tables.words("swap_triggers").keys(), 0.0
+    for key in {key for cell in cells for key in _CAUSE.findall(cell.words()[0])}.union(
+        *(triggers & cell.words()[0].split() for cell in cells)
+    ):
+        for (family, *_), gain in ligatures.testimony(key).items():
+            share += max(gain, 0) / (_PROOF_OF_OTHERS if family == OTHER else _PROOF).typed / NAT
+    return share >= 0.5
+
+
 def find(document: Document) -> Found:
     if document.origin != EXTRACTED and not any(map(_gives_cause, document.doubted())):
+        return
+    if document.origin == TYPED and not _may_be_proven(document.suspects):
         return
     is_one_line = document.origin == TYPED and (
         (document.is_sparse and len(document.suspects) == 1) or len(document.cells()) == 1

@@ -39,7 +39,7 @@ _PLAINER = bytes.maketrans(spell("آأإگکیپچڤھہۆ"), spell("اااكك�
 # What two words lose by never having been seen side by side.
 _UNSEEN_PAIR = NAT // 2
 _TOKEN_CLASSES = CLASSES + len(OTHER_TOKENS)
-_SPACE = ord(" ")
+SPACE = ord(" ")
 
 _LONGEST_PART = 14
 # People write "and" apart now and then, but a lone letter among lost spaces is nearly always a prefix.
@@ -58,6 +58,7 @@ class Model(NamedTuple):
     classes_by_ends: memoryview
     class_pair_gains: memoryview
     spelling: memoryview
+    reversal_odds: memoryview
     #: By `_index`: whether some letters are a prefix, a suffix or both.
     affixes: memoryview
     #: By byte: the plainer letter, or the same.
@@ -65,7 +66,7 @@ class Model(NamedTuple):
 
 
 @cache
-def _model() -> Model:
+def load() -> Model:
     affixes = bytearray(TRIGRAMS)
     for kind, listed in ((_PREFIX, _PREFIXES), (_SUFFIX, _SUFFIXES)):
         for key in spell(listed).split():
@@ -78,6 +79,7 @@ def _model() -> Model:
         tables.numbers("classes_by_ends"),
         tables.numbers("class_pair_gains"),
         tables.numbers("spelling"),
+        tables.numbers("reversal_odds"),
         affixes=memoryview(affixes),
         plainer=memoryview(_PLAINER),
     )
@@ -181,7 +183,7 @@ def _token_class(model: Model, key: bytes) -> int:
 
 @loop
 def pair_gain(model: Model, left: bytes, right: bytes) -> int:
-    space = model.plainer[_SPACE : _SPACE + 1]
+    space = model.plainer[SPACE : SPACE + 1]
     forwards = crc32(right, crc32(space, crc32(left, 0)))
     gain = probe(model.pairs, forwards, crc32(left[::-1], crc32(space, crc32(right[::-1], 0))))
     if gain != ABSENT:
@@ -218,15 +220,12 @@ def likeliest_words(model: Model, key: bytes, prices: "array[int]", starts: "arr
     return prices[len(key)]
 
 
-_KEY, _NUMBERS = b"", array("q")
-LOOPS = Tiered(
-    _model,
-    {
-        listed_cost: (_KEY,),
-        known_cost: (_KEY,),
-        cost: (_KEY,),
-        pair_gain: (_KEY, _KEY),
-        likeliest_words: (_KEY, _NUMBERS, _NUMBERS),
-    },
-)
-tables.ON_USE.extend((_model.cache_clear, LOOPS.reset))
+_NUMBERS = array("q")
+#: Other modules add loops of their own.
+LOOPS = Tiered(load)
+LOOPS.add(listed_cost)
+LOOPS.add(known_cost)
+LOOPS.add(cost)
+LOOPS.add(pair_gain, b"")
+LOOPS.add(likeliest_words, _NUMBERS, _NUMBERS)
+tables.ON_USE.extend((load.cache_clear, LOOPS.reset))

@@ -13,7 +13,6 @@ from ghirbal.damage import (
     joining,
     language,
     reorder,
-    spelling,
     split_lines,
     stray_form,
     word_order,
@@ -27,6 +26,7 @@ from ghirbal.damage.fields import fields
 from ghirbal.damage.finding import NO_COUNTS, Finding, apply, rewritten
 from ghirbal.damage.habit import WITNESS, Found, damaged_cells
 from ghirbal.damage.language import STOP
+from ghirbal.damage.model import LOOPS
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.tables import NAT
 
@@ -63,7 +63,7 @@ _HEAD = 8
 _SHORT_STRINGS = 4.2
 _NOISE, _NOISE_IN_ONE_LINE = 2.9 * NAT, 3.2 * NAT
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
-_A_PARAGRAPH = 250  # In characters: longer than any printed line.
+_A_FEW_WORDS = 24  # In characters. Their punctuation may count for more than their letters.
 
 
 class _Line:
@@ -263,17 +263,26 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
             yield cell, _findings(cell, logical, evidence)
 
 
-def _is_worth_reading(cell: Cell) -> bool:
-    """The model takes long over a paragraph. Its trigrams tell sooner that no word is backwards."""
-    if len(cell.text) < _A_PARAGRAPH or stray_form.FORM.search(cell.text):
-        return True
-    return max(map(spelling.read, cell.words()[0].split()), default=0) >> spelling.ODDS_SHIFT >= SUSPECT
+def _is_worth_reading(cell: Cell, is_page: bool) -> bool:
+    """A compiled loop tells sooner than `_Line` that no words of a sentence are backwards."""
+    text = cell.text
+    return bool(
+        len(text) < _A_FEW_WORDS
+        or stray_form.FORM.search(text)
+        or detached_marks.is_in_pieces(text)
+        or (is_page and detached_marks.is_loose(text))
+        or LOOPS.has_backward_stretch(cell.words()[0], WITNESS, _LEFT_IN_PLACE)
+    )
 
 
 def find(document: Document) -> Found:
     noise = _NOISE_IN_ONE_LINE if len(document.suspects) == 1 else _NOISE
     is_page = document.is_printed or document.has_short_lines()
-    lines = {cell: _Line(cell.text, noise, is_page) for cell in filter(_is_worth_reading, document.suspects)}
+    lines = {
+        cell: _Line(cell.text, noise, is_page)
+        for cell in document.suspects
+        if _is_worth_reading(cell, is_page)
+    }
 
     def gain_among(shaped: bool, cell: Cell) -> int:
         if (line := lines.get(cell)) is None:

@@ -27,11 +27,15 @@ def loop(function: Function) -> Function:
 class Tiered(Generic[Tables]):
     """Each loop becomes a method. It is given the tables, and then a key and the caller's other arguments."""
 
-    def __init__(
-        self, tables: Callable[[], Tables], loops: dict[Callable[..., int], tuple[Any, ...]]
-    ) -> None:
-        """`tables` gives a named tuple of memoryviews. With each loop stand examples of its arguments."""
-        self._tables, self._loops = tables, loops
+    def __init__(self, tables: Callable[[], Tables]) -> None:
+        """`tables` gives a named tuple of memoryviews."""
+        self._tables = tables
+        self._loops: dict[Callable[..., int], tuple[Any, ...]] = {}
+        self.reset()
+
+    def add(self, function: Callable[..., int], *examples: Any) -> None:
+        """`examples` have the types of the arguments that follow the key."""
+        self._loops[function] = (b"", *examples)
         self.reset()
 
     def reset(self) -> None:
