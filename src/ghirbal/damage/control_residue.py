@@ -128,14 +128,12 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="Direction controls that do no job: wrappers round whole lines, unpaired ones, marks inside "
-    "a word, a byte order mark in mid-text.",
+    finds="Invisible direction controls that do nothing useful: those that wrap a whole line, lack their "
+    "partner or stand inside a word, and a byte order mark in the middle of a text.",
     harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
     example="\u202bوصل الطلاب إلى المكتبة\u202c",
-    leaves_alone="Marks that set a line's direction or hold punctuation in place, paired embeddings "
-    "and isolates, an RLE that opens a line or a comment, an LRE before its last Latin words, "
-    "ZWNJ, ZWJ, a byte "
-    "order mark at the start, and lines without Arabic.",
+    leaves_alone="Controls that set a line's direction or hold its punctuation or Latin words in place, "
+    "pairs round part of a line, ZWNJ and ZWJ, a byte order mark at the start, and lines without Arabic.",
     find=find,
     signs=SIGNS,
 )

@@ -38,9 +38,10 @@ def find(cell: Cell) -> list[Finding]:
 RULE = Rule(
     "font-glyph-codes",
     finds="Runs of consecutive code points that a Qur'an page font draws as whole words.",
-    harm="They are not text without their font, but they are no accident, and folding destroys them.",
+    harm="They mean nothing without their font, but they are there on purpose, and NFKC normalisation "
+    "destroys them.",
     example="\ufb51\ufb52\ufb53\ufb54\ufb55",
-    leaves_alone="Everything: this is a notice.",
+    leaves_alone="All of them. This rule only gives a notice, which does not count as damage.",
     notice=True,
     find=cell_by_cell(find),
     signs=(SIGN,),

@@ -240,8 +240,8 @@ def among_forms(run: str, cost: Callable[[str], int]) -> str:
 
 RULE = Rule(
     _NAME,
-    finds="The letters of a ligature in reverse order, left by PDF extraction: lam-alef, lam-meem, "
-    "the name of God.",
+    finds="Letters that a font draws as one shape (a ligature), and that a PDF extractor stored in reverse "
+    "order. It happens to lam-alef, lam-meem and the name of God.",
     harm="The commonest words of the language are misspelt throughout, some as other real words.",
     example="أعلنت اإلدارة عن األسعار الجديدة",
     leaves_alone="Stretched words, and real words that look swapped, unless their neighbours show that they "

@@ -196,13 +196,14 @@ def find(cell: Cell) -> list[Finding]:
 
 RULE = Rule(
     _NAME,
-    finds="Letters that are gone: words of `?` or U+FFFD, `(cid:45)`, junk glyphs inside words, the codes of "
-    "fonts from before Unicode, lam-alefs that became spaces, and lines whose lost spaces cannot be placed.",
+    finds="Text whose letters are gone. They may have become `?`, U+FFFD, a code such as `(cid:45)`, a "
+    "meaningless character or a space, or be the codes of a font from before Unicode. It also finds lines "
+    "whose lost spaces cannot be put back.",
     harm="Nothing can bring the letters back, so the text must be extracted or exported again.",
     example="???? ?????? ??? ????????",
-    leaves_alone="Question marks as punctuation, and bullets and emoji between words. It only reports, but "
-    "for two glyphs that the words identify: U+FFFD for a stroke that stretched a word, and dammatan for "
-    "yeh.",
+    leaves_alone="Question marks as punctuation, and bullets and emoji between words. The rule only "
+    "reports, except in two cases that the words prove: U+FFFD in place of a tatweel, and the vowel mark "
+    "dammatan in place of the letter yeh.",
     find=cell_by_cell(find),
     signs=(*dict.fromkeys(sign for _, signs in _KINDS for sign in signs), _YEH_SIGN),
 )

@@ -133,7 +133,8 @@ def find(document: Document) -> Found:
 RULE = Rule(
     _NAME,
     finds="Words stored as the glyphs that draw them, by a reshaper or a PDF font.",
-    harm="It looks right on screen and matches nothing: no search, vocabulary or OCR ground truth.",
+    harm="It looks right on screen, but it does not match the same words in a search, a vocabulary or an "
+    "OCR label.",
     example="\ufed3\ufe98\ufea4\ufe96 \ufe8d\ufedf\ufee4\ufeaa\ufead\ufeb3\ufe94",
     leaves_alone="Deliberate ligatures, and every other compatibility character. Persian and Urdu "
     "forms become their own letters, except where a font borrowed them to draw Arabic words. Marks that "

@@ -115,9 +115,10 @@ RULE = Rule(
     finds="A few glyph forms among plain letters, left by a paste or by OCR.",
     harm="A tokenizer that does not normalise turns the whole word into its unknown token.",
     example="اشترى الرجل \ufe91يتا صغيرا",
-    leaves_alone="Ornate parentheses, honorifics, word ligatures and the rial sign. U+FDF2 ALLAH stays "
-    "unless its line is shaped. So do medial forms in a drawing, and lone forms in a chart or beside "
-    "their code point. A lone form with no Arabic round it, as in a face, may only be reported.",
+    leaves_alone="Forms that people type on purpose: ornate parentheses, honorifics, whole-word ligatures "
+    "and the rial sign. U+FDF2 ALLAH stays unless its line is shaped. Forms also stay in text art, in a "
+    "character chart and beside their own code point. A lone form with no Arabic round it, as in an "
+    "emoticon, may only be reported.",
     find=cell_by_cell(find),
     signs=(SIGN,),
 )

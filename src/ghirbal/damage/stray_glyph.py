@@ -213,11 +213,12 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="A part of a letter that a PDF stores as a character of its own: the letter twice, a hamza apart "
-    "from its alef or as junk beside it, or junk inside a word that is whole without it.",
+    finds="An extra character that a PDF made from one part of a drawn letter. It may repeat the letter, be "
+    "a hamza that has come off its alef, or be a meaningless character inside a word that is whole without "
+    "it.",
     harm="The word matches nothing, and a tokenizer cuts it at the stray character.",
     example="وصل المرش(cid:286)حون إلى القاعة",
-    leaves_alone="Junk that may stand for a letter or a mark, which is `lost-text`. Letters are taken out "
-    "only in a text that has another fault of a PDF.",
+    leaves_alone="A meaningless character that may stand for a lost letter or mark, which `lost-text` "
+    "reports. Letters are taken out only in a text that has another fault of a PDF.",
     find=find,
 )

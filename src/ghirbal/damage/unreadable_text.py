@@ -127,13 +127,13 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="Passages that read as no language after every repair: letters in no order, words in pieces, marks "
-    "without their letters, spellings that no word can have. The cause need not be known. Also the seams of "
-    "a page whose lines are still out of order.",
+    finds="Passages that still read as no language after every repair, whatever the cause: jumbled letters, "
+    "words in pieces, marks without their letters, and impossible spellings. It also finds the joins in a "
+    "page whose lines are still out of order.",
     harm="It looks like Arabic to anyone who cannot read it, and to a language identifier.",
     example="ضصثق غعهخ حجدش سيبظ تنمظ طئءؤ رىةز ظذضث",
-    leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornament, and other languages in this "
-    "script. One odd word, or two, is no passage. It only reports.",
+    leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornamental spelling, other languages "
+    "in this script, and one or two odd words. This rule only reports.",
     find=find,
     signs=_SIGNS,
 )

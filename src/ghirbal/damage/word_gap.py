@@ -244,11 +244,13 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="Lost spaces. Forms show them, as a letter in its word-final shape with another straight after "
-    "it. In Persian that is a lost zero-width non-joiner. Plain letters spell a row of words.",
-    harm="Folding the forms first, as NFKC does, fuses the words, and a tokenizer cuts them at random.",
+    finds="Words that have run together because the spaces between them were lost. In shaped text, a letter "
+    "in its word-final shape shows where a word ended. In plain text, the rule looks for a long run of "
+    "letters that spells several words. In Persian it restores a lost zero-width non-joiner.",
+    harm="A tokenizer cuts the fused words at random. NFKC normalisation makes it worse, because it erases "
+    "the shapes that show where the words end.",
     example="\ufedb\ufe98\ufe90\ufecb\ufee6\ufee3\ufebc\ufeae",
-    leaves_alone="Hashtags and a few words that were typed together. The shapes of a font that has one glyph "
-    "for several positions prove nothing.",
+    leaves_alone="Hashtags, and a few words that were typed together. It ignores the shapes of a font that "
+    "uses one glyph for several positions in a word.",
     find=find,
 )

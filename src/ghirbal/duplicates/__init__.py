@@ -2,4 +2,4 @@
 
 # FineWeb and AraMix both draw the line here.
 SIMILARITY = 0.75
-MEANING = "Another document stands for it."
+MEANING = "An exact or near copy of another document."

@@ -23,7 +23,7 @@ from ghirbal.run.job import Head, Outcome, Piece
 from ghirbal.run.rows import Placed
 from ghirbal.run.tally import Figures
 
-_MEANINGS = {"kept": "Has no copy, or stands for its copies.", "duplicate": MEANING}
+_MEANINGS = {"kept": "Has no copy, or is the one kept of its copies.", "duplicate": MEANING}
 
 
 @dataclass(frozen=True)

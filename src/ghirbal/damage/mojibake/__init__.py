@@ -35,10 +35,10 @@ def findings_in(text: str) -> list[Finding]:
 
 RULE = Rule(
     NAME,
-    finds="Text decoded with the wrong code page: UTF-8, Windows-1256, ISO-8859-6 or CP720 read as a "
-    "Windows, ISO, Macintosh or DOS page, and UTF-8 read as GBK. In spans, stacked, and with a byte lost "
-    "to `?`, U+FFFD or the tidying of white space.",
-    harm="The text is unreadable, and through Windows-1256 it still passes for Arabic.",
+    finds="Text that was decoded with the wrong encoding: UTF-8, Windows-1256, ISO-8859-6 or CP720 read as "
+    "a Windows, ISO, Macintosh or DOS code page, or UTF-8 read as GBK. It may fill only part of a line, "
+    "have happened several times, or have lost a byte on the way.",
+    harm="The text is unreadable. If it was read as Windows-1256, it still passes for Arabic.",
     example="ظƒظ„ظ…ط© ط§ظ„ظ…ط±ظˆط±",
     leaves_alone="French, Russian, Chinese and other real text in those letters, box drawing and dividers. "
     "A few sequences that people type, such as `ط²ط³`, are only reported unless they decode to a word. So is "

@@ -31,13 +31,13 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     NAME,
-    finds="What lies between Arabic words, out of its place: runs swapped round a number or a Latin word, "
-    "spaces on the wrong side of a number, a closing stop stored first, brackets that face outwards, "
-    "Arabic digits in reverse order.",
+    finds="Parts of a line that are out of place: phrases swapped round a number or a Latin word, a space "
+    "on the wrong side of a number, a full stop stored at the start of its line, brackets that face "
+    "outwards, and Arabic digits in reverse order.",
     harm="Sentences lose their order and their ends, and numbers fuse with words.",
     example="2019  زائرا في عام1250 بلغ عدد الزوار",
-    leaves_alone="A space that a typist left out, a line that goes on from an ellipsis, faces and open "
-    "intervals. A habit that one line suggests and does not prove is only reported.",
+    leaves_alone="A space that a typist left out, a line that starts with an ellipsis, emoticons, and open "
+    "intervals in mathematics. A fault that one line suggests but does not prove is only reported.",
     find=find,
     signs=(*stops.SIGNS, *runs.SIGNS, *outward_brackets.SIGNS),
 )

@@ -71,7 +71,8 @@ _EVIDENCE = Check(
     "catalog_evidence",
     1.0,
     setting="catalog_threshold",
-    about="Points for the terms of [translated catalogs](#catalogs), over those that the length asks for.",
+    about="The points that the text gets for the terms of [translated catalogs](#catalogs), divided by the "
+    "points that make a text of its length a catalog.",
     axis=4,
 )
 

@@ -80,8 +80,9 @@ _STOPWORDS = Check(
     drops_below=True,
     label="stopwords per word",
     setting="min_stopword_ratio",
-    about="Function words of Standard Arabic and the dialects, per word. Spelling is folded, and a leading "
-    "و or ف is ignored.",
+    about="The share of the words that are function words, such as the Arabic for 'in' and 'that', in "
+    "Standard Arabic or a dialect. Variant spellings count, and so does such a word with 'and' or 'so' "
+    "attached.",
     axis=0.5,
     most=1,
 )
@@ -89,16 +90,18 @@ _CADENCE = replace(
     _STOPWORDS,
     signal="cadence",
     label="stopwords and names per word",
-    about="`stopword_ratio`, plus names, titles and the set words of notices and laws, up to three for each "
-    "stopword. A short text also gains by words with و or a pronoun attached. Full vocalisation passes.",
+    about="How much the text reads like sentences. It is `stopword_ratio` plus credit for names, titles and "
+    "the set words of notices and laws, up to three for each function word. A short text also gets credit "
+    "for words with 'and' or a pronoun attached. A fully vocalised text always passes.",
 )
 # Set where 1 in 2,000 native documents of the reference corpus passes it, mostly lists and tables.
 _STUFFING = Check(
     "stuffing",
     0.45,
     label="keyword stuffing",
-    about="Words repeated within a sentence, repeated pairs, and menu and search terms, less the words that "
-    "join clauses or report news, per word. Names, units after a number and refrains are not repeats.",
+    about="How much the text reads like a list of keywords. It counts repeated words and pairs, and menu "
+    "and search terms. It subtracts the words that join clauses or report news, and divides by the number "
+    "of words. Names, units and refrains do not count as repeats.",
     axis=1.5,
 )
 

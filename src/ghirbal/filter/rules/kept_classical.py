@@ -55,8 +55,9 @@ _EVIDENCE = Check(
     1.0,
     drops_below=True,
     setting="rescue_evidence",
-    about="1 for a fatha, kasra or sukun on every tenth letter, or for a style no more than halfway to the "
-    "built-in scorer's threshold. The two add up.",
+    about="How classical the text looks, as the sum of two parts. One reaches 1 when every tenth letter has "
+    "a fatha, kasra or sukun. The other is 1 or more when the built-in scorer puts the text no more than "
+    "halfway to its threshold.",
     axis=10,
 )
 

@@ -27,7 +27,8 @@ _SHARE = Check(
     0.08,
     label="words of another language",
     setting="other_language_share",
-    about="Words that are spelt like another language, less those that are spelt like Arabic, per word.",
+    about="The share of the words that are spelt like another language, less the share that are spelt like "
+    "Arabic.",
     axis=1,
 )
 

@@ -33,7 +33,8 @@ _EVIDENCE = Check(
     "spam_evidence",
     1.0,
     setting="spam_threshold",
-    about="Points for the terms of [spam](#spam), over those that the length asks for.",
+    about="The points that the text gets for the terms of [spam](#spam), divided by the points that make a "
+    "text of its length spam.",
     axis=4,
 )
 
