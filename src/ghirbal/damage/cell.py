@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from ghirbal.damage import spelling
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.finding import Finding
 
@@ -17,7 +16,7 @@ REDEALT = "marks_redealt"
 
 
 class Cell:
-    __slots__ = ("_words", "given", "habits", "layers", "number", "reports", "support", "text")
+    __slots__ = ("_spelt", "given", "habits", "layers", "number", "reports", "support", "text")
 
     def __init__(self, text: str, number: int = 0) -> None:
         self.given = text
@@ -32,13 +31,13 @@ class Cell:
         self.layers: list[list[Finding]] = []
         #: By rule: what was found in `text` and left.
         self.reports: dict[str, list[Finding]] = {}
-        self._words: tuple[bytes, list[bytes], int] | None = None
+        self._spelt: bytes | None = None
 
     def rewrite(self, text: str) -> None:
-        self.text, self.reports, self._words = text, {}, None
+        self.text, self.reports, self._spelt = text, {}, None
 
-    def words(self) -> tuple[bytes, list[bytes], int]:
-        """The keys of the words as `spell` gives them, a list of the first few, and their `read_head`."""
-        if self._words is None:
-            self._words = spelling.read_cell(spell(self.text), len(self.text))
-        return self._words
+    def spelt(self) -> bytes:
+        """The keys of the words, as `spell` gives them."""
+        if self._spelt is None:
+            self._spelt = spell(self.text)
+        return self._spelt

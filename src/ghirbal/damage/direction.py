@@ -75,7 +75,7 @@ LOOPS.add(has_backward_stretch, 0, 0)
 @remembered
 def odds(word: str) -> int:
     """The log odds that a word is stored backwards."""
-    shape = joining.shapes(word)
+    shape = joining.shapes(word) if joining.MAY_BE_A_FORM.search(word) else b""
     if not _FORM.search(shape):
         key = joining.key_of(word)
         return LOOPS.odds_by_letters(key, key[::-1])

@@ -35,13 +35,14 @@ def reads_wrong(cell: str) -> bool:
     spelt = spell(cell if may_be_turned else cell[:_HEAD])
     if len(cell) > _HEAD and not may_be_turned and len(spelt.split(None, spelling.HEAD)) <= spelling.HEAD:
         spelt = spell(cell)
-    _, head, reading = spelling.read_cell(spelt, len(cell))
+    head = spelt.split(None, spelling.HEAD)[: spelling.HEAD]
+    reading = spelling.read_head(head, len(cell))
     odds = reading >> spelling.ODDS_SHIFT
     return bool(head) and (
         odds >= visual_order.SUSPECT
         or reading & spelling.SWAP_MASK > 0
         or len(head[0]) >= word_gap.LONG_WORD
-        or (odds >= spelling.GIVE_UP and spelling.rare_trigrams(head) >= spelling.GIBBERISH)
+        or (odds >= spelling.GIVE_UP and spelling.is_gibberish(spelt))
         or ligature_swap.shows_sign(cell)
         or (may_be_turned and len(head) >= word_order.FEWEST_WORDS and word_order.is_suspect(cell, spelt))
     )
@@ -110,13 +111,14 @@ class Gate:
 
     def suspects(self, texts: Sequence[str], numbers: Sequence[int]) -> list[int]:
         """Those of the numbered cells that the rules must see. `texts` are all the cells of a document."""
-        weak = self._weak_signs_are_cause(texts, numbers)
-        return [
-            number
-            for number in numbers
-            if (text := texts[number])
-            and (
-                self.shows_sign(text)
-                or (not text.isascii() and (reads_wrong(text) or (weak and self._shows_weak_sign(text))))
-            )
-        ]
+        suspects, weak = [], None
+        for number in numbers:
+            if not (text := texts[number]):
+                continue
+            if self.shows_sign(text) or (not text.isascii() and reads_wrong(text)):
+                suspects.append(number)
+            elif not text.isascii():
+                weak = self._weak_signs_are_cause(texts, numbers) if weak is None else weak
+                if weak and self._shows_weak_sign(text):
+                    suspects.append(number)
+        return suspects

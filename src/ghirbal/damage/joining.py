@@ -25,6 +25,8 @@ from ghirbal.damage.characters import (
     between,
 )
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
+from ghirbal.damage.model import LOOPS, SPACE, Model
+from ghirbal.kernels.tiered import loop
 
 _JOIN_NEXT = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == INITIAL}
 _JOIN_PREVIOUS = {LETTERS_OF[form] for form, position in POSITION_OF.items() if position == FINAL}
@@ -68,6 +70,9 @@ shapes = Translation(shape_of, *EXPECTED).ascii
 #: Looking for a number in bytes is five times faster than looking for a string of one byte.
 PLAIN, PLAIN_UNJOINING = b"pq"
 
+#: Spares plain text the passes that fold it.
+MAY_BE_A_FORM = re.compile("[\ufb50-\ufefe]")
+
 _ENDS = bytes.maketrans(b"rsopqhA", b"f      ")
 
 
@@ -78,16 +83,34 @@ def directions(shape: bytes) -> tuple[int, int]:
 
 
 # Plain letters say nothing of their joins, so they fit any neighbour.
-_BROKEN_JOIN = re.compile(rb"[im](?![mfrpqA-])|[mfr](?<![imp-].)")
+_REACH_ON, _MEET_THEM = tuple(b"im"), tuple(b"mfrpqA-")
+_REACH_BACK, _COME_BEFORE = tuple(b"mfr"), tuple(b"imp-")
 #: Plain letters that would have joined, had they been shaped.
 JOINED_PLAIN = re.compile(rb"p[pq]")
 
 
+@loop
+def count_broken_joins(_: Model, shape: bytes) -> int:
+    broken, before = 0, SPACE
+    for at in range(len(shape)):
+        after = shape[at + 1] if at + 1 < len(shape) else SPACE
+        broken += (shape[at] in _REACH_ON and after not in _MEET_THEM) or (
+            shape[at] in _REACH_BACK and before not in _COME_BEFORE
+        )
+        before = shape[at]
+    return broken
+
+
+LOOPS.add(count_broken_joins)
+
+
 def broken_joins(shape: bytes) -> int:
     """How many forms reach out to a neighbour that does not reach back."""
-    return len(_BROKEN_JOIN.findall(shape))
+    return LOOPS.count_broken_joins(shape)
 
 
 def key_of(word: str) -> bytes:
     """The key of a word that may hold forms."""
-    return spell(fold(word).replace(ALLAH, "الله")).replace(b" ", b"")
+    if MAY_BE_A_FORM.search(word):
+        word = fold(word).replace(ALLAH, "الله")
+    return spell(word).replace(b" ", b"")

@@ -164,16 +164,14 @@ def _likely(passage: re.Match[str]) -> Iterator[Finding]:
 
 
 def _gives_cause(cell: Cell) -> bool:
-    return shows_sign(cell.text) or not tables.words("swap_triggers").keys().isdisjoint(
-        cell.words()[0].split()
-    )
+    return shows_sign(cell.text) or not tables.words("swap_triggers").keys().isdisjoint(cell.spelt().split())
 
 
 def _may_be_proven(cells: list[Cell]) -> bool:
     """Whether the words that give cause make half of a typed text's proof. Most are slips, and do not."""
     triggers, share = tables.words("swap_triggers").keys(), 0.0
-    for key in {key for cell in cells for key in _CAUSE.findall(cell.words()[0])}.union(
-        *(triggers & cell.words()[0].split() for cell in cells)
+    for key in {key for cell in cells for key in _CAUSE.findall(cell.spelt())}.union(
+        *(triggers & cell.spelt().split() for cell in cells)
     ):
         for (family, *_), gain in ligatures.testimony(key).items():
             share += max(gain, 0) / (_PROOF_OF_OTHERS if family == OTHER else _PROOF).typed / NAT
@@ -188,7 +186,7 @@ def find(document: Document) -> Found:
     is_one_line = document.origin == TYPED and (
         (document.is_sparse and len(document.suspects) == 1) or len(document.cells()) == 1
     )
-    words = [] if is_one_line else [key for cell in document.cells() for key in cell.words()[0].split()]
+    words = [] if is_one_line else [key for cell in document.cells() for key in cell.spelt().split()]
     # A long text has witnesses enough without the cost of their neighbours.
     keys = _by_neighbours(words, is_typed=False) if len(words) < _A_PAGE else dict.fromkeys(words, 0)
     if habits := _infer(keys, document):
@@ -197,7 +195,7 @@ def find(document: Document) -> Found:
             key for key in keys if any(one.ligatures <= habits.keys() for one in ligatures.readings(key))
         }
         for cell in document.cells():
-            if doubtful.isdisjoint(cell.words()[0].split()):
+            if doubtful.isdisjoint(cell.spelt().split()):
                 continue
             passages, redealt = _PASSAGE.finditer(cell.text), REDEALT in cell.habits
             if found := [one for passage in passages for one in _swaps(passage, habits, not redealt)]:

@@ -1,10 +1,11 @@
 """What letter trigrams say of the first words of a cell. This is all that sound text pays for."""
 
 from ghirbal.damage import tables
-from ghirbal.damage.alphabet import LAST_ARABIC, spell, trigrams
+from ghirbal.damage.alphabet import LAST_ARABIC, spell
 from ghirbal.damage.memo import remembered
-from ghirbal.damage.model import sum_of_trigrams
+from ghirbal.damage.model import LOOPS, SPACE, Model, sum_of_trigrams
 from ghirbal.damage.tables import NAT
+from ghirbal.kernels.tiered import loop
 
 #: The rules that need statistics look at a line only if its first words give them cause. That bounds what
 #: a clean line costs, here and in the screen. Ten reversed words give odds of about 50 nats.
@@ -43,21 +44,30 @@ def read_head(head: list[bytes], cell_length: int) -> int:
     return total
 
 
-@remembered
-def _rare_trigrams(key: bytes) -> int:
-    costs = tables.numbers("spelling")
-    return sum([costs[index] >= RARE_TRIGRAM for index in trigrams(key)]) if max(key) <= LAST_ARABIC else 0
+@loop
+def rare_trigrams(known: Model, spelt: bytes) -> int:
+    """In those of the first words that have only the letters of Arabic. The model knows little of others."""
+    total = words = rare = index = 0
+    is_arabic = True
+    for at in range(len(spelt) + 1):
+        byte = spelt[at] if at < len(spelt) else SPACE
+        is_in_word = index & 63
+        index = (index & 0xFFF) << 6 | (0 if byte == SPACE else byte & 63)
+        is_arabic &= byte <= LAST_ARABIC
+        if is_in_word:
+            rare += known.spelling[index] >= RARE_TRIGRAM
+        if is_in_word and byte == SPACE:
+            total, words, rare, is_arabic = total + rare * is_arabic, words + 1, 0, True
+            if words == HEAD:
+                break
+    return total
 
 
-def rare_trigrams(head: list[bytes]) -> int:
-    """In the words that have only the letters of Arabic. The model knows too little of the others."""
-    return sum(map(_rare_trigrams, head))
+LOOPS.add(rare_trigrams)
 
 
-def read_cell(spelt: bytes, cell_length: int) -> tuple[bytes, list[bytes], int]:
-    """A cell as `spell` gives it, its first words, and their `read_head`."""
-    head = spelt.split(None, HEAD)[:HEAD]
-    return spelt, head, read_head(head, cell_length)
+def is_gibberish(spelt: bytes) -> bool:
+    return LOOPS.rare_trigrams(spelt) >= GIBBERISH
 
 
 def reversal_odds(text: str) -> int:

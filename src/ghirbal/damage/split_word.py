@@ -162,7 +162,7 @@ def _may_be_a_part(key: bytes) -> bool:
 
 
 def _gains(cell: Cell, gain: _Gain) -> list[int]:
-    keys = cell.words()[0].split(b" ")
+    keys = cell.spelt().split(b" ")
     doubtful = pairwise(map(_may_be_a_part, keys))
     return [gain(*pair) for pair, doubts in zip(pairwise(keys), doubtful, strict=True) if True in doubts]
 
@@ -191,7 +191,7 @@ def _spaces(document: Document) -> Found:
     proven = sum([one >= needed for some in gains.values() for one in some])
     if not proven:
         return
-    if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.words()[0].split()) for cell in cells]):
+    if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.spelt().split()) for cell in cells]):
         needed = _ONCE_PROVEN
     for cell, some in gains.items():
         text = cell.text

@@ -159,7 +159,7 @@ def _is_a_repeat(habit: bytes) -> bool:
 
 def _repeats(document: Document) -> Found:
     gains: defaultdict[bytes, int] = defaultdict(int)
-    for key in {key for cell in document.cells() for key in cell.words()[0].split()}:
+    for key in {key for cell in document.cells() for key in cell.spelt().split()}:
         if _extra_letters(key) and max(ligatures.testimony(key).values(), default=0) >= _A_WITNESS:
             continue  # A swapped ligature explains it.
         for habit, gain in {habit: gain for habit, gain, _, _ in _extra_letters(key)}.items():

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, chain, islice
 
-from ghirbal.damage import legibility, lost_text, page_faults, spelling
+from ghirbal.damage import legibility, lost_text, page_faults, spelling, word_gap
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
@@ -17,7 +17,6 @@ from ghirbal.damage.legibility import Kind
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import EDGE, FAINT, SLIP, Sign, any_of
 from ghirbal.damage.tables import NAT
-from ghirbal.damage.word_gap import LONG_WORD
 
 _NAME = "unreadable-text"
 
@@ -47,8 +46,7 @@ _PAGE = 30  # Lines.
 
 def _places(cell: Cell) -> Iterator[int]:
     """Where a suspect may be unreadable."""
-    head = cell.words()[1]
-    if head and (spelling.rare_trigrams(head) >= spelling.GIBBERISH or len(head[0]) >= LONG_WORD):
+    if spelling.is_gibberish(cell.spelt()) or word_gap.starts_with_long_word(cell.spelt()):
         yield 0
     yield from (finding.start for finding in cell.reports.get(lost_text.RULE.name, ()))
     signs = [sign.start() for sign in any_of(*_SIGNS).finditer(cell.text)]

@@ -266,12 +266,19 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
 def _is_worth_reading(cell: Cell, is_page: bool) -> bool:
     """A compiled loop tells sooner than `_Line` that no words of a sentence are backwards."""
     text = cell.text
-    return bool(
-        len(text) < _A_FEW_WORDS
-        or stray_form.FORM.search(text)
-        or detached_marks.is_in_pieces(text)
-        or (is_page and detached_marks.is_loose(text))
-        or LOOPS.has_backward_stretch(cell.words()[0], WITNESS, _LEFT_IN_PLACE)
+    if len(text) < _A_FEW_WORDS or detached_marks.is_in_pieces(text):
+        return True
+    if is_page and detached_marks.is_loose(text):
+        return True
+    if not stray_form.FORM.search(text):
+        return bool(LOOPS.has_backward_stretch(cell.spelt(), WITNESS, _LEFT_IN_PLACE))
+    shape = joining.shapes(text)
+    # A paste among plain words, whose forms join forwards, but for one.
+    is_a_paste = (
+        joining.PLAIN in shape and joining.JOINED_PLAIN.search(shape) and joining.broken_joins(shape) < 2
+    )
+    return not is_a_paste or bool(
+        LOOPS.has_backward_stretch(spell(joining.fold(text)), WITNESS, _LEFT_IN_PLACE)
     )
 
 

@@ -24,6 +24,7 @@ _NAME = "word-gap"
 GAPS = "gaps_shown"
 #: A plain line is a suspect if its first word has so many letters.
 LONG_WORD = 20
+starts_with_long_word = re.compile(b" *+[^ ]{%d}" % LONG_WORD).match
 
 _GAP = re.compile(rb"[fsp](?:i|(?<!p)[soA])")
 # Finds at least as much in a third of the time, because it starts with one letter.
@@ -219,13 +220,13 @@ def _here_and_there(document: Document) -> Found:
 
 
 def _throughout(document: Document) -> Found:
-    suspects = list(filter(_may_lack_spaces, document.doubted()))
-    if not suspects or not document.is_arabic():
+    if not (suspects := list(filter(_may_lack_spaces, document.doubted()))):
         return
-    damaged = damaged_cells(document, _line_gain, document.needs(_PROOF), _DOUBT, suspects)
-    if document.origin == TYPED and not any(
-        len(cell.words()[0].split()[0]) >= LONG_WORD for cell, _ in damaged
-    ):
+    proof, is_typed = document.needs(_PROOF), document.origin == TYPED
+    if is_typed and not any(starts_with_long_word(cell.spelt()) for cell in suspects):
+        return
+    damaged = damaged_cells(document, _line_gain, proof, _DOUBT, suspects) if document.is_arabic() else []
+    if is_typed and not any(starts_with_long_word(cell.spelt()) for cell, _ in damaged):
         return
     document.came_from(EXTRACTED, len(damaged))
     for cell, gain in damaged:

@@ -87,7 +87,7 @@ def is_suspect(cell: str, spelt: bytes) -> bool:
 
 
 def _gain(cell: Cell) -> int:
-    text, keys = cell.text, cell.words()[0].split()
+    text, keys = cell.text, cell.spelt().split()
     if len(keys) < FEWEST_WORDS:
         return 0
     if not may_be_turned(text) or (total := odds(text, keys)) <= GIVE_UP:
@@ -111,7 +111,7 @@ def find(document: Document) -> Found:
             evidence = f"The words read better in reverse order, with log odds of {gain // NAT}."
             yield (
                 cell,
-                [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.words()[0].split())})],
+                [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.spelt().split())})],
             )
 
 

@@ -34,7 +34,7 @@ def is_prose(line: str) -> bool:
 
 def _is_noise(cell: Cell) -> bool:
     """OCR makes rows of stray letters and stops out of tables and figures."""
-    keys = cell.words()[0].split()
+    keys = cell.spelt().split()
     size = sum(map(len, keys)) + len(keys)
     is_short = size <= _A_SHORT_WORD * len(keys) and len(keys) > 1
     return not keys or (is_short and sum(map(language.cost, keys)) > _A_CHARACTER_OF_NOISE * size)

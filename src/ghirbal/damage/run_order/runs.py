@@ -86,7 +86,7 @@ def _is_a_witness(document: Document, cell: Cell) -> bool:
 
 def _is_scrambled(cell: Cell) -> bool:
     """In a row of figures, or where parts of words have changed places, words say nothing of the order."""
-    keys = cell.words()[0].split()
+    keys = cell.spelt().split()
     if 3 * sum(map(len, keys)) < len(cell.text) > A_PRINTED_LINE // 4:
         return True
     return 4 * sum([language.cost(key) > _NO_WORD for key in keys]) > len(keys) > 3
