@@ -150,3 +150,9 @@ def test_addresses_without_a_scheme_have_one_publisher(corpus):
     urls = ["www.news.example/a/1", "news.example/b", "https://news.example/c"]
     rows = corpus([{"text": "نص", "label": 0, "url": url} for url in urls]).examples().rows
     assert {one.publisher for one in rows} == {"news.example"}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_json_lines_may_mix_pairs_and_labelled_texts(tmp_path, step):
+    rows = [{"native": GOOD, "translated": OTHER}, {"text": f"{GOOD} {OTHER}", "label": "native"}][::step]
+    assert len(Corpus(write_rows(tmp_path / "rows.jsonl", rows)).examples().rows) == 3

@@ -186,12 +186,13 @@ def _values(row: dict[str, Any], wanted: Columns) -> list[str | float | None]:
     """A row that has its text under another key than the others is set aside, and not judged as empty."""
     first, kind = next(iter(wanted.items()))  # The others, such as an address, are only read beside it.
     if kind == "text" and first[0] not in row:
-        for steps, value, _ in leaves(row):
-            if isinstance(value, str) and _PROSE.search(value, 0, 1000):
-                raise ValueError(
-                    f"it has no {path_of(first)!r}, but has text under {path_of(steps)!r}. "
-                    "Give all rows one key, or run again on those set aside"
-                )
+        texts = ((steps, value) for steps, value, _ in leaves(row) if isinstance(value, str))
+        prose = [steps for steps, value in texts if _PROSE.search(value, 0, 1000)]
+        if prose and wanted.keys().isdisjoint(prose):  # Rows to train on may be pairs or single texts.
+            raise ValueError(
+                f"it has no {path_of(first)!r}, but has text under {path_of(prose[0])!r}. "
+                "Give all rows one key, or run again on those set aside"
+            )
     return [_value(row, *column) for column in wanted.items()]
 
 

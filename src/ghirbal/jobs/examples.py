@@ -133,7 +133,11 @@ class Corpus:
         roles = {role: found for role, path in usual.items() if (found := _optional(columns, path))}
         if not columns:
             return roles
-        if self.column or not (labelled and lookup(columns, "native") and lookup(columns, "translated")):
+        if not self.column and labelled and lookup(columns, "native") and lookup(columns, "translated"):
+            roles = dict(
+                sorted(roles.items(), key=lambda role: role[0] != "native")
+            )  # The main text is first.
+        else:
             text = TextColumn(self.column).fitted({name: columns}, lambda _: [first])
             roles["text"] = {text.of(name, columns): "text"}
         if self.score_column:
