@@ -54,6 +54,7 @@ SCRIPTS = {
     "benchmarks/scale.py": ("--megabytes 0.1 --repeats 1 --only files", r"--jobs 2 .*\dx"),
     "benchmarks/wide.py": ("--megabytes 0.02 --repeats 1 --formats --shapes", r"`ghirbal.sift` \| \d"),
     "benchmarks/dedup.py": ("--megabytes 0.1 --documents 1000 --repeats 1 --peers", r"lose a member: \d"),
+    "benchmarks/commands.py": ("--only survey --datasets 1", r"survey, 1 datasets.*\d s"),
     "benchmarks/hub.py": ("ocr", r"1,000 of 1,000 rows damaged"),
     "benchmarks/filter_quality.py": ("", r"\| native \| native-0 \|"),
     "benchmarks/language_quality.py": ("--sources manifest.json", r"\| persian \| 12 \|"),
@@ -77,7 +78,7 @@ SCRIPTS = {
 RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
-    r"mt train|filter_quality|language(_quality|\.build)|site_evidence\.py|build_scorer|encoder": "sklearn",
+    r"language(_quality|\.build)": "sklearn",
     r"build_boilerplate|web_quality": "torch",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",
