@@ -2,7 +2,7 @@
 
     python benchmarks/build_scorer.py CORPUS
 
-CORPUS is a folder of SOURCE.jsonl.gz files with a sources.json (docs/models.md). Needs the `train` extra.
+CORPUS is a folder of SOURCE.jsonl.gz files with a sources.json (docs/models.md).
 """
 
 import argparse

@@ -12,11 +12,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from ghirbal.jobs.examples import Corpus
-from ghirbal.mt.evaluate import texts_of
+from ghirbal.mt.evaluate import RECORD, texts_of
 from ghirbal.mt.examples import Examples, digest
 from ghirbal.mt.finetune import Recipe
 from ghirbal.mt.scorer import load_scorer
-from ghirbal.mt.train import RECORD, train
+from ghirbal.mt.train import train
 from ghirbal.report.mt import training
 
 # Sized for twenty minutes of one CPU core.

@@ -4,7 +4,7 @@
 
 Each document is judged with a scorer that was fitted, and had its threshold set, without that document's
 repository. The hand-set rules were not cross-validated: they were written with this corpus in view.
-CORPUS is as for build_scorer.py. Needs the `train` extra, and about two minutes.
+CORPUS is as for build_scorer.py. Needs about two minutes.
 """
 
 import argparse

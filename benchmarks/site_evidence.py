@@ -4,7 +4,6 @@
 
 Each document is judged with a scorer that was fitted, and had its line set, without that document's
 publisher. The mixture's priors are not cross-validated. CORPUS is as for build_scorer.py.
-Needs the `train` extra.
 """
 
 import argparse

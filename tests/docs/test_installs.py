@@ -14,7 +14,6 @@ from support import needs
 from support.cluster import private_environment
 from support.files import ARTICLE, documents, write
 from support.manual import PAGES, ROOT, blocks
-from support.translation import labelled
 
 pytestmark = pytest.mark.skipif(not os.environ.get("GHIRBAL_TEST_EVERYTHING"), reason="needs a package index")
 
@@ -34,7 +33,6 @@ USES = {
     "tokens": "ghirbal tokens --tokenizer vocab.txt",
     "trafilatura": f"python {shlex.quote(str(ROOT))}/examples/datatrove_pipeline.py pages out"
     " && test -s out/kept/00000.jsonl.gz",
-    "train": "ghirbal mt train labelled.jsonl -o scorer",
 }
 
 
@@ -45,7 +43,6 @@ def test_each_use_follows_an_install_that_is_documented():
 @pytest.fixture
 def work(tmp_path):
     write(tmp_path / "corpus/0.parquet", documents(50))
-    write(tmp_path / "labelled.jsonl", labelled())
     write(tmp_path / "pages/0.jsonl", [{"html": f"<html><body><p>{ARTICLE}</p></body></html>"}])
     (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\nفي\n", "utf-8")
     recipe = next(

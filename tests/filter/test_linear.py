@@ -8,7 +8,6 @@ from itertools import islice, product
 import numpy as np
 import pyarrow as pa
 import pytest
-from support import needs
 from support.filtering import DEMO, NEWS, filler
 
 import ghirbal
@@ -94,7 +93,6 @@ def examples(count, seed, publishers):
 
 @pytest.mark.parametrize("publishers", [1, 2, 11])
 def test_fit_learns_and_survives_saving(tmp_path, publishers):
-    needs("sklearn")
     fitted = fit(*examples(200, 0, publishers), 0.003)
     texts, labels, _ = examples(100, 1, 1)
     assert np.mean((fitted.score(texts) >= fitted.threshold) == labels) > 0.9
@@ -106,7 +104,6 @@ def test_fit_learns_and_survives_saving(tmp_path, publishers):
 
 
 def test_uncertain_texts_have_no_say_in_the_line():
-    needs("sklearn")
     texts, labels, groups = examples(400, 0, 11)
     mislabelled = (np.arange(400) < 12) & (labels == 1)
     lines = [fit(texts, labels * ~mislabelled, groups, 0.003, mask).line for mask in (None, mislabelled)]

@@ -9,7 +9,6 @@ import pytest
 from arabic_reshaper import reshape
 from hypothesis import given
 from hypothesis import strategies as st
-from support import needs
 from support.translation import document, labelled, read_rows, tiny_modernbert, translation_server, write_rows
 
 from ghirbal.cli.main import main
@@ -27,7 +26,6 @@ def ghirbal(*arguments):
 
 
 def trained(folder, rows, *options):
-    needs("sklearn")
     corpus = write_rows(folder / "rows.jsonl", rows)
     assert ghirbal("mt", "train", corpus, "-o", folder / "scorer", *options) == 0
     return folder / "scorer"
@@ -154,7 +152,6 @@ def test_a_score_column_teaches_the_linear_model(tmp_path):
 
 
 def test_a_backtranslation_folder_trains_a_scorer(tmp_path):
-    needs("sklearn")
     corpus = write_rows(tmp_path / "rows.jsonl", labelled())
     with translation_server() as (url, _):
         options = ("--system", f"model@{url}", "--label-column", "label", "--min-characters", 100)

@@ -19,7 +19,6 @@ from ghirbal.report.mt import training
 
 @pytest.fixture
 def run(tmp_path):
-    needs("sklearn")
     examples = Corpus(write_rows(tmp_path / "rows.jsonl", labelled())).examples()
     base = tmp_path / "base"
     recipe = Recipe(tiny_modernbert(base), max_tokens=48, learning_rate=0.01, epochs=2)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from support import needs
 from support.files import snapshot
 from support.translation import document, labelled, tiny_modernbert, write_rows
 
@@ -126,7 +125,6 @@ def test_another_models_tokenizer_is_named(model):
 
 @pytest.fixture
 def examples(tmp_path):
-    needs("sklearn")
     return Corpus(write_rows(tmp_path / "rows.jsonl", labelled())).examples()
 
 

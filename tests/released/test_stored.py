@@ -45,7 +45,6 @@ def test_a_trained_model_gives_the_same_scores_and_can_be_replaced(release, name
     rows = write_rows(Path("rows.jsonl"), labelled())
     assert main(["mt", "evaluate", rows, "--scorer", name]) == 0
     assert "trained on" in capsys.readouterr().out
-    needs("sklearn")
     assert main(["mt", "train", rows, "-o", name, "--overwrite"]) == 0
 
 

@@ -75,8 +75,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def script() -> int:
     """`main`, for a process of its own."""
     # Numba's objects live to the end, and a batch's findings are freed without the collector's help. Walking
-    # them again and again took a third of a small run. Training is left alone: its cycles may hold tensors.
-    if sys.argv[1:2] != ["mt"]:
+    # them again and again took a third of a small run. Fine-tuning is left alone: its cycles hold tensors.
+    if not any(word.startswith("--encoder") for word in sys.argv):
         gc.set_threshold(1_000_000)
     try:
         return main()

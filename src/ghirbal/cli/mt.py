@@ -196,9 +196,8 @@ def _evaluate_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _evaluate(args: argparse.Namespace) -> int:
-    from ghirbal.mt.evaluate import evaluate
+    from ghirbal.mt.evaluate import evaluate, trained_on
     from ghirbal.mt.scorer import load_scorer
-    from ghirbal.mt.train import trained_on
 
     scorer, seen = load_scorer(args.scorer), trained_on(args.scorer) if args.scorer else ()
     with _progress() as progress:

@@ -1,11 +1,14 @@
 """A scorer measured on labelled examples."""
 
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow as pa
 
+from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 from ghirbal.filter.scorer import Scorer
 from ghirbal.mt.examples import Example, Examples
@@ -15,6 +18,8 @@ from ghirbal.mt.metrics import FALSE_POSITIVES, measure
 Progress = Callable[[str, int, int], None]
 # Texts scored between two reports of progress.
 STRIDE = 1024
+# What `mt train` writes beside a scorer.
+RECORD = "training.json"
 
 
 def silently(task: str, done: int, total: int) -> None:
@@ -51,6 +56,14 @@ def evaluate(
     }
 
 
+def trained_on(scorer: str | Path) -> list[str]:
+    """The publishers that a scorer learned from, where it is a folder that says so."""
+    try:
+        return orjson.loads(Path(scorer, RECORD).read_bytes())["split"]["train"]["publishers"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
 def score_examples(
     score: Callable[[pa.Array], np.ndarray], examples: Sequence[Example], task: str, progress: Progress
 ) -> np.ndarray:
@@ -63,4 +76,4 @@ def score_examples(
 
 
 def texts_of(examples: Sequence[Example]) -> pa.Array:
-    return pa.array([example.text for example in examples], pa.large_string())
+    return arrays.from_strings([example.text for example in examples], pa.large_string())

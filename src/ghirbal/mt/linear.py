@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, lsqr
 
 from ghirbal import arrays
-from ghirbal.errors import GhirbalError, require
+from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel
 from ghirbal.filter.features import BITS, MIN_WORDS
 from ghirbal.filter.linear import LinearScorer
@@ -20,6 +22,7 @@ _SMALL_PUBLISHER = 10  # Publishers count about equally, except those with fewer
 _RARITY = 0.35  # Rare features are scaled up by their frequency to this power.
 _PENALTY = 6e-8
 _TYPICAL_FEATURES = 400
+_TOLERANCE = 1e-3
 
 
 def fit(
@@ -84,7 +87,6 @@ def _some(rows: arrays.Utf8, mask: np.ndarray) -> arrays.Utf8:
 
 def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> LinearScorer:
     """Ridge regression on windows, to -1 and 1. It beat a hinge loss here, and it takes soft labels."""
-    sparse, models = require("scipy.sparse", "train"), require("sklearn.linear_model", "train")
     hashed, edges, row, tokens = windows(rows)
     translated = labels >= 0.5
     publisher = np.unique(groups, return_inverse=True)[1] * 2 + translated
@@ -95,15 +97,35 @@ def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> Linea
     sizes = np.diff(edges)
     values = np.repeat(1 / sizes.astype(np.float32), sizes)
     means = sparse.csr_matrix((values, hashed, edges), shape=(len(sizes), 1 << BITS))
-    frequency = _TYPICAL_FEATURES * (means.T @ shares)
+    frequency = _TYPICAL_FEATURES * (means.T @ shares.astype(np.float32)).astype(float)
     emphasis = (frequency + 0.003) ** -_RARITY
     emphasis /= np.sqrt(np.average(emphasis**2, weights=frequency))
-    means.data *= emphasis.astype(np.float32)[hashed]
-
-    ridge = models.Ridge(_PENALTY, solver="lsqr", tol=1e-3).fit(
-        means, 2 * labels[row] - 1, sample_weight=shares
-    )
-    weights = ridge.coef_ * emphasis
+    weights, bias = _ridge(means, emphasis, 2 * labels[row] - 1, shares)
     scale = float(np.abs(weights).max()) / 127 or 1.0
     stored = np.frombuffer(np.round(weights / scale).astype(np.int8).tobytes(), np.int8)
-    return LinearScorer(stored, scale, float(ridge.intercept_), line=0.0)
+    return LinearScorer(stored, scale, bias, line=0.0)
+
+
+def _ridge(
+    features: sparse.csr_matrix, emphasis: np.ndarray, targets: np.ndarray, shares: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The weights and the intercept, with each column scaled by its `emphasis` and each row by its share.
+
+    scikit-learn's `Ridge` solves this in the same way, but on three copies of `features`. Every vector that
+    meets the matrix is float32, since a wider one would make SciPy copy it too.
+    """
+    root = np.sqrt(shares)
+    centre = features.T @ (shares / shares.sum()).astype(np.float32)
+    mean = np.average(targets, weights=shares)
+
+    def forward(weights: np.ndarray) -> np.ndarray:
+        scaled = (weights * emphasis).astype(np.float32)
+        return root * (features @ scaled - centre @ scaled)
+
+    def backward(residuals: np.ndarray) -> np.ndarray:
+        scaled = (residuals * root).astype(np.float32)
+        return emphasis * (features.T @ scaled - centre * scaled.sum())
+
+    centred = LinearOperator(features.shape, forward, backward, dtype=float)
+    weights = emphasis * lsqr(centred, root * (targets - mean), _PENALTY**0.5, _TOLERANCE, _TOLERANCE)[0]
+    return weights, float(mean - centre @ weights)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from ghirbal.errors import GhirbalError, require
+from ghirbal.errors import GhirbalError
 from ghirbal.mt.examples import Example, digest
 
 # Whole publishers are moved, so a side may pass its share by a little.
@@ -64,7 +66,6 @@ def _order(example: Example) -> tuple[str, ...]:
 
 def _groups(rows: Sequence[Example], by_publisher: bool) -> np.ndarray:
     """A number a row, shared by all rows that a chain of pairs and publishers links."""
-    sparse, graphs = require("scipy.sparse", "train"), require("scipy.sparse.csgraph", "train")
     nodes: dict[tuple[str, str], int] = {}
     links = [
         (index, nodes.setdefault(key, len(rows) + len(nodes)))
@@ -75,8 +76,8 @@ def _groups(rows: Sequence[Example], by_publisher: bool) -> np.ndarray:
     size = len(rows) + len(nodes)
     # SciPy 1.11 takes no wider indices here.
     ends = np.array(links, np.int32).reshape(-1, 2).T
-    graph = sparse.coo_array((np.ones(len(links)), tuple(ends)), shape=(size, size))
-    return graphs.connected_components(graph, directed=False)[1][: len(rows)]
+    graph = coo_array((np.ones(len(links)), tuple(ends)), shape=(size, size))
+    return connected_components(graph, directed=False)[1][: len(rows)]
 
 
 def _take(

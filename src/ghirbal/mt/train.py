@@ -20,13 +20,12 @@ from ghirbal.locks import alone
 from ghirbal.mt import linear
 from ghirbal.mt.checkpoint import Checkpoint
 from ghirbal.mt.encoder import EncoderScorer, enough_memory
-from ghirbal.mt.evaluate import Progress, score_examples, silently, texts_of
+from ghirbal.mt.evaluate import RECORD, Progress, score_examples, silently, texts_of
 from ghirbal.mt.examples import Example, Examples
 from ghirbal.mt.finetune import Recipe, finetune
 from ghirbal.mt.metrics import FALSE_POSITIVES, measure, threshold_for
 from ghirbal.mt.split import Split, split
 
-RECORD = "training.json"
 STAGING, LOCK = ".staging", ".train.lock"
 _DESCRIPTIONS = ("config.json", DESCRIPTION)
 HELD_OUT = 0.15
@@ -139,14 +138,6 @@ def replaceable(output: str | Path, overwrite: bool) -> list[Path]:
     if not overwrite:
         raise GhirbalError(f"{output} already holds a scorer. Add --overwrite, or choose another folder.")
     return [file for file in present if file.name in written]
-
-
-def trained_on(scorer: str | Path) -> list[str]:
-    """The publishers that a scorer learned from, where it is a folder that says so."""
-    try:
-        return orjson.loads(Path(scorer, RECORD).read_bytes())["split"]["train"]["publishers"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
 
 
 def _linear(sides: Split, false_positives: float, enough: bool) -> LinearScorer:
