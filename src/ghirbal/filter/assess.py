@@ -15,14 +15,12 @@ from ghirbal.filter.documents import Columns, Documents
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.measure import measure
 from ghirbal.filter.prepare import Known
-from ghirbal.filter.rule import Clue, Signals
+from ghirbal.filter.rule import MOST_CLUES, Clue, Signals
 from ghirbal.filter.rules import translated
 from ghirbal.filter.scorer import Scorer
 from ghirbal.filter.settings import Settings
 from ghirbal.screen import Found
 from ghirbal.web.boilerplate import Site
-
-_CLUES = 8  # Enough to tell what kind of page it is.
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Assessment:
         """What in this row lies behind its decision, where the rule can say."""
         decision = self.names[self.decisions[row]]
         rules = (rule for rule in self.documents.settings.rules if rule.decision == decision)
-        return [clue for rule in rules if rule.clues for clue in rule.clues(self.documents, row)][:_CLUES]
+        return [clue for rule in rules if rule.clues for clue in rule.clues(self.documents, row)][:MOST_CLUES]
 
     def overruled(self, decision: str, rows: np.ndarray) -> Self:
         """The same, with a later decision for those of the masked `rows` that every rule kept.

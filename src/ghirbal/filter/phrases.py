@@ -73,11 +73,10 @@ class Phrases:
 def _folded() -> np.ndarray:
     """Arabic letters fold as in `alphabet`. Other letters lose their case, and all digits are one set."""
     codes = alphabet.codes()
-    table = np.array([unit if chr(unit).isalnum() else _SPACE for unit in range(1 << 16)], np.uint16)
-    for unit in range(0x2000):
-        char = chr(unit)
-        if char.isalnum():
-            table[unit] = ord(str(unicodedata.decimal(char, char.lower()))[0])
+    units = np.arange(1 << 16, dtype=np.uint32)
+    table = np.where(np.char.isalnum(units.view("U1")), units, _SPACE).astype(np.uint16)
+    for unit in np.flatnonzero(table[:0x2000] != _SPACE).tolist():
+        table[unit] = ord(str(unicodedata.decimal(chr(unit), chr(unit).lower()))[0])
     arabic = (codes >= alphabet.ARABIC) & (codes & 0x1F < 30)
     table[arabic] = codes[arabic] & alphabet.FOLD
     table[(codes == alphabet.SKIPPED) | (codes & 0xF8 == alphabet.MARK)] = _SILENT

@@ -25,6 +25,9 @@ def _require_name(kind: str, name: object) -> None:
         raise GhirbalError(f"{name!r} cannot name a {kind}. Use lower-case letters, digits and underscores.")
 
 
+MOST_CLUES = 8  # Enough to tell what kind of page it is.
+
+
 class Clue(NamedTuple):
     """Something in a document that counted against it."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
 from ghirbal.kernels.decode import LINE_FEED
-from ghirbal.kernels.vectors import LANES, load, load_number, to_bitmask, trailing_zeros
+from ghirbal.kernels.vectors import LANES, count_true, iota, load, load_number, to_bitmask, trailing_zeros
 
 # A text with more lines is a book or a table and no web page, so it is left whole. That bounds the memory
 # for one page. The longest of 825 reference pages has 3,332.
@@ -71,9 +71,14 @@ def _count_byte(
     data: np.ndarray, starts: np.ndarray, stops: np.ndarray, byte: int, counts: np.ndarray
 ) -> None:
     for page in range(len(starts)):
-        count = 0
-        for i in range(starts[page], stops[page]):
-            count += data[unsigned(i)] == byte
+        count, whole = 0, stops[page] - (stops[page] - starts[page]) % LANES
+        for i in range(starts[page], whole, LANES):
+            count += count_true(load(data, i) == byte)
+        if whole + LANES <= len(data):
+            count += count_true((load(data, whole) == byte) & (iota(u8(0), LANES) < stops[page] - whole))
+        else:
+            for i in range(whole, stops[page]):
+                count += data[unsigned(i)] == byte
         counts[page] = count
 
 

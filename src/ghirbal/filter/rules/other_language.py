@@ -1,11 +1,13 @@
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
+from ghirbal.damage.memo import remembered
 from ghirbal.filter.documents import Documents
 from ghirbal.filter.language import letters
 from ghirbal.filter.language.model import FULL_VOTE, load_weights, vote
-from ghirbal.filter.rule import Check, Clue, Rule, Signals
+from ghirbal.filter.rule import MOST_CLUES, Check, Clue, Rule, Signals
 
 _COMMONEST = 30  # Words that are looked at for an explanation.
 
@@ -15,10 +17,15 @@ def _measure(documents: Documents) -> Signals:
     return {"other_language_share": np.minimum(np.maximum(surplus / documents.words, 0), 1)}
 
 
+@remembered
+def _is_foreign(word: str) -> bool:
+    return any(vote(key, load_weights()) > 0 for key in letters.words(word))
+
+
 def _clues(documents: Documents, row: int) -> list[Clue]:
-    weights, words = load_weights(), Counter(documents.text(row).split()).most_common(_COMMONEST)
-    foreign = (word for word in words if any(vote(key, weights) > 0 for key in letters.words(word[0])))
-    return [Clue(word, "not spelt like Arabic", times) for word, times in foreign]
+    words = Counter(documents.text(row).split()).most_common(_COMMONEST)
+    foreign = (Clue(word, "not spelt like Arabic", times) for word, times in words if _is_foreign(word))
+    return list(islice(foreign, MOST_CLUES))
 
 
 # A little over a tie, so that Arabic beside its translation stays. Set before the model was fitted.
