@@ -169,7 +169,6 @@ def test_a_large_component_is_decided_in_rounds_with_the_same_result(tmp_path, m
 
     held = []
     monkeypatch.setattr(rounds, "ROUND_DOCUMENTS", 30)
-    monkeypatch.setattr("ghirbal.duplicates.stage.BANDS_AT_ONCE", 100)
     monkeypatch.setattr(rounds, "choose", lambda some, line: held.append(len(some)) or choose(some, line))
     report = ghirbal.dedup(source, tmp_path / "in rounds", against=against, jobs=1)
     assert results(tmp_path / "in rounds") == results(tmp_path / "at once")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
 from support.copies import document, edited
 from support.labels import shaped
 
@@ -12,6 +13,8 @@ from ghirbal import arrays
 from ghirbal.corpus.spill import SpillWriter, fetch
 from ghirbal.corpus.stage import Records, hash_slots
 from ghirbal.duplicates import folding, minhash
+from ghirbal.duplicates.buckets import LINK, MEMBER, Buckets
+from ghirbal.duplicates.components import components
 
 MASK = 2**64 - 1
 
@@ -115,3 +118,25 @@ def test_a_spill_gives_back_each_range_of_slots(monkeypatch):
     runs, data = writer.finish(), file.getvalue()
     found = np.frombuffer(b"".join(fetch(lambda a, b: data[a:b], len(data), runs, range(100, 600))), np.int64)
     assert (runs, sorted(found)) == (5, np.flatnonzero((slots >= 100) & (slots < 600)).tolist())
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 20) | st.integers(0, 2**64 - 1), st.integers(0, 99)))))
+def test_buckets_agree_with_a_dict(pieces):
+    buckets, firsts = Buckets(), {}
+    for piece in pieces:
+        links = []
+        for key, member in piece:
+            links += [(member, firsts[key])] if key in firsts else []
+            firsts.setdefault(key, member)
+        assert buckets.add(np.array(piece, MEMBER)).tolist() == links
+    assert dict(buckets.firsts().tolist()) == firsts
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), max_size=60))
+def test_components_agree_with_scipy(links):
+    graph = np.zeros((41, 41), bool)
+    for link in links:
+        graph[link] = True
+    labels = connected_components(graph, directed=False)[1].tolist()
+    linked = sorted({end for link in links for end in link})
+    assert components(np.array(links, LINK)).tolist() == [(one, labels.index(labels[one])) for one in linked]

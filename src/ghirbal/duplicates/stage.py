@@ -10,7 +10,9 @@ import pyarrow as pa
 from ghirbal.arrays import Utf8
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of, taken
 from ghirbal.duplicates import minhash
+from ghirbal.duplicates.buckets import LINK, MEMBER, Buckets
 from ghirbal.duplicates.choose import Bands
+from ghirbal.duplicates.components import components
 from ghirbal.duplicates.rounds import choices
 
 #: The result for each document that has a duplicate. `kept` stands for it, and it for `copies`, itself
@@ -25,21 +27,17 @@ VERDICT = np.dtype(
     ]
 )
 VERDICTS = "verdicts"
-_BAND = np.dtype([("key", np.uint64), ("id", np.int64)])
-_LINK = np.dtype([("id", np.int64), ("other", np.int64)])
 _KINDS = {
     "documents": minhash.DOCUMENT,
-    "bands": _BAND,
-    "links": _LINK,
-    "contracted-links": _LINK,
-    "members": _LINK,
+    "bands": MEMBER,
+    "links": LINK,
+    "contracted-links": LINK,
+    "members": LINK,
     "candidates": minhash.DOCUMENT,
     VERDICTS: VERDICT,
 }
 # Pairs that each partition offers to the report, of each of three sorts.
 _SHOWN = 3
-# An even partition has 8.4 million. One with the buckets of a page that has millions of copies has far more.
-BANDS_AT_ONCE = 9_000_000
 
 
 def stage(
@@ -65,34 +63,16 @@ def summary(texts: Utf8, ids: np.ndarray, similarity: float, *, is_reference: bo
     if not documents["fullness"].all():
         documents = taken(documents, np.flatnonzero(documents["fullness"]))
     keys = Bands.at(similarity).keys(documents["signature"])
-    bands = records_of(_BAND, key=keys.ravel(), id=np.repeat(documents["id"], keys.shape[1]))
+    bands = records_of(MEMBER, key=keys.ravel(), id=np.repeat(documents["id"], keys.shape[1]))
     yield Records("documents", documents, hash_slots(documents["id"]))
     yield Records("bands", bands, hash_slots(keys.ravel()))
 
 
 def _links(partition: Partition) -> Iterator[Records]:
-    """From each document of a bucket to an earlier one. Of what was read, only each bucket's first stays."""
-    held = bytearray()
-    wanted = BANDS_AT_ONCE * _BAND.itemsize
-    for piece in partition.streams["bands"]():
-        if len(held) >= wanted:
-            firsts, links = _to_firsts(np.frombuffer(held, _BAND))
-            held, wanted = bytearray(firsts.data), max(wanted, 2 * firsts.nbytes)
-            yield _distinct("links", links)
-        held += piece.data
-    yield _distinct("links", _to_firsts(np.frombuffer(held, _BAND))[1])
-
-
-def _to_firsts(bands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest id under each key, and a link to it from each other id under that key."""
-    bands = taken(bands, np.argsort(bands["key"]))
-    keys, ids = bands["key"], bands["id"]
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-    lowest = np.minimum.reduceat(ids, starts)
-    firsts = np.repeat(lowest, np.diff(starts, append=len(keys)))
-    later = np.flatnonzero(ids != firsts)
-    links = records_of(_LINK, id=ids[later], other=firsts[later])
-    return records_of(_BAND, key=keys[starts], id=lowest), links
+    """From each document of a bucket to the first."""
+    buckets = Buckets()
+    for bands in partition.streams["bands"]():
+        yield _distinct("links", buckets.add(bands))
 
 
 def _contracted(partition: Partition) -> Iterator[Records]:
@@ -101,32 +81,23 @@ def _contracted(partition: Partition) -> Iterator[Records]:
     A document keeps its link to the first of its neighbours, and its other neighbours are linked to that
     one. Copies have the same neighbours, so those links repeat. This is the *small-star* operation.
     """
-    own, between = _to_firsts(partition["links"].view(_BAND))
-    yield Records("contracted-links", own.view(_LINK), hash_slots(own["key"]))
+    neighbours = Buckets()
+    between = neighbours.add(partition["links"].view(MEMBER))
+    own = neighbours.firsts()
+    yield Records("contracted-links", own.view(LINK), hash_slots(own["key"]))
     yield _distinct("contracted-links", between)
 
 
 def _distinct(kind: str, links: np.ndarray) -> Records:
     stored = pa.Array.from_buffers(pa.binary(links.itemsize), len(links), [None, pa.py_buffer(links)])
     unique = stored.unique()
-    links = np.frombuffer(unique.buffers()[1] or b"", _LINK, len(unique))
+    links = np.frombuffer(unique.buffers()[1] or b"", LINK, len(unique))
     return Records(kind, links, hash_slots(links["id"]))
 
 
 def _components(partition: Partition) -> Iterator[Records]:
-    """Each linked document, with the first of its connected component."""
-    if not len(links := partition["contracted-links"]):
-        return
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    ids = np.sort(links.view(np.int64))
-    ids = ids[np.append(True, ids[1:] != ids[:-1])]  # np.unique hashes, which takes several times as long.
-    ends = tuple(np.searchsorted(ids, links[end]).astype(np.int32) for end in ("id", "other"))
-    graph = coo_array((np.ones(len(links), np.bool_), ends), (len(ids), len(ids)))
-    labels = connected_components(graph, directed=False)[1]
-    firsts = ids[np.unique(labels, return_index=True)[1]]
-    yield Records("members", records_of(_LINK, id=ids, other=firsts[labels]), hash_slots(ids))
+    members = components(partition["contracted-links"])
+    yield Records("members", members, hash_slots(members["id"]))
 
 
 def _candidates(partition: Partition, left_out: Sequence[str]) -> Iterator[Records]:
