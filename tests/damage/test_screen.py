@@ -74,7 +74,7 @@ def test_only_the_suspect_cells_are_named_however_many_there_are():
     lines[2] = lines[1400] = reshape(SENTENCES[0])
     text = "\ufeff" + "\r\n".join(lines)
     assert screen.screen(arrays.encode([text])).suspects == {0: [4, 2800]}
-    assert mend(text, [4, 2800]) == mend(text)
+    assert mend(text, engine.Hint([4, 2800])) == mend(text)
 
 
 def test_a_row_with_more_suspects_than_there_is_room_for_is_read_whole():

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ghirbal.damage import joining
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.finding import Finding
 
@@ -16,7 +17,7 @@ REDEALT = "marks_redealt"
 
 
 class Cell:
-    __slots__ = ("_spelt", "given", "habits", "layers", "number", "reports", "support", "text")
+    __slots__ = ("_shape", "_spelt", "given", "habits", "layers", "number", "reports", "support", "text")
 
     def __init__(self, text: str, number: int = 0) -> None:
         self.given = text
@@ -32,12 +33,19 @@ class Cell:
         #: By rule: what was found in `text` and left.
         self.reports: dict[str, list[Finding]] = {}
         self._spelt: bytes | None = None
+        self._shape: bytes | None = None
 
     def rewrite(self, text: str) -> None:
-        self.text, self.reports, self._spelt = text, {}, None
+        self.text, self.reports, self._spelt, self._shape = text, {}, None, None
 
     def spelt(self) -> bytes:
         """The keys of the words, as `spell` gives them."""
         if self._spelt is None:
             self._spelt = spell(self.text)
         return self._spelt
+
+    def shape(self) -> bytes:
+        """How its letters join, as `joining.shapes` gives it. Empty if it has no glyph form."""
+        if self._shape is None:
+            self._shape = joining.shapes(self.text) if joining.FORM.search(self.text) else b""
+        return self._shape

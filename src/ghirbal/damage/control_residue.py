@@ -136,4 +136,5 @@ RULE = Rule(
     "pairs round part of a line, ZWNJ and ZWJ, a byte order mark at the start, and lines without Arabic.",
     find=find,
     signs=SIGNS,
+    needs_sign=True,
 )

@@ -4,8 +4,9 @@ So stacked damage comes off layer by layer, and a repaired text is one in which 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 from ghirbal.damage import (
     control_residue,
@@ -55,6 +56,8 @@ RULES = {rule.name: rule for rule in ORDER}
 BREAKS = "\r\t\v\f"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
+#: The rules that have each sign, as a bit for each place in `ORDER`.
+RULE_BITS = {sign: sum(1 << at for at, rule in enumerate(ORDER) if sign in rule.signs) for sign in SIGNS}
 
 _GATE = Gate(ORDER)
 _AS_LINE_FEEDS = dict.fromkeys(map(ord, BREAKS), "\n")
@@ -69,17 +72,33 @@ _LONG_CELL = 4000
 Mended = tuple[str, list[Finding]]
 
 
+class Hint(NamedTuple):
+    """What the screen knows of a text. It saves work, and changes no result."""
+
+    #: The cells that it has not cleared, or None for all.
+    cells: Sequence[int] | None = None
+    #: The `RULE_BITS` of the signs that the text shows.
+    signed: int = -1
+    #: Whether it clears some other text.
+    clears: Callable[[str], bool] | None = None
+
+
+_NO_HINT = Hint()
+
+
 def _edits(findings: list[Finding]) -> list[Edit]:
     return list({(f.start, f.end, f.repair): None for f in findings if f.repair is not None})
 
 
-def _run_rules(document: Document, rules: Sequence[Rule] = ORDER) -> set[Cell]:
-    """One pass. Returns the cells that changed."""
+def _run_rules(document: Document, rules: Sequence[Rule] = ORDER, signed: int = -1) -> set[Cell]:
+    """One pass. Returns the cells that changed. `signed` is a `Hint`'s, of the text before it."""
     changed: set[Cell] = set()
     too_early: Sequence[Rule] = ()
     for number, rule in enumerate(rules):
         # OCR gives forms in reverse word order too, which needs less proof in them than in plain letters.
         if document.is_explained and rule is not word_order.RULE:
+            continue
+        if rule.needs_sign and not (changed or signed >> number & 1):
             continue
         for cell, found in rule.find(document):
             first = found[0]
@@ -103,15 +122,19 @@ def _run_rules(document: Document, rules: Sequence[Rule] = ORDER) -> set[Cell]:
     return changed
 
 
-def _settle(texts: list[str], suspects: list[Cell]) -> Iterable[Cell]:
+def _settle(texts: list[str], suspects: list[Cell], hint: Hint) -> Iterable[Cell]:
     """Each pass starts as a new repair of the last one's result would, so a second repair changes nothing."""
     opened = {cell.number: cell for cell in suspects}
+    signed = hint.signed
     for _ in range(_MOST_PASSES):
         document = Document(texts, opened, suspects)
-        changed = _run_rules(document)
+        changed, signed = _run_rules(document, ORDER, signed), -1
         for cell in changed:
             texts[cell.number] = cell.text
-        numbers = _GATE.suspects(texts, [cell.number for cell in document.suspects]) if changed else []
+        # The screen reads all the text, and the gate only the suspects.
+        if not changed or (hint.clears and not document.is_sparse and hint.clears("\n".join(texts))):
+            return opened.values()
+        numbers = _GATE.suspects(texts, [cell.number for cell in document.suspects])
         if not (suspects := [opened[number] for number in numbers]):
             return opened.values()
         for cell in opened.values():
@@ -154,11 +177,8 @@ def _findings(cell: Cell) -> list[Finding]:
     return _as_one_span(cell, chain(*cell.layers, *cell.reports.values()))
 
 
-def mend(text: str, only: Sequence[int] | None = None) -> Mended:
-    """`repair(text)` and `scan(text)` for the price of one.
-
-    `only` is for the screen, which has cleared every cell whose number is not in it.
-    """
+def mend(text: str, hint: Hint = _NO_HINT) -> Mended:
+    """`repair(text)` and `scan(text)` for the price of one."""
     # ASCII is damaged Arabic only where it shows a sign, as escapes and question marks do.
     if text.isascii() and not _GATE.shows_sign(text.translate(_AS_LINE_FEEDS)):
         return text, []
@@ -169,14 +189,16 @@ def mend(text: str, only: Sequence[int] | None = None) -> Mended:
             lines = lines.replace(char, "\n")
     texts = lines.split("\n")
     del lines
-    numbers = _GATE.suspects(texts, range(len(texts)) if only is None else only)
+    numbers = _GATE.suspects(texts, range(len(texts)) if hint.cells is None else hint.cells)
     if not numbers:
         return text, []
     # Where each cell starts. What lies inside a CR LF or after the last break is no line to the rules.
     starts = [before + number for number, before in enumerate(accumulate(map(len, texts), initial=first))]
     real = [n for n, cell in enumerate(texts) if cell or text[starts[n] - 1 : starts[n] + 1] not in _NO_CELL]
     suspects = [Cell(texts[number], bisect_left(real, number)) for number in numbers]
-    cells = [cell for cell in _settle([texts[n] for n in real], suspects) if cell.layers or cell.reports]
+    cells = [
+        cell for cell in _settle([texts[n] for n in real], suspects, hint) if cell.layers or cell.reports
+    ]
     if not cells:
         return text, []
     if len(texts) == 1 and not first:

@@ -158,4 +158,5 @@ RULE = Rule(
     "shows as its subject. Line breaks, quotation marks, `<`, `>` and `&` stay escaped.",
     find=cell_by_cell(find),
     signs=_SIGNS,
+    needs_sign=True,
 )

@@ -45,4 +45,5 @@ RULE = Rule(
     notice=True,
     find=cell_by_cell(find),
     signs=(SIGN,),
+    needs_sign=True,
 )

@@ -58,6 +58,7 @@ class Gate:
         self._signs = [sign for sign in signs if sign.strength == SURE]
         common = set(ASCII + COMMON_PUNCTUATION + ARABIC + HARAKAT + "\r\n\t")
         self._unusual = re.compile(f"[^{one_of(common.difference(*(sign.anchor for sign in self._signs)))}]")
+        self._alone = set("".join([sign.anchor for sign in self._signs if not (sign.before or sign.after)]))
         self._anchored_on = cache(self._signs_of)
 
     def _signs_of(self, anchor: str) -> list[Sign]:
@@ -83,7 +84,7 @@ class Gate:
         """Of the sure ones."""
         if not (first := self._unusual.search(text)):
             return False
-        return any(
+        return first[0] in self._alone or any(
             sign.is_at(text, anchor.start())
             for anchor in self._anchors.finditer(text, first.start())
             for sign in self._anchored_on(anchor[0])

@@ -15,6 +15,7 @@ from ghirbal.damage.alphabet import ARABIC, EASTERN, QURANIC, SILENT, spell
 from ghirbal.damage.characters import (
     ALLAH,
     FINAL,
+    FORMS,
     HARAKAT,
     INITIAL,
     LETTERS_OF,
@@ -23,6 +24,7 @@ from ghirbal.damage.characters import (
     TATWEEL,
     ZWNJ,
     between,
+    one_of,
 )
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
 from ghirbal.damage.model import LOOPS, SPACE, Model
@@ -70,6 +72,7 @@ shapes = Translation(shape_of, *EXPECTED).ascii
 #: Looking for a number in bytes is five times faster than looking for a string of one byte.
 PLAIN, PLAIN_UNJOINING = b"pq"
 
+FORM = re.compile(f"[{one_of(FORMS)}]")
 #: Spares plain text the passes that fold it.
 MAY_BE_A_FORM = re.compile("[\ufb50-\ufefe]")
 
@@ -85,8 +88,12 @@ def directions(shape: bytes) -> tuple[int, int]:
 # Plain letters say nothing of their joins, so they fit any neighbour.
 _REACH_ON, _MEET_THEM = tuple(b"im"), tuple(b"mfrpqA-")
 _REACH_BACK, _COME_BEFORE = tuple(b"mfr"), tuple(b"imp-")
-#: Plain letters that would have joined, had they been shaped.
-JOINED_PLAIN = re.compile(rb"p[pq]")
+_JOINED_PLAIN = re.compile(rb"p[pq]")
+
+
+def has_unshaped_words(shape: bytes) -> bool:
+    """Whether there are plain letters that would have joined, had they been shaped."""
+    return PLAIN in shape and _JOINED_PLAIN.search(shape) is not None
 
 
 @loop

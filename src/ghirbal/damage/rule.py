@@ -21,5 +21,7 @@ class Rule(NamedTuple):
     signs: tuple[Sign, ...] = ()
     #: Whether its signs start with common letters, and so are left to `gate.reads_wrong`.
     reads_words: bool = False
+    #: Whether it finds nothing in a text that shows none of its own signs, whatever else is wrong there.
+    needs_sign: bool = False
     #: A notice is not damage: it is never repaired and never counted, and no later rule sees its cell.
     notice: bool = False

@@ -55,9 +55,9 @@ def _expand_among_forms(allah: re.Match[str]) -> str:
 
 def _borrows_glyphs(cells: list[Cell]) -> bool:
     """Whether the text is Arabic, in a font that names some of its glyphs after Persian and Urdu letters."""
-    text = " ".join([cell.text for cell in cells if _HAS_BORROWED.search(cell.text)])
-    if not text:
+    if not any(map("".join([cell.text for cell in cells]).__contains__, _BORROWED)):
         return False
+    text = " ".join([cell.text for cell in cells if _HAS_BORROWED.search(cell.text)])
     words = {word for word in WORD.findall(text) if _HAS_BORROWED.search(word)}
     plain = joining.fold(text)
     if len(_ARABIC_SPELLING.findall(plain)) <= 2 * len(_OTHER_SPELLING.findall(plain)):
@@ -82,8 +82,7 @@ def _passages(text: str) -> Iterator[tuple[int, int]]:
         )
 
 
-def _folded(passage: str, was_reversed: bool, borrows: bool) -> list[Finding]:
-    shape = joining.shapes(passage)
+def _folded(passage: str, shape: bytes, was_reversed: bool, borrows: bool) -> list[Finding]:
     if not stray_form.is_shaped(passage, shape):
         return []
     forms, starts = (
@@ -92,10 +91,11 @@ def _folded(passage: str, was_reversed: bool, borrows: bool) -> list[Finding]:
     )
     final_first = starts.count(b" f")
     words = final_first + starts.count(b" x")
-    text = stray_form.with_strokes(passage.translate(_AS_ARABIC) if borrows else passage)
-    if not was_reversed and reorder.latin_is_backwards(
-        text
-    ):  # A game that reverses each line as it draws it.
+    text = passage.translate(_AS_ARABIC) if borrows else passage
+    if b"i " in shape + b" ":
+        text = stray_form.with_strokes(text)
+    # A game that reverses each line as it draws it.
+    if not was_reversed and reorder.latin_is_backwards(text):
         text = _LATIN_RUN.sub(lambda run: run[0][::-1], text)
     if ALLAH in text:
         text = _ALLAH.sub(_expand_among_forms, text)
@@ -116,17 +116,23 @@ def find(document: Document) -> Found:
     if not cells:
         return
     borrows, shaped = _borrows_glyphs(cells), 0
+    # An extractor that breaks lines into pieces cuts some words too.
+    is_whole = not document.is_printed and not any(joining.broken_joins(cell.shape()) for cell in cells)
     for cell in cells:
         found = []
         for start, end in _passages(cell.text):
-            some = _folded(cell.text[start:end], REVERSED in cell.habits, borrows)
+            passage = cell.text[start:end]
+            shape = cell.shape() if passage == cell.text else joining.shapes(passage)
+            some = _folded(passage, shape, REVERSED in cell.habits, borrows)
             found += moved(some, start) if start else some
         if found:
             shaped += len(found[0].characters) * 3 >= len(cell.text.strip())
             yield cell, found
     document.came_from(DRAWN, shaped)
     document.is_explained = (
-        document.origin == DRAWN and shaped == len(document.suspects) and not document.may_be_a_page()
+        document.origin == DRAWN
+        and shaped == len(document.suspects)
+        and (is_whole or not document.may_be_a_page())
     )
 
 
@@ -141,4 +147,5 @@ RULE = Rule(
     "the reshaper deleted are lost for good.",
     find=find,
     signs=(stray_form.SIGN,),
+    needs_sign=True,
 )

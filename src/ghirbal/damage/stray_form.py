@@ -23,7 +23,7 @@ from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 
 SIGN = Sign("".join(FORMS))
-FORM = re.compile(f"[{one_of(FORMS)}]")
+FORM = joining.FORM
 
 _TOUCHED = re.compile(rf"{FORM.pattern}(?:(?<=\S.)|\S)")
 _FIRST = re.compile(f"({FORM.pattern})([{RIGHT_TO_LEFT}]?)")
@@ -121,4 +121,5 @@ RULE = Rule(
     "emoticon, may only be reported.",
     find=cell_by_cell(find),
     signs=(SIGN,),
+    needs_sign=True,
 )

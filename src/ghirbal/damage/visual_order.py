@@ -63,20 +63,22 @@ _HEAD = 8
 _SHORT_STRINGS = 4.2
 _NOISE, _NOISE_IN_ONE_LINE = 2.9 * NAT, 3.2 * NAT
 _LABEL = re.compile(f"[{ARABIC} ]{{3,30}}+: ")
+# In letters. A paragraph is a suspect for its first words, and is read whole if they are backwards.
+_A_PRINTED_LINE = 160
 _A_FEW_WORDS = 24  # In characters. Their punctuation may count for more than their letters.
 
 
 class _Line:
     """The odds of each word of a cell, and what turning it round gains."""
 
-    def __init__(self, text: str, noise: float, is_printed: bool) -> None:
+    def __init__(self, cell: Cell, noise: float, is_printed: bool) -> None:
+        text = cell.text
         self.odds: list[int] = []
         self.gain = 0
         self.is_shaped = self.is_joined = self.is_loose = False
-        if stray_form.FORM.search(text):
-            shape = joining.shapes(text)
+        if shape := cell.shape():
             forward, backward = joining.directions(shape)
-            unshaped = joining.PLAIN in shape and joining.JOINED_PLAIN.search(shape)
+            unshaped = joining.has_unshaped_words(shape)
             self.is_shaped = not unshaped
             # Nearly all shaped lines are settled here, without a look at their words.
             is_plain = not backward or (not forward and joining.broken_joins(shape[::-1]) * 4 < backward)
@@ -265,35 +267,28 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
 
 def _is_worth_reading(cell: Cell, is_page: bool) -> bool:
     """A compiled loop tells sooner than `_Line` that no words of a sentence are backwards."""
-    text = cell.text
+    text, shape = cell.text, cell.shape()
+    # A paste is forms among plain words, all but one of which join forwards.
+    if shape and not (joining.has_unshaped_words(shape) and joining.broken_joins(shape) < 2):
+        return True
     if len(text) < _A_FEW_WORDS or detached_marks.is_in_pieces(text):
         return True
     if is_page and detached_marks.is_loose(text):
         return True
-    if not stray_form.FORM.search(text):
-        return bool(LOOPS.has_backward_stretch(cell.spelt(), WITNESS, _LEFT_IN_PLACE))
-    shape = joining.shapes(text)
-    # A paste among plain words, whose forms join forwards, but for one.
-    is_a_paste = (
-        joining.PLAIN in shape and joining.JOINED_PLAIN.search(shape) and joining.broken_joins(shape) < 2
-    )
-    return not is_a_paste or bool(
-        LOOPS.has_backward_stretch(spell(joining.fold(text)), WITNESS, _LEFT_IN_PLACE)
-    )
+    spelt = spell(joining.fold(text)) if shape else cell.spelt()[:_A_PRINTED_LINE]
+    return bool(LOOPS.has_backward_stretch(spelt, WITNESS, _LEFT_IN_PLACE))
 
 
 def find(document: Document) -> Found:
     noise = _NOISE_IN_ONE_LINE if len(document.suspects) == 1 else _NOISE
     is_page = document.is_printed or document.has_short_lines()
     lines = {
-        cell: _Line(cell.text, noise, is_page)
-        for cell in document.suspects
-        if _is_worth_reading(cell, is_page)
+        cell: _Line(cell, noise, is_page) for cell in document.suspects if _is_worth_reading(cell, is_page)
     }
 
     def gain_among(shaped: bool, cell: Cell) -> int:
         if (line := lines.get(cell)) is None:
-            line = lines[cell] = _Line(cell.text, noise, is_page)
+            line = lines[cell] = _Line(cell, noise, is_page)
         return line.gain if line.is_shaped == shaped else 0
 
     is_sentence = any(len(line.odds) >= _A_SENTENCE and line.gain > WITNESS for line in lines.values())

@@ -141,9 +141,8 @@ def _respaced(line: str) -> str:
 
 
 def _shown_by_forms(document: Document) -> Found:
-    shapes = {
-        cell: joining.shapes(cell.text) for cell in document.suspects if stray_form.FORM.search(cell.text)
-    }
+    if not (shapes := {cell: shape for cell in document.suspects if (shape := cell.shape())}):
+        return
     shown = {
         cell: count
         for cell, shape in shapes.items()
@@ -154,7 +153,7 @@ def _shown_by_forms(document: Document) -> Found:
     partly = [
         shape for shape in shapes.values() if joining.PLAIN_UNJOINING in shape and shape.count(b"i") > 2
     ]
-    document.came_from(EXTRACTED, sum([not joining.JOINED_PLAIN.search(shape) for shape in partly]))
+    document.came_from(EXTRACTED, sum([not joining.has_unshaped_words(shape) for shape in partly]))
     if not shown:
         return
     everything = b" ".join(shapes.values())

@@ -9,7 +9,8 @@ import pyarrow as pa
 from ghirbal import arrays, damage
 from ghirbal.damage import model
 from ghirbal.damage.characters import ALLAH
-from ghirbal.screen.cells import screen
+from ghirbal.damage.engine import Hint
+from ghirbal.screen.cells import clears, screen
 
 __all__ = ["Examined", "Found", "examine", "screen"]
 
@@ -27,14 +28,14 @@ def examine(texts: pa.Array | arrays.Utf8, spare: Callable[[list[int]], list[int
     """`damage.mend` on every row that needs it. `spare` picks the suspects that are not worth reading."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
     model.LOOPS.compile()  # Numba is at hand, so there is nothing to gain by interpreting them.
-    suspects, deliberate, undecodable = screen(rows)
+    suspects, signed, deliberate, undecodable = screen(rows)
     for row in spare(list(suspects)) if spare and suspects else ():
         del suspects[row]
     found, repaired = {}, {}
     data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
     for row, only in suspects.items():
         text = str(data[starts[row] : stops[row]], "utf-8")
-        if (mended := damage.mend(text, only))[1]:
+        if (mended := damage.mend(text, Hint(only, signed.item(row), clears)))[1]:
             found[row] = mended
             if mended[0] != text:
                 repaired[row] = mended

@@ -25,7 +25,7 @@ from ghirbal.kernels.decode import (
 )
 from ghirbal.kernels.records import Record, Scratch, layout
 from ghirbal.kernels.vectors import LANES, trailing_zeros
-from ghirbal.screen.signs import narrow_block, notable_lanes, shows_sign
+from ghirbal.screen.signs import STRENGTH_BITS, narrow_block, notable_lanes, shows_sign
 from ghirbal.screen.tables import BREAK, signs, tables
 from ghirbal.screen.words import has_word, reads_wrong
 
@@ -35,6 +35,7 @@ _UNDECODABLE, _TOO_MANY = -1, -2
 _BYTES_A_SUSPECT = 64
 # Where a block ends inside a cell, the next one starts this many characters back, so no sign is cut.
 _OVERLAP = 2 * REACH
+_UNREAD_CENSUS = np.zeros((1 << 16) - _FIRST_FORM, np.int64)
 _notable = notable_lanes(engine.SIGNS)
 _scratch = Scratch(
     layout(decoder=DECODER, narrowed=(u8, ROOM), ends=(u16, ROOM), anchors=(u16, ROOM), signed=(u8, ROOM))
@@ -44,17 +45,22 @@ _scratch = Scratch(
 class Screened(NamedTuple):
     # By row: the cells in which a rule may find something, numbered as `damage.mend` does. None for any.
     suspects: dict[int, list[int] | None]
+    signed: np.ndarray  # By row: the rules whose signs it shows, as in `engine.RULE_BITS`.
     deliberate: Counter[str]
     undecodable: list[int]
 
 
 def screen(rows: arrays.Utf8) -> Screened:
-    listed = np.empty(len(rows.starts), np.int64)
+    listed, signed = np.empty((2, len(rows.starts)), np.int64)
     cells = np.empty(len(rows.starts) + len(rows.data) // _BYTES_A_SUSPECT, np.int64)
-    census = np.zeros((1 << 16) - _FIRST_FORM, np.int64)
-    filled = _screen(*rows, signs(), tables(), _scratch.memory, listed, cells, census)
+    census = np.zeros_like(_UNREAD_CENSUS)
+    filled = _screen(*rows, signs(), tables(), _scratch.memory, listed, signed, cells, census)
 
-    made, numbers, noted = Screened({}, Counter(), []), iter(cells[:filled].tolist()), listed.nonzero()[0]
+    made, numbers, noted = (
+        Screened({}, signed, Counter(), []),
+        iter(cells[:filled].tolist()),
+        listed.nonzero()[0],
+    )
     for row, count in zip(noted.tolist(), listed[noted].tolist(), strict=True):
         if count == _UNDECODABLE:
             made.undecodable.append(row)
@@ -66,6 +72,17 @@ def screen(rows: arrays.Utf8) -> Screened:
     return made
 
 
+def clears(text: str) -> bool:
+    """Whether `screen` would name no cell of one text. A call of this costs a fraction as much."""
+    data, numbers = np.frombuffer(text.encode(), np.uint8), np.array([0, 0, 0, 0])
+    numbers[1] = len(data)
+    start, stop, listed, signed = numbers[:1], numbers[1:2], numbers[2:3], numbers[3:]
+    _screen(
+        data, start, stop, signs(), tables(), _scratch.memory, listed, signed, numbers[:0], _UNREAD_CENSUS
+    )
+    return not listed[0]
+
+
 @entry
 def _screen(
     data: np.ndarray,
@@ -75,6 +92,7 @@ def _screen(
     tables: np.ndarray,
     scratch: np.ndarray,
     listed: np.ndarray,
+    signed: np.ndarray,
     cells: np.ndarray,
     census: np.ndarray,
 ) -> int:
@@ -82,7 +100,7 @@ def _screen(
     filled = 0
     for row in range(len(starts)):
         start = after_bom(data, starts[row], stops[row])
-        count = _list_suspects(
+        count, signed[row] = _list_suspects(
             data, start, stops[row], signs[0], tables[0], scratch[0], cells[filled:], census
         )
         listed[row] = _TOO_MANY if filled + count > len(cells) else count
@@ -100,17 +118,21 @@ def _list_suspects(
     work: Record,
     cells: np.ndarray,
     census: np.ndarray,
-) -> int:
-    """How many cells of a row are suspect. Their numbers go to `cells`, as far as there is room."""
+) -> tuple[int, int]:
+    """How many cells of a row are suspect, and the tags of its signs.
+
+    The cells' numbers go to `cells`, as far as there is room.
+    """
     units = work.decoder.units
-    count = number = seen = weak = length = longest = strengths = 0
+    count = number = seen = weak = length = longest = strengths = traits = 0
     latest, head_read = -1, False  # The second is of the cell that a block starts with.
     while start < stop:
         end, complete = _block_end(data, start, stop, known)
         size, valid = decode(data, start, end, True, work.decoder)
         if not valid:
-            return _UNDECODABLE
-        last, weak_here = _find_cells(units, size, seen, signs, known, work, census)
+            return _UNDECODABLE, 0
+        last, weak_here, traits_here = _find_cells(units, size, seen, signs, known, work, census)
+        traits |= traits_here
         first, weak, length = 0, weak + weak_here, length + size - seen
         for i in range(last + 1):
             after, ended = i64(work.ends[unsigned(i)]), complete or i < last
@@ -130,10 +152,9 @@ def _list_suspects(
         start, seen = end, 0 if complete else _OVERLAP
         for _ in range(seen):
             start = character_start(data, start - 1)
-    if strengths & SURE or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE):
-        return count
-    enough = strengths & SLIP or weak >= gate.FEWEST_FAINT
-    return count if enough and weak * gate.CHARACTERS_A_SIGN >= length else 0
+    is_dense = (strengths & SLIP or weak >= gate.FEWEST_FAINT) and weak * gate.CHARACTERS_A_SIGN >= length
+    is_cause = strengths & SURE or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE) or is_dense
+    return count if is_cause else 0, traits >> STRENGTH_BITS
 
 
 @stage
@@ -150,14 +171,14 @@ def _block_end(data: np.ndarray, start: int, stop: int, known: Record) -> tuple[
 @stage
 def _find_cells(
     units: np.ndarray, size: int, seen: int, signs: Record, known: Record, work: Record, census: np.ndarray
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Note where each cell of a block ends, and what `shows_sign` says of it.
 
-    Returns the last cell's number, and how many slips and faint signs there are. Also counts the glyph forms
-    past the first `seen` characters.
+    Returns the last cell's number, how many slips and faint signs there are, and the traits of all the signs.
+    Also counts the glyph forms past the first `seen` characters.
     """
     narrow_block(units, size, work.narrowed)
-    last = signed = weak = 0
+    last = signed = weak = traits = 0
     for i in range(0, size, LANES):
         lanes = _notable(work.narrowed, i, signs)
         while lanes:
@@ -169,10 +190,10 @@ def _find_cells(
                 work.ends[unsigned(last)], work.signed[unsigned(last)] = place, signed
                 last, signed = last + 1, 0
             else:
-                if signed < SURE:
-                    shown = shows_sign(units, place, size, signs)
-                    signed, weak = signed | shown, weak + (shown != 0)
+                shown = shows_sign(units, place, size, signs)
+                weak, traits = weak + (shown != 0) * (signed < SURE), traits | shown
+                signed |= shown & (1 << STRENGTH_BITS) - 1
                 if unit >= _FIRST_FORM and place >= seen:
                     census[unsigned(unit - _FIRST_FORM)] += 1
     work.ends[unsigned(last)], work.signed[unsigned(last)] = size, signed
-    return last, weak
+    return last, weak, traits

@@ -3,7 +3,7 @@
 Vectors first find the places where a sign may stand, and each of those is then tested exactly.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from string import ascii_letters, digits
@@ -14,12 +14,23 @@ import numpy as np
 from ghirbal.damage import engine
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import HARAKAT, between
-from ghirbal.damage.signs import EDGE, FAINT, REACH, SLIP, SURE, Sign
-from ghirbal.kernels.compiled import stage, u8, u16, u32, unsigned
+from ghirbal.damage.signs import EDGE, REACH, SURE, Sign
+from ghirbal.kernels.compiled import i64, stage, u8, u16, u32, u64, unsigned
 from ghirbal.kernels.decode import LINE_FEED, NARROWED, RARE, narrow, units_of
 from ghirbal.kernels.records import Record, layout, zeros
 from ghirbal.kernels.shuffles import table_lookup
-from ghirbal.kernels.vectors import LANES, Memory, Vector, full, load, operation, store, to_bitmask, where
+from ghirbal.kernels.vectors import (
+    LANES,
+    Memory,
+    Vector,
+    full,
+    load,
+    operation,
+    store,
+    to_bitmask,
+    trailing_zeros,
+    where,
+)
 
 # Too frequent to test each one. Vectors look at the neighbours of such an anchor too.
 _EASTERN = between((0x679, 0x6FF))
@@ -27,6 +38,7 @@ _FREQUENT = frozenset(ARABIC + HARAKAT + _EASTERN + ascii_letters + digits + " .
 # `narrow` takes these for rare, which they are not in Persian or in the Qur'an. They share the tilde's byte.
 _EASTERN_BYTE = ord("~")
 _SIGNS_A_GROUP = 32
+STRENGTH_BITS = SURE.bit_length()
 # A class is taken for this many ranges of bytes at most, which may hold more than it does.
 _MOST_RANGES = 4
 _NARROWED_OF = {unit: place for place, unit in enumerate(NARROWED.tolist())}
@@ -46,21 +58,24 @@ def sign_layout(signs: Sequence[Sign]) -> np.dtype:
     return layout(
         takes=(u32, (*shape, 1 << 16)),  # By group, place and unit: the signs that have the unit there.
         unsaid=(u32, shape),  # By group and place: the signs that take any unit there.
-        of_strength=(u32, (shape[0], SURE + 1)),  # By group and strength: the signs that have it.
+        traits=(u64, (shape[0], _SIGNS_A_GROUP)),  # By group and sign: its strength and its tag, as bits.
         # A bit for each result of `narrow` that may anchor a sign, and the masks to test one.
         notable=(u8, 32),
         powers=(u8, 16),
     )
 
 
-def sign_table(signs: Sequence[Sign], also_notable: str = "") -> np.ndarray:
-    """An array of one record. It is filled in place, since few of its pages are ever touched."""
+def sign_table(signs: Sequence[Sign], also_notable: str = "", tags: Mapping[Sign, int] = {}) -> np.ndarray:
+    """An array of one record. It is filled in place, since few of its pages are ever touched.
+
+    `shows_sign` gives a sign's tag in the bits above its strength.
+    """
     made = zeros(sign_layout(signs))
     takes, unsaid = made["takes"][0], made["unsaid"][0]
     unsaid[:] = ~u32(0)
     for number, sign in enumerate(signs):
         group, bit = number // _SIGNS_A_GROUP, u32(1 << number % _SIGNS_A_GROUP)
-        made["of_strength"][0, group, sign.strength] |= bit
+        made["traits"][0, group, number % _SIGNS_A_GROUP] = tags.get(sign, 0) << STRENGTH_BITS | sign.strength
         for place, chars in _classes(sign).items():
             takes[group, REACH + place, units_of(chars)] |= bit
             unsaid[group, REACH + place] &= ~bit
@@ -128,7 +143,7 @@ def _comparisons(signs: Sequence[Sign]) -> Any:
 
 @stage
 def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> int:
-    """The strengths of the signs that `units[i]` anchors, as bits. Beyond `size` lies a cell's edge."""
+    """The traits of the signs that `units[i]` anchors, as bits. Beyond `size` lies a cell's edge."""
     shown = 0
     for group in range(len(known.takes)):
         signs = known.takes[group, REACH, units[unsigned(i)]]
@@ -138,7 +153,7 @@ def shows_sign(units: np.ndarray, i: int, size: int, known: Record) -> int:
                 break
             unit = units[unsigned(i + step)] if 0 <= i + step < size else u16(LINE_FEED)
             signs &= known.takes[group, REACH + step, unit] | known.unsaid[group, REACH + step]
-        if signs:
-            for strength in (FAINT, SLIP, SURE):
-                shown |= strength if signs & known.of_strength[group, strength] else 0
+        while signs:
+            shown |= i64(known.traits[group, trailing_zeros(u64(signs))])
+            signs &= signs - u32(1)
     return shown

@@ -58,7 +58,7 @@ def _numbers(name: str) -> np.ndarray:
 
 @cache
 def signs() -> np.ndarray:
-    return sign_table(engine.SIGNS, also_notable=engine.BREAKS + "\n")
+    return sign_table(engine.SIGNS, engine.BREAKS + "\n", engine.RULE_BITS)
 
 
 @cache

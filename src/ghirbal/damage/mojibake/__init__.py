@@ -45,4 +45,5 @@ RULE = Rule(
     "text that has lost many bytes. Where one lost letter cannot be told, U+FFFD stands in its place.",
     find=cell_by_cell(find),
     signs=utf8.SIGNS + legacy.SIGNS,
+    needs_sign=True,
 )
