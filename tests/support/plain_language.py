@@ -2,7 +2,7 @@
 
 from ghirbal.filter.language import model
 from ghirbal.filter.language.letters import SEPARATOR, SKIPPED, letters
-from ghirbal.filter.language.sample import SAMPLES
+from ghirbal.filter.language.sample import LANDSLIDE, SAMPLES
 from ghirbal.kernels.decode import units_of
 
 WEIGHTS = model.load_weights()
@@ -20,5 +20,7 @@ def votes(text):
         spans = (range(len(codes) * n // parts, len(codes) * (n + 1) // parts) for n in range(parts))
         sample = [by_start[min(starts)] for span in spans if (starts := by_start.keys() & span)]
         if sum(sample) <= -2 * model.FULL_VOTE * parts**0.5:
+            break
+        if parts > SAMPLES[0] and sum(sample) >= LANDSLIDE * model.FULL_VOTE * parts:
             break
     return sum(sample) * len(by_start) // max(len(sample), 1)

@@ -6,9 +6,11 @@ from ghirbal.filter.language import model
 from ghirbal.filter.language.letters import EXTENDED, LETTER, LETTER_BITS, SEPARATOR, SKIPPED
 from ghirbal.kernels.compiled import i64, stage, u64, unsigned
 from ghirbal.kernels.records import Record
+from ghirbal.kernels.vectors import trailing_zeros
 
-# Samples of these sizes are tried in turn, until one is clearly Arabic. The first settles most Arabic text.
+# Samples of these sizes are tried in turn, until one is clear. The first settles most Arabic text.
 SAMPLES = (8, 32, 128, 512)
+LANDSLIDE = 0.75
 
 
 @stage
@@ -20,6 +22,9 @@ def estimate_votes(units: np.ndarray, size: int, all_words: int, known: Record) 
         # Two standard errors below a tie, since no vote varies by more than a full one.
         if votes <= -2 * model.FULL_VOTE * np.sqrt(parts):
             break
+        # A text that is half Arabic gives such a landslide once in 100,000 times.
+        if parts > SAMPLES[0] and votes >= LANDSLIDE * model.FULL_VOTE * parts:
+            break
     return votes * all_words // max(words, 1)
 
 
@@ -27,8 +32,9 @@ def estimate_votes(units: np.ndarray, size: int, all_words: int, known: Record) 
 def _sample(units: np.ndarray, size: int, parts: int, known: Record) -> tuple[int, int]:
     """Cut the text into equal parts, and read the first word that starts in each. Returns votes and words."""
     letters, votes, words = known.letters, 0, 0
+    bits = trailing_zeros(u64(parts))  # Each size is a power of two, which spares a division.
     for part in range(parts):
-        start, stop = size * part // parts, size * (part + 1) // parts
+        start, stop = size * part >> bits, size * (part + 1) >> bits
         after_separator = start == 0 or letters[units[unsigned(start - 1)]] == SEPARATOR
         for i in range(start, stop):
             is_separator = letters[units[unsigned(i)]] == SEPARATOR
