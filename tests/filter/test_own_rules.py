@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from support.files import cli, read, write
+from support.files import cli, complaints, read, write
 from support.filtering import DEMO, DEMO_FILE, NEWS, default
 from support.manual import ROOT
 
@@ -184,7 +184,7 @@ def test_a_rule_or_a_check_can_be_switched_off():
 def test_any_threshold_gives_a_report(tmp_path, value):
     settings = [f"--set={name}={value}" for name in ("stuffing_threshold", "catalog_threshold")]
     done = cli("clean", DEMO_FILE, "-o", tmp_path, "--set=mojibake_chars=1e308", *settings)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints(done)) == (0, [])
     assert json.loads((tmp_path / "report.json").read_bytes())["settings"]["stuffing_threshold"] == float(
         value
     )

@@ -117,6 +117,21 @@ def test_a_preview_needs_no_folder_and_writes_nothing(tmp_path, capsys):
     assert list(snapshot(tmp_path)) == ["in.parquet"]
 
 
+@pytest.mark.parametrize("tag", [[], ["--tag"]])
+def test_a_preview_speaks_of_no_file_that_it_does_not_write(tmp_path, capsys, tag):
+    source, page = write(tmp_path / "in.parquet", documents(50)), tmp_path / "preview.html"
+    main(["clean", str(source), "--sample", "50", "--preset", "web", "--html", str(page), *tag])
+    said = capsys.readouterr().out + page.read_text("utf-8")
+    assert "no rows were written" in said
+    assert not [words for words in ("changes/", "dropped/", "was written", "Repaired") if words in said]
+
+
+def test_a_run_that_does_not_judge_translation_says_why(tmp_path, capsys):
+    source = write(tmp_path / "in.jsonl", documents(5))
+    main(["clean", str(source), "-o", str(tmp_path / "out"), "--set", "translated=off"])
+    assert "`translated` is off" in capsys.readouterr().out
+
+
 def test_a_run_without_any_score_says_so(tmp_path, capsys):
     source = write(tmp_path / "in.jsonl", [{"text": ARTICLE}])
     main(["clean", str(source), "-o", str(tmp_path / "out"), "--set", "builtin_scorer=false"])

@@ -6,7 +6,7 @@ from itertools import cycle
 import fsspec
 import pytest
 from support import store
-from support.files import ARTICLE, cli, documents, write
+from support.files import ARTICLE, cli, complaints, documents, write
 from support.scale import NAMES, results
 
 import ghirbal
@@ -31,7 +31,7 @@ def test_s3_to_s3_gives_what_a_disk_gives(bucket, corpus, cleaned, jobs):
 
 def test_the_command_is_quiet_with_forked_workers(bucket, corpus, cleaned):
     done = cli("clean", bucket.put(corpus), "-o", f"{bucket.url}/out/", "--jobs", 2)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints(done)) == (0, [])
     assert bucket.results() == cleaned
 
 

@@ -73,3 +73,8 @@ def command(*arguments):
 
 def cli(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, check=False, **options)
+
+
+def complaints(done):
+    """The lines of a process's standard error, apart from the notice of whichever run compiles first."""
+    return [line for line in done.stderr.splitlines() if not line.startswith("ghirbal: compiling ")]

@@ -223,7 +223,7 @@ def sample_of(
         empty = Refused(errors.NO_DATA, f"{sampler.name}: it has no rows.")
         raise max(failures, key=lambda error: isinstance(error, Later), default=empty)
     if unseen := sum(bool(sizes[split]) and not shares[split] for split in sizes):
-        whole.notes.append(f"The {unseen:,} smallest splits got no row. Raise --sample to see them.")
+        whole.notes.append(f"No row was read from {unseen:,} of the smallest splits. Raise --sample.")
     # The viewer can lag behind the files, and then each split has a revision of its own.
     revisions = ", ".join(dict.fromkeys(split.revision for split in covered if split.revision))
     whole.origin = {

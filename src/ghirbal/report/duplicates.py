@@ -15,10 +15,12 @@ _OVERLAPS = 10  # in the terminal
 
 
 def _removed(found: Mapping[str, Any]) -> str:
+    if not found["rows"]:
+        return f"No duplicates in the {counted(found['bytes_compared'], 'byte')} of text compared."
     return (
         f"Duplicates: {counted(found['rows'], 'row')} and {counted(found['bytes'], 'byte')} of text, "
         f"{percent(found['bytes'], found['bytes_compared'])} of the text compared. "
-        f"In {found['same_key']:,} of them, every word is that of the kept copy."
+        f"Word for word like the kept copy: {counted(found['same_key'], 'row')}."
     )
 
 

@@ -112,7 +112,7 @@ def table(
         for name, right in zip(header, numeric, strict=True)
     )
     body = h.tbody[(h.tr[map(cell, row)] for row in rows[:most])]
-    more = len(rows) > most and h.p(".soft")[f"{len(rows) - most:,} more are in the JSON report."]
+    more = len(rows) > most and h.p(".soft")[f"The JSON report lists {len(rows) - most:,} more."]
     return [h.div(".scroll")[h.table[h.thead[h.tr[heads]], body]], more]
 
 

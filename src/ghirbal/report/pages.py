@@ -14,11 +14,13 @@ _SITES = 10
 
 
 def sections(report: Report) -> h.Node:
-    return [_stripped(report.pages.get("examples", [])), _sites(report.pages.get("sites", []))]
+    stripped = _stripped(report.pages.get("examples", []), is_preview=bool(report.sample))
+    return [stripped, _sites(report.pages.get("sites", []))]
 
 
-def _stripped(examples: Sequence[Mapping[str, Any]]) -> h.Node:
-    about = "Kept pages, picked at random. Removed lines are struck out, and changes/ lists them all."
+def _stripped(examples: Sequence[Mapping[str, Any]], *, is_preview: bool) -> h.Node:
+    about = "Kept pages, picked at random. Removed lines are struck out."
+    about += "" if is_preview else " changes/ lists them all."
     pages = [
         h.details(open=not place)[
             h.summary[html.label(wording.place(dict(example)))],

@@ -150,7 +150,7 @@ def render(report: SurveyReport) -> str:
     for dataset in report.damaged[:_SHOWN]:
         parts.append("\n".join(map(visible, _finding(dataset))))
     if (more := len(report.damaged) - _SHOWN) > 0:
-        parts.append(f"{more:,} more datasets with less damage are listed by --json and --html.")
+        parts.append(f"--json and --html list {counted(more, 'more dataset')} with less damage.")
     resumed = [f"Resumed: {counted(report.resumed, 'dataset')} came from an earlier run."] * bool(
         report.resumed
     )

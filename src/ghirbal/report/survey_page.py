@@ -80,7 +80,7 @@ def _evidence(damaged: list[Surveyed]) -> h.Node:
         rendered = Markup(str(card))
         size += len(rendered.encode())
         if size > _EVIDENCE_BYTES:
-            cards.append(h.p(".soft")[f"{len(damaged) - len(cards):,} more are in the JSON report."])
+            cards.append(h.p(".soft")[f"The JSON report lists {len(damaged) - len(cards):,} more."])
             break
         cards.append(rendered)
     return bool(cards) and html.section("The evidence", cards)

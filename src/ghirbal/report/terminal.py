@@ -32,7 +32,7 @@ def render(report: Result) -> str:
 
 def render_problems(report: Result) -> str:
     said = wording.problems(report)
-    more = [f"{len(said) - _PROBLEMS:,} more are in the JSON report."] * (len(said) > _PROBLEMS)
+    more = [f"The JSON report lists {len(said) - _PROBLEMS:,} more."] * (len(said) > _PROBLEMS)
     aside = f" See {report.output}/unreadable." if report.output and isinstance(report, Report) else ""
     last = wording.unread(report) + aside * bool(report.unreadable or report.unreadable_files)
     return "\n".join(map(visible, [*said[:_PROBLEMS], *more, last]))
@@ -102,19 +102,19 @@ def _evidence(report: Result) -> Iterator[str]:
 def _characters(characters: list[dict[str, Any]], most: int, indent: str) -> str:
     rows = [(one["count"], one["code_point"], one["name"]) for one in characters[:most]]
     if rest := characters[most:]:
-        rows.append((sum(one["count"] for one in rest), "", f"{len(rest):,} other characters"))
+        rows.append((sum(one["count"] for one in rest), "", counted(len(rest), "other character")))
     return table(rows, right=(0,), indent=indent)
 
 
 def _run(report: Result) -> Iterator[str]:
     if report.sample and isinstance(report, Report):
-        yield "This is a preview: nothing was written."
+        yield "This is a preview: no rows were written."
     if report.resumed_shards:
-        yield f"Resumed: {report.resumed_shards:,} of {counted(report.shards, 'shard')} were already done."
+        yield f"Resumed: {report.resumed_shards:,} of {counted(report.shards, 'shard')} already done."
     if report.waiting_shards:
         yield (
-            f"These figures are partial: {report.waiting_shards:,} of {counted(report.shards, 'shard')} "
-            "are with other ranks. The last rank to finish writes the report."
+            f"These figures are partial: other ranks have {report.waiting_shards:,} of "
+            f"{counted(report.shards, 'shard')}. The last rank to finish writes the report."
         )
     elif report.output:
         yield f"Done in {report.seconds:.1f} s. Open {report.output.rstrip('/')}/report.html"

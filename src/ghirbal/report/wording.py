@@ -20,15 +20,19 @@ def headline(report: Result) -> str:
     rows = counted(report.rows, "sampled row" if report.sample else "row")
     if report.command in ("clean", "dedup"):
         verb = "Would keep" if report.sample or report.tagged else "Kept"
-        repaired = f" Repaired {report.repaired:,} of those." if report.repaired and not report.tagged else ""
+        repaired = f" {_repaired(report)} {report.repaired:,} of those."
+        repaired *= bool(report.repaired) and not report.tagged
         kept = f"{verb} {report.kept:,} of {rows} ({percent(report.kept, report.rows)})."
         return f"{kept}{repaired}{_still_damaged(report)}"
     if report.command == "repair":
-        verb = "Would repair" if report.sample else "Repaired"
-        left = _still_damaged(report)
-        return f"{verb} {counted(report.repaired_fields, 'field')} in {report.repaired:,} of {rows}.{left}"
-    short = f" {report.abstained:,} were too short to judge, and have a null score." * bool(report.abstained)
-    return f"Scored {report.kept - report.abstained:,} of {rows}.{short}"
+        fields = counted(report.repaired_fields, "field")
+        return f"{_repaired(report)} {fields} in {report.repaired:,} of {rows}.{_still_damaged(report)}"
+    short = f" The score is null for {counted(report.abstained, 'row')} too short to judge."
+    return f"Scored {report.kept - report.abstained:,} of {rows}.{short * bool(report.abstained)}"
+
+
+def _repaired(report: Report) -> str:
+    return "Would repair" if report.sample else "Repaired"
 
 
 def _still_damaged(report: Report) -> str:
@@ -121,7 +125,7 @@ def _of_pages(report: Report) -> list[str]:
             f"Masked in kept rows: {masked[0]:,} e-mail address{'es' * (masked[0] != 1)} and "
             f"{counted(masked[1], 'phone number')}."
         )
-    if report.settings.get("mask"):
+    if report.settings.get("mask") and not report.sample:
         said.append("changes/ and dropped/ hold the original texts, with their contact details.")
     if (raw := pages.get("raw")) and raw["rows"] > _RAW_CRAWL * report.rows:
         share = percent(raw["boilerplate_words"], raw["boilerplate_words"] + raw["article_words"])
@@ -142,9 +146,11 @@ def _of_decisions(report: Report) -> list[str]:
     if report.flagged:
         by = ", ".join(f"{rows:,} by {_SOURCES[source]}" for source, rows in report.flagged.items())
         said.append(f"Rows flagged as translation: {by}.")
+    elif report.settings.get("translated") == "off":
+        said.append("The setting `translated` is off, so no row was judged as translated.")
     elif report.command == "clean" and report.rows:
         said.append("There was no translation score, so no row was judged as translated.")
-    if report.tagged:
+    if report.tagged and not report.sample:
         repaired = f"; {report.repaired:,} repaired" * (report.command == "clean")
         said.append(f"Every row was written, with its decision and signals as columns{repaired}.")
     if report.site_evidence and (alone := report.site_evidence["rows_without_site"]):
@@ -154,8 +160,8 @@ def _of_decisions(report: Report) -> list[str]:
     if report.sample and report.duplicates:
         said.append("Rows were compared only within the sample, so a whole run will find more duplicates.")
     said += [
-        f"{counted(fields, 'damaged field')} in {path} left as they are, being identifiers, addresses or "
-        "file names. Name the column with --column to repair them."
+        f"Damage was left in {counted(fields, 'field')} of {path}, which holds identifiers, addresses or "
+        "file names. To repair those too, name the column with --column."
         for path, fields in report.spared_keys.items()
     ]
     return said
