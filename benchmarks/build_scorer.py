@@ -18,12 +18,9 @@ from ghirbal.mt import linear
 
 # Labelled native, but they hold unmarked translations. They are measured apart and never trained on.
 MIXED = ("arwiki", "arwiki-industry", "reviews-travel", "shaiclub")
-# A manual that its project has in Arabic and English, and nobody says which came first. It is trained on as
-# native. But it holds half of the highest native scores, so it would all but set the line by itself.
-UNCERTAIN = ("alusus-docs",)
-# All rules together may drop 0.3% of native documents, and the others take 0.1%. An eighth of the corpus's
-# native documents are not trained on and are never flagged, so the rest have a little more than 0.2%.
-FALSE_POSITIVES = 0.0023
+# All rules together may drop 0.3% of native documents, and the others take 0.06%. An eighth of the corpus's
+# native documents are not trained on and are never flagged, so the rest have a little more than 0.24%.
+FALSE_POSITIVES = 0.0027
 # Lists of page titles, which would teach the scorer that a list is a translation.
 NOT_PROSE = ("crusher-titles",)
 # Sources that begin with one of these share their sentences across repositories, so they are one publisher.
@@ -46,14 +43,18 @@ class Corpus:
             setattr(self, name, np.array([row.get(name, "") for row in rows]))
         self.translated = np.isin(self.label, ("mt", "catalog-mt"))
         self.native = (self.label == "native") & ~np.isin(self.source, MIXED)
-        self.trainable = self.train & (self.native | self.translated) & ~np.isin(self.source, NOT_PROSE)
+        # Technical prose is scarce among the native documents and common among the translated, so people's
+        # translations of it count as native. Without them, a native manual is flagged for its subject.
+        self.human = (self.label == "human-translated") & (self.genre == "tech")
+        known = self.native | self.translated | self.human
+        self.trainable = self.train & known & ~np.isin(self.source, NOT_PROSE)
         kinds = np.where(self.translated | self.native, self.label, "")
         self.fold = linear.folds(self.publisher, kinds)
 
     def fit(self, rows=True):
         rows = rows & self.trainable
-        texts, uncertain = arrays.from_strings(list(self.texts[rows])), np.isin(self.source[rows], UNCERTAIN)
-        return linear.fit(texts, self.translated[rows], self.publisher[rows], FALSE_POSITIVES, uncertain)
+        texts, human = arrays.from_strings(list(self.texts[rows])), self.human[rows]
+        return linear.fit(texts, self.translated[rows], self.publisher[rows], FALSE_POSITIVES, human)
 
 
 if __name__ == "__main__":

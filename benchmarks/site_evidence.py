@@ -9,7 +9,7 @@ publisher. The mixture's priors are not cross-validated. CORPUS is as for build_
 import argparse
 
 import numpy as np
-from build_scorer import UNCERTAIN, Corpus
+from build_scorer import Corpus
 from filter_quality import share, table
 
 from ghirbal import arrays
@@ -36,7 +36,7 @@ class Pages:
             judged = assess(arrays.from_strings(list(corpus.texts[rows])), self.settings, builtin=model)
             self.dropped[rows], self.enough[rows] = ~judged.keep, judged.signals["arabic_words"] >= 20
             self.spared[rows] = judged.keep & ~for_scorer(judged.documents, judged.keep)
-            records += [made.values for made in stage.summary(judged, rows, np.ones(len(rows), np.uint64))]
+            records.append(next(stage.summary(judged, rows, np.ones(len(rows), np.uint64))).values)
         records = np.concatenate(records)
         self.records, self.has_record = (
             np.zeros(len(corpus.texts), records.dtype),
@@ -56,7 +56,8 @@ class Pages:
         homes = Homes(np.zeros(1, np.int64), np.zeros(1, np.uint16))
         made = step.reduce(Partition({step.reads[0]: pages[self.has_record[rows]]}, homes))
         dropped = self.dropped[rows]
-        dropped[next(records.values["id"] for records in made if records.name == stage.DROPS)] = True
+        verdicts = next(records.values for records in made if records.name == stage.VERDICTS)
+        dropped[verdicts["id"]] = ~verdicts["cleared"]
         return rows, dropped
 
 
@@ -65,7 +66,6 @@ def main(corpus):
     source, chance = corpus.source, np.random.default_rng(0)
     long = np.array([len(text) >= 500 for text in corpus.texts])
     native, mt = corpus.native & pages.enough, (corpus.label == "mt") & pages.enough
-    certain = native & ~np.isin(source, UNCERTAIN)
 
     def by_source(rates, rows):
         return {str(name): rates[rows & (source == name)].mean() for name in np.unique(source[rows])}
@@ -93,7 +93,6 @@ def main(corpus):
         "Spam: mean over sources": lambda r: mean(r, pages.enough & (corpus.label == "spam")),
         "Human translation": lambda r: share(r, pages.enough & (corpus.label == "human-translated")),
         "Native": lambda r: share(r, native),
-        f"Native, without {', '.join(UNCERTAIN)}": lambda r: share(r, certain),
     }
     head = ("Dropped, all rules together", *rates)
     table("Sites of one source", head, ((name, *map(of, rates.values())) for name, of in groups.items()))
@@ -123,7 +122,7 @@ def main(corpus):
         for deck in [translations[chance.integers(len(translations))]]
     ]
     rows, dropped = pages.judged(mixed)
-    kinds = {"Native": native, f"Native, without {', '.join(UNCERTAIN)}": certain, "Translated": mt}
+    kinds = {"Native": native, "Translated": mt}
     table(
         "Sites that are one third translated",
         ("Dropped", "Page alone", "With its site"),

@@ -70,7 +70,7 @@ def test_weights_mean_what_they_meant_in_version_0_1_0():
         "".join(chance.choice(tokens) + chance.choice(["", " ", " ", " "]) for _ in range(length)) + "."
         for length in (40, 600, 3000, 30000)
     ]
-    scores = LinearScorer(weights, 0.05, 0.1, 0.2).score(pa.array(texts))
+    scores = LinearScorer(weights, 0.05, 0.1, 0.2, short_text=80).score(pa.array(texts))
     assert scores.tolist() == pytest.approx(
         [0.021683228360424026, 0.03548727896158316, 0.04229797554701333, 0.040450697238482006], rel=1e-12
     )
@@ -103,7 +103,7 @@ def test_fit_learns_and_survives_saving(tmp_path, publishers):
     assert len({loaded.fingerprint, fitted.fingerprint, LinearScorer.builtin().fingerprint}) == 3
 
 
-def test_uncertain_texts_have_no_say_in_the_line():
+def test_human_translations_have_no_say_in_the_line():
     texts, labels, groups = examples(400, 0, 11)
     mislabelled = (np.arange(400) < 12) & (labels == 1)
     lines = [fit(texts, labels * ~mislabelled, groups, 0.003, mask).line for mask in (None, mislabelled)]
@@ -168,3 +168,12 @@ def test_loading_runs_nothing_from_the_folder(tmp_path):
     (tmp_path / linear.WEIGHTS).write_bytes(planted)
     assert LinearScorer.load(tmp_path).weights.tobytes() == planted
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_of_format_1_draws_short_texts_in_as_far_as_it_did(tmp_path):
+    LinearScorer.builtin().save(tmp_path)
+    (tmp_path / linear.DESCRIPTION).write_text(NUMBERS % 1)
+    old = LinearScorer.load(tmp_path)
+    assert old.trust({"feature_tokens": np.array([80])}) == pytest.approx(0.5**0.5)
+    old.save(tmp_path)
+    assert LinearScorer.load(tmp_path).fingerprint == old.fingerprint

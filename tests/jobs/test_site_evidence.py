@@ -49,6 +49,8 @@ def styled(kind, count, start=0):
         "native": judged.keep & (margins < 0.2),
         "doubtful": judged.keep & (margins > 0.6),
         "flagged": judged.given("translated"),
+        "borderline": judged.given("translated") & (judged.documents.foreignness < 1.05),
+        "blatant": judged.given("translated") & (margins > 1.5),
     }
     found = texts[wanted[kind]][start : start + count].tolist()
     assert len(found) == count
@@ -99,6 +101,31 @@ def test_a_doubtful_page_goes_on_a_translated_site_and_stays_on_others(clean):
 
 def test_a_site_with_some_wire_copy_keeps_its_native_pages(clean):
     assert kinds_on("", clean(site("paper.example", native=20, flagged=10))[1]) == ["native"] * 20
+
+
+@pytest.mark.parametrize("settings", [ON, ON | {"dedup": True, "dedup_similarity": 1}], ids=str)
+def test_a_native_site_clears_a_page_that_is_just_over_the_line(clean, settings):
+    rows = site("blog.example", native=30, borderline=1)
+    report, kept = clean(rows, settings)
+    assert (kinds_on("", kept).count("borderline"), report.site_evidence["cleared"]) == (1, 1)
+    assert "1 page that the scorer flags" in render(report)
+    assert "borderline" not in kinds_on("", clean(rows, {})[1])
+
+
+def test_a_site_does_not_clear_a_blatant_page_or_one_that_a_score_flags(clean):
+    assert "blatant" not in kinds_on("", clean(site("blog.example", native=30, blatant=1))[1])
+    rows = [
+        row | {SCORE: 0.9 * (row["kind"] != "native")} for row in site("a.example", native=30, borderline=1)
+    ]
+    assert kinds_on("", clean(rows)[1]) == ["native"] * 30
+
+
+def test_a_flagged_page_stands_for_its_copies_only_if_it_is_cleared(clean):
+    (page,) = site("blog.example", borderline=1)
+    copies = [page | {"url": ""}, page | {"url": "https://alone.example/"}, page, page]
+    report, kept = clean(copies + site("blog.example", native=30), ON | {"dedup": True})
+    assert [row["url"] for row in kept if row["kind"] == "borderline"] == [page["url"]]
+    assert report.decisions["translated"] == 2
 
 
 def test_an_arabic_section_is_a_site_of_its_own(clean):

@@ -80,6 +80,12 @@ class Assessment:
         decisions[rows & self.keep] = self.names.index(decision)
         return replace(self, decisions=decisions, keep=self.keep & ~rows)
 
+    def cleared(self, rows: np.ndarray) -> Self:
+        """The same, with the masked `rows` kept."""
+        decisions = self.decisions.copy()
+        decisions[rows] = self.names.index("kept")
+        return replace(self, decisions=decisions, keep=self.keep | rows)
+
     def counts(self) -> dict[str, int]:
         """Rows by decision, zeros included."""
         rows = np.bincount(self.decisions, minlength=len(self.names))

@@ -16,18 +16,21 @@ from ghirbal.filter import kernel
 from ghirbal.filter.counters import Counts
 from ghirbal.filter.features import BITS, MIN_WORDS
 
-FORMAT = 1
+FORMAT = 2
 BUILTIN = Path(__file__).parents[1] / "data" / "scorer"
 DESCRIPTION, WEIGHTS = "linear.json", "weights.int8"
 
 # A fitted line is at the AraMix card's, so a column of these scores needs no threshold of its own.
 THRESHOLD = 0.1
 
-# From cross-validation: at this many tokens, chance makes half the spread of native scores.
-_SHORT_TEXT = 80
+# Chosen by cross-validation. At 80, 8 points fewer of short translations are caught, and no more long ones.
+SHORT_TEXT = 40
+# Format 1 did not store that number.
+_FORMAT_1 = {"short_text": 80}
 STEEPNESS = 8  # Only spreads the scores between 0 and 1.
 # Far beyond any fitted number, and far from overflow.
 _LARGEST = 1e30
+_NUMBERS = ("scale", "bias", "line", "threshold", "short_text")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +43,13 @@ class LinearScorer:
     line: float  # The margin that scores `THRESHOLD`.
     threshold: float = THRESHOLD
     name: str = "linear"
+    short_text: float = SHORT_TEXT  # See `trust`.
     heavy: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if self.weights.shape != (1 << BITS,) or self.weights.dtype != np.int8:
             raise ValueError(f"expected {1 << BITS:,} one-byte weights, not {self.weights.size:,}")
-        if not all(abs(number) < _LARGEST for number in self._numbers().values()):
+        if not all(abs(number) < _LARGEST for number in self._numbers().values()) or self.short_text <= 0:
             raise ValueError("a number is out of range")
 
     @staticmethod
@@ -57,10 +61,13 @@ class LinearScorer:
     def load(cls, folder: str | Path) -> "LinearScorer":
         try:
             stored = json.loads(_read(folder, DESCRIPTION))
-            if stored["format"] != FORMAT:
-                raise ValueError(f"its format is {stored['format']!r:.40}, and this version reads {FORMAT}")
+            if stored["format"] not in (1, FORMAT):
+                raise ValueError(
+                    f"its format is {stored['format']!r:.40}, and this version reads 1 and {FORMAT}"
+                )
+            stored |= _FORMAT_1 if stored["format"] == 1 else {}
             weights = np.frombuffer(_read(folder, WEIGHTS), np.int8)
-            numbers = {key: float(stored[key]) for key in ("scale", "bias", "line", "threshold")}
+            numbers = {key: float(stored[key]) for key in _NUMBERS}
             return cls(weights, **numbers, name=Path(folder).resolve().name)
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             cause = f"{DESCRIPTION} has no {error}" if isinstance(error, KeyError) else error
@@ -89,15 +96,14 @@ class LinearScorer:
     def margins(self, counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
         """From a pass of the kernel with these weights. NaN where there is too little to judge."""
         margins = self.scale * counts["weight"] / np.maximum(counts["features"], 1) + self.bias
-        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * trust(counts), np.nan)
+        return np.where(counts["arabic_words"] >= MIN_WORDS, margins * self.trust(counts), np.nan)
+
+    def trust(self, counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
+        """What a margin is multiplied by. Short texts vary more by chance, and are drawn toward native."""
+        return np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + self.short_text))
 
     def _numbers(self) -> dict[str, float]:
-        return {"scale": self.scale, "bias": self.bias, "line": self.line, "threshold": self.threshold}
-
-
-def trust(counts: Counts | dict[str, np.ndarray]) -> np.ndarray:
-    """What a margin is multiplied by. Short texts are drawn toward native, since they vary more by chance."""
-    return np.sqrt(counts["feature_tokens"] / (counts["feature_tokens"] + _SHORT_TEXT))
+        return {name: float(getattr(self, name)) for name in _NUMBERS}
 
 
 def _read(folder: str | Path, name: str) -> bytes:

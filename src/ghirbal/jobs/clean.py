@@ -165,6 +165,7 @@ class CleanJob:
             yield from remembered.records(batch.ids, judged)
             if self.settings.site_evidence:
                 yield from site_evidence.records(batch, judged, self.exempt_sites)
+                rows = site_evidence.may_be_kept(judged)
         if not self.settings.dedup:
             return
         if changed := [row for row in repairs if rows[row]]:

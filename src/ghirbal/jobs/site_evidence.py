@@ -13,7 +13,7 @@ from ghirbal.run.rows import Placed, Rows
 from ghirbal.run.tally import Figures
 from ghirbal.site_evidence import stage
 from ghirbal.site_evidence.places import keys, places
-from ghirbal.site_evidence.sources import DECISIONS
+from ghirbal.site_evidence.sources import DECISIONS, appealing
 from ghirbal.web.sites import hosts
 
 _EXCERPT = 240  # characters: about two lines of the report
@@ -22,6 +22,11 @@ _EXCERPT = 240  # characters: about two lines of the report
 def records(batch: Rows, judged: Assessment, exempt: Collection[str]) -> Iterator[Records]:
     if site := judged.documents.site:
         yield from stage.summary(judged, batch.ids, keys(places(site.addresses, exempt)))
+
+
+def may_be_kept(judged: Assessment) -> np.ndarray:
+    """The rows that are kept unless `stage.DROPS` lists them."""
+    return judged.keep | appealing(judged) if judged.documents.site else judged.keep.copy()
 
 
 class Verdicts:
@@ -39,7 +44,7 @@ class Verdicts:
         for number, decision in enumerate(DECISIONS, 1):
             if (rows := self._verdicts["decision"] == number).any():
                 judged = judged.overruled(decision, rows)
-        return judged
+        return judged.cleared(self._verdicts["cleared"])
 
     def tags(self) -> dict[str, pa.Array]:
         shares = self._verdicts["shares"].astype(float).round(3).T.copy()
@@ -48,7 +53,7 @@ class Verdicts:
     def figures(self, judged: Assessment) -> Figures:
         dropped = np.bincount(self._verdicts["decision"], minlength=len(DECISIONS) + 1)[1:]
         figures: Figures = {"dropped": dict(zip(DECISIONS, dropped.tolist(), strict=True)), "shown": {}}
-        site = judged.documents.site
+        figures["cleared"], site = int(self._verdicts["cleared"].sum()), judged.documents.site
         figures["rows_without_site"] = _without_host(site.addresses) if site else len(judged.keep)
         rows, samples = self._shown
         if len(rows) and site:
@@ -82,6 +87,7 @@ def summary(figures: Figures) -> dict[str, Any]:
         sites.setdefault(one["site"], about | {"samples": []})["samples"].append(sample)
     return {
         "dropped": {name: figures.get("dropped", {}).get(name, 0) for name in DECISIONS},
+        "cleared": figures.get("cleared", 0),
         "rows_without_site": figures["rows_without_site"],
         "sites_judged": shown[0]["sites"] if shown else 0,
         "sites": sorted(sites.values(), key=lambda site: (-site["pages"] * site["share"], site["site"])),

@@ -23,6 +23,8 @@ _RARITY = 0.35  # Rare features are scaled up by their frequency to this power.
 _PENALTY = 6e-8
 _TYPICAL_FEATURES = 400
 _TOLERANCE = 1e-3
+# The share of the native margins to which a curve is fitted, and the fewest that such a fit needs.
+_TAIL, _FEWEST_IN_TAIL = 0.02, 50
 
 
 def fit(
@@ -30,12 +32,12 @@ def fit(
     labels: np.ndarray,
     groups: np.ndarray,
     false_positives: float,
-    uncertain: np.ndarray | None = None,
+    human: np.ndarray | None = None,
 ) -> LinearScorer:
     """Learn from labels of 0 (native) to 1 (translated). `groups` names each text's publisher.
 
     The line is placed by cross-validation, so that `false_positives` of unseen publishers' native texts pass
-    it. The masked `uncertain` texts are learned from, but have no say in that.
+    it. The masked `human` texts are people's translations, labelled 0, and have no say in that.
     """
     rows = arrays.utf8(texts)
     usable = kernel.count(rows)["arabic_words"] >= MIN_WORDS
@@ -61,13 +63,24 @@ def fit(
             values[held] = counts[name]
 
     model = _regress(rows, labels, groups)
-    typical = float(np.median(unseen["weight"][native] / unseen["features"][native]))
-    margins = replace(model, scale=1, bias=-typical).margins(unseen)
-    margins = margins[native if uncertain is None else native & ~uncertain[usable]]
+    original = native if human is None else native & ~human[usable]
+    typical = float(np.median(unseen["weight"][original] / unseen["features"][original]))
+    margins = replace(model, scale=1, bias=-typical).margins(unseen)[original]
     # A few native texts cannot show where the rare ones lie, so the line stays at least midway between the
     # kinds.
-    line = max(float(np.quantile(margins, 1 - false_positives, method="higher")), -typical)
+    line = max(_upper_quantile(margins, false_positives), -typical)
     return replace(model, bias=model.bias - typical, line=line)
+
+
+def _upper_quantile(values: np.ndarray, share: float) -> float:
+    """What that share of the values pass, by an exponential fit to their tail where there are enough.
+
+    The few highest come from one or two publishers, so the plain quantile moves with each that is added.
+    """
+    if 0 < share < _TAIL and len(values) * _TAIL >= _FEWEST_IN_TAIL:
+        start, *tail = np.sort(values)[-1 - int(len(values) * _TAIL) :]
+        return float(start + (np.mean(tail) - start) * np.log(_TAIL / share))
+    return float(np.quantile(values, 1 - share, method="higher"))
 
 
 def folds(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
@@ -98,7 +111,7 @@ def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> Linea
     values = np.repeat(1 / sizes.astype(np.float32), sizes)
     means = sparse.csr_matrix((values, hashed, edges), shape=(len(sizes), 1 << BITS))
     frequency = _TYPICAL_FEATURES * (means.T @ shares.astype(np.float32)).astype(float)
-    emphasis = (frequency + 0.003) ** -_RARITY
+    emphasis = (frequency + 0.003) ** -_RARITY * (1 + _effect_sizes(means, shares, publisher[row]))
     emphasis /= np.sqrt(np.average(emphasis**2, weights=frequency))
     weights, bias = _ridge(means, emphasis, 2 * labels[row] - 1, shares)
     scale = float(np.abs(weights).max()) / 127 or 1.0
@@ -129,3 +142,18 @@ def _ridge(
     centred = LinearOperator(features.shape, forward, backward, dtype=float)
     weights = emphasis * lsqr(centred, root * (targets - mean), _PENALTY**0.5, _TOLERANCE, _TOLERANCE)[0]
     return weights, float(mean - centre @ weights)
+
+
+def _effect_sizes(means: sparse.csr_matrix, shares: np.ndarray, publishers: np.ndarray) -> np.ndarray:
+    """For each feature, how far translators and others differ in it, over how far each kind's publishers do.
+
+    A habit of translation is one that publishers share, and a topic is not. Odd `publishers` translate.
+    """
+    weights = np.bincount(publishers, shares)
+    averages = sparse.csr_matrix((shares / weights[publishers], (publishers, np.arange(len(shares)))))
+    rates = _TYPICAL_FEATURES * (averages.astype(np.float32) @ means)
+    by_kind = np.column_stack([weights * (np.arange(len(weights)) % 2 == kind) for kind in (0, 1)])
+    # The square root of a rate varies about as much for a rare feature as for a common one.
+    centres = rates.sqrt().T @ by_kind
+    variances = (rates.T @ by_kind - centres**2).sum(axis=1)
+    return np.abs(centres[:, 1] - centres[:, 0]) / np.sqrt(variances + 0.001)

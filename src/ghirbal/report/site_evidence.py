@@ -40,7 +40,10 @@ def terminal(found: Fields) -> str:
         (visible(site["site"]), site["pages"], percent(site["share"]), _VERDICTS[site["decision"]])
         for site in found["sites"][:_IN_TERMINAL]
     ]
-    return f"{_total(found)}\n{table([('site', 'pages', 'share', ''), *rows], right=(1, 2))}" if rows else ""
+    listed = [_total(found), table([("site", "pages", "share", ""), *rows], right=(1, 2))] if rows else []
+    if cleared := found.get("cleared"):
+        listed.append(f"Native sites cleared {counted(cleared, 'page')} that the scorer flags.")
+    return "\n".join(listed)
 
 
 def _total(found: Fields) -> str:

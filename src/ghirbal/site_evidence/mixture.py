@@ -63,12 +63,12 @@ def graded() -> Mixture:
 
 # Classes for the built-in scorer: a text's margin, and the trust that its length has earned it.
 _MARGINS = np.linspace(-0.3, 1.5, 19)
-_TRUST_EDGES, _TRUSTS = (0.62, 0.75, 0.87), np.array([0.56, 0.69, 0.81, 0.93])
+_TRUST_EDGES, _TRUSTS = (0.74, 0.83, 0.92), np.array([0.7, 0.79, 0.88, 0.96])
 # Round figures for the sources of the reference corpus, each scored by a model that had not seen it.
-# Within a source, margins have a standard deviation of about 0.24 at any length.
-_PAGE_SCALE = 0.24 * 3**0.5 / np.pi
+# Within a source, margins have a standard deviation of about 0.25 at any length.
+_PAGE_SCALE = 0.25 * 3**0.5 / np.pi
 # The mean and the standard deviation of sources' own means.
-_NATIVE_SITES, _TRANSLATED_SITES = (0.03, 0.19), (1.25, 0.25)
+_NATIVE_SITES, _TRANSLATED_SITES = (-0.05, 0.2), (1.23, 0.24)
 
 
 def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:

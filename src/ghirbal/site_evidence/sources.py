@@ -21,6 +21,7 @@ SILENT = 255
 # A page is plainly native, and stays on any site, under this margin. Four in five native pages are.
 _PLAIN_MARGIN = 0.25
 # A page is doubtful from a thirtieth of a score's threshold, in odds, and from a third of any other.
+# One that the built-in scorer flags is doubtful up to 30 times its threshold.
 _DOUBTFUL_LOG_ODDS = np.log(30)
 _DOUBTFUL_SHARE = 1 / 3
 
@@ -52,6 +53,20 @@ def graded(judged: Assessment) -> tuple[np.ndarray, np.ndarray]:
     return classes, open_to
 
 
+def appealing(judged: Assessment) -> np.ndarray:
+    """The pages that only the built-in scorer drops, and not by far, so that their site may clear them.
+
+    A `--scorer` is not shown such pages, so with one there are none.
+    """
+    signal, size = translated.BUILTIN.signal, len(judged.keep)
+    if signal not in judged.failed or translated.SCORER.signal in judged.signals:
+        return np.zeros(size, bool)
+    policy = judged.documents.settings.policy
+    lowered = 1 / (1 + np.exp(_DOUBTFUL_LOG_ODDS - _log_odds(judged.signals[signal])))
+    decisions, _ = policy.decide(judged.signals | {signal: lowered}, size)
+    return policy.keeps[decisions] & ~judged.keep
+
+
 def _rescued(judged: Assessment, decision: str) -> np.ndarray:
     """The pages that a rule would keep, were they given this decision."""
     rescued = np.zeros(len(judged.keep), bool)
@@ -79,12 +94,12 @@ def _log_odds(scores: np.ndarray | float) -> np.ndarray:
 
 def _by_margin(judged: Assessment) -> Grades | None:
     threshold = _threshold(judged, translated.BUILTIN)
-    if threshold is None:
+    if threshold is None or (model := judged.documents.model) is None:
         return None
     # A user who moves the page's line moves the site's by as much.
     moved = (_log_odds(threshold) - _log_odds(linear.THRESHOLD)) / linear.STEEPNESS
     margins = judged.documents.margins - moved
-    classes = mixture.margin_classes(margins, linear.trust(judged.documents.counts))
+    classes = mixture.margin_classes(margins, model.trust(judged.documents.counts))
     return Grades(np.where(np.isnan(margins), SILENT, classes), margins < _PLAIN_MARGIN)
 
 
@@ -112,10 +127,11 @@ def _three_classes(flagged: np.ndarray, doubtful: np.ndarray, silent: np.ndarray
     return Grades(classes, classes == PLAIN)
 
 
+BUILTIN = Source("translated", mixture.by_margin, _by_margin)
 SOURCES = (
     Source("spam", mixture.graded, partial(_by_evidence, "spam")),
     Source("catalog_mt", mixture.graded, partial(_by_evidence, "catalog_mt")),
-    Source("translated", mixture.by_margin, _by_margin),
+    BUILTIN,
     Source("translated", mixture.graded, partial(_by_score, translated.COLUMN)),
     Source("translated", mixture.graded, partial(_by_score, translated.SCORER)),
 )

@@ -10,11 +10,14 @@ import numpy as np
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of
 from ghirbal.filter.assess import Assessment
 from ghirbal.site_evidence.mixture import Mixture
-from ghirbal.site_evidence.sources import DECISIONS, SILENT, SOURCES, graded
+from ghirbal.site_evidence.sources import BUILTIN, DECISIONS, SILENT, SOURCES, appealing, graded
 
 #: The result for a page. `decision` is 0, or 1 more than the place in `DECISIONS` of what drops it. `shares`
 #: are its site's, one for each of `DECISIONS`, and NaN where the site has too few pages to say.
-VERDICT = np.dtype([("id", np.int64), ("shares", np.float32, (len(DECISIONS),)), ("decision", np.uint8)])
+#: A `cleared` page is kept, though the built-in scorer flags it.
+VERDICT = np.dtype(
+    [("id", np.int64), ("shares", np.float32, (len(DECISIONS),)), ("decision", np.uint8), ("cleared", bool)]
+)
 #: A page that the report shows, with the figures of its site.
 SAMPLE = np.dtype(
     [
@@ -35,6 +38,7 @@ _PAGE = np.dtype(
         ("text", np.uint32),  # The same for copies of a page.
         ("classes", np.uint8, (len(SOURCES),)),
         ("open_to", np.uint8),
+        ("appeals", bool),
     ]
 )
 _KINDS = {
@@ -48,6 +52,8 @@ _KINDS = {
 FEWEST_PAGES = 3
 # The report lists the largest sites that lost a page, or that have this share of bad pages.
 LISTED_SHARE, LISTED_SITES, SAMPLES_A_SITE = 0.5, 300, 3
+# A flagged page is cleared if its site makes it more likely sound than not.
+_CLEARED_UNDER = 0.5
 # Sites weighed at once. Each takes 4 KB.
 _CHUNK = 4096
 
@@ -57,7 +63,8 @@ def stage(
 ) -> Stage:
     """`summarise` gives the `summary` of a block. With `tag`, every page gets a verdict, dropped or not.
 
-    The stage `then` shares this one's pass over the input, and its steps may read `DROPS`.
+    The stage `then` shares this one's pass over the input, and its steps may read `DROPS`. They are the
+    pages that their site drops, and the `appealing` ones that it does not clear.
     """
     steps = [
         Step("sites", ["site-pages"], partial(_verdicts, chance=chance, tag=tag)),
@@ -76,8 +83,13 @@ def summary(judged: Assessment, ids: np.ndarray, sites: np.ndarray) -> Iterator[
     pages = records_of(
         _PAGE, id=ids, site=sites, text=text >> np.uint64(32), classes=classes, open_to=open_to
     )
-    pages = pages[(sites != 0) & (classes != SILENT).any(axis=1)]
-    yield Records("site-pages", pages, hash_slots(pages["site"]))
+    pages["appeals"], is_heard = appealing(judged), (sites != 0) & (classes != SILENT).any(axis=1)
+    yield Records("site-pages", pages[is_heard], hash_slots(sites[is_heard]))
+    yield _drops(ids[pages["appeals"] & ~is_heard])
+
+
+def _drops(ids: np.ndarray) -> Records:
+    return Records(DROPS, records_of(_KINDS[DROPS], id=ids), hash_slots(ids))
 
 
 def _verdicts(partition: Partition, chance: float, tag: bool) -> Iterator[Records]:
@@ -100,12 +112,15 @@ def _verdicts(partition: Partition, chance: float, tag: bool) -> Iterator[Record
         likeliest[:, place] = np.fmax(likeliest[:, place], chances)
         is_open = (pages["open_to"] >> number & 1 == 1) & (verdicts["decision"] == 0)
         verdicts["decision"][is_open & (chances >= chance)] = place + 1
+        if source is BUILTIN:
+            verdicts["cleared"] = pages["appeals"] & ~np.isnan(chances)
+    verdicts["cleared"] &= (likeliest.max(axis=1) < _CLEARED_UNDER) & (verdicts["decision"] == 0)
     # Rounded, since the last bits of a matrix product may differ between machines.
     verdicts["shares"] = shares.round(3)[site]
 
-    dropped = verdicts[verdicts["decision"] != 0]
-    yield partition.to_shards(VERDICTS, verdicts if tag else dropped)
-    yield Records(DROPS, records_of(_KINDS[DROPS], id=dropped["id"]), hash_slots(dropped["id"]))
+    dropped, cleared = verdicts["decision"] != 0, verdicts["cleared"]
+    yield partition.to_shards(VERDICTS, verdicts if tag else verdicts[dropped | cleared])
+    yield _drops(pages["id"][dropped | pages["appeals"] & ~cleared])
     samples = _samples(pages, site, verdicts, likeliest >= 0.5, distinct)
     yield Records("site-candidates", samples, hash_slots(samples["site"]))
 
