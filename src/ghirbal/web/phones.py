@@ -16,6 +16,7 @@ import phonenumbers
 ARAB_COUNTRIES = "AE BH DJ DZ EG IQ JO KM KW LB LY MA MR OM PS QA SA SD SO SY TN YE".split()  # noqa: SIM905
 # From a local number to the longest that E.164 allows, with 00 before it.
 FEWEST_DIGITS, _MOST_DIGITS = 7, 17
+_MOST_GROUPS = 6  # As in +212 6 50 12 34 56.
 LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 
 _DIGIT = "[0-9٠-٩۰-۹]"
@@ -56,12 +57,14 @@ def find(text: str) -> Iterator[tuple[int, int]]:
     for run in _RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for first, (start, _) in enumerate(groups):
-            follows = first > 0 and groups[first - 1][1] <= last_end
-            if start < last_end or not (follows or _may_part(text, groups, first)):
+            if start < last_end:
                 continue
+            follows = first > 0 and groups[first - 1][1] <= last_end
+            may_start = follows or _may_part(text, groups, first)
+            ends = _valid_ends(text, groups, first, may_start)
             # In a list of numbers, only the first has the label.
             listed = start - last_end < 6
-            for end in _ends(text, groups, first):
+            for end in ends + _ends(text, groups, first) if may_start else ends:
                 if _is_phone(text, start, end, listed):
                     start, end = _with_signs(text, start, end)
                     yield max(start, last_end), end
@@ -88,6 +91,25 @@ def _ends(text: str, groups: list[tuple[int, int]], first: int) -> list[int]:
             _may_part(text, groups, place) or (digits >= 10 and int(text[groups[place][0]]) == 0)
         ):
             ends.append(end)
+    return ends[::-1]
+
+
+def _valid_ends(text: str, groups: list[tuple[int, int]], first: int, may_start: bool) -> list[int]:
+    """Likewise for a number that is valid as it stands, which a space parts from a year or an hour."""
+    start = groups[first][0]
+    has_plus = _PLUS.search(text, max(start - 4, 0), start)
+    if not (may_start or text[start - 1] == " ") or not (has_plus or int(text[start]) == 0):
+        return []
+    ends, digits = [], ""
+    for place, group in enumerate(groups[first : first + _MOST_GROUPS], first + 1):
+        digits += _ascii_digits(text[slice(*group)])
+        is_parted = text.startswith(" ", group[1]) or _may_part(text, groups, place)
+        # Without a code, ten digits in more than three groups may be a sum, or a row of a table.
+        is_plain = place - first <= 3 or (may_start and digits.startswith("00"))
+        if (10 <= len(digits) <= _MOST_DIGITS and is_parted) and (
+            _is_international(digits, strictly=True) if has_plus else is_plain and _speaks_for_itself(digits)
+        ):
+            ends.append(group[1])
     return ends[::-1]
 
 
