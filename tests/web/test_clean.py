@@ -113,6 +113,7 @@ def test_masked_values_are_in_no_report(tmp_path):
         [contact + " " + NEWS[:330] + contact + NEWS[330:]],  # Where an excerpt ends.
         [contact + " " + DEMO["persian"]],
         [contact + " " + DEMO["question-marks"]],
+        [contact.replace("ا", "\ufffd") + " " + NEWS.replace("ا", "\ufffd", 3), *article(3)],
         [*article(1), contact, *article(2)],
         [*article(1), contact, *article(2)],
     ]

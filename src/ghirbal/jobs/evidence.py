@@ -147,6 +147,8 @@ class Evidence:
                     key: excerpt[key] and edited.shown_damaged(index, excerpt[key])
                     for key in ("before", "after")
                 }
+                # Listed in order, the marked characters would spell an address out again.
+                excerpt["characters"] = "".join(filter(excerpt["before"].__contains__, excerpt["characters"]))
                 excerpt["evidence"] = edited.shown_evidence(index, excerpt["evidence"])
             return batch.place(owners[place]) | excerpt
 
