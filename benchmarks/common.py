@@ -32,18 +32,22 @@ def texts_of(corpus, column="text"):
     return texts
 
 
-def shuffled(texts, megabytes, seed=0):
-    """Shuffled copies of `texts` as rows, up to that much UTF-8. Of the made-up scores, 3% are over 0.1."""
+def shuffled(texts, megabytes, seed=0, edit=None):
+    """Shuffled copies of `texts` as rows, up to that much UTF-8. Of the made-up scores, 3% are over 0.1.
+
+    `edit` is given each copy of a text and the random generator.
+    """
     chance, left, number = random.Random(seed), megabytes * 1e6, 0
     while True:
-        for text in chance.sample(texts, len(texts)):
+        for given in chance.sample(texts, len(texts)):
+            text = edit(given, chance) if edit else given
             yield {"id": f"{seed}-{number}", "text": text, SCORE: chance.random() * 0.103}
             left, number = left - len(text.encode()), number + 1
             if left <= 0:
                 return
 
 
-def build(folder, texts, megabytes, files=6, suffix=".parquet"):
+def build(folder, texts, megabytes, files=6, suffix=".parquet", edit=None):
     """Files like AraMix's: zstd Parquet in groups of 10,000 rows. Or the same rows as JSON Lines or CSV."""
     import orjson
     import pyarrow as pa
@@ -52,7 +56,8 @@ def build(folder, texts, megabytes, files=6, suffix=".parquet"):
 
     Path(folder).mkdir(parents=True)
     for index in range(files):
-        rows, path = list(shuffled(texts, megabytes / files, index)), Path(folder, f"{index:05}{suffix}")
+        rows = list(shuffled(texts, megabytes / files, index, edit))
+        path = Path(folder, f"{index:05}{suffix}")
         if suffix == ".parquet":
             pq.write_table(pa.Table.from_pylist(rows), path, compression="zstd", row_group_size=10_000)
         elif suffix == ".csv":

@@ -14,8 +14,6 @@ import pyarrow.parquet as pq
 from bidi import get_display
 
 _BOOK_BYTES = 4e6
-# Reshaping is slow, so a damaged input repeats this much text.
-_DAMAGED_BYTES = 3e6
 _MOST_FILES = 10_000
 _EXCEL_CELL, _EXCEL_ROWS = 32_767, 1_048_575
 _MARK = re.compile("[\N{ARABIC FATHATAN}-\N{ARABIC SUKUN}]")
@@ -42,6 +40,24 @@ def drawn(line):
 
 
 DAMAGED = {"shaped": drawn, "reversed": get_display, "mojibake": lambda line: line.encode().decode("cp1256")}
+# Damaged inputs are this much smaller, because they are slow to make and to repair.
+DAMAGED_SHARE = 1 / 4
+
+
+def now_and_then(share):
+    """An `edit` for `common.build`: so many texts get a shaped word, a drawn line or a line of mojibake."""
+
+    def edit(text, chance):
+        if chance.random() >= share:
+            return text
+        between, damage = chance.choice(
+            [(" ", arabic_reshaper.reshape), ("\n", drawn), ("\n", DAMAGED["mojibake"])]
+        )
+        parts = text.split(between)
+        at = chance.choice([at for at, part in enumerate(parts) if not part.isascii()] or [0])
+        return between.join([*parts[:at], damage(parts[at]), *parts[at + 1 :]])
+
+    return edit
 
 
 def shapes(texts, size):
@@ -58,7 +74,7 @@ def shapes(texts, size):
         return ["\n".join(up_to(chance.sample(texts, len(texts)), length)) for _ in range(int(size / length))]
 
     def damaged(damage):
-        return lambda: by_line(damage, up_to(texts, min(size, _DAMAGED_BYTES)))
+        return lambda: by_line(damage, up_to(texts, size * DAMAGED_SHARE))
 
     return {
         "ordinary": lambda: texts,

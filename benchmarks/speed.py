@@ -1,6 +1,10 @@
 """Time ghirbal beside a plain copy and beside its peers, on any corpus: `python benchmarks/speed.py CORPUS`.
 
 Every figure is the processor time of a whole process on one core, the best of `--repeats` runs in turn.
+
+The rules remember words and short pieces of damaged lines, so no damaged line is given twice. Inputs that are
+wholly damaged repeat nothing. The large input repeats the corpus, but other documents are damaged in each
+copy, so that one document in a hundred has damage, the corpus's own included.
 """
 
 import argparse
@@ -9,17 +13,27 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
 from common import PEER_SHARE, best_of, build, ghirbal, shuffled, texts_of, timed
-from shapes import by_line, drawn
+from shapes import by_line, drawn, now_and_then
+
+from ghirbal.screen import examine
+
+DAMAGED_DOCUMENTS = 0.01
 
 
-def contests(texts, size, work, peer_python):
+def megabytes_of(texts):
+    return sum(len(text.encode()) for text in texts) / 1e6
+
+
+def contests(texts, size, work, peer_python, pages):
     """For each contest, a way to get its entrants: (name, command, megabytes). The first is the yardstick."""
     out, small = work / "out", size * PEER_SHARE
+    damaged = len(examine(pa.array(texts, pa.large_string())).found) / len(texts)
 
-    def data(name, megabytes, files=6, suffix=".parquet", rows=lambda: texts):
-        folder = work / name
-        return folder if folder.exists() else build(folder, rows(), megabytes, files, suffix)
+    def data(name, megabytes, files=6, suffix=".parquet"):
+        folder, edit = work / name, now_and_then(DAMAGED_DOCUMENTS - damaged)
+        return folder if folder.exists() else build(folder, texts, megabytes, files, suffix, edit)
 
     def script(name, folder, python=sys.executable):
         return [python, Path(__file__).with_name("peers.py"), name, folder, out]
@@ -59,15 +73,22 @@ def contests(texts, size, work, peer_python):
             ("pyarrow read", script("parquet_read", folder), size),
         ]
 
-    def repair():
-        broken = by_line(drawn, [row["text"] for row in shuffled(texts, 2 * small)])
-        folder = data("damaged", 10 * small, rows=lambda: broken)
-        peer = script("arafix", data("damaged-small", small / 2, 1, rows=lambda: broken), peer_python)
+    def repairs(name, broken):
+        whole = megabytes_of(broken)
+        folder, share = build(work / name, broken, whole, 1), min(whole, small / 2)
+        peer = script("arafix", build(work / f"{name}-small", broken, share, 1), peer_python)
         return [
-            ("repair", ghirbal("repair", folder, "-o", out), 10 * small),
-            ("ghirbal.repair(text)", script("ghirbal_repair", folder), 10 * small),
-            ("arafix fix", peer, small / 2),
+            ("repair", ghirbal("repair", folder, "-o", out), whole),
+            ("ghirbal.repair(text)", script("ghirbal_repair", folder), whole),
+            ("arafix fix", peer, share),
         ]
+
+    def repair():
+        sound = [row["text"] for row in shuffled(texts, min(3 * small, megabytes_of(texts)))]
+        return repairs("shaped", by_line(drawn, sound))
+
+    def pdf():
+        return repairs("pdf", pages)
 
     def library():
         folder, medium = data("parquet", size), data("medium", 5 * small, 1)
@@ -84,7 +105,8 @@ def contests(texts, size, work, peer_python):
         peer = [Path(peer_python).with_name("arabic-lint"), file]
         return [("arabic-lint, one small file", peer, 0.002), ("lint", ghirbal("lint", file), 0.002)]
 
-    return {run.__name__: run for run in (parquet, jsonl, csv, datatrove, audit, repair, library, lint)}
+    runs = (parquet, jsonl, csv, datatrove, audit, repair, *[pdf] * bool(pages), library, lint)
+    return {run.__name__: run for run in runs}
 
 
 def main():
@@ -96,18 +118,22 @@ def main():
     )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
-        "--only", nargs="+", help="parquet, jsonl, csv, datatrove, audit, repair, library or lint"
+        "--only", nargs="+", help="parquet, jsonl, csv, datatrove, audit, repair, pdf, library or lint"
+    )
+    parser.add_argument(
+        "--pdf", nargs="+", help="text that was extracted from PDFs, for a contest of its own"
     )
     parser.add_argument("--peer-python", default=sys.executable, help="where the `bench` extra is installed")
     args = parser.parse_args()
     texts = texts_of(args.corpus, args.column)
+    pages = texts_of(args.pdf, args.column) if args.pdf else []
     print("| Contest | Run | MB | Seconds | MB/s | Time per MB | Peak memory, MB |")
     print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for job in ("clean", "audit"):  # The first compile is not what is measured.
             timed(ghirbal(job, build(work / job, texts, 0.5, 1), "-o", work / f"{job}-out"))
-        for contest, prepare in contests(texts, args.megabytes, work, args.peer_python).items():
+        for contest, prepare in contests(texts, args.megabytes, work, args.peer_python, pages).items():
             if args.only and contest not in args.only:
                 continue
             entrants = prepare()
@@ -119,7 +145,7 @@ def main():
                 figures = (
                     f"{seconds:.2f} | {megabytes / seconds:.1f} | {seconds / megabytes / yardstick:.2f}x"
                 )
-                print(f"| {contest} | {name} | {megabytes:g} | {figures} | {peak:.0f} |", flush=True)
+                print(f"| {contest} | {name} | {megabytes:.3g} | {figures} | {peak:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

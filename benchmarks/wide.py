@@ -18,15 +18,15 @@ from pathlib import Path
 import pyarrow as pa
 from common import ghirbal as command
 from common import texts_of, timed
-from shapes import DAMAGED, FORMATS, drawn, held, shapes, up_to
+from shapes import DAMAGED, DAMAGED_SHARE, FORMATS, drawn, held, shapes, up_to
 
 import ghirbal
 from ghirbal.cli.main import main as cli
 
 # Each input is timed again at this share of its size, to see whether time grows faster than size.
 _SMALLER = 1 / 4
-# Calls on one string, and damaged text, get these shares of the input.
-_SLOW_SHARE, _DAMAGED_SHARE = 1 / 8, 1 / 4
+# Calls on one string get this share of the input.
+_SLOW_SHARE = 1 / 8
 
 
 def seconds(work):
@@ -146,13 +146,15 @@ def main():
         work = Path(folder)
         tokenizer = small_tokenizer(up_to(texts, 1e5), work / "tokenizer.json")
         short = drawn(" ".join(texts[0].split()[:5]))
-        for _, warm, _ in trials([short], Path(tempfile.mkdtemp(dir=work)), args.formats, tokenizer):
+        # A page of short lines reaches the kernels that one line does not.
+        page = "\n".join(" ".join(up_to(texts, 1e4)).split()[:200])
+        for _, warm, _ in trials([short, page], Path(tempfile.mkdtemp(dir=work)), args.formats, tokenizer):
             warm()
             shutil.rmtree(next(work.glob("*/out"), work / "none"), ignore_errors=True)
         whole, smaller = {}, {}
         for shape, make in shapes(texts, size).items():
             if (args.shapes is None or shape in ("ordinary", *args.shapes)) and (some := make()):
-                full = size * (_DAMAGED_SHARE if shape in DAMAGED else 1)
+                full = size * (DAMAGED_SHARE if shape in DAMAGED else 1)
                 whole[shape] = rates(up_to(some, full), args.formats, tokenizer, args.repeats)
                 smaller[shape] = rates(up_to(some, full * _SMALLER), args.formats, tokenizer, args.repeats)
         ordinary = whole.pop("ordinary")
