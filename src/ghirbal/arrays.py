@@ -4,7 +4,7 @@
 process. That is as much as filtering 50 MB, so these go through buffers instead.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,6 +28,12 @@ class Utf8(NamedTuple):
     def row(self, index: int) -> bytes:
         return self.data[self.starts[index] : self.stops[index]].tobytes()
 
+    def views(self) -> list[memoryview]:
+        data = self.data.data
+        return [
+            data[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)
+        ]
+
     def take(self, rows: np.ndarray) -> "Utf8":
         """Those rows, given as indices or as a mask. Their bytes are not copied."""
         return Utf8(self.data, self.starts[rows], self.stops[rows])
@@ -39,6 +45,27 @@ class Utf8(NamedTuple):
         stops = self.stops.copy()
         stops[rows] = self.starts[rows]
         return self._replace(stops=stops)
+
+
+class Decoded(Mapping[int, str]):
+    """Some rows of valid UTF-8, in order, as strings. `replace` takes their bytes and decodes none."""
+
+    def __init__(self, texts: Utf8, rows: np.ndarray) -> None:
+        self.texts, self._rows = texts, dict.fromkeys(rows.tolist())
+
+    def __getitem__(self, row: int) -> str:
+        if row not in self._rows:
+            raise KeyError(row)
+        return self.texts.row(row).decode()
+
+    def __contains__(self, row: object) -> bool:
+        return row in self._rows
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -80,19 +107,26 @@ def utf8(texts: pa.Array | pa.ChunkedArray) -> Utf8:
 
 def encode(texts: Sequence[str | None]) -> Utf8:
     """Python strings in the same form. A lone surrogate becomes invalid UTF-8."""
-    rows = [(text or "").encode("utf-8", "surrogatepass") for text in texts]
+    return _packed([(text or "").encode("utf-8", "surrogatepass") for text in texts])
+
+
+def _packed(rows: Sequence[bytes | memoryview]) -> Utf8:
     edges = np.array([0, *map(len, rows)], np.int64).cumsum()
     return Utf8(np.frombuffer(b"".join(rows), np.uint8), edges[:-1], edges[1:])
 
 
 def from_strings(texts: Sequence[str | None], kind: pa.DataType | None = None) -> pa.Array:
     """`pa.array(texts, kind)` for `string` (the default) or `large_string`."""
-    data, _, stops = encode(texts)
-    large = kind == pa.large_string() or len(data) >= 1 << 31
-    offsets = np.concatenate([[0], stops]).astype(np.int64 if large else np.int32)
     valid = from_numpy(np.array([text is not None for text in texts])).buffers()[1] if None in texts else None
-    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(texts), buffers)
+    return _from_packed(encode(texts), kind, valid)
+
+
+def _from_packed(texts: Utf8, kind: pa.DataType | None, valid: pa.Buffer | None = None) -> pa.Array:
+    """Of rows that stand end to end, from the start of their data."""
+    large = kind == pa.large_string() or len(texts.data) >= 1 << 31
+    offsets = np.concatenate([[0], texts.stops]).astype(np.int64 if large else np.int32)
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(texts.data)]
+    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(texts.stops), buffers)
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
@@ -149,7 +183,10 @@ def replace(texts: pa.Array | pa.ChunkedArray, changes: Mapping[int, str]) -> pa
         changed = replace(pa.chunked_array(plain), changes).combine_chunks()
         return changed.dictionary_encode().cast(texts.type)
     rows = sorted(changes)
-    new = from_strings([changes[row] for row in rows], texts.type)
+    if isinstance(changes, Decoded):
+        new = _from_packed(_packed(changes.texts.take(np.array(rows)).views()), texts.type)
+    else:
+        new = from_strings([changes[row] for row in rows], texts.type)
     if new.type != texts.type:
         new = new.cast(texts.type)
     size = texts.get_total_buffer_size() + new.get_total_buffer_size()

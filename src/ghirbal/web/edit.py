@@ -1,7 +1,7 @@
 """The edits that are made only when asked for: boilerplate lines are removed, and contacts masked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +16,6 @@ from ghirbal.web.lines import Lines
 
 _CONTACT_CHARACTER = re.compile(r"[A-Za-z\d]")
 _QUOTED_CONTACT = re.compile(r"\S*(?:@|\d{5})\S*")
-_FIGURE = re.compile(r"\d(?:[ .-]?\d)+")
 
 
 class Passage(NamedTuple):
@@ -83,6 +82,12 @@ class Edited:
             else np.zeros(len(self.rows.starts), np.int64)
         )
 
+    def changed(self, repaired: Iterable[int]) -> np.ndarray:
+        """Which rows differ from the stored ones."""
+        changed = self.removed_lines > 0
+        changed[[*repaired, *self.contacts]] = True
+        return changed
+
     def text(self, row: int) -> str:
         return self.rows.row(row).decode(errors="replace")
 
@@ -114,11 +119,11 @@ class Edited:
         """Any part of a page, as a report may show it."""
         if not self.masks:
             return text
-        from ghirbal.web.mask import masked
+        from ghirbal.web.mask import FIGURE, masked
 
         # A number may be known for one only by a label that this part lacks.
         values = dict(self.contacts.get(row, []))
-        return _FIGURE.sub(lambda found: values.get(found[0], found[0]), masked(text))
+        return FIGURE.sub(lambda found: values.get(found[0], found[0]), masked(text))
 
     def shown_damaged(self, row: int, text: str) -> str:
         """Likewise for an excerpt that may be cut anywhere, or be too damaged for a contact to be known.
@@ -143,25 +148,20 @@ def edit(
     site: Site | None = None,
     known: KnownEdits | None = None,
 ) -> Edited:
-    rows = whole = _patched(stored, repaired)
+    rows = whole = patched(stored, repaired)
     removal = _removal(whole, site, known) if remove else None
     if removal and removal.removed.any():
         rows = lines.without(whole, removal.lines, removal.removed)
     values: dict[int, list[tuple[str, str]]] = {}
     if mask:
-        from ghirbal.web.mask import Contact, apart, contacts, masked, suspects
+        from ghirbal.web.mask import contacts_left, masked, suspects
 
         texts = {}
         for row in known.masked.tolist() if known else suspects(rows):
-            some = contacts(text := rows.row(row).decode(errors="replace"))
-            page = whole.row(row).decode(errors="replace")
-            if page != text:  # A number's label may have been on a line that was removed.
-                kinds = {page[start:end]: kind for start, end, kind in contacts(page)}
-                again = (one for one in _FIGURE.finditer(text) if one[0] in kinds)
-                some = apart([*some, *(Contact(*one.span(), kinds[one[0]]) for one in again)])
-            if some:
+            text = rows.row(row).decode(errors="replace")
+            if some := contacts_left(text, whole.row(row)):
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]
-        rows = _patched(rows, texts)
+        rows = patched(rows, texts)
     return Edited(whole, rows, removal, values, mask)
 
 
@@ -178,12 +178,11 @@ def new_texts(
     """What to write in place of those of the masked rows that were repaired or edited."""
     if edited is None:
         return {row: text for row, (text, _) in repairs.items() if among[row]}
-    changed = edited.removed_lines > 0
-    changed[[*repairs, *edited.contacts]] = True
-    return {row: edited.text(row) for row in np.flatnonzero(changed & among).tolist()}
+    return {row: edited.text(row) for row in np.flatnonzero(edited.changed(repairs) & among).tolist()}
 
 
-def _patched(rows: Utf8, texts: Mapping[int, str]) -> Utf8:
+def patched(rows: Utf8, texts: Mapping[int, str]) -> Utf8:
+    """The rows, with those texts in place of theirs."""
     if not texts:
         return rows
     # A batch may be a small slice of a large buffer.

@@ -20,6 +20,7 @@ EMAIL, PHONE = "[EMAIL]", "[PHONE]"
 # The lengths are the limits of RFC 5321 and RFC 1035.
 _MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z")
 _DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
+FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
 # Bytes from one digit of a number to the next, at most.
 _STEP = 2 + 3 * LONGEST_GAP
 
@@ -31,10 +32,31 @@ class Contact(NamedTuple):
 
 
 def contacts(text: str) -> list[Contact]:
-    return apart([*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))])
+    return _apart([*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))])
 
 
-def apart(found: list[Contact]) -> list[Contact]:
+def contacts_left(text: str, page: bytes) -> list[Contact]:
+    """Of what is left of a page. A number's label may have been on a line that was removed."""
+    found, kept = contacts(text), text.encode()
+    figures = list(FIGURE.finditer(text))
+    if kept == page or not (found or any(_stood_otherwise(one, kept, page) for one in figures)):
+        return found
+    whole = page.decode(errors="replace")
+    kinds = {whole[start:end]: kind for start, end, kind in contacts(whole)}
+    return _apart([*found, *(Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds)])
+
+
+def _stood_otherwise(figure: re.Match[str], kept: bytes, page: bytes) -> bool:
+    """Whether the page had the figure in a removed line too, or other words beside it."""
+    digits, (start, end) = figure[0].encode(), figure.span()
+    # Past an end of the text, the page may have anything.
+    if start < phones.REACH or end + phones.REACH > len(figure.string):
+        return True
+    beside = figure.string[start - phones.REACH : end + phones.REACH].encode()
+    return page.count(digits) > kept.count(digits) or page.count(beside) != kept.count(beside)
+
+
+def _apart(found: list[Contact]) -> list[Contact]:
     """In order, and none within another."""
     merged: list[Contact] = []
     for contact in sorted(found, key=lambda contact: (contact.start, -contact.end)):
@@ -61,7 +83,7 @@ def suspects(rows: Utf8) -> list[int]:
 
 
 def _emails(text: str) -> Iterator[Contact]:
-    for domain in _DOMAIN.finditer(text):
+    for domain in _DOMAIN.finditer(text) if "@" in text else ():
         mailbox = _MAILBOX.search(text, max(domain.start() - 64, 0), domain.start())
         labels = domain[1].split(".")
         # The next sentence may follow the stop with no space. And `logo@2x.png` has no domain at all.

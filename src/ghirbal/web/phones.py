@@ -19,15 +19,15 @@ FEWEST_DIGITS, _MOST_DIGITS = 7, 17
 _MOST_GROUPS = 6  # As in +212 6 50 12 34 56.
 LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 
-_DIGIT = "[0-9٠-٩۰-۹]"
+DIGIT = "[0-9٠-٩۰-۹]"
 _INVISIBLE = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
 _GAP = f"[-–‑ \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
-_RUN = re.compile(f"{_DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{_DIGIT}){{{FEWEST_DIGITS - 1},}}")
-_GROUP = re.compile(f"{_DIGIT}+")
+_RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
+_GROUP = re.compile(f"{DIGIT}+")
 _SEEN = re.compile(f"[^{_INVISIBLE}]")
 
 # How far before a number its label is looked for, in characters.
-_REACH = 45
+REACH = 45
 _LABEL = re.compile(
     r"(?:هاتف|هواتف|تلي?فون|جوال|موباي?ل|محمول|خلي?وي|نقال|فاكس|واتس|فايبر|[اإ]تصل|[اإ]تصال|تواصل|استفسار"
     r"|استعلام|للحجز|الساخن|الموحد|المجاني|رقمي\b|\b[ته] ?[:/]|[☎📞📱]"
@@ -53,7 +53,7 @@ _PLUS = re.compile(rf"\(?\+[ ({_INVISIBLE}]{{0,2}}\Z")
 
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Where each number starts and ends, in order."""
-    last_end = -_REACH
+    last_end = -REACH
     for run in _RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for first, (start, _) in enumerate(groups):
@@ -114,7 +114,7 @@ def _valid_ends(text: str, groups: list[tuple[int, int]], first: int, may_start:
 
 
 def _is_phone(text: str, start: int, end: int, listed: bool) -> bool:
-    written, before = _ascii_digits(text[start:end]), text[max(start - _REACH, 0) : start]
+    written, before = _ascii_digits(text[start:end]), text[max(start - REACH, 0) : start]
     groups = _GROUP.findall(written)
     digits = "".join(groups)
     # In right-to-left text, people type the plus last, and the groups backwards, to make them show in order.
