@@ -116,3 +116,10 @@ def test_a_phrase_pasted_into_a_book_on_one_line_is_repaired_on_its_own():
 )
 def test_a_correct_word_beside_misread_windows_1256_stays(label, page):
     assert repair(f"{label}: {misread(LINE, 'cp1256', page)}") == f"{label}: {LINE}"
+
+
+def test_a_page_pasted_into_a_book_says_nothing_of_the_other_pages():
+    # The name al-Salim is also "peace" with its lam-alef swapped.
+    page, name = "\n".join([LINE, LINE, *SENTENCES[:5]]), "كان السالم في بيته"
+    chapter = "\n".join([*[LINE] * 200, name, *[LINE] * 200])
+    assert repair(f"{chapter}\n{swap_lam_alef(page)}\n{chapter}") == f"{chapter}\n{page}\n{chapter}"

@@ -1,7 +1,9 @@
 """What a rule is given: the cells of a text, and what is known so far of where it came from."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
+from itertools import accumulate
 from typing import NamedTuple
 
 from ghirbal.damage import marks
@@ -20,6 +22,8 @@ _STOPS = frozenset(".!؟?:")
 _SAMPLE = 60
 # A habit of an extractor shows at least once in a dozen printed lines.
 _CHARACTERS_A_SUSPECT = 900
+# In characters. A printed page has about 30 lines of 70, and ten pages are more than an article.
+_A_PAGE, _A_BOOK = 2000, 20_000
 _MARKUP = re.compile("[`{}<>=|*]")
 # Letters that Arabic lacks, as letters and as forms. Some fonts draw Arabic with the joined Farsi yeh and heh
 # doachashmee, so those are left out. Arabic has under one of the rest in this many words.
@@ -50,16 +54,42 @@ def _are_printed(texts: list[str]) -> bool:
     return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0
 
 
+def _are_sparse(suspects: list[Cell], size: int) -> bool:
+    return len(suspects) * _CHARACTERS_A_SUSPECT < size
+
+
+def documents_in(texts: list[str], opened: dict[int, Cell], suspects: list[Cell]) -> list["Document"]:
+    """The whole text. But in a book with few suspects, each is read only with the page on either side of it.
+
+    Such damage was pasted in, so it says nothing of the other pages, and they need not pay for it.
+    """
+    if (size := sum(map(len, texts))) < _A_BOOK or not _are_sparse(suspects, size):
+        return [Document(texts, range(len(texts)), opened, suspects)]
+    starts = [0, *accumulate(map(len, texts))]
+    passages: list[tuple[int, int, list[Cell]]] = []
+    for cell in suspects:
+        first = bisect_left(starts, starts[cell.number] - _A_PAGE)
+        stop = bisect_right(starts, starts[cell.number + 1] + _A_PAGE) - 1
+        near = []
+        if passages and first <= passages[-1][1]:
+            first, _, near = passages.pop()
+        near.append(cell)
+        passages.append((first, stop, near))
+    return [Document(texts[first:stop], range(first, stop), opened, near) for first, stop, near in passages]
+
+
 class Document:
-    def __init__(self, texts: list[str], opened: dict[int, Cell], suspects: list[Cell]) -> None:
-        """`opened` holds each cell that a rule has looked at, by its place in `texts`."""
-        self._texts, self._opened = texts, opened
+    def __init__(
+        self, texts: list[str], numbers: range, opened: dict[int, Cell], suspects: list[Cell]
+    ) -> None:
+        """`numbers` are the places of `texts`. `opened` holds each cell that a rule has looked at, by place."""
+        self._texts, self._numbers, self._opened = texts, numbers, opened
         self._cells: list[Cell] | None = None
         self._set_aside: set[int] = set()
         #: The cells that give some cause to look, and those that have been repaired.
         self.suspects = suspects
         #: Whether the suspects are too few to be a habit of the whole, which sound text must not pay for.
-        self.is_sparse = len(suspects) * _CHARACTERS_A_SUSPECT < sum(map(len, texts))
+        self.is_sparse = _are_sparse(suspects, sum(map(len, texts)))
         self.is_printed = len(texts) > 1 and _are_printed(texts)
         self.origin = DRAWN if self.is_printed else TYPED
         #: Whether a rule had already decided by the origin when it changed, and so should look again.
@@ -70,15 +100,16 @@ class Document:
     def cells(self) -> list[Cell]:
         """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""
         if self._cells is None:
-            for number, text in enumerate(self._texts):
+            for number, text in zip(self._numbers, self._texts, strict=True):
                 if not text.isascii() and number not in self._opened:
                     self._opened[number] = Cell(text, number)
-            self._cells = [self._opened[number] for number in sorted(self._opened.keys() - self._set_aside)]
+            opened, set_aside = self._opened, self._set_aside
+            self._cells = [opened[n] for n in self._numbers if n in opened and n not in set_aside]
         return self._cells
 
     def every_line(self) -> list[Cell]:
         """Every cell that is not empty, ASCII or not."""
-        for number, text in enumerate(self._texts):
+        for number, text in zip(self._numbers, self._texts, strict=True):
             if text and number not in self._opened:
                 self._opened[number], self._cells = Cell(text, number), None
         return [cell for cell in self.cells() if cell.text]
@@ -131,6 +162,6 @@ class Document:
     def beside(self, cell: Cell, step: int) -> str:
         """The text of the nearest cell before (-1) or after (1) that is not blank."""
         for number in range(cell.number + step, cell.number + 5 * step, step):
-            if 0 <= number < len(self._texts) and self._texts[number].strip():
-                return self._opened[number].text if number in self._opened else self._texts[number]
+            if number in self._numbers and (text := self._texts[number - self._numbers.start]).strip():
+                return self._opened[number].text if number in self._opened else text
         return ""

@@ -27,7 +27,7 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import BOM
-from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.document import EXTRACTED, Document, documents_in
 from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, changed_part, make_finding, moved
 from ghirbal.damage.gate import Gate
 from ghirbal.damage.rule import Rule
@@ -127,14 +127,15 @@ def _settle(texts: list[str], suspects: list[Cell], hint: Hint) -> Iterable[Cell
     opened = {cell.number: cell for cell in suspects}
     signed = hint.signed
     for _ in range(_MOST_PASSES):
-        document = Document(texts, opened, suspects)
-        changed, signed = _run_rules(document, ORDER, signed), -1
+        documents = documents_in(texts, opened, suspects)
+        changed, signed = {cell for one in documents for cell in _run_rules(one, ORDER, signed)}, -1
         for cell in changed:
             texts[cell.number] = cell.text
         # The screen reads all the text, and the gate only the suspects.
-        if not changed or (hint.clears and not document.is_sparse and hint.clears("\n".join(texts))):
+        is_sparse = len(documents) > 1 or documents[0].is_sparse
+        if not changed or (hint.clears and not is_sparse and hint.clears("\n".join(texts))):
             return opened.values()
-        numbers = _GATE.suspects(texts, [cell.number for cell in document.suspects])
+        numbers = _GATE.suspects(texts, [cell.number for one in documents for cell in one.suspects])
         if not (suspects := [opened[number] for number in numbers]):
             return opened.values()
         for cell in opened.values():
