@@ -200,3 +200,50 @@ def test_persian_keeps_its_own_yeh():
 )
 def test_typed_text_that_resembles_a_habit_has_no_findings(text):
     assert scan(text) == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("وقد بدأ العمل في المدينة وسوف يستمر طويلا\n.", "وقد بدأ العمل في المدينة وسوف يستمر طويلا.\n"),
+        ("ثم انتهى.\n.\nوسوف يستمر العمل", "ثم انتهى.\n\nوسوف يستمر العمل."),
+        ("\u064b في المساء\nوكان الطريق مزدحما", "وكان الطريق مزدحما\u064b في المساء\n"),
+        ("\u064bوكان الطريق مزدحما جدا", "وكان الطريق مزدحما جدا\u064b"),
+        ("وكان حضور الاجتماع إلزام \u064bيا للجميع", "وكان حضور الاجتماع إلزامي\u064bا للجميع"),
+        (
+            "ث\u0651م بدأ في ك\u0651ل مدينة ح\u0651تى انتهى",
+            "ثم\u0651 بدأ في كل\u0651 مدينة حت\u0651ى انتهى",
+        ),
+    ],
+    ids=ascii,
+)
+def test_a_stop_or_a_mark_goes_back_to_its_word(stored, written):
+    assert repair(wrapped(page(stored))) == page(written)
+
+
+def test_a_mark_from_inside_a_line_does_not_go_to_its_end():
+    assert repair(wrapped(page("\u064b وكان الطريق في المدينة"))).endswith("المدينة")
+
+
+def test_a_font_may_swap_only_the_lam_alef_that_joins():
+    line = "ولا يزال الأمين يتابع الإدارة والأعمال ويلاحظ أن الكلام كثير"
+    assert repair(wrapped(page(line.replace("يلا", "يال").replace("كلا", "كال")))) == page(line)
+
+
+def test_a_swapped_word_is_not_taken_for_two():
+    line = "وقال الأمين إن الإدارة أنفقت ثلاثمائة ألف"
+    assert repair(wrapped(swap_lam_alef(page(line)))) == page(line)
+
+
+def test_a_stop_that_pdftotext_read_as_a_digit_swaps_no_runs():
+    lines = [
+        "صدر القانون رقم 12بتاريخ 5من رجب 20( 1440مارس ،)2019ونشر في الجريدة",
+        " ويجتمع المكتب ،عند الحاجة ،بطلب من رئيسه 7ويتخذ قراراته بالأغلبية",
+        "يتخذ قرار الفصل من قبل المجلس7",
+    ]
+    assert "رئيسه 7 ويتخذ" in repair(page(*lines))
+
+
+def test_marks_that_a_tokenizer_set_apart_do_not_make_a_text_unreadable():
+    text = re.sub("([\u064b-\u0652])", r" \1 ", VOCALISED).replace("  ", " ")
+    assert {rule for rule, _ in rules(text)} == {"split-word"}

@@ -8,7 +8,6 @@ import pytest
 from ghirbal import repair, scan
 
 MISSES = {
-    "pdf_lam_alef_left-03": "both readings are common words, and the model knows neither in this company",
     "swap_in_swapped_document-03": "the true word is rarer than the one that it looks like swapped",
     "persian_words_backwards-03": "the model knows too few pairs of Persian words to tell the order",
     "pdf_some_words_backwards-01": "the pieces of its words are on lines of their own",

@@ -84,10 +84,12 @@ def vowel_costs(lines: Iterable[str]) -> dict[bytes, int]:
     words = Counter(word for line in vocalised for word in _VOCALISED_WORD.findall(line))
     seen: defaultdict[bytes, defaultdict[bytes, float]] = defaultdict(lambda: defaultdict(float))
     for word, count in words.items():
-        key = spell(word)
+        room = vowels.room_for(key := spell(word))
         for at, marks in enumerate(_MARKED_LETTER.findall(word)):
-            for context in vowels.contexts(key, at):
-                seen[context][vowels.code(marks)] += math.sqrt(count)
+            for level in range(vowels.CONTEXTS):
+                size = vowels.write_context(room, key, at, level)
+                written = bytes(room[: vowels.write_marks(room, size, vowels.set_of(marks))])
+                seen[written[:size]][written[size:]] += math.sqrt(count)
     costs = {}
     for context, counts in seen.items():
         total = sum(counts.values()) + 0.3

@@ -6,15 +6,16 @@ are dealt out to the letters in their stored order, as the model of vowels finds
 """
 
 import re
+from bisect import bisect_right
 from itertools import pairwise
-from typing import NamedTuple
 
-from ghirbal.damage import segment, vowels
+from ghirbal.damage import dealing, segment, vowels
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.characters import HARAKAT, LETTERS, MARKS, TATWEEL, one_of
+from ghirbal.damage.characters import LETTERS, MARKS, TATWEEL, one_of
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
-MARK = f"[{HARAKAT}\u0670]"
+MARK = f"[{vowels.MARKS}]"
 _LETTER = f"[{one_of(LETTERS)}]"
 #: A mark with no letter before it.
 DETACHED = re.compile(f"{MARK}(?<![{one_of(LETTERS + MARKS + TATWEEL)}].)")
@@ -27,39 +28,26 @@ _AT_A_MARK = re.compile(
 _JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1f\xa1-\xaa\xac-\xba\xbc-\u024f]"
 _PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK}|{_JUNK})){{0,400}}+")
 _ALL_JUNK, _AT_MARKS = re.compile(_JUNK), re.compile(f"({MARK}+)")
+_HOISTED = re.compile(f"{MARK}+ ")
 _SPLIT = re.compile(f"({_LETTER})")
-_FATHATAN, _SHADDA, _ALEFS = "\u064b", "\u0651", spell("اى")
-_TANWIN = HARAKAT[:3]
-# A letter may carry one of these as well as a vowel.
-_SECOND_MARKS = _SHADDA + "\u0670"
+_FATHATAN = "\N{ARABIC FATHATAN}"
 _TANWIN_AFTER_A_STOP = re.compile(f"(?<=ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
 # A tanwin that ends an Arabic run is drawn at its left, and PyMuPDF leaves it there.
 _TANWIN_FIRST = re.compile(
     rf"({_FATHATAN})(?<![^.،\dA-Za-z].)([^\dA-Za-z]{{2,120}}?ا)(?= ?[\dA-Za-z]|[.،]? *$)"
 )
 _TANWIN_IN_PLACE = re.compile(rf"(?<=ا){_FATHATAN}(?!{_LETTER})|(?<={_LETTER}){_FATHATAN}ا(?!{_LETTER})")
-_TANWIN_EARLY = re.compile(rf"({_FATHATAN})(?:(لا)|({_LETTER})(?=ا))(?!ا?{_LETTER})")
+# The model has met few words with this ending. An alef after the mark proves it, and so does one before it
+# that is no part of a pronoun.
+_BY_ITS_ALEF = re.compile(f"(?:{_FATHATAN}{_LETTER}?ا|[^هنو ]ا {_FATHATAN})(?!{_LETTER})")
+_TANWIN_EARLY = re.compile(rf"({_FATHATAN})(?:(لا)(?!{_LETTER})|({_LETTER})(?=[اى](?!{_LETTER})))")
 
 # What a space between two letters costs. One beside a mark is as often false as true.
 _BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -2 * NAT, -5 * NAT, 6 * NAT, 9 * NAT
-# What it costs for a mark to belong to a letter that it does not touch, to have been stored on the side that
-# is not the habit of its line, and to have passed a letter.
-_ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT // 2, 2 * NAT, 3 * NAT
-# Even vocalised text leaves some letters bare.
-_BARE = 5 * NAT
 _A_LINE = 400  # In characters.
 _A_PIECE = 5  # In characters. A vocalised word and its space have nine.
 # In text with few marks, a mark that costs more than this came from another word altogether.
 _FITS = 4 * NAT
-
-
-class _Mark(NamedTuple):
-    char: str
-    #: How many letters come before it, and its place in the phrase.
-    letters: int
-    place: int
-    space_before: bool
-    space_after: bool
 
 
 def is_vocalised(text: str) -> bool:
@@ -79,114 +67,89 @@ def is_loose(line: str) -> bool:
     return len(line) < _A_LINE and DETACHED.search(line) is not None and is_vocalised(line)
 
 
-def _marks_cost(key: bytes, at: int, marks: str, vocalised: bool) -> int:
-    if marks == _FATHATAN and key[-1] in _ALEFS and at >= len(key) - 2:  # People write it on either letter.
-        return 0
-    if not marks:
-        return min(vowels.cost(key, at, ""), _BARE) if vocalised else 0
-    if marks == _SHADDA:  # The model learnt from words in which it always has its vowel.
-        return min(vowels.cost(key, at, _SHADDA + vowel) for vowel in HARAKAT[:6]) + _BARE * vocalised
-    return vowels.cost(key, at, marks)
-
-
-def _move_cost(mark: _Mark, letter: int, marks_first: bool) -> int | None:
-    """What it costs for a mark to belong to a letter, or None if that is too far."""
-    if letter < mark.letters:
-        cost = _ACROSS_A_SPACE if mark.space_before else _AGAINST_THE_HABIT * marks_first
-        # A mark that starts a word is its first letter's, unless it can only end one.
-        cost += _AGAINST_THE_HABIT * (mark.space_before and not mark.space_after and mark.char not in _TANWIN)
-        passed = mark.letters - 1 - letter
-    else:
-        cost = _ACROSS_A_SPACE * mark.space_after
-        cost += _AGAINST_THE_HABIT * (not marks_first and (mark.space_after or not mark.space_before))
-        passed = letter - mark.letters
-    return cost + _PAST_A_LETTER * passed if passed < 2 else None
-
-
-def _takes(marks: list[_Mark], done: int, letter: int, marks_first: bool) -> list[tuple[list[_Mark], int]]:
-    """Which of the next marks a letter may take, each choice with its cost."""
-    if done == len(marks):
-        return [([], 0)]
-    cost = _move_cost(marks[done], letter, marks_first)
-    can_wait = letter <= marks[done].letters
-    options: list[tuple[list[_Mark], int]] = [([], 0)] * can_wait
-    if cost is not None:
-        options.append(([marks[done]], cost))
-        # A mark from another line must go somewhere, and should not push the rest off their letters.
-        if done + 1 < len(marks) and marks[done + 1].letters <= letter + 1:
-            options.append((marks[done : done + 2], cost + _PAST_A_LETTER))
-    return options
-
-
-def _deal(
-    places: list[tuple[bytes, int, bool]], marks: list[_Mark], marks_first: bool
-) -> tuple[int, list[str]] | None:
-    """The likeliest marks of each letter, and their cost. None if there are too many for the letters."""
-    firsts = [mark for mark in marks if mark.char not in _SECOND_MARKS]
-    seconds = [mark for mark in marks if mark.char in _SECOND_MARKS]
-    # By how many marks of each kind have been dealt: the lowest cost, and the marks of each letter so far.
-    paths: dict[tuple[int, int], tuple[int, list[str]]] = {(0, 0): (0, [])}
-    for letter, (key, at, vocalised) in enumerate(places):
-        before, paths = paths, {}
-        for (first, second), (so_far, dealt) in before.items():
-            for one, price in _takes(firsts, first, letter, marks_first):
-                for other, more in _takes(seconds, second, letter, marks_first):
-                    own = "".join([mark.char for mark in sorted(one + other, key=lambda mark: mark.place)])
-                    cost = so_far + price + more + _marks_cost(key, at, own, vocalised)
-                    state = first + len(one), second + len(other)
-                    if state not in paths or cost < paths[state][0]:
-                        paths[state] = cost, [*dealt, own]
-    return paths.get((len(firsts), len(seconds)))
-
-
+@remembered
 def _price(gap: str) -> int:
     if " " in gap:
         return _BESIDE_A_MARK if gap.strip(" ") and "  " not in gap else _PLAIN_SPACE
     return _LOST_AT_A_MARK if gap else _LOST
 
 
-def _readings(phrase: str, vocalised: bool) -> list[tuple[int, str]]:
-    """The cost and the text of a phrase, if marks are stored after their letters, and if before."""
-    parts = _SPLIT.split(phrase)
-    letters, gaps = parts[1::2], parts[::2]
+@remembered
+def _in_gap(gap: str) -> tuple[list[tuple[str, int]], str]:
+    """The marks between two letters, each also as `dealing` takes it, and the junk."""
     marks = [
-        _Mark(char, number, at + number * len(phrase), " " in gap[:at], " " in gap[at:])
-        for number, gap in enumerate(gaps)
+        (char, dealing.stored(char, " " in gap[:at], " " in gap[at:]))
         for at, char in enumerate(gap)
-        if _HAS_MARK.match(char)
+        if char in vowels.MARKS
     ]
-    if not (letters and marks):
-        return [(0, phrase)] * 2
-    key = spell("".join(letters))
-    prices = [_price(gap) if vocalised or gap else None for gap in gaps]
-    spans = list(pairwise([0, *segment.likeliest_cuts(key, prices)[1], len(key)]))
-    # A commentary leaves its own words bare, and vocalises those that it quotes.
-    places = [
-        (
-            key[start:end],
-            at,
-            vocalised and sum([start < mark.letters <= end for mark in marks]) * 3 >= end - start,
-        )
-        for start, end in spans
-        for at in range(end - start)
-    ]
-    junk = ["".join(_ALL_JUNK.findall(gap)) for gap in gaps[1:]]
-    readings = []
-    for marks_first in (False, True):
-        if (dealt := _deal(places, marks, marks_first)) is None:
-            # The words are still worth having. Each mark stays behind the letter that it follows.
-            own = ["".join(_HAS_MARK.findall(gap)) for gap in gaps]
-            dealt = len(marks) * 2 * _FITS, [own[0] + own[1], *own[2:]]
-        marked = list(map("".join, zip(letters, dealt[1], junk, strict=True)))
-        readings.append((dealt[0], " ".join(["".join(marked[start:end]) for start, end in spans])))
-    return readings
+    return marks, "".join(_ALL_JUNK.findall(gap))
 
 
-def _where_it_fits(phrase: re.Match[str]) -> str:
-    if not DETACHED.search(phrase[0]):
-        return phrase[0]
-    cost, mended = min(_readings(phrase[0], vocalised=False))
-    return mended if cost <= _FITS * len(_HAS_MARK.findall(mended)) else phrase[0]
+class _Phrase:
+    """Letters and marks, read as if the marks were stored after their letters, and as if before."""
+
+    def __init__(self, text: str, vocalised: bool) -> None:
+        parts = _SPLIT.split(text)
+        self._text, self._letters, gaps = text, parts[1::2], parts[::2]
+        self._gaps = list(map(_in_gap, gaps))
+        #: How many letters come before each mark.
+        self._places = [number for number, (marks, _) in enumerate(self._gaps) for _ in marks]
+        self._deals: list[dealing.Deal] = []
+        self.costs = [0, 0]
+        if not (self._letters and self._places):
+            return
+        key = spell("".join(self._letters))
+        prices = [_price(gap) if vocalised or gap else None for gap in gaps]
+        self._cuts = segment.likeliest_cuts(key, prices)[1]
+        words: list[int] = []
+        for start, end in pairwise([0, *self._cuts, len(key)]):
+            # A commentary leaves its own words bare, and vocalises those that it quotes.
+            count = bisect_right(self._places, end) - bisect_right(self._places, start)
+            words += start, end, vocalised and count * 3 >= end - start
+        marks = [
+            mark + number * dealing.A_LETTER
+            for number, (some, _) in enumerate(self._gaps)
+            for _, mark in some
+        ]
+        self._deals = [dealing.Deal(key, words, marks, marks_first) for marks_first in (False, True)]
+        self.costs = [len(marks) * 2 * _FITS if deal.cost is None else deal.cost for deal in self._deals]
+
+    def mended(self, marks_first: bool) -> str:
+        if not self._deals:
+            return self._text
+        deal, marked = self._deals[marks_first], self._letters.copy()
+        # With too many marks the words are still worth having. Each mark stays behind the letter before it.
+        owners = [max(place - 1, 0) for place in self._places] if deal.cost is None else deal.letters()
+        for owner, (char, _) in zip(owners, [mark for some, _ in self._gaps for mark in some], strict=True):
+            marked[owner] += char
+        for at, (_, junk) in enumerate(self._gaps[1:]):
+            marked[at] += junk
+        for cut in self._cuts:
+            marked[cut - 1] += " "
+        return "".join(marked)
+
+
+def _where_it_fits(found: re.Match[str]) -> str:
+    # A mark and a space at the start of a line were taken from somewhere else in it.
+    if not DETACHED.search(found[0]) or (_HOISTED.match(found[0]) and found.start() < 2):
+        return found[0]
+    phrase = _Phrase(found[0], vocalised=False)
+    cost, mended = min(zip(phrase.costs, map(phrase.mended, (False, True)), strict=True))
+    allowed = _FITS * (len(_AT_MARKS.findall(mended)) + len(_BY_ITS_ALEF.findall(found[0])))
+    return mended if cost <= allowed else found[0]
+
+
+def fits_the_end(key: bytes, marks: str) -> bool:
+    """Whether a word may end in some marks."""
+    return bool(key) and vowels.cost(key, len(key) - 1, marks) <= _FITS
+
+
+def _may_end_in_tanwin(text: str) -> bool:
+    return fits_the_end(b"".join(spell(text[-40:]).split()[-1:]), _FATHATAN)
+
+
+def _tanwin_moved(run: re.Match[str]) -> str:
+    return run[2] + run[1] if _may_end_in_tanwin(run[2]) else run[0]
 
 
 def with_tanwin_last(line: str) -> str:
@@ -200,7 +163,10 @@ def with_runs_turned(line: str) -> str:
     if not 1 < len(runs) < 6 or _TANWIN_IN_PLACE.search(line):
         return line
     turned = _FATHATAN.join(reversed(runs))
-    return turned if len(_TANWIN_IN_PLACE.findall(turned)) == len(runs) - 1 else line
+    if len(_TANWIN_IN_PLACE.findall(turned)) < len(runs) - 1:
+        return line
+    ends = (run + "ا" * before.startswith("ا") for before, run in pairwise(runs))
+    return turned if all(map(_may_end_in_tanwin, ends)) else line
 
 
 def turned_at_marks(line: str) -> str:
@@ -210,12 +176,12 @@ def turned_at_marks(line: str) -> str:
 
 def attached(line: str) -> str:
     if not is_vocalised(line):
-        line = _TANWIN_FIRST.sub(r"\2\1", _TANWIN_AFTER_A_STOP.sub(r"\2\1", line))
+        line = _TANWIN_FIRST.sub(_tanwin_moved, _TANWIN_AFTER_A_STOP.sub(r"\2\1", line))
         return _AT_A_MARK.sub(_where_it_fits, line)
-    readings = [_readings(phrase, vocalised=True) for phrase in _PHRASE.findall(line)]
-    marks_first = sum([after[0] - before[0] for after, before in readings]) > 0
-    chosen = (both[marks_first][1] for both in readings)
-    return _PHRASE.sub(lambda _: next(chosen), line)
+    phrases = [_Phrase(phrase, vocalised=True) for phrase in _PHRASE.findall(line)]
+    marks_first = sum([phrase.costs[0] - phrase.costs[1] for phrase in phrases]) > 0
+    mended = (phrase.mended(marks_first) for phrase in phrases)
+    return _PHRASE.sub(lambda _: next(mended), line)
 
 
 def line_cost(line: str) -> int:

@@ -5,7 +5,7 @@ the words at their borders, ranks the readings.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import repeat
 
@@ -19,6 +19,9 @@ Option = tuple[str, str]
 Chooser = Callable[[Sequence[Option]], int]
 #: Weights are stored as bytes, with this one for zero.
 ZERO = 128
+# What is added for the direction of a whole line, in twentieths of a nat. The sources of the model start
+# fewer lines with a Latin word than the web does. The lines of a page all run as their paragraph does.
+_ALONE, _ON_A_PAGE = {"L": 24}, {"R told": 100, "L": -40}
 # Only whole lines are longer than twice this, and their direction shows at their ends.
 _END = 200
 
@@ -107,8 +110,16 @@ def _weights() -> dict[str, int]:
     return {feature.decode(): weight - ZERO for feature, weight in tables.words("layout").items()}
 
 
+def _likeliest(options: Sequence[Option], added: Mapping[str, int]) -> int:
+    weight = _weights().get
+    scores = [sum(map(weight, features(option), repeat(0))) + added.get(option[1], 0) for option in options]
+    return scores.index(max(scores))
+
+
 def choose(options: Sequence[Option]) -> int:
     """The index of the likeliest option. The first wins a tie."""
-    weight = _weights().get
-    scores = [sum(map(weight, features(option), repeat(0))) for option in options]
-    return scores.index(max(scores))
+    return _likeliest(options, _ALONE)
+
+
+def choose_on_a_page(options: Sequence[Option]) -> int:
+    return _likeliest(options, _ON_A_PAGE)

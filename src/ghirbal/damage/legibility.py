@@ -25,6 +25,7 @@ SOUND = Kind(-NAT // 2)
 DELIBERATE = Kind(-4 * NAT)
 FOREIGN = Kind(-2 * NAT)
 MISSPELT = Kind(5 * NAT, "is spelt as no word can be")
+LONE_MARK = Kind(5 * NAT, "is a vowel mark between two spaces")
 LONE_LETTER = Kind(2 * NAT, "is a lone letter")
 GIBBERISH = Kind(3 * NAT, "is letters that make no word")
 UNKNOWN = Kind(NAT // 2, "is no known word")
@@ -55,6 +56,8 @@ _LONE_LETTER = f"[{SELDOM_ALONE}]|{_LETTER}{_MARK}+"
 _WORD = f"(?<![^ ]){_LETTER}{_MARK}*{_LETTER}"
 # Longer than a word or a name that is spaced out for effect.
 _SPACED_OUT = 40
+# Words have a fatha on every other letter, so few of them have more marks than this that are all different.
+_MARKS_BY_CHANCE = 2
 # An unknown word costs this and so much for each letter. Names and dialect cost 2 to 3 nats a letter, Ottoman
 # and Malay up to 4, and letters in no order more.
 _ANY_WORD, _UNKNOWN_A_LETTER, _GIBBERISH_A_LETTER = 7 * NAT, 2.8 * NAT, 4 * NAT
@@ -89,6 +92,8 @@ def kind(token: str) -> Kind:
         return FOREIGN
     if sum([len(key) for key in keys if _kind_of_word(key) is RUN_TOGETHER]) >= _NO_SPACES:
         return NO_SPACES
+    if not token.strip(HARAKAT):
+        return LONE_MARK
     if re.search(_MISSPELT, token):
         return MISSPELT
     if re.fullmatch(_LONE_LETTER, token):
@@ -101,14 +106,24 @@ def kinds(tokens: Sequence[str]) -> list[Kind]:
     found = list(map(kind, tokens))
     # The model knows Arabic, Persian and Urdu, and little of the other languages in this script.
     if found.count(FOREIGN) > 1 + len(found) // 100:
-        return [one if one is MISSPELT or one.weight < 0 else SOUND for one in found]
+        return [one if one in (MISSPELT, LONE_MARK) or one.weight < 0 else SOUND for one in found]
     if found.count(LONE_LETTER) > max(_SPACED_OUT, len(set(tokens)), len(found) // 3):
         return found
+    marks = [token for token, one in zip(tokens, found, strict=True) if one is LONE_MARK]
+    if len(set(marks)) == len(marks) > _MARKS_BY_CHANCE:  # A chart shows each mark once.
+        found = [SOUND if one is LONE_MARK else one for one in found]
     for at, one in enumerate(found):
         # Letters among letters, numbers or dashes are an alphabet, a root or a table.
         if one is LONE_LETTER and not re.search(_WORD, " ".join(tokens[max(at - 1, 0) : at + 2])):
             found[at] = SOUND
     return found
+
+
+def is_spaced_at_marks(tokens: Sequence[str], kinds: Sequence[Kind]) -> bool:
+    """Whether every mark of a passage has a space on each side. All its letters are there, and in order."""
+    return LONE_MARK in kinds and not any(
+        re.search(_MARK, token) for token, one in zip(tokens, kinds, strict=True) if one is not LONE_MARK
+    )
 
 
 def passages(tokens: Sequence[str], kinds: Sequence[Kind], enough: int) -> Iterator[range]:

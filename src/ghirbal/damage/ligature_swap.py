@@ -11,7 +11,7 @@ from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
 from ghirbal.damage.habit import WITNESS, Found, enough_gain
-from ghirbal.damage.ligatures import FAMILY_OF, OTHER, Ligature, Reading
+from ghirbal.damage.ligatures import FAMILY_OF, LAM_ALEFS, OTHER, Ligature, Reading
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 from ghirbal.damage.tables import NAT
@@ -20,7 +20,7 @@ _NAME = "ligature-swap"
 
 #: The commonest swaps, which make a line a suspect wherever they stand. Otherwise one of its first words
 #: must be in the table of swapped spellings.
-SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " اال", " هلل", " يف ")
+SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " اال", " هلل", " لإل", "عىل", "إىل", " يف ")
 *_TO_LAM, _SWAPPED_IN = SIGNS
 # One search for a letter and the two before it takes a quarter of the time of five for strings.
 _SIGN_TO_LAM = re.compile(
@@ -35,6 +35,7 @@ _CAUSE = re.compile(
 _WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
+_AFTER_AN_ARTICLE = re.compile(f" [0-9٠-٩A-Za-z{one_of(SILENT)}]")
 # Before an alef, a lam has a fatha or nothing.
 _LAM_WITH_A_VOWEL = re.compile("ال\u0651?[\u064c\u064d\u064f\u0650\u0652]")
 _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
@@ -43,6 +44,9 @@ _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 
 # A finger swaps two given letters once in about 20,000 tries, which is ten nats.
 _PROOF = Proof(12.5, 12.5, 5)
+# A third of extracted pages have every lam-alef swapped. On one that holds none the right way, the words
+# prove that together, and each then takes its likelier spelling.
+_PROOF_IF_NONE_IS_RIGHT, _ANY_GAIN = Proof(12.5, 12, 3), 1
 # Any of forty other ligatures may fit a slip by chance, until the font has shown one of them.
 _PROOF_OF_OTHERS = Proof(22, 16, 12)
 _PROOF_OF_MORE = 6 * NAT
@@ -68,6 +72,32 @@ def shows_sign(cell: str) -> bool:
     return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
 
 
+def _needed(gains: list[int], proof: int) -> int | None:
+    """What a word must gain, if the gains of a ligature's words prove that it is swapped."""
+    needed = enough_gain(gains, proof + _A_RIGHT_ONE * min(sum([gain < 0 for gain in gains]), 3), _DOUBT)
+    return None if needed is None else max(needed, _ANY_GAIN + 1)
+
+
+def _needed_for_lam_alef(gains: list[int], document: Document, together: Proof) -> int | None:
+    if max(gains, default=0) < _MARGIN:
+        return None
+    needed = _needed(gains, document.needs(_PROOF))
+    if document.origin == TYPED or min(gains) < 0:
+        return needed
+    return _ANY_GAIN if needed is not None or sum(gains) >= document.needs(together) else None
+
+
+def _lam_alefs(gains: list[list[int]], document: Document) -> dict[Ligature, int]:
+    """The two glyphs testify together. In a drawn text, each may also prove that it alone is swapped."""
+    together = _needed_for_lam_alef([*gains[0], *gains[1]], document, _PROOF_IF_NONE_IS_RIGHT)
+    habits = {}
+    for glyph, some in zip(LAM_ALEFS, gains, strict=True):
+        alone = None if document.origin == TYPED else _needed_for_lam_alef(some, document, _PROOF)
+        if needs := [needed for needed in (together, alone) if needed is not None]:
+            habits[glyph] = min(needs)
+    return habits
+
+
 def _infer(keys: Mapping[bytes, int], document: Document) -> _Habits:
     """Each distinct word is one witness. Its value in `keys` is what its neighbours add to its gain."""
     gains: defaultdict[Ligature, list[int]] = defaultdict(list)
@@ -76,18 +106,16 @@ def _infer(keys: Mapping[bytes, int], document: Document) -> _Habits:
             continue
         for ligature, gain in ligatures.testimony(key).items():
             gains[ligature].append(gain + more)
-    gains = defaultdict(list, {ligature: some for ligature, some in gains.items() if max(some) >= _MARGIN})
-    others = [gain for ligature, some in gains.items() if ligature[0] == OTHER for gain in some]
+    habits = _lam_alefs([gains.pop(ligature, []) for ligature in LAM_ALEFS], document)
+    shown = {ligature: some for ligature, some in gains.items() if max(some) >= _MARGIN}
+    others = [gain for ligature, some in shown.items() if ligature[0] == OTHER for gain in some]
     many = enough_gain(others, document.needs(_PROOF_OF_OTHERS), _DOUBT) is not None
-    habits = {}
-    for ligature, some in gains.items():
-        other = ligature[0] == OTHER
-        if other and not many:
-            continue
-        proof = _PROOF_OF_MORE if other else document.needs(_PROOF)
-        proof += _A_RIGHT_ONE * min(sum([gain < 0 for gain in some]), 3)
-        if (needed := enough_gain(some, proof, _DOUBT)) is not None:
-            habits[ligature] = max(needed, _MARGIN_OF_OTHERS if other else 1)
+    for ligature, some in shown.items():
+        if ligature[0] != OTHER:
+            if (needed := _needed(some, document.needs(_PROOF))) is not None:
+                habits[ligature] = needed
+        elif many and (needed := _needed(some, _PROOF_OF_MORE)) is not None:
+            habits[ligature] = max(needed, _MARGIN_OF_OTHERS)
     return habits
 
 
@@ -124,7 +152,11 @@ def _is_a_part(word: re.Match[str], keys: list[bytes]) -> bool:
     """Whether a word touches lost letters, or is the article of the next one. `keys` are those of the two."""
     if _LOST.search(word.string, max(word.start() - 1, 0), word.end() + 1):
         return True
-    if keys[0] != _ARTICLE or len(keys) < 2:
+    if keys[0] != _ARTICLE:
+        return False
+    if _AFTER_AN_ARTICLE.match(word.string, word.end()):
+        return True
+    if len(keys) < 2:
         return False
     as_not = (
         language.cost(_ARTICLE[::-1]) + language.cost(keys[1]) - language.pair_gain(_ARTICLE[::-1], keys[1])
@@ -142,7 +174,8 @@ def _swaps(passage: re.Match[str], habits: _Habits, trusts_marks: bool = True) -
             if not reading.ligatures <= habits.keys() or _JOINED_ON.match(cell, word.end() - 1):
                 continue
             gain, needed = reading.gain, max(map(habits.__getitem__, reading.ligatures))
-            needed = max(needed, _MARGIN * (language.cost(keys[at]) <= _COMMON))
+            if needed != _ANY_GAIN and language.cost(keys[at]) <= _COMMON:
+                needed = max(needed, _MARGIN)
             if gain < needed + 2 * WITNESS:
                 gain += _in_context(keys, at, reading.key) - _in_context(keys, at, keys[at])
             if gain >= needed and (mended := _respelt(word[0], reading, trusts_marks)):

@@ -37,8 +37,10 @@ _HAMZA_BEFORE_LAM = re.compile(
 )
 _NO_WORD_AT_ALL = 10 * NAT
 
-#: One glyph of a font: its family, and for OTHER its letters and their place in the word.
+#: One glyph of a font: its family and letters, whether it joins the letter before, and whether it is final.
 Ligature = tuple[str, bytes, bool, bool]
+#: Some fonts name only one of the two rightly.
+LAM_ALEFS: tuple[Ligature, ...] = (LAM_ALEF, b"", False, False), (LAM_ALEF, b"", True, False)
 Spans = tuple[tuple[int, int], ...]
 
 
@@ -59,9 +61,10 @@ _SWAPPED, _RIGHT = _starts(list(FAMILY_OF)), _starts([pair[::-1] for pair in FAM
 def _ligature(key: bytes, start: int, end: int) -> Ligature:
     """The glyph that draws `key[start:end]`. Lam-alef is always a ligature, and the others only in places."""
     family = FAMILY_OF[key[start:end][::-1]]
-    if family != OTHER:
-        return family, b"", False, False
-    return family, key[start:end], start > 0 and key[start - 1] not in _NEVER_JOIN_NEXT, end == len(key)
+    is_joined = start > 0 and key[start - 1] not in _NEVER_JOIN_NEXT
+    if family == OTHER:
+        return family, key[start:end], is_joined, end == len(key)
+    return LAM_ALEFS[is_joined] if family == LAM_ALEF else (family, b"", False, False)
 
 
 def misspellings(key: bytes, *, beyond_lam_alef: bool) -> Iterator[bytes]:

@@ -55,8 +55,10 @@ def _markers(text: str) -> Iterator[Finding]:
 _CONTROLS = between((0x00, 0x08), (0x0E, 0x1A))
 # What a font's own codes are taken for: private use, and the scripts whose numbers its glyphs have.
 _JUNK = _CONTROLS + between((0xE000, 0xF8FF), (0xA1, 0xA9), (0xC0, 0xD6), (0x100, 0x2AF), (0x400, 0x52F))
+# What extractors give for a glyph that has no name. U+FFFF is XeTeX's, for one that the font lacks.
+_UNNAMED = "\0\ufffd\uffff"
 _IN_A_WORD = (
-    rf"(?<={_RTL})(?:[{one_of(_JUNK)}]++(?={_RTL})|[\0\ufffd]++)|(?<![\0\ufffd])[\0\ufffd]++(?={_RTL})"
+    rf"(?<={_RTL})(?:[{one_of(_JUNK)}]++(?={_RTL})|[{_UNNAMED}]++)|(?<![{_UNNAMED}])[{_UNNAMED}]++(?={_RTL})"
 )
 
 
@@ -135,7 +137,7 @@ _KINDS = (
         (Sign("?", ("?",), (" ", "?", "?")), Sign(_REPLACEMENT)),
     ),
     (_markers, (Sign("(", after=("c", "i", "d")),)),
-    (_junk, (Sign(_JUNK, (_SCRIPT,)), Sign("\0", after=(_SCRIPT,)), Sign(_REPLACEMENT))),
+    (_junk, (Sign(_JUNK, (_SCRIPT,)), Sign("\0", after=(_SCRIPT,)), Sign(_REPLACEMENT + "\uffff"))),
     (
         _font_codes,
         (

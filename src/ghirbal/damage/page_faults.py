@@ -26,18 +26,28 @@ class Fault(NamedTuple):
 
 
 _SPACE_FIRST = Fault(f'^  ?(?=[^ ].*(?:{_FOREIGN}|[-«»"()]))', 2, "the space from beside a run stands first")
+_PIECE = Fault("^ [^ ]", 1, "a line starts with the space that joined it to another")
 _FAULTS = (
     Fault(f"({_VOWEL})\u0651?\\1", 2, "a letter has its vowel twice"),
-    Fault("[\0-\x08]", 2, "a glyph has no letter"),
-    Fault(f"{_ARABIC}{{3}}{_FOREIGN}|{_FOREIGN}{_ARABIC}{{3}}", 2, "a word touches a number or a Latin word"),
+    Fault("[\0-\x08\uffff]", 2, "a glyph has no letter"),
+    Fault(f"{_ARABIC}[!A-Za-z]{_ARABIC}", 2, "a stray character stands in a word"),
+    Fault(f"{_ARABIC}{{2}}(?:%|[.،]%?)\\d|^ ?[.،,]%\\d", 2, "a sign stands before its number"),
     _SPACE_FIRST,
     Fault(f"^ *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *$", 2, "a line is a piece of a word", ruins_its_line=True),
+    Fault(r'^ *["()«»\[\]][.،]? *$', 2, "a bracket or a quotation mark stands on a line of its own"),
+    Fault(f"{_ARABIC}{{3}}{_FOREIGN}|{_FOREIGN}{_ARABIC}{{3}}", 2, "a word touches a number or a Latin word"),
+    _PIECE,
     Fault(rf"\d:{_ARABIC}{{2}}|{_ARABIC}{{2}}[.:\"]{_ARABIC}{{2}}", 1, "punctuation has lost its space"),
-    Fault(r"^ *[\d.,،/-]+ *$", 1, "a number stands on a line of its own"),
-    Fault(f"(?:^| )[.،,:؛!؟]{_ARABIC}{{2}}|^ ?[.،,:؛!؟] ", 1, "punctuation stands before its word"),
-    Fault(rf"[»)]{_ARABIC}{{2}}|{_ARABIC}{{2}}[«(] |^ ?[)\]»]|[(\[«] ?$|\(\)", 1, "a bracket faces outwards"),
+    Fault(r"^ *(?:[\d.,،/-]+|[A-Za-z]+) *$", 1, "a number or a stop stands on a line of its own"),
+    Fault(f"(?:^| )[.،,:؛!؟](?:{_ARABIC}{{2}}|\\d)|^ ?[.،,:؛!؟] ", 1, "punctuation stands before its word"),
+    Fault(
+        rf"[»)\]](?:{_ARABIC}{{2}}|{_FOREIGN})|{_ARABIC}{{2}}[«(\[] |^ ?[)\]»]|[(\[«] ?$|\(\)",
+        1,
+        "a bracket faces outwards",
+    ),
     Fault(f"{_ARABIC}-(?:{_ARABIC}|{_FOREIGN}| )|{_FOREIGN}-{_ARABIC}", 1, "a dash has lost its space"),
     Fault(f"[\u064b\u064dةى](?![اى])[{ARABIC}]", 1, "a word has lost the space after it"),
+    Fault(f"{_ARABIC}  {_ARABIC}", 1, "two spaces stand where something was taken out"),
 )
 # A page needs a point for every so many lines, and so many from different kinds of fault. Lines of any length
 # may be those of a list or a comment.
@@ -56,7 +66,7 @@ def _faults(line: str, sought: Sequence[Fault]) -> Iterator[tuple[Fault, re.Matc
     tokens = list(re.finditer(r"\S+", line))
     for token, kind in zip(tokens, legibility.kinds([token[0] for token in tokens]), strict=True):
         if kind.weight > 0:
-            yield _MISSPELT if kind is legibility.MISSPELT else _UNKNOWN, token
+            yield _MISSPELT if kind in (legibility.MISSPELT, legibility.LONE_MARK) else _UNKNOWN, token
 
 
 def shows_one(line: str) -> bool:
@@ -66,8 +76,9 @@ def shows_one(line: str) -> bool:
 def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, tuple[Fault, re.Match[str]]]:
     """The lines with the plainest faults, and one of each. Nothing, if the page has too few."""
     # A margin is on every line, but perhaps for the first.
-    has_margin = all(line.startswith(" ") for line in lines[1:])
-    sought = [fault for fault in _FAULTS if not (has_margin and fault is _SPACE_FIRST)]
+    indented = sum([line.startswith(" ") for line in lines[1:]])
+    margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
+    sought = [fault for fault in _FAULTS if fault not in margins]
     found = {number: faults for number, line in enumerate(lines) if (faults := list(_faults(line, sought)))}
     kinds = {fault for faults in found.values() for fault, _ in faults}
     points = sum([fault.points for faults in found.values() for fault, _ in faults])

@@ -84,6 +84,21 @@ def cost(text: str) -> int:
     return sum(map(junction_cost, read(text).junctions))
 
 
+def inner_cost(text: str, word_first: bool, word_last: bool) -> int:
+    """As `cost`, but a word at either end only gives the rest its context."""
+    junctions = read(text).junctions
+    return sum(map(junction_cost, junctions[word_first : len(junctions) - word_last]))
+
+
+def key_of(word: str) -> bytes:
+    return _token(word)[1]
+
+
+def stand_in(word: str) -> str:
+    """A word of the same kind, if it is of one that may touch a number."""
+    return {_PREFIX: "و", _ERA: "م"}.get(_token(word)[0], "")
+
+
 def spaced(line: str) -> str:
     """A line with the likeliest spaces round the punctuation that has none."""
     parts, quotes = TOKEN.split(line), 0

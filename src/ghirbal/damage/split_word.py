@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from ghirbal.damage import detached_marks, language, punctuation
+from ghirbal.damage import detached_marks, language, punctuation, stray_marks
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
@@ -38,6 +38,8 @@ _TANWIN_INSIDE = re.compile(f"\u064b[{ARABIC}]{{2}}")
 _ANY_MARK = re.compile(MARK)
 # How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
+# What the words of a page must gain together, with each mark moved by one letter.
+_PROOF_OF_A_SHIFT = Proof(0, 9, 3)
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
 
 # What a word must gain over its two parts. Typists leave such spaces too, if seldom.
@@ -45,13 +47,14 @@ _PROOF = Proof(0, 12, 6)
 # Beside this many proven ones the habit is plain, and a word needs only _ONCE_PROVEN.
 _WORDS_A_SPLIT, _ONCE_PROVEN = 25, 3 * NAT
 # Two common words are not the parts of one.
-_RARE, _A_FRAGMENT = 11 * NAT, 15 * NAT
+_RARE, _A_FRAGMENT, _RARE_WHOLE = 11 * NAT, 15 * NAT, 17 * NAT
 # A word that is known only with an affix is less sure, and above this cost it is no word.
 _UNLISTED, _NO_WORD = 2 * NAT, 20 * NAT
 # Words that many people write apart from the next.
 _WRITTEN_APART = set(spell("و ف ب ل ك ال يا ما لا عبد أبو ابو").split())
 _OFTEN_APART = 6 * NAT
-_PERSIAN = re.compile(r"[پچژگک]|ی\b")
+# Older Persian is typed with the Arabic yeh and kaf, so its commonest short words count too.
+_PERSIAN = re.compile(r"[پچژگک]|ی\b|است(?<![^ ]...)\b|باشد\b|شايد\b")
 _AND_APART = re.compile(r"\bو [^يأإآ]")
 # Fonts move a yeh away from the tail of the letter before it, to make room for its dots.
 _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
@@ -103,6 +106,10 @@ def _are_detached(document: Document, marked: list[Cell]) -> bool:
 def _marks(document: Document) -> Found:
     if not (marked := [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]):
         return
+    if document.origin == EXTRACTED or document.may_be_a_page():
+        for cell, line in stray_marks.at_line_starts(document.cells()):
+            evidence = "A vowel mark starts a line, and its letter ends that line or the next."
+            yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: int(bool(line))})
     if are_detached := _are_detached(document, marked):
         marked = [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]
     # One line of a page may show no trace of it, but a verse that was extracted whole must stay so.
@@ -128,6 +135,13 @@ def _marks(document: Document) -> Found:
             yield cell, rewritten(_NAME, text, mended, evidence, {_MARKS: detached})
 
 
+def _shifted_marks(document: Document) -> Found:
+    if marked := [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]:
+        for cell, line in stray_marks.one_letter_off(marked, document.needs(_PROOF_OF_A_SHIFT)):
+            evidence = "The vowel marks of this text are stored one letter from their places."
+            yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: 0})
+
+
 def _whole(left: bytes, right: bytes) -> tuple[int, bool]:
     """What two parts cost as one word, and whether they share the letter at which the word was cut."""
     whole = language.listed_cost(left + right)
@@ -138,9 +152,11 @@ def _whole(left: bytes, right: bytes) -> tuple[int, bool]:
     return whole or _NO_WORD + 1, False
 
 
-def _gain(left: bytes, right: bytes, writes_and_apart: bool) -> int:
+def _gain(left: bytes, right: bytes, writes_and_apart: bool, is_extracted: bool) -> int:
     """How much likelier two words are as one."""
     if not (left and right) or left[-1] in _LAST_LETTERS or (whole := _whole(left, right)[0]) > _NO_WORD:
+        return 0
+    if not is_extracted and whole > _RARE_WHOLE:  # Among the misread words of OCR, some two make a rare one.
         return 0
     gain = language.cost(left) + language.cost(right) - max(language.pair_gain(left, right), 0) - whole
     if right[0] in _HAMZA_ALEFS and left in _PREFIXES and not writes_and_apart:
@@ -185,7 +201,8 @@ def _joined(gain: _Gain, needed: int, phrase: re.Match[str]) -> str:
 
 def _spaces(document: Document) -> Found:
     cells = [cell for cell in document.cells() if not _PERSIAN.search(cell.text)]
-    gain = partial(_gain, writes_and_apart=any(_AND_APART.search(cell.text) for cell in cells))
+    writes_and_apart = any(_AND_APART.search(cell.text) for cell in cells)
+    gain = partial(_gain, writes_and_apart=writes_and_apart, is_extracted=document.origin == EXTRACTED)
     gains = {cell: _gains(cell, gain) for cell in cells}
     needed = document.needs(_PROOF)
     proven = sum([one >= needed for some in gains.values() for one in some])
@@ -215,17 +232,19 @@ def find(document: Document) -> Found:
     yield from _marks(document)
     if document.origin == EXTRACTED or document.may_be_a_page():
         yield from _spaces(document)
+        yield from _shifted_marks(document)
 
 
 RULE = Rule(
     _NAME,
-    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored before "
-    "their letters. An extractor adds such a space when it mistakes the distance between two glyphs for "
-    "one.",
+    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored one "
+    "letter from their places or at the start of a line. An extractor adds such a space when it mistakes the "
+    "distance between two glyphs for one.",
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",
     example="ذَ \u064eه \u064eب ال \u064eو \u064eل \u064fد",
     leaves_alone="Marks that are shown on their own, and words that people write apart. Words are joined "
-    "only in a text that has another fault of a PDF. Marks on a line of their own are only reported.",
+    "only in a text that has another fault of a PDF. Marks on a line of their own, or each between two "
+    "spaces, are only reported.",
     find=find,
     signs=_SIGNS,
 )

@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, chain, islice
+from string import ascii_letters, digits
 
-from ghirbal.damage import legibility, lost_text, page_faults, spelling, word_gap
+from ghirbal.damage import legibility, lost_text, page_faults, spelling, split_word, word_gap
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.document import EXTRACTED, Document
-from ghirbal.damage.finding import Finding
+from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.legibility import Kind
 from ghirbal.damage.rule import Rule
@@ -29,6 +30,12 @@ _SIGNS = (
     Sign("«", (ARABIC, ARABIC), (" ",), strength=SLIP),
     Sign("\0", strength=SLIP),
     Sign("»)", (ARABIC,), (ARABIC, ARABIC), strength=SLIP),
+    Sign('!"', (ARABIC, ARABIC), (ARABIC, ARABIC), strength=SLIP),
+    Sign(ascii_letters, after=(ARABIC, ARABIC), strength=SLIP),
+    Sign(".،,", (EDGE,), (digits + "%",), strength=SLIP),
+    Sign(")]", after=(digits, digits), strength=SLIP),
+    Sign(HARAKAT, (" ",), (EDGE,), strength=SLIP),
+    Sign('"(«»', (EDGE,), (EDGE,)),
     Sign("أإآ", ("ا",), strength=FAINT),
     Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
     Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),
@@ -73,6 +80,12 @@ def _finding(cell: Cell, numbers: list[int], tokens: list[str], kinds: list[Kind
     """`numbers` are the places of the passage's `tokens` among those of the cell."""
     spans = [token.span() for token in islice(re.finditer(r"\S+", cell.text), numbers[0], numbers[-1] + 1)]
     kind = Counter([one for one in kinds if one.weight > 0]).most_common(1)[0][0]
+    if legibility.is_spaced_at_marks(tokens, kinds):
+        marks = [token for token, one in zip(tokens, kinds, strict=True) if one is legibility.LONE_MARK]
+        evidence = f"{len(marks)} vowel marks stand between two spaces, as a tokenizer leaves them."
+        return Finding(
+            split_word.RULE.name, spans[0][0], spans[-1][1], evidence, None, "".join(marks), NO_COUNTS
+        )
     evidence = f"This passage does not read as language: {tokens[kinds.index(kind)][:40]} {kind.fault}."
     rule = lost_text.RULE.name if kind in (legibility.RUN_TOGETHER, legibility.NO_SPACES) else _NAME
     return Finding(rule, spans[0][0], spans[-1][1], evidence, None, "".join(tokens), {"words": len(tokens)})
@@ -97,7 +110,7 @@ def _in_passages(document: Document) -> Found:
 
 def _on_pages(document: Document, in_pieces: bool) -> Found:
     """`in_pieces` says that some passage is unreadable, so a misspelt word is no lone accident."""
-    lines = [cell for cell in document.cells() if cell.text.strip()]
+    lines = [cell for cell in document.every_line() if cell.text.strip()]
     for start in range(0, len(lines), _PAGE):
         page = lines[start : start + _PAGE]
         for number, (fault, seam) in page_faults.faulty_lines(

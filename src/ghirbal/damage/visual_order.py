@@ -12,6 +12,7 @@ from ghirbal.damage import (
     direction,
     joining,
     language,
+    layout,
     reorder,
     split_lines,
     stray_form,
@@ -159,13 +160,18 @@ def _turn_stretches(field: str) -> str:
     return apply(field, [(start, end, reorder.to_logical(field[start:end])) for start, end in spans])
 
 
-def _turn_line(text: str, line: _Line) -> str:
+def _turn_printed(field: str) -> str:
+    return reorder.to_logical(field, layout.choose_on_a_page)
+
+
+def _turn_line(text: str, line: _Line, is_printed: bool) -> str:
     if line.is_loose and not stray_form.FORM.search(text):
         at_marks = detached_marks.turned_at_marks(text)
         if detached_marks.line_cost(at_marks) + TURN < detached_marks.line_cost(text[::-1]):
             return at_marks
     has_correct_words = sum([value for value in line.odds if value < 0]) < -TURN
-    turn: Callable[[str], str] = _turn_stretches if has_correct_words else reorder.to_logical
+    turn: Callable[[str], str] = _turn_printed if is_printed else reorder.to_logical
+    turn = _turn_stretches if has_correct_words else turn
     if spans := fields(text):
         return apply(text, [(start, end, turn(text[start:end])) for start, end in spans])
     if (label := _LABEL.match(text)) and sum(map(direction.odds, label[0][:-2].split())) < -NAT:
@@ -239,14 +245,14 @@ def _join_pieces(document: Document, damaged: list[Cell]) -> Found:
     for first, *others in groups:
         yield (
             first,
-            _findings(first, reorder.to_logical("".join([cell.text for cell in (first, *others)])), evidence),
+            _findings(first, _turn_printed("".join([cell.text for cell in (first, *others)])), evidence),
         )
         for cell in others:
             yield cell, _findings(cell, "", evidence)
 
 
 def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
-    lines = [(cell, line, _turn_line(cell.text, line)) for cell, line in damaged]
+    lines = [(cell, line, _turn_line(cell.text, line, document.is_printed)) for cell, line in damaged]
     if _were_turned_in_place(document, lines):
         document.came_from(EXTRACTED, len(lines))
         # Each word is its own evidence, so the short lines of such a document are read too.

@@ -8,7 +8,7 @@ import re
 from functools import partial
 from itertools import accumulate, pairwise, starmap
 
-from ghirbal.damage import joining, language, ligature_swap, segment, stray_form
+from ghirbal.damage import joining, language, ligature_swap, ligatures, segment, stray_form
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
@@ -197,8 +197,10 @@ def _may_lack_spaces(cell: Cell) -> bool:
 
 @remembered
 def _apart(run: str) -> str:
-    """A run that is no word, as the two that it most likely is."""
-    if language.known_cost(key := spell(run)) is not None:
+    """A run that is no word, even with a ligature turned, as the two that it most likely is."""
+    key = spell(run)
+    spellings = key, *(reading.key for reading in ligatures.readings(key)[:1])
+    if any(language.known_cost(one) is not None for one in spellings):
         return run
     parts = (
         (language.listed_cost(key[:at]), language.listed_cost(key[at:]), at) for at in range(2, len(key) - 1)

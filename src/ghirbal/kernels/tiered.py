@@ -27,9 +27,9 @@ def loop(function: Function) -> Function:
 class Tiered(Generic[Tables]):
     """Each loop becomes a method. It is given the tables, and then a key and the caller's other arguments."""
 
-    def __init__(self, tables: Callable[[], Tables]) -> None:
-        """`tables` gives a named tuple of memoryviews."""
-        self._tables = tables
+    def __init__(self, tables: Callable[[], Tables], letters: int = _LETTERS_INTERPRETED) -> None:
+        """`tables` gives a named tuple of memoryviews. Keys of so many `letters` in all are interpreted."""
+        self._tables, self._most_letters = tables, letters
         self._loops: dict[Callable[..., int], tuple[Any, ...]] = {}
         self.reset()
 
@@ -54,7 +54,7 @@ class Tiered(Generic[Tables]):
 
     def _interpret(self, function: Callable[..., int], key: bytes, *others: Any) -> int:
         self._letters += len(key)
-        if self._letters <= _LETTERS_INTERPRETED:
+        if self._letters <= self._most_letters:
             return function(self._tables(), key, *others)
         self.compile()
         return int(getattr(self, function.__name__)(key, *others))

@@ -4,11 +4,10 @@ Each extractor has its habit. The inverse of each is tried on the document, and 
 chooses the one that reads best.
 """
 
-from ghirbal.damage import punctuation
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.run_order import digits, outward_brackets, runs, stops
+from ghirbal.damage.run_order import digits, outward_brackets, runs, seams, stops
 from ghirbal.damage.run_order.reading import NAME, repaired
 from ghirbal.damage.word_gap import GAPS
 
@@ -16,7 +15,7 @@ from ghirbal.damage.word_gap import GAPS
 def _lost_spaces(document: Document) -> Found:
     """Only now, because a space goes after a stop, and so must wait until the stop is in its place."""
     for cell in document.suspects:
-        if GAPS in cell.habits and (line := punctuation.spaced(cell.text)) != cell.text:
+        if GAPS in cell.habits and (line := seams.respaced(cell.text)) != cell.text:
             yield repaired(cell, line, "The spaces round punctuation were lost.", "displaced_spaces")
 
 

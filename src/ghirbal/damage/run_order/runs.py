@@ -1,68 +1,77 @@
 """Choose among the three things that extractors do round a number or a Latin word.
 
 They list the runs from the left; or they list them from the right, with each run's last space at its
-start; or they leave the number and its spaces as drawn.
+start; or they leave the number and its spaces as drawn. The first two store a line alike, so only its words
+tell them apart. Where they do not, the lines are reported and left.
 """
 
 import re
-from functools import cache, partial
 
-from ghirbal.damage import brackets, language, punctuation
+from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
-from ghirbal.damage.habit import WITNESS, Found
+from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import IN_WORD
-from ghirbal.damage.run_order import moved_spaces, outward_brackets, stops, swapped_runs
+from ghirbal.damage.run_order import moved_spaces
+from ghirbal.damage.run_order.page import NO_WITNESS, Habit, Page
 from ghirbal.damage.run_order.reading import (
     A_PRINTED_LINE,
-    DIGITS_AND_LATIN,
+    GLUED_SIGNS,
+    HAS_AN_ISLAND,
+    IN_DOUBT,
     Reading,
+    is_glued,
     is_prose,
+    may_be_misread,
     repaired,
     reported,
-    with_habit,
 )
-from ghirbal.damage.signs import SLIP, Sign, searcher
+from ghirbal.damage.signs import searcher
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
 
-_GLUED_SIGNS = (
-    Sign(DIGITS_AND_LATIN, before=(ARABIC,) * 3, strength=SLIP),
-    Sign(DIGITS_AND_LATIN, before=(ARABIC, ARABIC, '.،"()'), after=(DIGITS_AND_LATIN + " ",), strength=SLIP),
-)
-SIGNS = (*_GLUED_SIGNS, moved_spaces.SIGN)
-_is_glued, _has_a_moved_space = searcher(*_GLUED_SIGNS), searcher(moved_spaces.SIGN)
+SIGNS = (*GLUED_SIGNS, moved_spaces.SIGN)
+_has_a_moved_space = searcher(moved_spaces.SIGN)
 
 # Only spaces show the runs that are listed from the right, and typists misplace spaces too.
-_PROOF = {True: Proof(13, 12, 4), False: Proof(22, 16, 4)}
-# A line that is no witness gains less than any proof.
-_NO_WITNESS = 4 * NAT - 1
-# So many witnesses choose among the habits.
+_PROOF = {True: Proof(13, 9, 2), False: Proof(22, 14, 4)}
+# On a page, a habit that gains this and is not proven is reported.
+_LIKELY = 4 * NAT
+# Five producers in six draw from the left. The one that does not leaves pieces of lines, and empty brackets.
+_FROM_THE_LEFT, _IN_PIECES = 3 * NAT, 5 * NAT
+# A wrong reordering does more harm than a missed one, so it must lead the other habit by this much.
+# Below that, a third of them were wrong. A line on its own is a whole sentence, whose ends show its order.
+_CLEAR_LEAD = 4 * NAT
+# An extractor does it to every line with an island, where footnotes and slips come here and there. So unless
+# the text is known to be extracted, the habit must gain this on each such line.
+_ON_EACH_LINE = 5 * NAT // 2
+# So many lines choose among the habits.
 _SAMPLE = 12
 # Runs gain from their words too, so pdftotext's habit, which is proven over every gap, need not equal them.
 _FAIR_MATCH = 0.6
-# Most PDFs draw a line from the left, and so do all that lose their spaces.
-_FROM_THE_LEFT = 4 * NAT
-_A_LONE_BRACKET = 2 * NAT
-# Most of the pairs that a cut makes were never seen, and their classes are a rough guide.
-_TRUST_IN_WORDS = 0.7
 _NO_WORD = 19 * NAT
+# In characters. A printed line is shorter.
+_LONGEST = 200
+_A_FEW_LINES = 4
 
-# The punctuation model makes too little of these spaces. A line that ends in an island starts with the space
-# that came before it, where margins are wider. An island between two runs has both its spaces after it.
-_SPACE_FIRST = re.compile(rf"  ?[^ ].*[{IN_WORD}]{{2}}[^ {IN_WORD}]{{0,2}}[\dA-Za-z]")
-_TWO_SPACES = re.compile(r"[\dA-Za-z]  [^ ]")
-_A_STRAY_SPACE = 3 * NAT
+# A line that ends in an island starts with the space that came before it. An island between two runs has
+# both its spaces after it.
+_STRAY_SPACES = re.compile(r"^  ?[^ ]|[\dA-Za-z]  [^ ]")
 # Footnotes and typists glue a number to a word too, so a witness has more: those spaces, or punctuation
 # first.
-_TELLTALE = re.compile(rf"^  ?[^ ]|^[.،:](?!\d+ [^ ])|{_TWO_SPACES.pattern}")
+_TELLTALE = re.compile(rf"^[.،:](?!\d+ [^ ])|{_STRAY_SPACES.pattern}")
 # On a page, a bracket first will do, or a word that is glued to a hyphen, a bracket or both sides of a
 # number.
 _TELLTALE_ON_A_PAGE = re.compile(
-    rf'^["()«»%]|[{ARABIC}]{{2}}(?:[-%] |[()"«][{ARABIC}]|[{ARABIC}][\dA-Za-z]+[{ARABIC}]{{2}})'
+    rf'^["()«»%]|[-%()"«\dA-Za-z](?<=[{ARABIC}]{{2}}.)'
+    rf'(?:(?<=[-%]) |(?<=[()"«])[{ARABIC}]|(?<=[{ARABIC}]{{3}}[\dA-Za-z])[\dA-Za-z]*[{ARABIC}]{{2}})'
 )
-_HAS_AN_ISLAND = re.compile(r"[\dA-Za-z]")
+_HAS_A_GAP = re.compile(f"[^ {IN_WORD}،؛؟]|^ ?[،؛؟]")
+_A_PIECE = re.compile(r'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\()')
+# A comma is part of its Arabic run, except to pdftotext.
+_COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"، [{ARABIC}]")
+_AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")
 
 # A line that has shown one of these has its runs in order.
 _IN_ORDER = "runs_in_order"
@@ -70,7 +79,7 @@ _SETTLED = REVERSED, UNWRAPPED, _IN_ORDER
 
 
 def _may_be_read(cell: Cell) -> bool:
-    return len(cell.text) <= swapped_runs.LONGEST and cell.habits.isdisjoint(_SETTLED)
+    return len(cell.text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED)
 
 
 def _is_a_witness(document: Document, cell: Cell) -> bool:
@@ -79,9 +88,9 @@ def _is_a_witness(document: Document, cell: Cell) -> bool:
         return True
     if document.is_printed:
         return bool(_TELLTALE.search(text) or _TELLTALE_ON_A_PAGE.search(text))
-    return _is_glued(text) and bool(
+    return bool(
         _TELLTALE.search(text) or (document.origin != TYPED and _TELLTALE_ON_A_PAGE.search(text))
-    )
+    ) and is_glued(text)
 
 
 def _is_scrambled(cell: Cell) -> bool:
@@ -92,64 +101,74 @@ def _is_scrambled(cell: Cell) -> bool:
     return 4 * sum([language.cost(key) > _NO_WORD for key in keys]) > len(keys) > 3
 
 
-def _by_words(document: Document, cell: Cell, line: str) -> int:
-    """A sentence runs on from line to line, so the words round a line help to show its ends."""
-    before = punctuation.read(document.beside(cell, -1)[-40:]).keys[-1:] or [language.STOP]
-    after = punctuation.read(document.beside(cell, 1)[:40]).keys[:1] or [language.STOP]
-    gain = language.order_gain(before + punctuation.read(line).keys + after)
-    return round(gain * _TRUST_IN_WORDS) - _A_LONE_BRACKET * brackets.lone(line)
-
-
-def _read(document: Document, from_the_left: bool, cell: Cell) -> Reading:
+def _is_readable(cell: Cell) -> bool:
     text = cell.text
-    if not (_may_be_read(cell) and is_prose(text)):
-        return 0, text
-    # What a simpler habit explains is no sign of this one.
-    stop_last, is_glued = stops.with_stop_last(cell)[0], _is_glued(text)
-    simpler = max(0, stop_last, *(outward_brackets.read(pair, cell)[0] for pair in ("()", "«»")))
-    cost = punctuation.cost(text)
-    readings = swapped_runs.readings(
-        text,
-        from_the_left,
-        cost - simpler,
-        is_drawn=document.origin != TYPED,
-        lost_spaces=GAPS in cell.habits,
-    )
-    if not readings or _is_scrambled(cell):
-        return 0, text
-    gain, line = max((_by_words(document, cell, line) - price, line) for price, line in readings)
-    if line == text.strip(" "):
-        return -WITNESS, text
-    gain += cost - _by_words(document, cell, text)
-    gain += _FROM_THE_LEFT * (from_the_left and GAPS in cell.habits)
-    gain += _A_STRAY_SPACE * (
-        bool(_SPACE_FIRST.match(text)) + 2 * bool(is_glued and _TWO_SPACES.search(text))
-    )
-    if not is_glued and not (document.is_printed and simpler == stop_last):
-        gain -= simpler
-    return (gain if _is_a_witness(document, cell) else min(gain, _NO_WITNESS)), line
+    return _may_be_read(cell) and bool(_HAS_A_GAP.search(text)) and is_prose(text) and not _is_scrambled(cell)
 
 
-def _likeliest_habit(
-    document: Document, witnesses: list[Cell], moved: list[Cell]
-) -> tuple[dict[Cell, Reading], str, str]:
-    """Its readings, its name and its evidence."""
-    sample = witnesses[:: len(witnesses) // _SAMPLE + 1]
-    readers = {left: cache(partial(_read, document, left)) for left in (True, False)}
-    gains = {left: sum([max(read(cell)[0], 0) for cell in sample]) for left, read in readers.items()}
-    # Five producers in six draw from the left, but a wrong reordering does more harm than a missed one.
-    left = gains[True] + (NAT if document.is_printed else 2 * NAT) * len(sample) >= gains[False]
-    drawn = moved_spaces.readings(document, moved)
-    if sum([drawn[cell][0] for cell in sample if cell in drawn]) < gains[left] * _FAIR_MATCH:
-        runs = with_habit(document, readers[left], _PROOF[left], witnesses)
-        # An extractor does it to every line with an island. Footnotes and slips come here and there.
-        if runs and 3 * len(runs) >= sum(
-            [bool(_HAS_AN_ISLAND.search(cell.text)) for cell in document.cells()]
-        ):
-            if left:
-                return runs, "runs_swapped", "The runs round a number or a Latin word have changed places."
-            return runs, "displaced_spaces", "Spaces and stops stand at the wrong end of their Arabic run."
-    return drawn, "displaced_spaces", "Numbers and stops are stored as drawn, with their spaces."
+def _count(pattern: re.Pattern[str], cells: list[Cell], margin: str = "") -> int:
+    return sum([pattern.search(cell.text.removeprefix(margin)) is not None for cell in cells])
+
+
+def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tuple[int, Habit, bool] | None:
+    """Its gain, the habit, and whether it clearly leads the other. None if a typist explains the lines."""
+    is_extracted = document.origin == EXTRACTED
+    # Footnotes touch their words too, and OCR strews stops about. Only extractors leave these spaces.
+    is_plain = is_extracted or 3 * _count(_STRAY_SPACES, sample, page.margin) > _count(
+        _AN_INNER_ISLAND, sample
+    )
+    at_punctuation = document.origin != TYPED and (is_plain or len(sample) <= _A_FEW_LINES)
+    gain, habit = page.likeliest(sample, True, at_punctuation)
+    # Only a PDF that draws its lines from the left has no need of spaces.
+    if 2 * sum([GAPS in cell.habits for cell in sample]) > len(sample):
+        return gain, habit, True
+    rightwards, other = page.likeliest(sample, False, at_punctuation)
+    near = (text for cell in sample for text in (cell.text, document.beside(cell, 1)[:_LONGEST]))
+    lead = gain + _FROM_THE_LEFT - _IN_PIECES * any(map(_A_PIECE.match, near)) - rightwards
+    if lead < 0:
+        gain, habit = rightwards, other
+    if not is_extracted and gain < _ON_EACH_LINE * _count(HAS_AN_ISLAND, sample):
+        return None
+    is_clear = not 0 <= lead < _CLEAR_LEAD or len(document.cells()) == 1
+    return (gain, habit, is_clear) if is_plain or lead >= NAT * len(sample) else None
+
+
+def _mend(document: Document, lines: dict[Cell, str], evidence: str, habit: str) -> Found:
+    document.came_from(EXTRACTED, 2 * len(lines))
+    for cell, line in lines.items():
+        cell.habits.add(_IN_ORDER)
+        yield repaired(cell, line, evidence, habit)
+
+
+def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading]) -> Found:
+    """`drawn` are the readings under pdftotext's habit, which is the rival of these two."""
+    if not any(map(_is_readable, witnesses)):
+        return
+    cells = list(filter(_is_readable, document.cells()))
+    if drawn and _count(_COMMA_AS_DRAWN, cells) > _count(_COMMA_AS_TYPED, cells):
+        return
+    page, sample = Page(document, witnesses), cells[:: len(cells) // _SAMPLE + 1]
+    if (likeliest := _likeliest_habit(document, page, sample)) is None:
+        return
+    gain, habit, is_clear = likeliest
+    if sum([drawn[cell][0] for cell in sample if cell in drawn]) >= gain * _FAIR_MATCH:
+        return
+    gain = gain if len(sample) == len(cells) else page.gain(cells, habit)
+    is_proven = gain >= document.needs(_PROOF[habit.from_the_left])
+    if is_proven and is_clear and not may_be_misread(document):
+        if habit.from_the_left:
+            evidence, name = "The runs round a number or a Latin word have changed places.", "runs_swapped"
+        else:
+            evidence, name = (
+                "Spaces and stops stand at the wrong end of their Arabic run.",
+                "displaced_spaces",
+            )
+        yield from _mend(document, page.changes(cells, habit), evidence, name)
+    elif not drawn and (is_proven or (document.is_printed and gain >= _LIKELY)):
+        for cell in page.changes(cells, habit):
+            if page.read(cell, habit)[0] > NO_WITNESS:
+                cell.habits.add(IN_DOUBT)
+                yield reported(cell, "The runs of this line seem out of place, and their order is in doubt.")
 
 
 def find(document: Document) -> Found:
@@ -159,12 +178,13 @@ def find(document: Document) -> Found:
         if cell.habits.isdisjoint(_SETTLED) and _has_a_moved_space(cell.text)
     ]
     witnesses = [cell for cell in document.doubted() if _may_be_read(cell) and _is_a_witness(document, cell)]
-    if not (witnesses or moved):
-        return
-    readings, habit, evidence = _likeliest_habit(document, witnesses, moved)
-    document.came_from(EXTRACTED, 2 * len(readings))
-    for cell, (_, line) in readings.items():
-        cell.habits.add(_IN_ORDER)
-        yield repaired(cell, line, evidence, habit)
-    for cell in () if readings else filter(moved_spaces.is_likely, moved):
-        yield reported(cell, "A number touches the word after it, as if its space had been moved.")
+    drawn = moved_spaces.readings(document, moved) if moved else {}
+    if witnesses and (found := list(_runs(document, witnesses, drawn))):
+        yield from found
+    elif drawn:
+        lines = {cell: line for cell, (_, line) in drawn.items()}
+        evidence = "Numbers and stops are stored as drawn, with their spaces."
+        yield from _mend(document, lines, evidence, "displaced_spaces")
+    else:
+        for cell in filter(moved_spaces.is_likely, moved):
+            yield reported(cell, "A number touches the word after it, as if its space had been moved.")

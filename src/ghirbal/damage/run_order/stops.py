@@ -12,7 +12,15 @@ from ghirbal.damage.cell import Cell
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import WITNESS, Found
 from ghirbal.damage.punctuation import IN_WORD
-from ghirbal.damage.run_order.reading import DIGITS, HAS_ARABIC, Reading, repaired, reported, with_habit
+from ghirbal.damage.run_order.reading import (
+    DIGITS,
+    HAS_ARABIC,
+    Reading,
+    is_chance,
+    repaired,
+    reported,
+    with_habit,
+)
 from ghirbal.damage.signs import EDGE, SLIP, Sign
 from ghirbal.damage.tables import NAT
 
@@ -33,9 +41,11 @@ _LAST_STOPS = frozenset(".!؟?،:…")
 # A subtitle is about this long.
 _ELLIPSIS_FIRST = re.compile(f"\\.\\.\\.[{ARABIC}][{IN_WORD} ]{{8,45}}")
 _BEFORE_A_NUMBER = re.compile(
-    rf"([.،:](?:(?<![^\n].)|(?<=[{ARABIC}] .)))(\d+(?:[.,-]\d+)?)(?= [{ARABIC}\d]|$)"
+    rf"([.،,:](?:(?<![^\n].)|(?<=[{ARABIC}] .)))(\d+(?:[.,-]\d+)?)(?= [{ARABIC}\d]|$)"
 )
-_AFTER_A_NUMBER = re.compile(r"\d[.،](?: |$)")
+_LONE_STOP = re.compile(r" ?(?:\.{1,3}|!) ?")
+_ENDS_IN_A_WORD = re.compile(f"[{IN_WORD}]{{2}} ?$")
+_AFTER_A_NUMBER = re.compile(r"\d[.،,](?: |$)")
 
 
 def with_stop_last(cell: Cell) -> Reading:
@@ -80,13 +90,38 @@ def _at_the_start(document: Document) -> Found:
 
 def _before_numbers(document: Document) -> Found:
     cells = [cell for cell in document.doubted() if _BEFORE_A_NUMBER.search(cell.text)]
-    if cells and not any(_AFTER_A_NUMBER.search(cell.text) for cell in document.cells()):
+    if not cells or is_chance(document, len(cells)):
+        return
+    if not any(_AFTER_A_NUMBER.search(cell.text) for cell in document.cells()):
         for cell in cells:
             line = _BEFORE_A_NUMBER.sub(r"\2\1", cell.text)
             yield repaired(cell, line, "A stop is stored before its number.", _HABIT)
+
+
+def _ends_a_paragraph(line: str, width: int) -> bool:
+    return _ENDS_IN_A_WORD.search(line[-4:]) is not None and "  " not in line.strip(" ") and len(line) < width
+
+
+def _on_their_own_lines(document: Document) -> Found:
+    """A stop that another font drew may be stored on the line before its own, or on the line after."""
+    near = (document.beside(cell, step) for cell in document.cells() for step in (-1, 1))
+    if not any(map(_LONE_STOP.fullmatch, near)):
+        return
+    lines = [cell for cell in document.every_line() if cell.text.strip(" ")]
+    width = max(len(cell.text) for cell in lines) * 4 // 5
+    for at, stop in enumerate(lines):
+        if _LONE_STOP.fullmatch(stop.text):
+            beside = (*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2])
+            # A full line may have had it anywhere.
+            if len(ends := [cell for cell in beside if _ends_a_paragraph(cell.text, width)]) == 1:
+                line = ends[0].text.rstrip(" ") + stop.text.strip(" ")
+                for cell, text in ((ends[0], line), (stop, "")):
+                    yield repaired(cell, text, "The closing stop stands on a line of its own.", _HABIT)
 
 
 def find(document: Document) -> Found:
     yield from _at_the_start(document)
     if document.is_printed or document.origin == EXTRACTED:
         yield from _before_numbers(document)
+    if document.origin == EXTRACTED:
+        yield from _on_their_own_lines(document)

@@ -1,123 +1,191 @@
 """Read what pypdf and PyMuPDF make of a line with numbers or Latin words in it.
 
 They turn each Arabic run round, and leave the runs in the order in which the PDF draws them: mostly from the
-left. A space or a stop between two runs goes with the one to its left, and is turned with it or not.
+left. What lies between two runs is stored in parts. One is left as drawn, and one is turned with the run to
+its left, and so comes before that run's first word.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
-from ghirbal.damage import brackets, punctuation, reorder
+from ghirbal.damage import reorder
 from ghirbal.damage.punctuation import IN_WORD, LATIN
+from ghirbal.damage.run_order import seams
+from ghirbal.damage.run_order.reading import Reading
+from ghirbal.damage.run_order.seams import Side
 from ghirbal.damage.tables import NAT
 
-#: A printed line is shorter. The search for the likeliest reading takes the square of this.
-LONGEST = 200
-_FOREIGN = rf"\d{LATIN}"
-
-
-def _islands(members: str) -> re.Pattern[str]:
-    """From the first of some characters between two Arabic words to the last."""
-    return re.compile(f"([{members}](?:[^{IN_WORD}]*[{members}])?)")
-
-
-# What ends an Arabic run, and how unusual that is. pypdf takes Arabic digits for letters. PyMuPDF ends a run
-# at a hyphen or a per cent sign. Punctuation that the Arabic font lacks is drawn in another, and ends one
-# too.
-_ISLANDS = (
-    (_islands(_FOREIGN), 0),
-    (_islands(f"0-9{LATIN}"), 0),
-    (_islands(f"{_FOREIGN}%-"), NAT),
-    (_islands(rf'{_FOREIGN}()\[\]"«»/%-'), 2 * NAT),
-    (_islands(rf'{_FOREIGN}()\[\]"«»/%.,:!-'), 3 * NAT),
-)
-_LEAD = re.compile(f"[^{IN_WORD}]*")
-_LONGEST_LEAD = 6
-# A word that is written with a space on both sides, touching a number or a Latin word.
-_GLUED = re.compile(
-    f"(?<=[{IN_WORD}]{{2}})(?<! ال)(?<! [وبك]ال)(?<! لل)(?=[{_FOREIGN}])"
-    f"|(?<=[{_FOREIGN}])(?!هـ)(?=[{IN_WORD}]{{2}})"
-)
-_DOUBLED = re.compile("(?<=[^ ])  +(?=[^ ])")
-# For a space that the habit does not explain.
-_STRAY_SPACE = 2 * NAT
+_PHRASE = re.compile(f"([{IN_WORD}]+(?: [{IN_WORD}]+)*+)")
+_LONGEST_PART = 5
 # A bracket or quotation mark at the left end more often belongs to the island than to the end of the line.
-_CLOSER, _CLOSES_THE_LINE = re.compile(r'[()\[\]"«»]'), 2 * NAT
+_CLOSER, _CLOSES_THE_LINE = re.compile(r'[()\[\]"«»]'), 4 * NAT
+_TAKEN_TO_THE_LEFT = NAT
+
+# The punctuation that ends an Arabic run, and how unusual that is. PyMuPDF ends one at a hyphen or a per cent
+# sign, and pypdf at a square bracket or a guillemet. What the Arabic font lacks is drawn in another font, and
+# ends one too.
+_PUNCTUATION = {"": 0, "%-": 1, "[]«»": 1, '()[]"/%-': 2, '()[]"/%-«»': 2, '()[]"/%-«».,:!': 5}
+#: Each test of a gap for the end of a run, and its price. pypdf takes Arabic digits for letters.
+ENDS = {
+    re.compile(f"[{digits}{LATIN}\uffff{re.escape(punctuation)}]"): price
+    for punctuation, price in _PUNCTUATION.items()
+    for digits in (r"\d", "0-9")
+}
+_MAY_END = re.compile(rf"[\d{re.escape(''.join(_PUNCTUATION))}]")
 
 
-def _shares(lead: str) -> Iterator[tuple[str, str]]:
-    """What stands before an Arabic run: the part that was left as drawn, as written, and the run's own."""
-    for cut in range(min(len(lead), _LONGEST_LEAD) + 1):
-        drawn = lead[:cut][::-1]
-        yield drawn, lead[cut:]
-        if brackets.BRACKET.search(drawn):
-            yield brackets.mirror(drawn), lead[cut:]
+def ends_in(lines: list[str], at_punctuation: bool) -> list[re.Pattern[str]]:
+    """The tests that differ on some lines."""
+    present = "".join({char for line in lines for char in _MAY_END.findall(line)})
+    distinct: dict[str, re.Pattern[str]] = {}
+    for ends, price in ENDS.items():
+        if at_punctuation or not price:
+            distinct.setdefault(ends.sub("", present), ends)
+    return list(distinct.values())
 
 
-def _spaced(line: str) -> tuple[int, str]:
-    """A line with one space round each island, and what it and those changes cost."""
-    margin = line.startswith(" ") + line.endswith(" ")
-    line, doubled = _DOUBLED.subn(" ", line.strip(" "))
-    line, glued = _GLUED.subn(" ", line)
-    return punctuation.cost(line) + _STRAY_SPACE * (margin + doubled + glued), line
+class _Parts(NamedTuple):
+    """One way to share out a stored gap."""
+
+    #: What belongs behind the run before it.
+    tail: str
+    #: What was left as drawn, as it was written.
+    drawn: str
+    #: What belongs in front of the run after it.
+    lead: str
 
 
-def _respaced(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[int, str]:
-    """A reading of a line that had lost its spaces, so those round its islands are the extractor's own."""
-    pieces = [part.strip(" ") for part in parts]
-    if from_the_left:
-        pieces[1::2] = [reorder.readings(island, mirrored=mirrored)[0] for island in pieces[1::2]]
-        pieces.reverse()
-    line = punctuation.spaced(_GLUED.sub(" ", "".join(pieces)))
-    return punctuation.cost(line), line
+@lru_cache(maxsize=1 << 12)
+def _as_written(drawn: str) -> list[str]:
+    return list(dict.fromkeys(reorder.readings(drawn, mirrored=mirrored)[0] for mirrored in (True, False)))
 
 
-def _likeliest(parts: list[str], from_the_left: bool, mirrored: bool) -> tuple[int, str]:
-    """The cost of the likeliest reading of a line's runs and islands, and that reading."""
-    islands = [*parts[1::2], ""]
-    if from_the_left:
-        islands = [island and reorder.readings(island, mirrored=mirrored)[0] for island in islands]
-    leads = [_LEAD.findall(run)[0] for run in parts[::2]]
-    runs = [run[len(lead) :] for run, lead in zip(parts[::2], leads, strict=True)]
-    options = [list(_shares(lead)) for lead in leads]
+class _Cut(NamedTuple):
+    """A gap that ends a run, and where the characters that end it start and stop."""
 
-    def reading(shares: list[tuple[str, str]]) -> tuple[int, str]:
+    place: int
+    gap: str
+    start: int
+    stop: int
+
+
+Cuts = tuple[_Cut, ...]
+
+
+def is_one_run(cuts: Cuts) -> bool:
+    return len(cuts) == 2 and all(cut.start >= cut.stop for cut in cuts)
+
+
+def _leads(gap: str, start: int, is_last: bool) -> Sequence[int]:
+    """Where the lead of the next run may begin."""
+    return [len(gap)] if is_last else range(max(start, len(gap) - _LONGEST_PART), len(gap) + 1)
+
+
+@lru_cache(maxsize=1 << 12)
+def _from_the_left(gap: str, start: int, stop: int, is_second: bool, is_last: bool) -> list[_Parts]:
+    """Only the run that is drawn first can have taken the punctuation to its left."""
+    return [
+        _Parts(gap[:tail], drawn, gap[lead:])
+        for tail in (range(min(start, _LONGEST_PART) + 1) if is_second else [0])
+        for lead in _leads(gap, max(stop, tail), is_last)
+        for drawn in _as_written(gap[tail:lead])
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def _from_the_right(gap: str, stop: int, is_last: bool) -> list[_Parts]:
+    """Here the part that is left as drawn is the end of the next run."""
+    return [
+        _Parts(gap[:first], gap[first:last][::-1], gap[last:])
+        for first in _leads(gap, stop, is_last)
+        for last in _leads(gap, first, is_last)
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def _span(ends: re.Pattern[str], gap: str) -> tuple[int, int] | None:
+    places = [end.start() for end in ends.finditer(gap)]
+    return (places[0], places[-1] + 1) if places else None
+
+
+_Cost = Callable[[int, _Parts, _Parts], tuple[int, tuple[str, ...]]]
+
+
+def _likeliest(options: list[list[_Parts]], cost: _Cost) -> tuple[int, tuple[str, ...]]:
+    """The Viterbi path through the ways to share out each gap: its cost, and the gaps that it makes."""
+    paths: list[tuple[int, tuple[str, ...]]] = [(0, ())] * len(options[0])
+    for number, (before, here) in enumerate(pairwise(options)):
+
+        def ways(parts: _Parts) -> Iterator[tuple[int, tuple[str, ...]]]:
+            for (so_far, made), earlier in zip(paths, before, strict=True):  # noqa: B023
+                more, gaps = cost(number, earlier, parts)  # noqa: B023
+                yield so_far + more, made + gaps
+
+        paths = [min(ways(parts)) for parts in here]
+    return min(paths)
+
+
+class Line:
+    """A stored line, between the words of the lines round it."""
+
+    def __init__(self, text: str, before: Side, after: Side, lost_spaces: bool) -> None:
+        self._parts = _PHRASE.split(text.rstrip(" "))
+        self._before, self._after = before, after
+        self._spaces = seams.AFRESH if lost_spaces else seams.MENDED
+        self._cuts: dict[re.Pattern[str], Cuts] = {}
+
+    def cuts(self, ends: re.Pattern[str]) -> Cuts:
+        """The places of the gaps that end a run, and of the line's two edges."""
+        if (known := self._cuts.get(ends)) is None:
+            known = self._cuts[ends] = self._cut(ends)
+        return known
+
+    def _cut(self, ends: re.Pattern[str]) -> Cuts:
+        gaps = self._parts[::2]
+        return tuple(
+            _Cut(2 * number, gap, *(span or (len(gap), 0)))
+            for number, gap in enumerate(gaps)
+            if (span := _span(ends, gap)) or number in (0, len(gaps) - 1)
+        )
+
+    def reading(self, from_the_left: bool, cuts: Cuts) -> Reading:
+        parts, spaces, last = self._parts, self._spaces, len(cuts) - 1
+        places, gaps = [cut.place for cut in cuts], [cut.gap for cut in cuts]
+        runs = ["".join(parts[start + 1 : end]) for start, end in pairwise(places)]
+        # Each list holds the edge of the line as well, so that the places of gaps index both.
+        firsts = [*(seams.side(parts[at + 1].partition(" ")[0]) for at in places[:-1]), self._after]
+        lasts = [self._before, *(seams.side(parts[at - 1].rpartition(" ")[2]) for at in places[1:])]
+        as_stored = seams.AFRESH if spaces == seams.AFRESH else seams.AS_STORED
+        stored = sum([seams.cost(*seam, as_stored)[0] for seam in zip(lasts, gaps, firsts, strict=True)])
+
+        def leftwards(number: int, left: _Parts, right: _Parts) -> tuple[int, tuple[str, ...]]:
+            before = lasts[number + 2] if number + 1 < last else self._before
+            cost, gap = seams.cost(before, right.drawn + left.lead, firsts[number], spaces)
+            if number:
+                return cost, (gap,)
+            more, end = seams.cost(lasts[1], right.tail + left.drawn, self._after, spaces)
+            more += _TAKEN_TO_THE_LEFT * bool(right.tail) + _CLOSES_THE_LINE * bool(
+                last > 1 and _CLOSER.search(left.drawn)
+            )
+            return cost + more, (end, gap)
+
+        def rightwards(number: int, left: _Parts, right: _Parts) -> tuple[int, tuple[str, ...]]:
+            gap = left.drawn + right.tail + right.lead
+            cost, gap = seams.cost(lasts[number + 1], gap, firsts[number + 1], spaces)
+            if number:
+                return cost, (gap,)
+            more, start = seams.cost(self._before, left.tail + left.lead, firsts[0], spaces)
+            return cost + more, (start, gap)
+
         if from_the_left:
-            order = range(len(runs) - 1, -1, -1)
-            pieces = [shares[n][1] + runs[n] + shares[n][0] + islands[n - 1] for n in order]
+            options = [_from_the_left(*cut[1:], at == 1, at == last) for at, cut in enumerate(cuts)]
+            cost, made = _likeliest(options, leftwards)
+            made, runs = made[::-1], runs[::-1]
         else:
-            pieces = [own + run + drawn + island for (drawn, own), run, island in zip(shares, runs, islands)]  # noqa: B905
-        cost, line = _spaced("".join(pieces))
-        return cost + _CLOSES_THE_LINE * bool(len(runs) > 1 and _CLOSER.search(shares[0][0])), line
-
-    # The likeliest share of each lead in turn, from a start in which doubled spaces are halved.
-    shares = [some[1] if lead[:2] == "  " else some[0] for some, lead in zip(options, leads, strict=True)]
-    best = reading(shares)
-    for number, some in enumerate(options):
-        for share in some if len(some) > 1 else ():
-            if (tried := reading([*shares[:number], share, *shares[number + 1 :]]))[0] < best[0]:
-                best, shares[number] = tried, share
-    return best
-
-
-def readings(
-    line: str, from_the_left: bool, as_it_stands: int, *, is_drawn: bool, lost_spaces: bool
-) -> list[tuple[int, str]]:
-    """The readings of a line that are worth a look at their words, each with the cost of its punctuation.
-
-    Some PDFs draw the runs from the right. Then only the spaces and stops are out of place. `is_drawn`
-    says that the text has shown some sign of a PDF already. `as_it_stands` is the cost to beat.
-    """
-    found: list[tuple[int, str]] = []
-    seen = [[line := line.rstrip(" ")]]
-    for islands, price in _ISLANDS if is_drawn else _ISLANDS[:1]:
-        if (parts := islands.split(line)) not in seen:
-            seen.append(parts)
-            for mirrored in (True, False) if from_the_left and brackets.BRACKET.search(line) else (True,):
-                cost, reading = _likeliest(parts, from_the_left, mirrored)
-                if lost_spaces:
-                    cost, reading = min((cost, reading), _respaced(parts, from_the_left, mirrored))
-                # An unusual kind of island must pay its way in punctuation, before any word is asked.
-                if not price or cost + price < min([as_it_stands, *(cost for cost, _ in found)]):
-                    found.append((cost + price, reading))
-    return found
+            cost, made = _likeliest(
+                [_from_the_right(cut.gap, cut.stop, at == last) for at, cut in enumerate(cuts)], rightwards
+            )
+        return stored - cost, "".join(map(str.__add__, made, [*runs, ""]))
