@@ -70,7 +70,7 @@ def documents_in(texts: list[str], opened: dict[int, Cell], suspects: list[Cell]
     for cell in suspects:
         first = bisect_left(starts, starts[cell.number] - _A_PAGE)
         stop = bisect_right(starts, starts[cell.number + 1] + _A_PAGE) - 1
-        near = []
+        near: list[Cell] = []
         if passages and first <= passages[-1][1]:
             first, _, near = passages.pop()
         near.append(cell)
@@ -82,7 +82,7 @@ class Document:
     def __init__(
         self, texts: list[str], numbers: range, opened: dict[int, Cell], suspects: list[Cell]
     ) -> None:
-        """`numbers` are the places of `texts`. `opened` holds each cell that a rule has looked at, by place."""
+        """`numbers` are the places of `texts`. `opened` holds, by place, each cell that a rule has read."""
         self._texts, self._numbers, self._opened = texts, numbers, opened
         self._cells: list[Cell] | None = None
         self._set_aside: set[int] = set()
