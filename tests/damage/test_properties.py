@@ -6,6 +6,7 @@ from ghirbal.damage import RULES, edits, mend, repair
 
 @settings(max_examples=1500)
 @given(texts)
+@example("\ufe91\ufe91\ufe91a\nكن ةيناث")  # The second line is a suspect only once the first is repaired.
 def test_repair_settles_and_changes_only_what_it_finds(text):
     repaired, findings = mend(text)
     assert repair(repaired) == repaired

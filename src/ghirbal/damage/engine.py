@@ -135,9 +135,13 @@ def _settle(texts: list[str], suspects: list[Cell], hint: Hint) -> Iterable[Cell
         is_sparse = len(documents) > 1 or documents[0].is_sparse
         if not changed or (hint.clears and not is_sparse and hint.clears("\n".join(texts))):
             return opened.values()
-        numbers = _GATE.suspects(texts, [cell.number for one in documents for cell in one.suspects])
-        if not (suspects := [opened[number] for number in numbers]):
+        # A repair can shorten a text until the weak signs of its other cells are cause.
+        asked = (
+            [cell.number for one in documents for cell in one.suspects] if is_sparse else range(len(texts))
+        )
+        if not (numbers := _GATE.suspects(texts, asked)):
             return opened.values()
+        suspects = [opened.setdefault(number, Cell(texts[number], number)) for number in numbers]
         for cell in opened.values():
             cell.habits = set()
     for cell in changed:  # The rules undo each other, so nothing is proven.
