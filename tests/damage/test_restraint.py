@@ -1,5 +1,7 @@
 """Correct text that looks like damage. It is passed, or reported and left, and never changed."""
 
+from itertools import permutations
+
 import pytest
 from bidi import get_display
 from support.damaged import SENTENCES, misread, reshape, reverse_words, swap_lam_alef
@@ -123,3 +125,8 @@ def test_a_page_pasted_into_a_book_says_nothing_of_the_other_pages():
     page, name = "\n".join([LINE, LINE, *SENTENCES[:5]]), "كان السالم في بيته"
     chapter = "\n".join([*[LINE] * 200, name, *[LINE] * 200])
     assert repair(f"{chapter}\n{swap_lam_alef(page)}\n{chapter}") == f"{chapter}\n{page}\n{chapter}"
+
+
+def test_a_list_of_roots_stays_though_many_spell_words_backwards():
+    roots = "\n".join(map("".join, permutations("بحدرسعقلمن", 3)))
+    assert repair(roots) == roots

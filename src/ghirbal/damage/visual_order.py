@@ -285,6 +285,11 @@ def _is_worth_reading(cell: Cell, is_page: bool) -> bool:
     return bool(LOOPS.has_backward_stretch(spelt, WITNESS, _LEFT_IN_PLACE))
 
 
+def _stands_alone(line: _Line) -> bool:
+    """Whether a line is to be turned even where many lines are sound."""
+    return line.is_shaped or len(line.odds) > 1 or line.gain >= _PROOF_OF_A_FEW_WORDS
+
+
 def find(document: Document) -> Found:
     noise = _NOISE_IN_ONE_LINE if len(document.suspects) == 1 else _NOISE
     is_page = document.is_printed or document.has_short_lines()
@@ -310,6 +315,9 @@ def find(document: Document) -> Found:
             document.suspects,
         )
     ]
+    if not document.is_printed and 2 * sum([line.gain <= -WITNESS for line in lines.values()]) > len(damaged):
+        # A list of rare words has many that spell commoner ones backwards, and they prove nothing together.
+        damaged = [(cell, line) for cell, line in damaged if _stands_alone(line)]
     if damaged:
         yield from _restore(document, damaged)
 
