@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
-from ghirbal.web import features, network, site_lines
+from ghirbal.web import features, network, no_article, site_lines
 from ghirbal.web.lines import Lines, count_byte, split, without
 
 SIZES = np.dtype(
@@ -19,6 +19,8 @@ ARTICLE_WORDS = 20
 _FEWEST_LINES, _FEWEST_MENU_ITEMS, _MENU_ITEM = 8, 3, 32
 # Log odds of one in eight.
 _SURE = -2
+# For the prose of a page that has no article. It goes, except where a run gives the benefit of every doubt.
+_LIKELY = -1
 # Log odds of 55 to one. An article has lines as plain as that, and what is left of a listing seldom has.
 # Chosen among 0 to 5 on the cross-validated pages.
 _PLAIN_ARTICLE = 4
@@ -79,9 +81,13 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     if site is not None:
         odds[_signatures(lines, counts, odds)] = -np.inf
     # A text of one line has no neighbours to judge it by, and may be a whole page that lost its breaks.
-    sizes = np.diff(lines.firsts)
-    odds[((sizes == 1) | ~_is_web_page(lines, counts, odds)).repeat(sizes)] = np.inf
-    return Boilerplate(lines, odds, features.words_of(counts, lines))
+    sizes, words, kept = np.diff(lines.firsts), features.words_of(counts, lines), odds >= 0
+    is_whole = (sizes == 1) | ~_is_web_page(lines, counts, odds)
+    is_empty = no_article.listings(lines, counts, kept, words) | no_article.errors(lines, counts, kept, words)
+    if is_empty.any():
+        odds[is_empty.repeat(sizes) & kept] = _LIKELY
+    odds[is_whole.repeat(sizes)] = np.inf
+    return Boilerplate(lines, odds, words)
 
 
 def _signatures(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
