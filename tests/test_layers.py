@@ -20,6 +20,7 @@ MAY_IMPORT = {
     "tokens": "damage",
     "kernels": "",
     "screen": "arrays damage kernels",
+    "values": "damage screen",
     "web": "arrays corpus kernels",
     "filter": "arrays damage duplicates kernels screen web",
     "duplicates": "arrays corpus kernels",

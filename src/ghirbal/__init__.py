@@ -7,8 +7,6 @@ __version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from ghirbal.damage import Finding as Finding
-    from ghirbal.damage import repair as repair
-    from ghirbal.damage import scan as scan
     from ghirbal.errors import GhirbalError as GhirbalError
     from ghirbal.errors import IncompleteWarning as IncompleteWarning
     from ghirbal.filter.rule import Check as Check
@@ -24,8 +22,10 @@ if TYPE_CHECKING:
     from ghirbal.jobs.survey import survey as survey
     from ghirbal.report.results import AuditReport as AuditReport
     from ghirbal.report.results import Report as Report
+    from ghirbal.values import repair as repair
+    from ghirbal.values import scan as scan
 
-# Resolved on use, so that `--help`, `lint` and `repair(text)` never load Arrow or Numba.
+# Resolved on use, so that `--help`, `lint` and a first `repair(text)` never load Arrow or Numba.
 _HOMES = {
     "AuditReport": "report.results",
     "Check": "filter.rule",
@@ -40,9 +40,9 @@ _HOMES = {
     "clean": "jobs.clean",
     "dedup": "jobs.dedup",
     "judge": "jobs.sift",
-    "repair": "damage",
+    "repair": "values",
     "repair_files": "jobs.repair",
-    "scan": "damage",
+    "scan": "values",
     "sift": "jobs.sift",
     "survey": "jobs.survey",
 }

@@ -217,6 +217,14 @@ def mend(text: str, hint: Hint = _NO_HINT) -> Mended:
     return apply(text, changes), found
 
 
+def repair(text: str) -> str:
+    return mend(text)[0]
+
+
+def scan(text: str) -> list[Finding]:
+    return mend(text)[1]
+
+
 def edits(text: str) -> list[Edit]:
     """The replacements that make `repair(text)`, as (start, end, new text): in order and disjoint."""
     return _edits(mend(text)[1])

@@ -4,9 +4,8 @@ import sys
 from pathlib import Path
 
 from ghirbal.damage.characters import FORMS
-from ghirbal.damage.engine import RULES
+from ghirbal.damage.engine import RULES, repair
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.values import repair
 
 _START, _END = "<!-- rendered from the rule records -->", "<!-- end of the rule records -->"
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 from ghirbal import arrays, damage
 from ghirbal.damage import model
 from ghirbal.damage.characters import ALLAH
-from ghirbal.damage.engine import Hint
-from ghirbal.screen.cells import clears, screen
+from ghirbal.damage.engine import Hint, Mended
+from ghirbal.screen.cells import clears, screen, screen_one
 
-__all__ = ["Examined", "Found", "examine", "screen"]
+__all__ = ["Examined", "Found", "examine", "mend", "screen"]
 
 Found = dict[int, tuple[str, list[damage.Finding]]]  # By row: the repaired text and the findings.
 
@@ -22,6 +22,15 @@ class Examined(NamedTuple):
     deliberate: Counter[str]
     undecodable: list[int]
     repaired: Found  # The part of `found` whose text changed.
+
+
+def mend(text: str) -> Mended:
+    """What `damage.mend` gives, sooner."""
+    cells, signed = screen_one(text)
+    if cells == []:
+        return text, []
+    model.LOOPS.compile()
+    return damage.mend(text, Hint(cells, signed, clears))
 
 
 def examine(texts: pa.Array | arrays.Utf8, spare: Callable[[list[int]], list[int]] | None = None) -> Examined:

@@ -72,15 +72,20 @@ def screen(rows: arrays.Utf8) -> Screened:
     return made
 
 
-def clears(text: str) -> bool:
-    """Whether `screen` would name no cell of one text. A call of this costs a fraction as much."""
-    data, numbers = np.frombuffer(text.encode(), np.uint8), np.array([0, 0, 0, 0])
+def screen_one(text: str) -> tuple[list[int] | None, int]:
+    """What `screen` says of one text, for a fraction of its cost a call: its suspect cells, and its signs."""
+    data = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
+    numbers = np.zeros(5 + len(data) // _BYTES_A_SUSPECT, np.int64)
     numbers[1] = len(data)
-    start, stop, listed, signed = numbers[:1], numbers[1:2], numbers[2:3], numbers[3:]
-    _screen(
-        data, start, stop, signs(), tables(), _scratch.memory, listed, signed, numbers[:0], _UNREAD_CENSUS
-    )
-    return not listed[0]
+    start, stop, listed, signed, cells = numbers[:1], numbers[1:2], numbers[2:3], numbers[3:4], numbers[4:]
+    _screen(data, start, stop, signs(), tables(), _scratch.memory, listed, signed, cells, _UNREAD_CENSUS)
+    if (count := listed.item()) == _UNDECODABLE:  # Half of a surrogate pair, which the rules can read.
+        return None, -1
+    return None if count == _TOO_MANY else cells[:count].tolist(), signed.item()
+
+
+def clears(text: str) -> bool:
+    return screen_one(text)[0] == []
 
 
 @entry
