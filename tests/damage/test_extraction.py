@@ -247,3 +247,25 @@ def test_a_stop_that_pdftotext_read_as_a_digit_swaps_no_runs():
 def test_marks_that_a_tokenizer_set_apart_do_not_make_a_text_unreadable():
     text = re.sub("([\u064b-\u0652])", r" \1 ", VOCALISED).replace("  ", " ")
     assert {rule for rule, _ in rules(text)} == {"split-word"}
+
+
+def test_brackets_round_each_line_of_verse_stay():
+    verse = "\n".join(f"({line[:30]} ... {line[30:]})" for line in [FIRST, SECOND] * 5)
+    assert repair(verse + "\nوقال غيره%").startswith(verse)
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        (" وبدأ العمل في ٥١٠٢ ودام ٢١ شهرا", " وبدأ العمل في ٢٠١٥ ودام ١٢ شهرا"),
+        (" وشارك فيه ٠٠٥ عامل", " وشارك فيه ٥٠٠ عامل"),
+        (" وصدر القرار ٥١٠٢ وشارك فيه ٥٠٠ عامل", " وصدر القرار ٥١٠٢ وشارك فيه ٥٠٠ عامل"),
+    ],
+    ids=ascii,
+)
+def test_years_and_round_numbers_show_the_order_of_digits(stored, written):
+    assert repair(page(stored, "." + LAST[:-1])) == page(written, LAST)
+
+
+def test_the_stop_of_a_full_last_line_goes_back_to_it():
+    assert repair(wrapped(f"{FIRST}\n.\n{SECOND}")) == f"{FIRST}\n\n{SECOND}."

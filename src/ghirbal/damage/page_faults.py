@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ghirbal.damage import legibility
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.legibility import SELDOM_ALONE
 
 _ARABIC, _FOREIGN = f"[{ARABIC}{HARAKAT}]", "[0-9٠-٩A-Za-z]"
 _VOWEL = "[\u064e-\u0650\u0652]"
@@ -34,6 +35,7 @@ _FAULTS = (
     Fault(f"{_ARABIC}{{2}}(?:%|[.،]%?)\\d|^ ?[.،,]%\\d", 2, "a sign stands before its number"),
     _SPACE_FIRST,
     Fault(f"^ *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *$", 2, "a line is a piece of a word", ruins_its_line=True),
+    Fault(f"^ ?[{HARAKAT}]+ ?{_ARABIC}{{2}}", 2, "a line starts with a vowel mark"),
     Fault(r'^ *["()«»\[\]][.،]? *$', 2, "a bracket or a quotation mark stands on a line of its own"),
     Fault(f"{_ARABIC}{{3}}{_FOREIGN}|{_FOREIGN}{_ARABIC}{{3}}", 2, "a word touches a number or a Latin word"),
     _PIECE,
@@ -47,6 +49,11 @@ _FAULTS = (
     ),
     Fault(f"{_ARABIC}-(?:{_ARABIC}|{_FOREIGN}| )|{_FOREIGN}-{_ARABIC}", 1, "a dash has lost its space"),
     Fault(f"[\u064b\u064dةى](?![اى])[{ARABIC}]", 1, "a word has lost the space after it"),
+    Fault(
+        f"(?<![^ ])[وبل]?ال [اأإآ]|^[{SELDOM_ALONE}] | [{SELDOM_ALONE}] ?$",
+        1,
+        "a piece of a word stands alone",
+    ),
     Fault(f"{_ARABIC}  {_ARABIC}", 1, "two spaces stand where something was taken out"),
 )
 # A page needs a point for every so many lines, and so many from different kinds of fault. Lines of any length

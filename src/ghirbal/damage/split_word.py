@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ghirbal.damage import detached_marks, language, punctuation, stray_marks
 from ghirbal.damage.alphabet import ARABIC, spell
@@ -47,7 +47,7 @@ _PROOF = Proof(0, 12, 6)
 # Beside this many proven ones the habit is plain, and a word needs only _ONCE_PROVEN.
 _WORDS_A_SPLIT, _ONCE_PROVEN = 25, 3 * NAT
 # Two common words are not the parts of one.
-_RARE, _A_FRAGMENT, _RARE_WHOLE = 11 * NAT, 15 * NAT, 17 * NAT
+_RARE, _A_FRAGMENT, _RARE_WHOLE = 11 * NAT, 15 * NAT, 16 * NAT
 # A word that is known only with an affix is less sure, and above this cost it is no word.
 _UNLISTED, _NO_WORD = 2 * NAT, 20 * NAT
 # Words that many people write apart from the next.
@@ -62,7 +62,7 @@ _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
 _HAMZA_ALEFS, _PREFIXES = spell("أإآ"), set(spell("و ف ب ل س ك وال بال").split())
 # A letter that is drawn with two glyphs may be stored on both sides of the space between them.
 _SHARED = 6 * NAT
-_ARTICLE = spell("ال")
+_ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
 _LAST_LETTERS = spell("ةى")
 _WORDS = re.compile(f"[{punctuation.IN_WORD}]+(?: [{punctuation.IN_WORD}]+)+")
 
@@ -165,7 +165,7 @@ def _gain(left: bytes, right: bytes, writes_and_apart: bool, is_extracted: bool)
     is_a_name = min(len(left), len(right)) > 3 and None not in map(language.listed_cost, (left, right))
     if is_a_name or len(left + right) < 4 or (len(left + right) < 5 and whole > _RARE):
         return gain - _OFTEN_APART
-    if left == _ARTICLE and right[0] in _HAMZA_ALEFS:  # Unless it is "not", swapped, before a verb.
+    if left == _ARTICLE and right[0] in _ALEFS:  # Unless it is "not", swapped, before a verb.
         return gain - max(language.pair_gain(_ARTICLE[::-1], right), 0) + NAT
     if left[-1] in _TAILS and right[0] == _YEH and not (writes_and_apart and len(left) == 1):
         return gain + _KERNED
@@ -206,6 +206,8 @@ def _spaces(document: Document) -> Found:
     gains = {cell: _gains(cell, gain) for cell in cells}
     needed = document.needs(_PROOF)
     proven = sum([one >= needed for some in gains.values() for one in some])
+    if proven == 1 and document.origin != EXTRACTED:  # Verse has lines of one length too, and rare words.
+        proven = max(chain.from_iterable(gains.values())) >= _PROOF.drawn * NAT
     if not proven:
         return
     if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.spelt().split()) for cell in cells]):

@@ -36,6 +36,8 @@ _SIGNS = (
     Sign(")]", after=(digits, digits), strength=SLIP),
     Sign(HARAKAT, (" ",), (EDGE,), strength=SLIP),
     Sign('"(«»', (EDGE,), (EDGE,)),
+    Sign(")]»", (EDGE,), strength=SLIP),
+    Sign("%", (ARABIC,), strength=SLIP),
     Sign("أإآ", ("ا",), strength=FAINT),
     Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
     Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ghirbal.damage import brackets, language, punctuation
 from ghirbal.damage.cell import Cell
-from ghirbal.damage.document import TYPED, Document
+from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.run_order import seams, stops, swapped_runs
 from ghirbal.damage.run_order.reading import HAS_AN_ISLAND, Reading, is_glued
 from ghirbal.damage.tables import NAT
@@ -72,18 +72,14 @@ class Page:
         return line
 
     def _read(self, cell: Cell, from_the_left: bool, cuts: swapped_runs.Cuts) -> Reading:
-        if swapped_runs.is_one_run(cuts):
-            # No run has moved, and a simpler habit explains the rest.
-            if not cuts[0].gap.strip(" "):
-                return 0, cell.text
-            gain, text = self._line(cell).reading(from_the_left, cuts)
-            return (
-                (min(gain, NO_WITNESS) * (self._document.origin != TYPED), text)
-                if gain > 0
-                else (0, cell.text)
-            )
+        is_one_run = swapped_runs.is_one_run(cuts)
+        if is_one_run and not cuts[0].gap.strip(" "):
+            return 0, cell.text
         gain, text = self._line(cell).reading(from_the_left, cuts)
         gain += _A_LONE_BRACKET * (brackets.lone(cell.text) - brackets.lone(text))
+        if is_one_run:  # Only its punctuation can have moved, which proves little.
+            most = NO_WITNESS if self._document.origin == EXTRACTED else 0
+            return (min(gain, most), text) if gain > 0 else (0, cell.text)
         if from_the_left:
             gain += _WITHOUT_SPACES * (GAPS in cell.habits)
             gain -= _AT_PUNCTUATION * (not HAS_AN_ISLAND.search(cell.text))

@@ -68,7 +68,8 @@ _TELLTALE_ON_A_PAGE = re.compile(
     rf'(?:(?<=[-%]) |(?<=[()"«])[{ARABIC}]|(?<=[{ARABIC}]{{3}}[\dA-Za-z])[\dA-Za-z]*[{ARABIC}]{{2}})'
 )
 _HAS_A_GAP = re.compile(f"[^ {IN_WORD}،؛؟]|^ ?[،؛؟]")
-_A_PIECE = re.compile(r'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\()')
+# This includes a number that ends its line after a space. From the left, it would come first.
+_A_PIECE = re.compile(rf'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\(|[{ARABIC}] \d+ ?$)')
 # A comma is part of its Arabic run, except to pdftotext.
 _COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"، [{ARABIC}]")
 _AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")

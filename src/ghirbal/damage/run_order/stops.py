@@ -5,12 +5,14 @@ PyMuPDF stores it first too, and pdfium stores the stop after a number before it
 """
 
 import re
+from itertools import pairwise
 
-from ghirbal.damage import brackets, punctuation
-from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage import brackets, language, punctuation
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import WITNESS, Found
+from ghirbal.damage.language import STOP
 from ghirbal.damage.punctuation import IN_WORD
 from ghirbal.damage.run_order.reading import (
     DIGITS,
@@ -25,7 +27,7 @@ from ghirbal.damage.signs import EDGE, SLIP, Sign
 from ghirbal.damage.tables import NAT
 
 SIGNS = (
-    Sign(".!،:", before=(EDGE,), after=(ARABIC + ' .()"',), strength=SLIP),
+    Sign(".!،:,", before=(EDGE,), after=(ARABIC + ' .()"',), strength=SLIP),
     Sign(".،:", before=(ARABIC, " "), after=(DIGITS,), strength=SLIP),
 )
 _HABIT = "stops_stored_first"
@@ -36,14 +38,14 @@ _NEARLY_PROOF = 7 * NAT
 # The model takes a stop and a space for a bullet, which would gain too little to be a witness.
 _FOR_A_SPACE = 3 * NAT
 # A margin or a speaker's dash, the stop with its bracket, and the space that came before it.
-_STOP_FIRST = re.compile(rf'( *+(?:- ?)?)([.!،:]++["()\[\]»«]?|["()»«][.!،])( ?)(?=[{IN_WORD}\d])')
-_LAST_STOPS = frozenset(".!؟?،:…")
+_STOP_FIRST = re.compile(rf'( *+(?:- ?)?)([.!،:,]++["()\[\]»«]?|["()»«][.!،])( ?)(?=[{IN_WORD}\d])')
+_LAST_STOPS = frozenset(".!؟?،,:…")
 # A subtitle is about this long.
 _ELLIPSIS_FIRST = re.compile(f"\\.\\.\\.[{ARABIC}][{IN_WORD} ]{{8,45}}")
 _BEFORE_A_NUMBER = re.compile(
     rf"([.،,:](?:(?<![^\n].)|(?<=[{ARABIC}] .)))(\d+(?:[.,-]\d+)?)(?= [{ARABIC}\d]|$)"
 )
-_LONE_STOP = re.compile(r" ?(?:\.{1,3}|!) ?")
+_LONE_STOP = re.compile(r" ?(?:\.{1,3}|[!:]) ?")
 _ENDS_IN_A_WORD = re.compile(f"[{IN_WORD}]{{2}} ?$")
 _AFTER_A_NUMBER = re.compile(r"\d[.،,](?: |$)")
 
@@ -60,7 +62,7 @@ def with_stop_last(cell: Cell) -> Reading:
     lines = [margin + words + space + turned for turned in (stop[::-1], brackets.mirror(stop[::-1]))]
     cost, line = min((_cost(line), line) for line in lines)
     gain = _cost(text) - cost + _FOR_A_SPACE * len(space) * (len(stop) == 1)
-    if stop[:2] == ".." or stop[0] in "،:":
+    if stop[:2] == ".." or stop[0] in "،,:":
         # People start a line with an ellipsis to go on from the last, and wrap a line before its comma.
         gain = min(gain, WITNESS)
     elif space or words[-1].isdigit() or " " not in words:
@@ -98,8 +100,15 @@ def _before_numbers(document: Document) -> Found:
             yield repaired(cell, line, "A stop is stored before its number.", _HABIT)
 
 
-def _ends_a_paragraph(line: str, width: int) -> bool:
-    return _ENDS_IN_A_WORD.search(line[-4:]) is not None and "  " not in line.strip(" ") and len(line) < width
+def _ends_a_paragraph(line: str, is_full: bool) -> bool:
+    """A full line may have had its stop anywhere, so its words must take one best at the end."""
+    if not _ENDS_IN_A_WORD.search(line[-4:]) or "  " in line.strip(" "):
+        return False
+    if not is_full:
+        return True
+    keys, pair = spell(line).split(), language.pair_gain
+    inside = [pair(left, STOP) + pair(STOP, right) - pair(left, right) for left, right in pairwise(keys)]
+    return pair(keys[-1], STOP) >= max(inside, default=0)
 
 
 def _on_their_own_lines(document: Document) -> Found:
@@ -112,8 +121,11 @@ def _on_their_own_lines(document: Document) -> Found:
     for at, stop in enumerate(lines):
         if _LONE_STOP.fullmatch(stop.text):
             beside = (*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2])
-            # A full line may have had it anywhere.
-            if len(ends := [cell for cell in beside if _ends_a_paragraph(cell.text, width)]) == 1:
+            ends = [cell for cell in beside if len(cell.text) < width or cell is lines[-1]]
+            if (
+                len(ends := [cell for cell in ends if _ends_a_paragraph(cell.text, len(cell.text) >= width)])
+                == 1
+            ):
                 line = ends[0].text.rstrip(" ") + stop.text.strip(" ")
                 for cell, text in ((ends[0], line), (stop, "")):
                     yield repaired(cell, text, "The closing stop stands on a line of its own.", _HABIT)
