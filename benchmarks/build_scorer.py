@@ -19,8 +19,9 @@ from ghirbal.mt import linear
 # Labelled native, but they hold unmarked translations. They are measured apart and never trained on.
 MIXED = ("arwiki", "arwiki-industry", "reviews-travel", "shaiclub")
 # All rules together may drop 0.3% of native documents, and the others take 0.06%. An eighth of the corpus's
-# native documents are not trained on and are never flagged, so the rest have a little more than 0.24%.
-FALSE_POSITIVES = 0.0027
+# native documents are not trained on and are never flagged, so the rest may have 0.27%. A line at the very
+# limit would pass it on every other sample.
+FALSE_POSITIVES = 0.0025
 # Lists of page titles, which would teach the scorer that a list is a translation.
 NOT_PROSE = ("crusher-titles",)
 # Sources that begin with one of these share their sentences across repositories, so they are one publisher.

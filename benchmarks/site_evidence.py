@@ -28,16 +28,17 @@ DEALS = 10
 class Pages:
     """What each document shows alone, and the record that it leaves for its site."""
 
-    def __init__(self, corpus, models):
-        self.dropped, self.enough, self.spared = (np.zeros(len(corpus.texts), bool) for _ in range(3))
-        self.settings, records = load(overrides={"scorer_only_unsure": True}), []
+    def __init__(self, corpus, models, settings):
+        self.dropped, self.spared = np.zeros((2, len(corpus.texts)), bool)
+        self.words = np.zeros(len(corpus.texts))
+        self.settings, records = load(overrides={"scorer_only_unsure": True} | settings), []
         for fold, model in enumerate(models):
             rows = np.flatnonzero(corpus.fold == fold)
             judged = assess(arrays.from_strings(list(corpus.texts[rows])), self.settings, builtin=model)
-            self.dropped[rows], self.enough[rows] = ~judged.keep, judged.signals["arabic_words"] >= 20
+            self.dropped[rows], self.words[rows] = ~judged.keep, judged.signals["arabic_words"]
             self.spared[rows] = judged.keep & ~for_scorer(judged.documents, judged.keep)
             records.append(next(stage.summary(judged, rows, np.ones(len(rows), np.uint64))).values)
-        records = np.concatenate(records)
+        records, self.enough = np.concatenate(records), self.words >= 20
         self.records, self.has_record = (
             np.zeros(len(corpus.texts), records.dtype),
             np.zeros_like(self.dropped),
@@ -61,8 +62,8 @@ class Pages:
         return rows, dropped
 
 
-def main(corpus):
-    pages = Pages(corpus, [corpus.fit(corpus.fold != fold) for fold in range(FOLDS)])
+def main(corpus, settings):
+    pages = Pages(corpus, [corpus.fit(corpus.fold != fold) for fold in range(FOLDS)], settings)
     source, chance = corpus.source, np.random.default_rng(0)
     long = np.array([len(text) >= 500 for text in corpus.texts])
     native, mt = corpus.native & pages.enough, (corpus.label == "mt") & pages.enough
@@ -114,6 +115,20 @@ def main(corpus):
         ),
     )
 
+    rows, dropped = pages.judged(
+        [np.flatnonzero(source == name) for name in np.unique(source[corpus.label == "native"])]
+    )
+    words = {name: pages.words[rows] * (source[rows] == name) for name in np.unique(source[rows])}
+    kept = {
+        name: np.average(~dropped, weights=words)
+        for name, words in ({"All": pages.words[rows]} | words).items()
+    }
+    table(
+        "Native words kept, where each source is one site",
+        ("Source", "Kept"),
+        ((name, f"{kept[name]:.2%}") for name in ["All", *sorted(kept, key=kept.get)[:5]]),
+    )
+
     translations = [np.flatnonzero(mt & (source == name)) for name in np.unique(source[mt])]
     mixed = [
         np.append(site, chance.choice(deck, min(len(deck), -(-len(site) // 2)), replace=False))
@@ -145,4 +160,6 @@ def main(corpus):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
-    main(Corpus(parser.parse_args().corpus))
+    parser.add_argument("--site-chance", type=float, default=load().site_chance)
+    args = parser.parse_args()
+    main(Corpus(args.corpus), {"site_chance": args.site_chance})

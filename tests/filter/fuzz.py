@@ -82,7 +82,12 @@ def check(rows):
             plain = text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\r\n")
             assert counts[number]["characters"] == len(plain)
         if len(row) <= BLOCK:
-            assert np.diff(made.edges)[made.rows == number].sum() == counts[number]["features"]
+            features = np.diff(made.edges)[made.rows == number]
+            assert len(features) > 1 or features.sum() == counts[number]["features"]
+            assert (
+                not len(features)
+                or made.tokens[made.rows == number].sum() == counts[number]["feature_tokens"]
+            )
         if valid and b"\r" not in row and not row.startswith(BOM):
             assert counts[number] == alone(BOM + row.replace(b"\n", b"\r\n") + b"\r\n")
     return counts.tobytes() + made.hashed.tobytes() + matches.tobytes() + repr(examined).encode()

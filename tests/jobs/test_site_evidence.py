@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy import stats
 from support.files import SCORE, read, snapshot, write
 from support.filtering import DEMO
 
@@ -15,6 +16,7 @@ from ghirbal.cli.main import main
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import load
 from ghirbal.report.terminal import render
+from ghirbal.site_evidence import mixture
 from ghirbal.site_evidence import mixture, stage
 from ghirbal.site_evidence.places import exemptions, places
 
@@ -294,3 +296,14 @@ def test_the_mixture_is_bayes_rule():
                 weight = prior * sound_prior * spoilt_prior * np.prod(either ** pages[0])
                 total, bad = total + weight, bad + weight * share * spoilt / either
     assert model.chances(pages)[0] == pytest.approx(bad / total)
+
+
+def test_a_native_site_of_many_authors_is_no_mixture():
+    def chance_at(margin, margins):
+        classes = mixture.margin_classes(np.append(margins, margin), np.ones(len(margins) + 1))
+        pages = np.bincount(classes, minlength=mixture.by_margin().classes)
+        return mixture.by_margin().chances(pages[None])[0, classes[-1]]
+
+    varied = stats.norm.ppf(np.linspace(0.02, 0.98, 30), 0.1, 0.33)
+    two_groups = [*np.linspace(-0.2, 0.2, 20), *np.linspace(0.8, 1.3, 10)]
+    assert chance_at(0.75, varied) < 0.5 < 0.9 < chance_at(0.75, two_groups)

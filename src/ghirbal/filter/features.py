@@ -82,14 +82,15 @@ def hash_features(tokens: Record, length: int, scratch: Record) -> int:
 
 
 @stage
-def window_count(tokens: int) -> int:
+def window_count(tokens: int, most: int) -> int:
     """That many tokens make this many windows, all of one size."""
-    return (tokens + WINDOW - 1) // WINDOW
+    return (tokens + most - 1) // most
 
 
 @stage
-def window_span(tokens: int, window: int) -> tuple[int, int]:
-    return tokens * window // window_count(tokens), tokens * (window + 1) // window_count(tokens)
+def window_span(tokens: int, window: int, most: int) -> tuple[int, int]:
+    count = window_count(tokens, most)
+    return tokens * window // count, tokens * (window + 1) // count
 
 
 @stage
@@ -112,8 +113,8 @@ def mark_seen(hashed: np.ndarray, start: int, stop: int, weights: np.ndarray, sc
 
 @stage
 def weigh(length: int, weights: np.ndarray, scratch: Record, found: Record) -> None:
-    for window in range(window_count(length)):
-        start, stop = window_span(length, window)
+    for window in range(window_count(length, WINDOW)):
+        start, stop = window_span(length, window, WINDOW)
         distinct, sums = 0, full(u16(0), LANES)
         for kind in range(PER_TOKEN):
             again = mark_seen(scratch.hashed[kind], start, stop, weights, scratch)

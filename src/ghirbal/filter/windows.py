@@ -7,18 +7,14 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.filter import kernel
 from ghirbal.filter.blocks import block_end, trimmed
-from ghirbal.filter.features import (
-    BITS,
-    PER_TOKEN,
-    WINDOW,
-    hash_features,
-    mark_seen,
-    window_count,
-    window_span,
-)
+from ghirbal.filter.features import BITS, PER_TOKEN, hash_features, mark_seen, window_count, window_span
 from ghirbal.filter.tokens import split
 from ghirbal.kernels.compiled import entry
 from ghirbal.kernels.decode import BLOCK, decode
+
+# A quarter of a window of scoring. So few tokens cannot be told by their topic's rare words, and the weight
+# goes to common habits. On three splits, that caught 2.5 points more of short texts and 0.7 fewer of long.
+WINDOW = 128
 
 
 class Windows(NamedTuple):
@@ -35,7 +31,7 @@ def windows(texts: Utf8) -> Windows:
     weights = np.frombuffer(bytes(1 << BITS), np.int8)
     counts = kernel.count(texts, weights=weights)
     most = int((counts["feature_tokens"] // WINDOW + 1).sum())
-    hashed = np.empty(int(np.minimum(counts["features"], PER_TOKEN * BLOCK).sum()) + 1, np.int32)
+    hashed = np.empty(int(PER_TOKEN * np.minimum(counts["feature_tokens"], BLOCK).sum()) + 1, np.int32)
     made = Windows(hashed, *(np.zeros(most + 1, np.int64) for _ in range(3)))
     size = _windows(*texts, counts, weights, kernel.tables(), kernel.scratch.memory, made)
     return Windows(hashed[: made.edges[size]], made.edges[: size + 1], made.rows[:size], made.tokens[:size])
@@ -60,8 +56,8 @@ def _windows(
         size, _ = decode(data, start, block_end(data, start, stop), False, work.decoder)
         tokens = split(work.decoder.units, size, tables[0], work.tokens, counts[row])
         length = hash_features(work.tokens, tokens, work.features)
-        for window in range(window_count(length)):
-            start, stop = window_span(length, window)
+        for window in range(window_count(length, WINDOW)):
+            start, stop = window_span(length, window, WINDOW)
             for kind in range(PER_TOKEN):
                 hashed = work.features.hashed[kind]
                 again = mark_seen(hashed, start, stop, weights, work.features)

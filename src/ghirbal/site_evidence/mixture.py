@@ -65,10 +65,11 @@ def graded() -> Mixture:
 _MARGINS = np.linspace(-0.3, 1.5, 19)
 _TRUST_EDGES, _TRUSTS = (0.74, 0.83, 0.92), np.array([0.7, 0.79, 0.88, 0.96])
 # Round figures for the sources of the reference corpus, each scored by a model that had not seen it.
-# Within a source, margins have a standard deviation of about 0.25 at any length.
-_PAGE_SCALE = 0.25 * 3**0.5 / np.pi
+# The standard deviation of a source's margins, at any length, and the share of sources that have it. Without
+# the wider one, a native site of many authors is taken for a mixture.
+_PAGE_DEVIATIONS = {0.19: 0.8, 0.3: 0.2}
 # The mean and the standard deviation of sources' own means.
-_NATIVE_SITES, _TRANSLATED_SITES = (-0.05, 0.2), (1.23, 0.24)
+_NATIVE_SITES, _TRANSLATED_SITES = (-0.05, 0.19), (1.13, 0.21)
 
 
 def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:
@@ -77,22 +78,19 @@ def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:
 
 @cache
 def by_margin() -> Mixture:
-    native, translated = np.linspace(-0.4, 0.8, 9), np.linspace(0.7, 1.7, 8)
-    return Mixture(
-        _spread(native),
-        _density(native, *_NATIVE_SITES),
-        _spread(translated),
-        _density(translated, *_TRANSLATED_SITES),
-    )
+    native, translated = np.linspace(-0.4, 0.75, 9), np.linspace(0.65, 1.55, 8)
+    return Mixture(*_sorts(native, *_NATIVE_SITES), *_sorts(translated, *_TRANSLATED_SITES))
 
 
-def _spread(means: np.ndarray) -> np.ndarray:
+def _sorts(means: np.ndarray, mean: float, deviation: float) -> tuple[np.ndarray, np.ndarray]:
+    """For sites of each of `means` and `_PAGE_DEVIATIONS`: class probabilities, and a prior weight."""
+    normal = np.exp(-(((means - mean) / deviation) ** 2) / 2)
+    classes = [_spread(means, page_deviation) for page_deviation in _PAGE_DEVIATIONS]
+    return np.concatenate(classes), np.outer(list(_PAGE_DEVIATIONS.values()), normal).ravel()
+
+
+def _spread(means: np.ndarray, deviation: float) -> np.ndarray:
     """Class probabilities for sites of these means: logistic, since margins have heavy tails."""
     centres = means[:, None, None] * _TRUSTS[:, None]
-    below = 1 / (1 + np.exp((centres - _MARGINS) / _PAGE_SCALE))
+    below = 1 / (1 + np.exp((centres - _MARGINS) / (deviation * 3**0.5 / np.pi)))
     return np.diff(below, prepend=0, append=1).reshape(len(means), -1)
-
-
-def _density(values: np.ndarray, mean: float, deviation: float) -> np.ndarray:
-    """Of a normal distribution, but for a constant factor."""
-    return np.exp(-(((values - mean) / deviation) ** 2) / 2)

@@ -54,8 +54,8 @@ FEWEST_PAGES = 3
 LISTED_SHARE, LISTED_SITES, SAMPLES_A_SITE = 0.5, 300, 3
 # A flagged page is cleared if its site makes it more likely sound than not.
 _CLEARED_UNDER = 0.5
-# Sites weighed at once. Each takes 4 KB.
-_CHUNK = 4096
+# Sites weighed at once. Each takes 16 KB.
+_CHUNK = 1024
 
 
 def stage(
