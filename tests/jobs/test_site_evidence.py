@@ -16,7 +16,6 @@ from ghirbal.cli.main import main
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import load
 from ghirbal.report.terminal import render
-from ghirbal.site_evidence import mixture
 from ghirbal.site_evidence import mixture, stage
 from ghirbal.site_evidence.places import exemptions, places
 
