@@ -43,6 +43,11 @@ def test_what_pandas_stored_as_a_formula_is_text(tmp_path, engine):
     assert [row["id"] for row in load(tmp_path / "out/kept/in.xlsx")] == [0, 1, 2, 3]
 
 
+def test_a_blank_workbook_has_no_rows(tmp_path):
+    report = ghirbal.clean(workbook(tmp_path / "in.xlsx", Empty=[]), tmp_path / "out", settings=PLAIN)
+    assert (report.rows, report.complete) == (0, True)
+
+
 def test_formats_values_of_formulas_and_hidden_sheets_stay(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
         sheet, hidden = book.add_worksheet("Data"), book.add_worksheet("Answers")

@@ -100,7 +100,7 @@ class SheetRows:
             above.append([*_padded(own, len(names)), *map(Cell, fresh)])
         names += fresh
         rows = [_padded(self.sheet.rows[line], len(names)) for line in self.lines.tolist()]
-        changes = [(str(field.steps[0]), texts.items()) for field, texts in edits]
+        changes = [(str(field.steps[0]), texts.items()) for field, texts in edits if texts]
         for name, values in [*changes, *((n, enumerate(v.to_pylist())) for n, v in (added or {}).items())]:
             at = names.index(name)
             for row, value in values:
