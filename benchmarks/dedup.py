@@ -136,17 +136,26 @@ def scale(texts, folder, documents):
     words = pa.array(sorted({word for text in texts[::20] for word in text.split()}))
     chance, page = np.random.default_rng(0), max(texts[:50], key=len)[:1500]
 
+    template = chance.integers(len(words), size=60)
+
+    def joined(picks):
+        edges = np.arange(len(picks) + 1) * picks.shape[1]
+        return pc.binary_join(pa.ListArray.from_arrays(edges, words.take(picks.ravel())), " ")
+
     def short(rows):
         """Of 12 words each. A third repeat another."""
         picks = chance.integers(len(words), size=(rows, 12))
         picks[::3] = picks[chance.integers(rows, size=len(picks[::3]))]
-        return pc.binary_join(
-            pa.ListArray.from_arrays(np.arange(rows + 1) * 12, words.take(picks.ravel())), " "
-        )
+        return joined(picks)
+
+    def templated(rows):
+        """Any two are about half alike, so nearly all are compared, and all are kept."""
+        return joined(np.hstack([np.tile(template, (rows, 1)), chance.integers(len(words), size=(rows, 25))]))
 
     cases = [("short documents", documents // 10, short), ("short documents", documents, short)]
     copies = (documents // 100, documents // 10, documents // 2)
     cases += [("copies of one page", total, lambda rows: pa.array([page] * rows)) for total in copies]
+    cases += [("pages of one template", documents // 10, templated)]
     for number, (name, rows, make) in enumerate(cases):
         source = folder / f"{number}.parquet"
         with pq.ParquetWriter(source, pa.schema({"text": pa.string()}), compression="zstd") as writer:

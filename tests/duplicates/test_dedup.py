@@ -169,6 +169,8 @@ def test_a_large_component_is_decided_in_rounds_with_the_same_result(tmp_path, m
 
     held = []
     monkeypatch.setattr(rounds, "ROUND_DOCUMENTS", 30)
+    monkeypatch.setattr(rounds, "_MOVED_AT_ONCE", 4)
+    monkeypatch.setattr("ghirbal.duplicates.stage._LINKS_AT_ONCE", 50)
     monkeypatch.setattr(rounds, "choose", lambda some, line: held.append(len(some)) or choose(some, line))
     report = ghirbal.dedup(source, tmp_path / "in rounds", against=against, jobs=1)
     assert results(tmp_path / "in rounds") == results(tmp_path / "at once")

@@ -61,7 +61,8 @@ def choose(documents: np.ndarray, similarity: float) -> tuple[np.ndarray, np.nda
     for band in range(keys.shape[1]):
         buckets[:, band] = np.unique(keys[:, band], return_inverse=True)[1]
     del keys
-    newest, previous = np.full((2, *buckets.shape), -1, np.int32), np.empty(buckets.shape, np.int32)
+    lists = 1 + documents["is_reference"].any()
+    newest, previous = np.full((lists, *buckets.shape), -1, np.int32), np.empty(buckets.shape, np.int32)
     stands_for, alike = np.arange(len(documents)), np.ones(len(documents))
     _choose(documents, order, buckets, similarity, newest, previous, stands_for, alike)
     return stands_for, alike
@@ -93,7 +94,7 @@ def _choose(
     for one in order:
         is_reference = i64(documents[one].is_reference)
         best, best_alike = -1, 0.0
-        for of_references in (1, 0):
+        for of_references in range(len(newest) - 1, -1, -1):
             for band in range(buckets.shape[1]):
                 other, looked = newest[of_references, buckets[one, band], band], 0
                 while other >= 0 and looked < _MOST_IN_A_BUCKET and best_alike < 1:

@@ -16,6 +16,7 @@ from ghirbal.duplicates.minhash import DOCUMENT
 
 # An even partition has 466,000, and is decided in one round.
 ROUND_DOCUMENTS = 600_000
+_MOVED_AT_ONCE = 10_000
 
 _PRIORITY = np.dtype([(name, DOCUMENT[name]) for name in ("id", "fullness", "is_reference")])
 #: `kept` is the id of the document that stands for this one, or its own.
@@ -38,25 +39,35 @@ def choices(stream: Stream, similarity: float) -> np.ndarray:
     made: list[np.ndarray] = [np.zeros(0, CHOICE)]
     held, settled = bytearray(), 0
 
-    def decide() -> None:
-        nonlocal held, settled
+    def decide() -> np.ndarray:
+        """Gives the places of the held documents that are kept."""
         documents = np.frombuffer(held, DOCUMENT)
         stands_for, alike = choose(documents, similarity)
         ids, references = documents["id"], documents["is_reference"]
         fields = {"id": ids, "kept": ids[stands_for], "similarity": alike}
         fields |= {"is_reference": references, "kept_is_reference": references[stands_for]}
         made.append(records_of(CHOICE, **fields)[settled:])
-        kept = np.flatnonzero(fields["kept"] == ids)
-        held, settled = bytearray(taken(documents, kept).data), len(kept)
+        return np.flatnonzero(fields["kept"] == ids)
 
     for batch in _in_priority_order(stream):
         # Each round goes over the kept documents again, so it waits for as many new ones.
         if len(held) >= max(2 * settled, 1) * DOCUMENT.itemsize:
-            decide()
+            settled = _keep_only(held, decide())
         for piece in batch:
             held += piece
     decide()
     return np.concatenate(made)
+
+
+def _keep_only(held: bytearray, places: np.ndarray) -> int:
+    """In place, since nearly all may be kept, as among pages that share a template. Gives their number."""
+    documents = np.frombuffer(held, DOCUMENT)
+    for start in range(0, len(places), _MOVED_AT_ONCE):
+        some = places[start : start + _MOVED_AT_ONCE]
+        documents[start : start + len(some)] = taken(documents, some)
+    del documents  # A buffer cannot shrink while it is looked at.
+    del held[len(places) * DOCUMENT.itemsize :]
+    return len(places)
 
 
 def _in_priority_order(stream: Stream) -> Iterator[Iterable[bytes | memoryview]]:

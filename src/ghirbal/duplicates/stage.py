@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal.arrays import Utf8
-from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of, taken
+from ghirbal.corpus.stage import SLOTS, Partition, Records, Stage, Step, hash_slots, mixed, records_of, taken
 from ghirbal.duplicates import minhash
 from ghirbal.duplicates.buckets import LINK, MEMBER, Buckets
 from ghirbal.duplicates.choose import Bands
@@ -38,6 +38,8 @@ _KINDS = {
 }
 # Pairs that each partition offers to the report, of each of three sorts.
 _SHOWN = 3
+# Arrow's hash table takes ten times the room of the links that it holds, and keeps that room afterwards.
+_LINKS_AT_ONCE = 500_000
 
 
 def stage(
@@ -72,7 +74,7 @@ def _links(partition: Partition) -> Iterator[Records]:
     """From each document of a bucket to the first."""
     buckets = Buckets()
     for bands in partition.streams["bands"]():
-        yield _distinct("links", buckets.add(bands))
+        yield from _distinct("links", buckets.add(bands))
 
 
 def _contracted(partition: Partition) -> Iterator[Records]:
@@ -85,14 +87,19 @@ def _contracted(partition: Partition) -> Iterator[Records]:
     between = neighbours.add(partition["links"].view(MEMBER))
     own = neighbours.firsts()
     yield Records("contracted-links", own.view(LINK), hash_slots(own["key"]))
-    yield _distinct("contracted-links", between)
+    del neighbours, own
+    yield from _distinct("contracted-links", between)
 
 
-def _distinct(kind: str, links: np.ndarray) -> Records:
-    stored = pa.Array.from_buffers(pa.binary(links.itemsize), len(links), [None, pa.py_buffer(links)])
-    unique = stored.unique()
-    links = np.frombuffer(unique.buffers()[1] or b"", LINK, len(unique))
-    return Records(kind, links, hash_slots(links["id"]))
+def _distinct(kind: str, links: np.ndarray) -> Iterator[Records]:
+    parts = min(len(links) // _LINKS_AT_ONCE + 1, SLOTS)
+    part_of = hash_slots(links["id"]) % parts
+    for part in range(parts):
+        some = links if parts == 1 else taken(links, np.flatnonzero(part_of == part))
+        stored = pa.Array.from_buffers(pa.binary(some.itemsize), len(some), [None, pa.py_buffer(some)])
+        unique = stored.unique()
+        some = np.frombuffer(unique.buffers()[1] or b"", LINK, len(unique))
+        yield Records(kind, some, hash_slots(some["id"]))
 
 
 def _components(partition: Partition) -> Iterator[Records]:
