@@ -13,7 +13,7 @@ import re
 
 import numpy as np
 import synthetic
-from build_scorer import MIXED, Corpus
+from build_scorer import MIXED, NOT_PROSE, Corpus
 
 from ghirbal import arrays
 from ghirbal.decisions import KEPT
@@ -98,6 +98,7 @@ def main(corpus, show):
         ours.signals["arabic_words"], 1
     )
     weaker = mt & np.array([system.startswith(WEAKER_SYSTEMS) for system in corpus.system])
+    catalogs = (label == "catalog-mt") & ~np.isin(source, NOT_PROSE)
     margins = np.zeros(len(long))
     for fold, model in enumerate(models):
         rows = arrays.encode(list(corpus.texts[corpus.fold == fold]))
@@ -117,6 +118,10 @@ def main(corpus, show):
             ("The same, all rules together", mean_recall(ours.dropped, mt)),
             ("Native documents flagged", share(ours.flagged, native & long, True)),
             ("Native documents dropped, any length: mean over publishers", f"{np.mean(by_publisher):.2%}"),
+            (
+                "Catalogs in prose, any length: mean recall",
+                mean_recall(ours.flagged, catalogs),
+            ),
             ("Weaker and older systems: mean recall", mean_recall(ours.flagged, weaker)),
             (
                 "Translations with a Latin word per 12 Arabic ones",

@@ -15,6 +15,7 @@ from ghirbal import GhirbalError
 from ghirbal.cli.main import main
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import load
+from ghirbal.report.site_evidence import section
 from ghirbal.report.terminal import render
 from ghirbal.site_evidence import mixture, stage
 from ghirbal.site_evidence.places import exemptions, places
@@ -110,6 +111,7 @@ def test_a_native_site_clears_a_page_that_is_just_over_the_line(clean, settings)
     report, kept = clean(rows, settings)
     assert (kinds_on("", kept).count("borderline"), report.site_evidence["cleared"]) == (1, 1)
     assert "1 page that the scorer flags" in render(report)
+    assert "1 page that the scorer flags" in str(section(report.site_evidence))
     assert "borderline" not in kinds_on("", clean(rows, {})[1])
 
 

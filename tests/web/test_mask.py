@@ -4,7 +4,7 @@ import phonenumbers
 import pytest
 
 from ghirbal import arrays
-from ghirbal.web.mask import contacts, masked, suspects
+from ghirbal.web.mask import contacts, contacts_left, masked, suspects
 from ghirbal.web.phones import ARAB_COUNTRIES
 
 ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
@@ -112,3 +112,22 @@ def test_the_screen_names_every_row_with_a_contact():
     assert 300 < len(holding) <= len(named := set(suspects(arrays.encode(texts)))) < 2500
     assert holding <= named
     assert all(suspects(arrays.encode([texts[row]])) for row in holding)
+
+
+def test_a_figure_that_the_page_shows_to_be_a_number_is_masked_in_what_is_left():
+    chance, prose = random.Random(0), "ثم عاد الصياد إلى بيته قبل أن تغيب الشمس بساعة أو نحوها"
+    forms = [
+        "هاتف:",
+        "هاتف: 1234567",
+        "1234567",
+        "7654321",
+        f"{prose} 1234567 {prose}",
+        f"1234567 {prose}",
+        prose,
+    ]
+    for _ in range(500):
+        lines = chance.choices(forms, k=6)
+        page, text = "\n".join(lines), "\n".join(line for line in lines if chance.random() < 0.7)
+        numbers = {page[start:end] for start, end, _ in contacts(page)} if text != page else set()
+        left = masked(text, contacts_left(text, page.encode()))
+        assert not any(number in left for number in numbers)

@@ -30,9 +30,9 @@ def section(found: Fields) -> h.Node:
         for site in found["sites"]
     ]
     listed = f" The {len(sites):,} largest are listed." * (len(sites) < found["sites_judged"])
-    return bool(sites) and html.section(
-        "Sites judged translated or spam", h.p(".soft")[f"{_total(found)}{listed} {_ADVICE}"], sites
-    )
+    notes = [f"{_total(found)}{listed} {_ADVICE}"] * bool(sites) + _cleared(found)
+    title = "Sites judged translated or spam" if sites else "Site evidence"
+    return bool(notes) and html.section(title, h.p(".soft")[" ".join(notes)], sites)
 
 
 def terminal(found: Fields) -> str:
@@ -41,9 +41,12 @@ def terminal(found: Fields) -> str:
         for site in found["sites"][:_IN_TERMINAL]
     ]
     listed = [_total(found), table([("site", "pages", "share", ""), *rows], right=(1, 2))] if rows else []
-    if cleared := found.get("cleared"):
-        listed.append(f"Native sites cleared {counted(cleared, 'page')} that the scorer flags.")
-    return "\n".join(listed)
+    return "\n".join(listed + _cleared(found))
+
+
+def _cleared(found: Fields) -> list[str]:
+    pages = found.get("cleared")
+    return [f"Native sites cleared {counted(pages, 'page')} that the scorer flags."] if pages else []
 
 
 def _total(found: Fields) -> str:
