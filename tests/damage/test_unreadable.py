@@ -47,6 +47,20 @@ def test_only_the_unreadable_passage_is_reported_and_its_document_is_kept():
     assert ghirbal.judge(text).keep
 
 
+@pytest.mark.parametrize(
+    ("line", "seam"),
+    [
+        ("وتضم المكتبة قاعة للأطفال وقاعة للباحثين فيها أكثر من%20 من كتب التاريخ", "من%20"),
+        ("\u064b وتضم المكتبة قاعة للأطفال وقاعة للباحثين فيها أكثر من ألف كتاب جديد", "\u064b"),
+    ],
+    ids=ascii,
+)
+def test_a_seam_is_shown_where_it_stands(line, seam):
+    text = PAGE.format(line)
+    [finding] = scan(text)
+    assert seam in text[finding.start : finding.end] in line
+
+
 def test_lost_spaces_are_repaired_or_reported():
     text = NEWS.replace(" ", "")
     assert " " in repair(text) or {finding.rule for finding in scan(text)} == {"lost-text"}

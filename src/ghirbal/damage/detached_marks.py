@@ -7,6 +7,7 @@ are dealt out to the letters in their stored order, as the model of vowels finds
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import pairwise
 
 from ghirbal.damage import dealing, segment, vowels
@@ -45,7 +46,7 @@ _TANWIN_EARLY = re.compile(rf"({_FATHATAN})(?:(لا)(?!{_LETTER})|({_LETTER})(?=
 # What a space between two letters costs. One beside a mark is as often false as true.
 _BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -2 * NAT, -5 * NAT, 6 * NAT, 9 * NAT
 _A_LINE = 400  # In characters.
-_A_PIECE = 5  # In characters. A vocalised word and its space have nine.
+_A_PIECE, _A_LONG_WORD = 5, 12  # In characters. A vocalised word and its space have nine.
 # In text with few marks, a mark that costs more than this came from another word altogether.
 _FITS = 4 * NAT
 
@@ -72,6 +73,11 @@ def _price(gap: str) -> int:
     if " " in gap:
         return _BESIDE_A_MARK if gap.strip(" ") and "  " not in gap else _PLAIN_SPACE
     return _LOST_AT_A_MARK if gap else _LOST
+
+
+@remembered
+def _price_of_a_space(gap: str) -> int | None:
+    return _price(gap) if " " in gap else None
 
 
 @remembered
@@ -184,10 +190,13 @@ def attached(line: str) -> str:
     return _PHRASE.sub(lambda _: next(mended), line)
 
 
+@lru_cache(maxsize=256)  # Each pass over a page asks again.
 def line_cost(line: str) -> int:
     """What the likeliest words of a line cost, whatever false spaces it has."""
+    # Where there are spaces enough, few were lost, and the search is ten times as fast without those.
+    price = _price_of_a_space if line.count(" ") * _A_LONG_WORD > len(line) else _price
     parts = (_SPLIT.split(phrase) for phrase in _PHRASE.findall(line))
-    keys = ((spell("".join(some[1::2])), list(map(_price, some[::2]))) for some in parts)
+    keys = ((spell("".join(some[1::2])), list(map(price, some[::2]))) for some in parts)
     return sum([segment.likeliest_cuts(key, prices)[0] for key, prices in keys if key])
 
 

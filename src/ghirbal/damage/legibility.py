@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from operator import attrgetter
 
 from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
@@ -11,13 +11,14 @@ from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
 
-class Kind(NamedTuple):
-    """A kind of token, which is what stands between two spaces."""
+class Kind:
+    """A kind of token, which is what stands between two spaces. It equals only itself, for speed."""
 
-    #: About the log of how much more often it stands in unreadable text than in the roughest correct text.
-    weight: int
-    #: What is wrong with such a token.
-    fault: str = ""
+    def __init__(self, weight: int, fault: str = "") -> None:
+        #: About the log of how much more often it stands in unreadable text than in rough correct text.
+        self.weight = weight
+        #: What is wrong with such a token.
+        self.fault = fault
 
 
 SOUND = Kind(-NAT // 2)
@@ -50,6 +51,8 @@ _DELIBERATE = (
     f"[\u0656-\u065f\u0671\u06d6-\u06ed\u08d0-\u08ff]|{TATWEEL}{_MARK}|{_MARK}{TATWEEL}"
     f"|{_LETTER}[\u064c\u064d]{_MARK}*{_LETTER}"
 )
+# Most tokens are one word that none of those patterns can fit.
+_PLAIN = re.compile(f"(?![ةى])(?!.*(?:ا[أإآ]|[أإ]ا))({_LETTER}{{2,}}+)[.،:]?")
 #: The other letters are words by themselves, in dialect at least, or number a list or follow a year.
 SELDOM_ALONE = "".join(letter for letter in ARABIC if letter not in "وأعفبلمه")
 _LONE_LETTER = f"[{SELDOM_ALONE}]|{_LETTER}{_MARK}+"
@@ -83,6 +86,8 @@ def _kind_of_word(key: bytes) -> Kind:
 
 @remembered
 def kind(token: str) -> Kind:
+    if (word := _PLAIN.fullmatch(token)) and (plain := _kind_of_word(spell(word[1]))) is not RUN_TOGETHER:
+        return plain
     keys = spell(token).split()
     if "#" in token:  # A hashtag may leave out its spaces.
         return SOUND
@@ -98,21 +103,24 @@ def kind(token: str) -> Kind:
         return MISSPELT
     if re.fullmatch(_LONE_LETTER, token):
         return LONE_LETTER
-    return max(map(_kind_of_word, keys), default=SOUND)
+    return max(map(_kind_of_word, keys), key=attrgetter("weight"), default=SOUND)
 
 
 def kinds(tokens: Sequence[str]) -> list[Kind]:
     """The kind of each token, in view of the others."""
     found = list(map(kind, tokens))
+    if found.count(SOUND) == len(found):
+        return found
     # The model knows Arabic, Persian and Urdu, and little of the other languages in this script.
     if found.count(FOREIGN) > 1 + len(found) // 100:
         return [one if one in (MISSPELT, LONE_MARK) or one.weight < 0 else SOUND for one in found]
-    if found.count(LONE_LETTER) > max(_SPACED_OUT, len(set(tokens)), len(found) // 3):
+    if (lone := found.count(LONE_LETTER)) > _SPACED_OUT and lone > max(len(set(tokens)), len(found) // 3):
         return found
-    marks = [token for token, one in zip(tokens, found, strict=True) if one is LONE_MARK]
-    if len(set(marks)) == len(marks) > _MARKS_BY_CHANCE:  # A chart shows each mark once.
-        found = [SOUND if one is LONE_MARK else one for one in found]
-    for at, one in enumerate(found):
+    if found.count(LONE_MARK) > _MARKS_BY_CHANCE:
+        marks = [token for token, one in zip(tokens, found, strict=True) if one is LONE_MARK]
+        if len(set(marks)) == len(marks):  # A chart shows each mark once.
+            found = [SOUND if one is LONE_MARK else one for one in found]
+    for at, one in enumerate(found if lone else ()):
         # Letters among letters, numbers or dashes are an alphabet, a root or a table.
         if one is LONE_LETTER and not re.search(_WORD, " ".join(tokens[max(at - 1, 0) : at + 2])):
             found[at] = SOUND
@@ -128,9 +136,14 @@ def is_spaced_at_marks(tokens: Sequence[str], kinds: Sequence[Kind]) -> bool:
 
 def passages(tokens: Sequence[str], kinds: Sequence[Kind], enough: int) -> Iterator[range]:
     """Each run of tokens whose weights reach `enough`. A token that comes again is no new evidence."""
+    if sum([one.weight for one in kinds if one.weight > 0]) < enough:
+        return
     first = last = total = best = 0
     seen: set[str] = set()
-    for at, (token, (weight, _)) in enumerate(zip(tokens, kinds, strict=True)):
+    for at, one in enumerate(kinds):
+        if (weight := one.weight) < 0 and not total:
+            continue
+        token = tokens[at]
         if weight == LONE_LETTER.weight:  # There are few letters, so it takes the same neighbour too.
             token += tokens[at - 1]
         if weight > 0 and not total:

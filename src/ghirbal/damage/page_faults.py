@@ -5,7 +5,11 @@ only in text that is broken into the lines of a page, and only where many lines 
 """
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from ghirbal.damage import legibility
@@ -14,90 +18,137 @@ from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.legibility import SELDOM_ALONE
 
 _ARABIC, _FOREIGN = f"[{ARABIC}{HARAKAT}]", "[0-9٠-٩A-Za-z]"
-_VOWEL = "[\u064e-\u0650\u0652]"
+_VOWEL, _STOP = "[\u064e-\u0650\u0652]", "[.،,:؛!؟]"
+_LETTER_BEFORE, _LETTERS_BEFORE = f"(?<={_ARABIC}.)", f"(?<={_ARABIC}{{2}}.)"
 
 
 class Fault(NamedTuple):
-    pattern: str
     #: Two where the exact pages of our test data never have it, and one where typed text explains some.
     points: int
     evidence: str
+    #: Each line has a line feed on both sides. A pattern that starts with its rarest character, and looks
+    #: behind for the rest, is found ten times as fast.
+    patterns: tuple[str, ...] = ()
     #: Whether the line was cut inside its words, and not only between them.
     ruins_its_line: bool = False
 
 
-_SPACE_FIRST = Fault(f'^  ?(?=[^ ].*(?:{_FOREIGN}|[-«»"()]))', 2, "the space from beside a run stands first")
-_PIECE = Fault("^ [^ ]", 1, "a line starts with the space that joined it to another")
+class Seam(NamedTuple):
+    fault: Fault
+    start: int
+    end: int
+
+
+def _fault(points: int, evidence: str, *patterns: str) -> Fault:
+    return Fault(points, evidence, patterns)
+
+
+_SPACE_FIRST = _fault(
+    2, "the space from beside a run stands first", f'\n  ?(?=[^ \n].*(?:{_FOREIGN}|[-«»"()]))'
+)
+_PIECE = _fault(1, "a line starts with the space that joined it to another", "\n [^ \n]")
 _FAULTS = (
-    Fault(f"({_VOWEL})\u0651?\\1", 2, "a letter has its vowel twice"),
-    Fault("[\0-\x08\uffff]", 2, "a glyph has no letter"),
-    Fault(f"{_ARABIC}[!A-Za-z]{_ARABIC}", 2, "a stray character stands in a word"),
-    Fault(f"{_ARABIC}{{2}}(?:%|[.،]%?)\\d|^ ?[.،,]%\\d", 2, "a sign stands before its number"),
+    _fault(2, "a letter has its vowel twice", f"({_VOWEL})\u0651?\\1"),
+    _fault(2, "a glyph has no letter", "[\0-\x08\uffff]"),
+    _fault(2, "a stray character stands in a word", f"[!A-Za-z]{_LETTER_BEFORE}{_ARABIC}"),
+    _fault(2, "a sign stands before its number", rf"[%.،]{_LETTERS_BEFORE}%?\d", r"\n ?[.،,]%\d"),
     _SPACE_FIRST,
-    Fault(f"^ *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *$", 2, "a line is a piece of a word", ruins_its_line=True),
-    Fault(f"^ ?[{HARAKAT}]+ ?{_ARABIC}{{2}}", 2, "a line starts with a vowel mark"),
-    Fault(r'^ *["()«»\[\]][.،]? *$', 2, "a bracket or a quotation mark stands on a line of its own"),
-    Fault(f"{_ARABIC}{{3}}{_FOREIGN}|{_FOREIGN}{_ARABIC}{{3}}", 2, "a word touches a number or a Latin word"),
+    Fault(2, "a line is a piece of a word", (f"\n *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *(?=\n)",), True),
+    _fault(2, "a line starts with a vowel mark", f"\n ?[{HARAKAT}]+ ?{_ARABIC}{{2}}"),
+    _fault(2, "a bracket or a quotation mark stands on a line of its own", r'\n *["()«»\[\]][.،]? *(?=\n)'),
+    _fault(
+        2,
+        "a word touches a number or a Latin word",
+        f"{_FOREIGN}(?:(?<={_ARABIC}{{3}}.)|{_ARABIC}{{3}})",
+    ),
     _PIECE,
-    Fault(rf"\d:{_ARABIC}{{2}}|{_ARABIC}{{2}}[.:\"]{_ARABIC}{{2}}", 1, "punctuation has lost its space"),
-    Fault(r"^ *(?:[\d.,،/-]+|[A-Za-z]+) *$", 1, "a number or a stop stands on a line of its own"),
-    Fault(f"(?:^| )[.،,:؛!؟](?:{_ARABIC}{{2}}|\\d)|^ ?[.،,:؛!؟] ", 1, "punctuation stands before its word"),
-    Fault(
-        rf"[»)\]](?:{_ARABIC}{{2}}|{_FOREIGN})|{_ARABIC}{{2}}[«(\[] |^ ?[)\]»]|[(\[«] ?$|\(\)",
+    _fault(1, "punctuation has lost its space", rf'[.:"](?:(?<=\d:)|{_LETTERS_BEFORE}){_ARABIC}{{2}}'),
+    _fault(1, "a number or a stop stands on a line of its own", r"\n *(?:[\d.,،/-]+|[A-Za-z]+) *(?=\n)"),
+    _fault(
+        1,
+        "punctuation stands before its word",
+        rf"{_STOP}(?<![^ \n].)(?:{_ARABIC}{{2}}|\d|(?:(?<=\n.)|(?<=\n .)) )",
+    ),
+    _fault(
         1,
         "a bracket faces outwards",
+        rf"[»)\]](?:{_ARABIC}{{2}}|{_FOREIGN}|(?<=\n.)|(?<=\n .))",
+        rf"[«(\[](?:{_LETTERS_BEFORE} | ?(?=\n)|(?<=\()\))",
     ),
-    Fault(f"{_ARABIC}-(?:{_ARABIC}|{_FOREIGN}| )|{_FOREIGN}-{_ARABIC}", 1, "a dash has lost its space"),
-    Fault(f"[\u064b\u064dةى](?![اى])[{ARABIC}]", 1, "a word has lost the space after it"),
-    Fault(
-        f"(?<![^ ])[وبل]?ال [اأإآ]|^[{SELDOM_ALONE}] | [{SELDOM_ALONE}] ?$",
+    _fault(
+        1,
+        "a dash has lost its space",
+        f"-(?:{_LETTER_BEFORE}(?:{_ARABIC}|{_FOREIGN}| )|(?<={_FOREIGN}.){_ARABIC})",
+    ),
+    _fault(1, "a word has lost the space after it", f"[\u064b\u064dةى](?![اى])[{ARABIC}]"),
+    _fault(
         1,
         "a piece of a word stands alone",
+        "ال [اأإآ](?:(?<![^ \n]....)|(?<=[ \n][وبل]....))",
+        f"\n(?:[{SELDOM_ALONE}] |(?<= [{SELDOM_ALONE}]\n)|(?<= [{SELDOM_ALONE}] \n))",
     ),
-    Fault(f"{_ARABIC}  {_ARABIC}", 1, "two spaces stand where something was taken out"),
+    _fault(1, "two spaces stand where something was taken out", f"  (?<={_ARABIC}..){_ARABIC}"),
 )
 # A page needs a point for every so many lines, and so many from different kinds of fault. Lines of any length
 # may be those of a list or a comment.
 _LINES_A_POINT, _POINTS_IF_PRINTED, _POINTS_IF_NOT = 3, 3, 8
-
+# A seam is shown with so many characters on each side.
+_CONTEXT = 2
 
 # Words that `legibility` doubts, of which one or two prove nothing by themselves.
-_MISSPELT = Fault("", 2, "a word is spelt as none can be", ruins_its_line=True)
-_UNKNOWN = Fault("", 1, "letters make no known word")
+_MISSPELT = Fault(2, "a word is spelt as none can be", ruins_its_line=True)
+_UNKNOWN = Fault(1, "letters make no known word")
 
 
-def _faults(line: str, sought: Sequence[Fault]) -> Iterator[tuple[Fault, re.Match[str]]]:
-    for fault in sought:
-        if seam := re.search(fault.pattern, line):
-            yield fault, seam
-    tokens = list(re.finditer(r"\S+", line))
-    for token, kind in zip(tokens, legibility.kinds([token[0] for token in tokens]), strict=True):
-        if kind.weight > 0:
-            yield _MISSPELT if kind in (legibility.MISSPELT, legibility.LONE_MARK) else _UNKNOWN, token
+@cache
+def _patterns() -> list[tuple[Fault, re.Pattern[str]]]:
+    return [(fault, re.compile(pattern)) for fault in _FAULTS for pattern in fault.patterns]
 
 
-def shows_one(line: str) -> bool:
-    return any(_faults(line, _FAULTS))
+def _seams(lines: Sequence[str], margins: Sequence[Fault] = ()) -> Iterator[tuple[int, Seam]]:
+    """Each with the number of its line. A line shows each pattern once."""
+    page = "\n".join(["", *lines, ""])
+    starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
+    for fault, pattern in _patterns():
+        found = pattern.search(page)
+        while found and fault not in margins:
+            number = bisect_right(starts, found.end() - 1 - (found[0] == "\n")) - 1
+            start, end = found.start() - starts[number] - 1, found.end() - starts[number] - 1
+            yield number, Seam(fault, max(start - _CONTEXT, 0), min(end + _CONTEXT, len(lines[number])))
+            found = pattern.search(page, max(starts[number + 1], found.end()))
+    for number, line in enumerate(lines):
+        end, tokens = 0, line.split()
+        if (kinds := legibility.kinds(tokens)).count(legibility.SOUND) < len(kinds):
+            for token, kind in zip(tokens, kinds, strict=True):
+                end = line.index(token, end) + len(token)
+                if kind.weight > 0:
+                    is_misspelt = kind in (legibility.MISSPELT, legibility.LONE_MARK)
+                    yield number, Seam(_MISSPELT if is_misspelt else _UNKNOWN, end - len(token), end)
 
 
-def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, tuple[Fault, re.Match[str]]]:
+def show_one(lines: Sequence[str]) -> bool:
+    return any(_seams(lines))
+
+
+def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     """The lines with the plainest faults, and one of each. Nothing, if the page has too few."""
     # A margin is on every line, but perhaps for the first.
     indented = sum([line.startswith(" ") for line in lines[1:]])
     margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
-    sought = [fault for fault in _FAULTS if fault not in margins]
-    found = {number: faults for number, line in enumerate(lines) if (faults := list(_faults(line, sought)))}
-    kinds = {fault for faults in found.values() for fault, _ in faults}
-    points = sum([fault.points for faults in found.values() for fault, _ in faults])
+    found: defaultdict[int, list[Seam]] = defaultdict(list)
+    for number, seam in _seams(lines, margins):
+        found[number].append(seam)
+    faults = [seam.fault for seams in found.values() for seam in seams]
     # One habit of punctuation is a typist's.
-    variety = sum([fault.points**2 for fault in kinds])
+    variety = sum([fault.points**2 for fault in set(faults)])
+    points = sum([fault.points for fault in faults])
     if variety < (_POINTS_IF_PRINTED if printed else _POINTS_IF_NOT) or points * _LINES_A_POINT < len(lines):
         return {}
-    worst = max(fault.points for fault in kinds)
+    worst = max(fault.points for fault in faults)
     plainest = {
-        number: max(faults, key=lambda one: (one[0].points, one[0].ruins_its_line))
-        for number, faults in found.items()
+        number: max(found[number], key=lambda seam: (seam.fault.points, seam.fault.ruins_its_line))
+        for number in sorted(found)
     }
-    shown = [(number, one) for number, one in plainest.items() if one[0].points == worst]
+    shown = [(number, seam) for number, seam in plainest.items() if seam.fault.points == worst]
     # A fault that a typist may have made says something of the page, and nothing of its own line.
     return dict(shown if worst > 1 else shown[:1])

@@ -178,9 +178,13 @@ def _may_be_a_part(key: bytes) -> bool:
 
 
 def _gains(cell: Cell, gain: _Gain) -> list[int]:
-    keys = cell.spelt().split(b" ")
-    doubtful = pairwise(map(_may_be_a_part, keys))
-    return [gain(*pair) for pair, doubts in zip(pairwise(keys), doubtful, strict=True) if True in doubts]
+    keys, cost = cell.spelt().split(b" "), language.cost
+    return [
+        gain(left, right)
+        for left, right in pairwise(keys)
+        if left and right and (_may_be_a_part(left) or _may_be_a_part(right))
+        if left[-1] == right[0] or cost(left + right) <= _NO_WORD  # This spares nine pairs in ten.
+    ]
 
 
 def _joined(gain: _Gain, needed: int, phrase: re.Match[str]) -> str:

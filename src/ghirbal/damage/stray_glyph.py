@@ -27,8 +27,11 @@ _WORD = re.compile(f"(?<![^\\W\\d]){_LETTERS}")
 # A marker, a control character or a letter of another script. In a PDF, a lone ASCII character too.
 _JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1a\xc0-\u024f]"
 _HAS_JUNK = re.compile(_JUNK)
+_MAY_BE_JUNK = re.compile("[\0-\x1a%A-Za-z\xc0-\u024f]")
 _JUNK_INSIDE = re.compile(f"(?<![^\\W\\d])({_LETTERS}) ?({_JUNK}|(?<! )[A-Za-z%](?! )) ?({_LETTERS})")
 _ALEFS, _HAMZA_ALEFS = "اأإآ", frozenset("أإآ")
+# Finds at least as much as the next, in a tenth of the time.
+_AT_AN_ALEF = re.compile(f"[(\0-\x1a!A-Z\xc0-\u04ff](?:(?<=[{_ALEFS}].)|[{_ALEFS}]|cid)")
 _BESIDE_AN_ALEF = re.compile(
     f"(?<![\\w{HARAKAT}])([{ARABIC}]{{0,14}}+)(?:(?<=[{_ALEFS}])|(?=.[{_ALEFS}]|\\(cid:[0-9]+\\)[{_ALEFS}]))"
     f"({_JUNK}|[\u0370-\u04ff!A-Z])([{ARABIC}]{{0,14}}+)(?!\\w)"
@@ -86,7 +89,8 @@ def _with_hamza(left: str, right: str, hamza: str) -> str | None:
 
 def _junk_beside_alefs(document: Document) -> Found:
     """Each glyph of a font stands for one thing, so the words that hold it choose its meaning together."""
-    found = {cell: list(_BESIDE_AN_ALEF.finditer(cell.text)) for cell in document.cells()}
+    cells = [cell for cell in document.cells() if _AT_AN_ALEF.search(cell.text)]
+    found = {cell: list(_BESIDE_AN_ALEF.finditer(cell.text)) for cell in cells}
     words: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for word in chain.from_iterable(found.values()):
         words[word[2]].add((word[1], word[3]))
@@ -159,8 +163,8 @@ def _is_a_repeat(habit: bytes) -> bool:
 
 def _repeats(document: Document) -> Found:
     gains: defaultdict[bytes, int] = defaultdict(int)
-    for key in {key for cell in document.cells() for key in cell.spelt().split()}:
-        if _extra_letters(key) and max(ligatures.testimony(key).values(), default=0) >= _A_WITNESS:
+    for key in filter(_extra_letters, set(b" ".join([cell.spelt() for cell in document.cells()]).split())):
+        if max(ligatures.testimony(key).values(), default=0) >= _A_WITNESS:
             continue  # A swapped ligature explains it.
         for habit, gain in {habit: gain for habit, gain, _, _ in _extra_letters(key)}.items():
             gains[habit] += min(gain, _PROOF_OF_ANOTHER // 2)
@@ -193,7 +197,7 @@ def find(document: Document) -> Found:
         yield from _junk_beside_alefs(document)
     for cell in document.cells() if is_extracted else document.suspects:
         # In vocalised text, such a glyph is mostly a mark.
-        may_hold_junk = is_extracted or _HAS_JUNK.search(cell.text)
+        may_hold_junk = (_MAY_BE_JUNK if is_extracted else _HAS_JUNK).search(cell.text)
         if (
             may_hold_junk
             and not detached_marks.is_vocalised(cell.text)

@@ -27,21 +27,24 @@ _SIGNS = (
     Sign(HARAKAT, (" " + EDGE,), strength=FAINT),
     Sign(_VOWELS, (_VOWELS,), strength=SLIP),
     Sign(_VOWELS, (_VOWELS, _SHADDA), strength=SLIP),
-    Sign("«", (ARABIC, ARABIC), (" ",), strength=SLIP),
     Sign("\0", strength=SLIP),
+    Sign(HARAKAT, (" ",), (EDGE,), strength=SLIP),
+    Sign("أإآ", ("ا",), strength=FAINT),
+    Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
+    Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),
+    Sign(" ", (" ", legibility.SELDOM_ALONE), (ARABIC, " "), strength=FAINT),
+)
+# And on a page whose lines are in pieces.
+_SIGNS_OF_SEAMS = (
+    Sign("«", (ARABIC, ARABIC), (" ",), strength=SLIP),
     Sign("»)", (ARABIC,), (ARABIC, ARABIC), strength=SLIP),
     Sign('!"', (ARABIC, ARABIC), (ARABIC, ARABIC), strength=SLIP),
     Sign(ascii_letters, after=(ARABIC, ARABIC), strength=SLIP),
     Sign(".،,", (EDGE,), (digits + "%",), strength=SLIP),
     Sign(")]", after=(digits, digits), strength=SLIP),
-    Sign(HARAKAT, (" ",), (EDGE,), strength=SLIP),
     Sign('"(«»', (EDGE,), (EDGE,)),
     Sign(")]»", (EDGE,), strength=SLIP),
     Sign("%", (ARABIC,), strength=SLIP),
-    Sign("أإآ", ("ا",), strength=FAINT),
-    Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),
-    Sign("ؤى", (" ",), (ARABIC,), strength=FAINT),
-    Sign(" ", (" ", legibility.SELDOM_ALONE), (ARABIC, " "), strength=FAINT),
 )
 
 # Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
@@ -113,14 +116,15 @@ def _in_passages(document: Document) -> Found:
 def _on_pages(document: Document, in_pieces: bool) -> Found:
     """`in_pieces` says that some passage is unreadable, so a misspelt word is no lone accident."""
     lines = [cell for cell in document.every_line() if cell.text.strip()]
-    for start in range(0, len(lines), _PAGE):
-        page = lines[start : start + _PAGE]
-        for number, (fault, seam) in page_faults.faulty_lines(
+    for first in range(0, len(lines), _PAGE):
+        page = lines[first : first + _PAGE]
+        for number, (fault, start, end) in page_faults.faulty_lines(
             [cell.text for cell in page], document.is_printed
         ).items():
             evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
             cell = page[number]
-            start, end = (0, len(cell.text)) if in_pieces and fault.ruins_its_line else seam.span()
+            if in_pieces and fault.ruins_its_line:
+                start, end = 0, len(cell.text)
             characters = "".join(cell.text[start:end].split())
             yield cell, [Finding(_NAME, start, end, evidence, None, characters, {"seams": 1})]
 
@@ -128,11 +132,7 @@ def _on_pages(document: Document, in_pieces: bool) -> Found:
 def find(document: Document) -> Found:
     found = dict(_in_passages(document))
     is_page = (document.is_printed and not document.is_sparse) or document.has_short_lines()
-    if (
-        is_page
-        and any(page_faults.shows_one(cell.text) for cell in document.suspects)
-        and document.is_arabic()
-    ):
+    if is_page and page_faults.show_one([cell.text for cell in document.suspects]) and document.is_arabic():
         for cell, seams in _on_pages(document, in_pieces=bool(found)):
             found[cell] = max(found.get(cell, seams), seams, key=lambda some: len(some[0].characters))
     yield from found.items()
@@ -148,5 +148,5 @@ RULE = Rule(
     leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornamental spelling, other languages "
     "in this script, and one or two odd words. This rule only reports.",
     find=find,
-    signs=_SIGNS,
+    signs=(*_SIGNS, *_SIGNS_OF_SEAMS),
 )
