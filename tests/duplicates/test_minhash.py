@@ -40,7 +40,7 @@ def plain_signature(text):
     """What the kernel computes, as plain Python."""
     folded = [folding.fold(char) for char in text]
     key = "".join(
-        " " if letters is None else letters + " " * folding.stands_alone(char)
+        " " if letters is None else letters + " " * bool(folding._UNSPACED.match(char))
         for char, (letters, _) in zip(text, folded, strict=True)
     )
     words, shingles = [polynomial(map(ord, word)) for word in key.split(" ") if word], []

@@ -83,7 +83,7 @@ def hash_slots(keys: np.ndarray) -> np.ndarray:
 
 
 def mixed(keys: np.ndarray) -> np.ndarray:
-    """Numbers that look random, one for each key. This is the finaliser of SplitMix64."""
+    """Numbers that look random, one for each key. The multipliers are those of SplitMix64."""
     keys = keys.astype(np.uint64)
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(multiplier)

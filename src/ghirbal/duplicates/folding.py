@@ -42,10 +42,6 @@ def fold(char: str) -> tuple[str | None, int]:
     return (bare, len(letters)) if ord(char) < 0x10000 and all(map(_LETTER.match, bare)) else (None, 0)
 
 
-def stands_alone(char: str) -> bool:
-    return bool(_UNSPACED.match(char) and _LETTER.match(char))
-
-
 @cache
 def _folding() -> frozenset[int]:
     return frozenset(_FOLDING)

@@ -171,9 +171,7 @@ class CleanJob:
         if changed := [row for row in repairs if rows[row]]:
             rows[changed] = False
             yield from summary(arrays.encode([repairs[row] for row in changed]), batch.ids[changed])
-        yield from summary(
-            texts._replace(starts=texts.starts[rows], stops=texts.stops[rows]), batch.ids[rows]
-        )
+        yield from summary(texts.take(rows), batch.ids[rows])
 
     def _reference(self, block: Placed) -> tuple[Rows, Utf8, dict[int, str]]:
         """The texts of `--against`, edited as the input's are, and the repairs that they do not hold yet."""

@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.corpus.stage import Stage
-from ghirbal.decisions import SCORE_COLUMN, all_kept
+from ghirbal.decisions import PUBLISHED_THRESHOLD, SCORE_COLUMN, all_kept
 from ghirbal.errors import GhirbalError
 from ghirbal.formats.base import Columns
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.mt.examples import PUBLISHED_THRESHOLD, moved
+from ghirbal.mt.examples import moved
 from ghirbal.mt.scorer import BUILTIN, load_scorer, portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses

@@ -16,8 +16,9 @@ import numpy as np
 import pyarrow as pa
 
 from ghirbal import arrays
+from ghirbal.decisions import PUBLISHED_THRESHOLD
 from ghirbal.errors import GhirbalError, require
-from ghirbal.mt.examples import PUBLISHED_THRESHOLD, label_meaning
+from ghirbal.mt.examples import label_meaning
 from ghirbal.mt.pretrained import load_pretrained
 
 # Format 1 has a `threshold` on the probability. Format 2 has a `line` on the logit.

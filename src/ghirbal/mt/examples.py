@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ghirbal.decisions import PUBLISHED_THRESHOLD as PUBLISHED_THRESHOLD
+from ghirbal.decisions import PUBLISHED_THRESHOLD
 from ghirbal.errors import GhirbalError
 
 NATIVE_LABELS = frozenset({"0", "false", "human", "native", "original", "not-translated"})

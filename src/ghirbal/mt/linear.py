@@ -41,7 +41,7 @@ def fit(
     """
     rows = arrays.utf8(texts)
     usable = kernel.count(rows)["arabic_words"] >= MIN_WORDS
-    rows, labels, groups = _some(rows, usable), np.asarray(labels, float)[usable], np.asarray(groups)[usable]
+    rows, labels, groups = rows.take(usable), np.asarray(labels, float)[usable], np.asarray(groups)[usable]
     native = labels < 0.5
     if min(native.sum(), (~native).sum()) < FOLDS:
         raise GhirbalError(
@@ -56,8 +56,8 @@ def fit(
         name: np.zeros(len(labels)) for name in ("weight", "features", "feature_tokens", "arabic_words")
     }
     for held in (fold == number for number in np.unique(fold[native])):
-        model = _regress(_some(rows, ~held), labels[~held], groups[~held])
-        counts = kernel.count(_some(rows, held), weights=model.weights)
+        model = _regress(rows.take(~held), labels[~held], groups[~held])
+        counts = kernel.count(rows.take(held), weights=model.weights)
         counts["weight"] = model.scale * counts["weight"] + model.bias * counts["features"]
         for name, values in unseen.items():
             values[held] = counts[name]
@@ -92,10 +92,6 @@ def folds(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         fold[order] = np.arange(len(order)) % FOLDS
     return fold[group]
-
-
-def _some(rows: arrays.Utf8, mask: np.ndarray) -> arrays.Utf8:
-    return arrays.Utf8(rows.data, rows.starts[mask], rows.stops[mask])
 
 
 def _regress(rows: arrays.Utf8, labels: np.ndarray, groups: np.ndarray) -> LinearScorer:
