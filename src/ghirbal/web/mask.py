@@ -38,8 +38,8 @@ def contacts(text: str) -> list[Contact]:
 def contacts_left(text: str, page: bytes) -> list[Contact]:
     """Of what is left of a page. A number's label may have been on a line that was removed."""
     found, kept = contacts(text), text.encode()
-    figures = list(FIGURE.finditer(text))
-    if kept == page or not (found or any(_stood_otherwise(one, kept, page) for one in figures)):
+    figures = [] if kept == page else list(FIGURE.finditer(text))
+    if not any(found or _stood_otherwise(one, kept, page) for one in figures):
         return found
     whole = page.decode(errors="replace")
     kinds = {whole[start:end]: kind for start, end, kind in contacts(whole)}
