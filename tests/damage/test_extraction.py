@@ -53,6 +53,21 @@ def test_pdftotext_without_its_controls():
     assert repair(stored) == written
 
 
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("في 2من صفر 30( 1435ديسمبر )2013؛", "في 2 من صفر 1435 (30 ديسمبر 2013)؛"),
+        ("في العدد 12من الجريدة، ص .36", "في العدد 12 من الجريدة، ص 36."),
+        ("بحسب القانون 29-05والمادة 157-2منه", "بحسب القانون 29-05 والمادة 157-2 منه"),
+        ("في موسم 2019-2018وحده", "في موسم 2018-2019 وحده"),
+    ],
+    ids=ascii,
+)
+def test_the_citations_of_a_law_without_pdftotexts_controls(stored, written):
+    first = "صدر القانون رقم 12بتاريخ 5من رجب 20( 1440مارس ،)2019ونشر في العدد 6754من الجريدة"
+    assert repair(f"{first}\n{stored}").endswith(f"\n{written}")
+
+
 def test_each_column_of_pdftotext_is_unwrapped():
     row = "\u202b\u202a1250\u202c\u202c    \u202bعدد الزوار\u202c"
     assert repair(f"{wrapped(FIRST)}\n{row}") == f"{FIRST}\n1250    عدد الزوار"

@@ -16,10 +16,16 @@ _FIRST = re.compile(f"[{LEFT_TO_RIGHT}]")
 # Stand for the Arabic words on each side.
 WORD, EDGE = "كلمة", ""
 _LONGEST = 120
+_TWO_NUMBERS = re.compile(r"(?<![\d-])([0-9]+)-([0-9]+)(?![\d-])")
 
 
 def cost(gap: str, before: str, after: str) -> int:
     return punctuation.cost(before + gap + after)
+
+
+def _is_a_code(pair: re.Match[str]) -> bool:
+    """A range is drawn from the right. The number of a law or an article reads from the left."""
+    return pair[2].startswith("0") or len(pair[1]) > len(pair[2]) + 1
 
 
 @lru_cache(maxsize=1 << 12)
@@ -30,6 +36,8 @@ def as_written(taken: str, drawn: str, before: str, after: str) -> str:
     """
     island = drawn + taken[::-1]
     options = [reorder.readings(island, before[:1] and "ا", mirrored)[0] for mirrored in (True, False)]
+    for code in filter(_is_a_code, _TWO_NUMBERS.finditer(island)):
+        options = [option.replace(f"{code[2]}-{code[1]}", code[0]) for option in options]
     if len(island) < _LONGEST and brackets.BRACKET.search(island):
         return min(options, key=lambda option: cost(option, before, after))
     return options[0]
@@ -50,5 +58,6 @@ def likeliest(gap: str, before: str, after: str) -> tuple[str, int] | None:
         options.append(as_written(gap[:cut], gap[cut:], before, after))
         if gap[:cut].endswith(" "):
             options.append(as_written(gap[:cut], gap[cut - 1 :], before, after))
-    best = min(options, key=lambda option: cost(option, before, after))
+    # No space follows the end of a line, so one that is stored was in front.
+    best = min(options, key=lambda option: (not after and option.endswith(" "), cost(option, before, after)))
     return best, cost(gap, before, after) - cost(best, before, after)

@@ -64,7 +64,9 @@ _HAMZA_ALEFS, _PREFIXES = spell("أإآ"), set(spell("و ف ب ل س ك وال �
 _SHARED = 6 * NAT
 _ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
 _LAST_LETTERS = spell("ةى")
-_WORDS = re.compile(f"[{punctuation.IN_WORD}]+(?: [{punctuation.IN_WORD}]+)+")
+# What touches a lost letter is a part of some other word.
+_WHOLE = f"(?<![{punctuation.IN_WORD}\ufffd])[{punctuation.IN_WORD}]++(?!\ufffd)"
+_WORDS = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
 
 _Gain = Callable[[bytes, bytes], int]
 

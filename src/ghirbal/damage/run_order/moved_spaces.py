@@ -20,7 +20,8 @@ _LIKELY = 9 * NAT
 _SAMPLE = 12
 # One gap in this many may be as pdftotext cannot have made it.
 _GAPS_AN_EXCEPTION = 5
-_WORDS = re.compile(f"([{IN_WORD}]+(?: [{IN_WORD}]+)*+)")
+# The Arabic semicolon and question mark run right to left, as letters do.
+_WORDS = re.compile(f"([{IN_WORD}؛؟]+(?: [{IN_WORD}؛؟]+)*+)")
 _DRAWN = re.compile(f"[{drawn_gaps.LEFT_TO_RIGHT}]")
 _NUMBER_OR_LATIN = re.compile(r"[\dA-Za-z]")
 _STOP_OR_BRACKET = re.compile(r"[.،:()]\d|\d[()]")
@@ -35,6 +36,8 @@ def _read(line: str) -> tuple[dict[str, int], str]:
     gains = {}
     for at in range(1, len(parts), 2):
         before, gap, after = parts[at - 1].rpartition(" ")[2], parts[at], parts[at + 1].partition(" ")[0]
+        if after.startswith(("؛", "؟")):  # No space comes before it.
+            after = drawn_gaps.EDGE
         if at == 1 and line.startswith(" "):
             gap = " " + gap
         reading = drawn_gaps.likeliest(
