@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 import pygments
 from common import ghirbal, timed
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.hub import Dataset, parquet, serving
 
 # As in a crawl, where most sites have a few pages.

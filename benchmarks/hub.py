@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from common import ghirbal
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.hub import Dataset, Quota, serving
 from support.labels import GOOD, HERITAGE, OTHER, shaped
 from support.study import populate

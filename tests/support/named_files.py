@@ -105,7 +105,6 @@ MAKERS = {
     "OLD_BIDI_FOLDER": _bidi,
     "PAIRS": _pdf_pairs,
     "benchmarks": _from_the_clone,
-    "hub.py": lambda _: _from_the_clone(Path("tests")),
     "damage-rules.md": _page_of_the_manual,
     "filter.md": _page_of_the_manual,
 }
