@@ -284,3 +284,31 @@ def test_years_and_round_numbers_show_the_order_of_digits(stored, written):
 
 def test_the_stop_of_a_full_last_line_goes_back_to_it():
     assert repair(wrapped(f"{FIRST}\n.\n{SECOND}")) == f"{FIRST}\n\n{SECOND}."
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: re.sub("([\u064b-\u0652])", r"\1\1", text),
+        lambda text: re.sub("([\u064b-\u0652]) ", r" \1", text),
+        lambda text: re.sub("(إ\u0650)", r"\1(cid:7)", text),
+    ],
+    ids=["each mark twice", "the last mark of each word after its space", "a marker for each hamza"],
+)
+def test_the_marks_of_a_page_are_mended(damage):
+    text = f"{VOCALISED}\n{VOCALISED}"
+    assert repair(wrapped(damage(text))) == text
+
+
+def test_a_tanwin_that_joins_two_lines_ends_its_word():
+    assert "مزدحما\u064b في المساء" in repair(wrapped(page("\u064bفي المساء\nوكان الطريق مزدحما")))
+
+
+def test_the_brackets_of_pdfminers_markers_stay():
+    line = ")وكان( الطريق (cid:161) (cid:163) طويلا )جدا"
+    assert "(cid:161) (cid:163)" in repair(wrapped(page(line)))
+
+
+def test_marks_that_are_named_as_letters_of_another_script_are_reported():
+    line = re.sub("(.)[\u064b-\u0652]+", " \u04b3\\1", VOCALISED).strip()
+    assert ("unreadable-text", False) in rules(line)

@@ -32,7 +32,7 @@ _ALL_JUNK, _AT_MARKS = re.compile(_JUNK), re.compile(f"({MARK}+)")
 _HOISTED = re.compile(f"{MARK}+ ")
 _SPLIT = re.compile(f"({_LETTER})")
 _FATHATAN = "\N{ARABIC FATHATAN}"
-_TANWIN_AFTER_A_STOP = re.compile(f"(?<=ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
+_TANWIN_AFTER_A_STOP = re.compile(f"(?<=[^ه]ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
 # A tanwin that ends an Arabic run is drawn at its left, and PyMuPDF leaves it there.
 _TANWIN_FIRST = re.compile(
     rf"({_FATHATAN})(?<![^.،\dA-Za-z].)([^\dA-Za-z]{{2,120}}?ا)(?= ?[\dA-Za-z]|[.،]? *$)"

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC, LAST_ARABIC, spell
-from ghirbal.damage.characters import HARAKAT, TATWEEL
+from ghirbal.damage.characters import HARAKAT, TATWEEL, between
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
@@ -36,6 +36,8 @@ NO_SPACES = Kind(12 * NAT, "is many words with no space between them")
 
 _VOWELS = "\u064e\u064f\u0650\u0652"
 _LETTER, _MARK = f"[{ARABIC}]", f"[{HARAKAT}]"
+#: An extractor takes the number of a glyph that has no name for a code point, which is mostly one of these.
+NAMES_OF_GLYPHS = between((0x100, 0x2AF), (0x400, 0x52F))
 _MISSPELT = "|".join(
     (
         f"^[{HARAKAT}\u0654\u0655]",  # A mark with no letter under it.
@@ -45,6 +47,7 @@ _MISSPELT = "|".join(
         f"^[ةى]{_MARK}*{_LETTER}",  # Letters that only end a word.
         # A glyph that its font maps to no letter, or to one of another script.
         f"{_LETTER}{_MARK}*(?:[\0-\x08\ufffd\ue000-\uf8ff\u0100-\u02af]+|[A-Za-z]){_MARK}*{_LETTER}",
+        f"[{NAMES_OF_GLYPHS}]{_LETTER}",
     )
 )
 _DELIBERATE = (

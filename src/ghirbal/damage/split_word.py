@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain, pairwise
 
-from ghirbal.damage import detached_marks, language, punctuation, stray_marks
+from ghirbal.damage import detached_marks, language, punctuation, stray_marks, tables
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
@@ -65,7 +65,8 @@ _SHARED = 6 * NAT
 _ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
 _LAST_LETTERS = spell("ةى")
 # What touches a lost letter is a part of some other word.
-_WHOLE = f"(?<![{punctuation.IN_WORD}\ufffd])[{punctuation.IN_WORD}]++(?!\ufffd)"
+_LOST = "\0-\x08\ufffd"
+_WHOLE = f"(?<![{punctuation.IN_WORD}{_LOST}])[{punctuation.IN_WORD}]++(?![{_LOST}])"
 _WORDS = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
 
 _Gain = Callable[[bytes, bytes], int]
@@ -97,9 +98,11 @@ def _are_detached(document: Document, marked: list[Cell]) -> bool:
         return False
     if document.origin == EXTRACTED:
         return True
-    # Where most marks are in place, the few that are not were typed so.
+    # Where most marks and most words are whole, the few that are not were typed so.
     everything = " ".join([cell.text for cell in document.cells()])
-    if len(DETACHED.findall(everything)) * 4 < len(_ANY_MARK.findall(everything)):
+    if len(DETACHED.findall(everything)) * 4 < min(
+        len(_ANY_MARK.findall(everything)), 2 * everything.count(" ")
+    ):
         return False
     document.came_from(EXTRACTED, sum(map(bool, counts)))
     return True
@@ -109,6 +112,8 @@ def _marks(document: Document) -> Found:
     if not (marked := [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]):
         return
     if document.origin == EXTRACTED or document.may_be_a_page():
+        for cell, line in stray_marks.stored_twice(marked, int(_FEWEST_MARKS[document.origin])):
+            yield cell, rewritten(_NAME, cell.text, line, "Each vowel mark is stored twice.", {_MARKS: 0})
         for cell, line in stray_marks.at_line_starts(document.cells()):
             evidence = "A vowel mark starts a line, and its letter ends that line or the next."
             yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: int(bool(line))})
@@ -144,10 +149,14 @@ def _shifted_marks(document: Document) -> Found:
             yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: 0})
 
 
+def _is_a_fragment(key: bytes) -> bool:
+    return language.cost(key) > _A_FRAGMENT and key not in tables.words("swap_triggers")
+
+
 def _whole(left: bytes, right: bytes) -> tuple[int, bool]:
     """What two parts cost as one word, and whether they share the letter at which the word was cut."""
     whole = language.listed_cost(left + right)
-    if whole is None and max(language.cost(left), language.cost(right)) > _A_FRAGMENT:
+    if whole is None and (_is_a_fragment(left) or _is_a_fragment(right)):
         whole = language.cost(left + right) + _UNLISTED
     if left[-1] == right[0] and len(right) > 2:
         return min((whole or _NO_WORD + 1, False), (language.cost(left + right[1:]) + _SHARED, True))
@@ -245,7 +254,7 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored one "
+    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored twice, one "
     "letter from their places or at the start of a line. An extractor adds such a space when it mistakes the "
     "distance between two glyphs for one.",
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",

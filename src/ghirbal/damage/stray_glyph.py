@@ -6,7 +6,7 @@ PDF then names the second glyph with the same letter again, with a mark, or with
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
@@ -36,6 +36,9 @@ _BESIDE_AN_ALEF = re.compile(
     f"(?<![\\w{HARAKAT}])([{ARABIC}]{{0,14}}+)(?:(?<=[{_ALEFS}])|(?=.[{_ALEFS}]|\\(cid:[0-9]+\\)[{_ALEFS}]))"
     f"({_JUNK}|[\u0370-\u04ff!A-Z])([{ARABIC}]{{0,14}}+)(?!\\w)"
 )
+_AFTER_A_MARKED_ALEF = re.compile(f"[أإآ][{HARAKAT}]++({_JUNK})")
+# A piece of a line may have parted a few of them from their alefs.
+_ALWAYS = 0.75
 # A PDF names a hamza's glyph after the first letters that it was drawn with. Any other letter that many rare
 # words share is more likely a poem's rhyme.
 _NAMES_OF_A_HAMZA = spell("لاأإآ")
@@ -118,6 +121,20 @@ def _junk_beside_alefs(document: Document) -> Found:
             yield cell, repairs
 
 
+def _junk_after_marked_alefs(document: Document) -> Found:
+    """A glyph that only ever follows an alef with its hamza and its vowel is a part of that alef."""
+    text = "\n".join([cell.text for cell in document.cells()])
+    counts = Counter(_AFTER_A_MARKED_ALEF.findall(text))
+    if parts := {junk for junk, count in counts.items() if _ALWAYS * text.count(junk) <= count > 1}:
+        for cell in document.cells():
+            if found := [
+                _finding(*word.span(1), "", f"{word[1]!a} is a part of the alef beside it.", word[1])
+                for word in _AFTER_A_MARKED_ALEF.finditer(cell.text)
+                if word[1] in parts
+            ]:
+                yield cell, found
+
+
 def _hamzas(text: str) -> Iterator[Finding]:
     for word in _LOOSE_HAMZA.finditer(text):
         left, hamza, right = word.groups()
@@ -195,6 +212,7 @@ def find(document: Document) -> Found:
     is_extracted = document.origin == EXTRACTED
     if is_extracted or document.may_be_a_page():
         yield from _junk_beside_alefs(document)
+        yield from _junk_after_marked_alefs(document)
     for cell in document.cells() if is_extracted else document.suspects:
         # In vocalised text, such a glyph is mostly a mark.
         may_hold_junk = (_MAY_BE_JUNK if is_extracted else _HAS_JUNK).search(cell.text)

@@ -29,6 +29,8 @@ _INSIDE_A_WORD = NAT
 _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTER}|{MARK})*+(?!\\w)")
 _MARKS_OF_A_LETTER = re.compile(f"{_LETTER}({MARK}*)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
+_TANWIN_INSIDE = re.compile(f"{_TANWIN.pattern}(?![اى]){_LETTER}")
+_ANY_MARK, _TWICE = re.compile(MARK), re.compile(f"({MARK})\\1")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
@@ -69,6 +71,8 @@ def _likeliest(first: re.Match[str], below: str) -> str:
     may_end = len(DETACHED.findall(rest)) < 2 and not rest.startswith(" ")
     if may_end and (cost := _ends(rest, first_marks)) is not None:
         options.append((cost, rest.rstrip(" ") + first_marks + stop))
+    if _TANWIN_INSIDE.match(first_marks[-1] + rest):  # It ends its word.
+        rest = " " + rest
     if not stop and (cost := _ends(below, first_marks)) is not None:
         options.append(
             (cost + _INSIDE_A_WORD * bool(_FIRST_WORD.match(rest)), below.rstrip(" ") + first_marks + rest)
@@ -93,6 +97,15 @@ def at_line_starts(cells: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
             if not (below and is_joined):
                 break
             yield below, ""
+
+
+def stored_twice(cells: Sequence[Cell], fewest: int) -> Iterator[tuple[Cell, str]]:
+    """A PDF may name a mark both by its glyph and with its letter. A typist doubles one here and there."""
+    text = " ".join([cell.text for cell in cells])
+    if (doubled := len(_TWICE.findall(text))) >= fewest and 3 * doubled >= len(_ANY_MARK.findall(text)):
+        for cell in cells:
+            if (line := _TWICE.sub(r"\1", cell.text)) != cell.text:
+                yield cell, line
 
 
 def _shifted(word: str, step: int) -> list[str] | None:

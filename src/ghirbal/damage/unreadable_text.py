@@ -28,6 +28,7 @@ _SIGNS = (
     Sign(_VOWELS, (_VOWELS,), strength=SLIP),
     Sign(_VOWELS, (_VOWELS, _SHADDA), strength=SLIP),
     Sign("\0", strength=SLIP),
+    Sign(legibility.NAMES_OF_GLYPHS, after=(ARABIC,), strength=SLIP),
     Sign(HARAKAT, (" ",), (EDGE,), strength=SLIP),
     Sign("أإآ", ("ا",), strength=FAINT),
     Sign("ة", after=(ARABIC.replace("ة", ""),), strength=FAINT),

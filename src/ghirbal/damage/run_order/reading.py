@@ -31,7 +31,7 @@ HAS_AN_ISLAND = re.compile(r"[\dA-Za-z]")
 #: In characters.
 A_PRINTED_LINE = 120
 HAS_ARABIC = re.compile(f"[{IN_WORD}]")
-_CODE = re.compile("[`{}<>=|\\\\#\U0001f000-\U0001ffff\u2600-\u27bf]|//|\\);")
+_CODE = re.compile("[`{}<>=|\\\\#\U0001f000-\U0001ffff\u2600-\u27bf]|//|\\);|\\(cid:")
 # One line that shows a habit of punctuation says much of the next.
 _DOUBT = 3 * NAT
 # With its space, a character costs 1.8 nats in prose, and a word has six.
@@ -42,7 +42,7 @@ _A_FEW_LINES, _SAMPLE = 4, 60
 
 
 def is_prose(line: str) -> bool:
-    """Code has its own punctuation, as have posts with hashtags and emoji, and other scripts."""
+    """Code and pdfminer's markers have their own punctuation, as have posts and other scripts."""
     return HAS_ARABIC.search(line) is not None and not _CODE.search(line)
 
 
