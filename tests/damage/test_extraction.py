@@ -312,3 +312,14 @@ def test_the_brackets_of_pdfminers_markers_stay():
 def test_marks_that_are_named_as_letters_of_another_script_are_reported():
     line = re.sub("(.)[\u064b-\u0652]+", " \u04b3\\1", VOCALISED).strip()
     assert ("unreadable-text", False) in rules(line)
+
+
+def test_forms_with_junk_for_their_kashidas_are_not_taken_for_backwards():
+    words = reshape("ما في يا من ها لي").split()
+    stretched = "".join("\u061d \u061d".join(word) for word in words)
+    assert ("visual-order", True) not in rules(stretched)
+
+
+def test_no_space_is_put_beside_a_restored_non_joiner():
+    line = "این برنامه را همه دانشجویان در خانه می\u200cنویسند و برای استاد خود در دانشگاه می\u200cفرستند"
+    assert repair(wrapped("\n".join([reshape(line).replace("\u200c", "")] * 3))).split("\n")[0] == line

@@ -105,7 +105,7 @@ def spaced(line: str) -> str:
     for at in range(2, len(parts) - 1, 2):
         before, gap, after = parts[at - 1 : at + 2]
         quotes += parts[at - 2].count('"')
-        if " " in gap or len(gap) > 3:
+        if " " in gap or len(gap) > 3 or not _SYMBOLS.keys() >= set(gap):  # A non-joiner is inside its word.
             continue
         options = [gap, *(f"{gap[:cut]} {gap[cut:]}" for cut in range(len(gap) + 1))]
         if gap == '"':  # It looks the same at both ends.

@@ -254,9 +254,9 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored twice, one "
-    "letter from their places or at the start of a line. An extractor adds such a space when it mistakes the "
-    "distance between two glyphs for one.",
+    finds="A space inside a word or between a letter and its vowel mark, and marks that are stored twice, "
+    "one letter from their places or at the start of a line. An extractor adds such a space when it mistakes "
+    "the distance between two glyphs for one.",
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",
     example="ذَ \u064eه \u064eب ال \u064eو \u064eل \u064fد",
     leaves_alone="Marks that are shown on their own, and words that people write apart. Words are joined "

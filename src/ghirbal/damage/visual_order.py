@@ -88,6 +88,9 @@ class _Line:
                 return
             if not stray_form.holds_forms(text):
                 return
+            if backward and _join_across_gaps(shape, backward):
+                self.gain = -TURN
+                return
         if detached_marks.is_in_pieces(text) or (is_printed and detached_marks.is_loose(text)):
             self.gain, self.is_loose = detached_marks.backwards_gain(joining.fold(text)) or -1, True
             return
@@ -118,6 +121,11 @@ class _Line:
             self.gain = -TURN
         if self.gain > 0 and not self.is_shaped and _cost_of_a_character(words) > noise:
             self.gain = -1
+
+
+def _join_across_gaps(shape: bytes, backward: int) -> bool:
+    """Junk inside words and no space between them leave a last letter and a first, which join backwards."""
+    return joining.broken_joins(shape[::-1]) > backward and not joining.broken_joins(shape.replace(b" ", b""))
 
 
 def _cost_of_a_character(words: list[str]) -> float:
