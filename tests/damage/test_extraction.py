@@ -315,7 +315,7 @@ def test_marks_that_are_named_as_letters_of_another_script_are_reported():
 
 
 def test_forms_with_junk_for_their_kashidas_are_not_taken_for_backwards():
-    words = reshape("ما في يا من ها لي").split()
+    words = reshape("كتب قلم بيت شمس قلب").split()
     stretched = "".join("\u061d \u061d".join(word) for word in words)
     assert ("visual-order", True) not in rules(stretched)
 
