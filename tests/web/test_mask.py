@@ -4,7 +4,7 @@ import phonenumbers
 import pytest
 
 from ghirbal import arrays
-from ghirbal.web.mask import contacts, contacts_left, masked, suspects
+from ghirbal.web.mask import contacts, contacts_left, masked, masked_part, suspects
 from ghirbal.web.phones import ARAB_COUNTRIES
 
 ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
@@ -131,3 +131,12 @@ def test_a_figure_that_the_page_shows_to_be_a_number_is_masked_in_what_is_left()
         numbers = {page[start:end] for start, end, _ in contacts(page)} if text != page else set()
         left = masked(text, contacts_left(text, page.encode()))
         assert not any(number in left for number in numbers)
+
+
+@pytest.mark.parametrize("number", ["11/4567890", "(2) 345 6789", "5512 - 3456"])
+def test_a_number_in_any_layout_is_masked_without_the_line_of_its_label(number):
+    page = f"هاتف:\n{number}"
+    assert masked(page) == "هاتف:\n[PHONE]"
+    assert masked(number) == number
+    assert masked(number, contacts_left(number, page.encode())).lstrip("(") == "[PHONE]"
+    assert masked_part(number, [(number, "[PHONE]")]).lstrip("(") == "[PHONE]"

@@ -119,11 +119,9 @@ class Edited:
         """Any part of a page, as a report may show it."""
         if not self.masks:
             return text
-        from ghirbal.web.mask import FIGURE, masked
+        from ghirbal.web.mask import masked_part
 
-        # A number may be known for one only by a label that this part lacks.
-        values = dict(self.contacts.get(row, []))
-        return FIGURE.sub(lambda found: values.get(found[0], found[0]), masked(text))
+        return masked_part(text, self.contacts.get(row, []))
 
     def shown_damaged(self, row: int, text: str) -> str:
         """Likewise for an excerpt that may be cut anywhere, or be too damaged for a contact to be known.

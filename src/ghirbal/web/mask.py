@@ -4,7 +4,7 @@ A kernel names the rows that have an `@` or seven digits close together, and onl
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,8 @@ EMAIL, PHONE = "[EMAIL]", "[PHONE]"
 # The lengths are the limits of RFC 5321 and RFC 1035.
 _MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z")
 _DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
-FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
+_PLAIN_FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
+_SIGNS = "+() "
 # Bytes from one digit of a number to the next, at most.
 _STEP = 2 + 3 * LONGEST_GAP
 
@@ -38,12 +39,32 @@ def contacts(text: str) -> list[Contact]:
 def contacts_left(text: str, page: bytes) -> list[Contact]:
     """Of what is left of a page. A number's label may have been on a line that was removed."""
     found, kept = contacts(text), text.encode()
-    figures = [] if kept == page else list(FIGURE.finditer(text))
+    figures = [] if kept == page else _figures(text)
     if not any(found or _stood_otherwise(one, kept, page) for one in figures):
         return found
     whole = page.decode(errors="replace")
-    kinds = {whole[start:end]: kind for start, end, kind in contacts(whole)}
-    return _apart([*found, *(Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds)])
+    return _apart(
+        [*found, *_among(figures, [(whole[start:end], kind) for start, end, kind in contacts(whole)])]
+    )
+
+
+def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
+    """A part of a page that had those values and placeholders. It may lack the label that marks a number."""
+    return masked(text, _apart([*contacts(text), *_among(_figures(text), values)]))
+
+
+def _figures(text: str) -> list[re.Match[str]]:
+    """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
+    runs = list(phones.RUN.finditer(text))
+    return runs + [
+        one for run in runs for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0]
+    ]
+
+
+def _among(figures: list[re.Match[str]], values: Iterable[tuple[str, str]]) -> list[Contact]:
+    """Those that are one of the values, less any plus or bracket at its ends."""
+    kinds = {value.strip(_SIGNS): kind for value, kind in values}
+    return [Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds]
 
 
 def _stood_otherwise(figure: re.Match[str], kept: bytes, page: bytes) -> bool:

@@ -22,7 +22,8 @@ LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 DIGIT = "[0-9٠-٩۰-۹]"
 _INVISIBLE = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
 _GAP = f"[-–‑ \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
-_RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
+#: Enough digits for a number, with anything that may stand between its groups.
+RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _GROUP = re.compile(f"{DIGIT}+")
 _SEEN = re.compile(f"[^{_INVISIBLE}]")
 
@@ -54,7 +55,7 @@ _PLUS = re.compile(rf"\(?\+[ ({_INVISIBLE}]{{0,2}}\Z")
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Where each number starts and ends, in order."""
     last_end = -REACH
-    for run in _RUN.finditer(text):
+    for run in RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for first, (start, _) in enumerate(groups):
             if start < last_end:
