@@ -20,8 +20,8 @@ _MOST_GROUPS = 6  # As in +212 6 50 12 34 56.
 LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 
 DIGIT = "[0-9٠-٩۰-۹]"
-_INVISIBLE = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
-_GAP = f"[-–‑ \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
+_INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+_GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
 #: Enough digits for a number, with anything that may stand between its groups.
 RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _GROUP = re.compile(f"{DIGIT}+")
