@@ -91,6 +91,14 @@ def test_views_bring_no_text_of_other_rows_along(tmp_path):
     assert pa.ipc.open_file(kept).schema == views.schema
 
 
+def test_views_that_cannot_be_parted_from_other_rows_are_read_but_not_written(tmp_path):
+    turns = pa.array([[SHAPED], [SHORT]], pa.list_view(pa.string_view()))
+    pyarrow.feather.write_feather(pa.table({"turns": turns}), source := tmp_path / "in.feather")
+    assert ghirbal.audit(source).damaged_rows == 1
+    with pytest.raises(ghirbal.GhirbalError, match=r"'turns'.*plain list"):
+        ghirbal.repair_files(source, tmp_path / "out")
+
+
 def test_rare_types_keep_their_rows_or_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(arrow, "BATCH_BYTES", 100)
     texts = pa.array([SHAPED, None, SHORT, ARTICLE])

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from ghirbal import arrays
-from ghirbal.errors import UnreadableError
+from ghirbal.errors import RefusedError, UnreadableError
 from ghirbal.formats import Reading, limits
 from ghirbal.formats.base import BATCH_BYTES, Span
 from ghirbal.formats.table_reader import TableReader
@@ -25,6 +25,7 @@ _FRAME = re.compile(b"\0\0\0(" + b"|".join(map(re.escape, _CODECS)) + b")")
 _COMPRESSED = re.compile(b"\\xff{8}|(?!\\x00{4}).{5}" + _FRAME.pattern, re.DOTALL)
 # Categories take less. More is a column of texts or addresses, which a writer would store with each batch.
 _LARGE_DICTIONARY = 256 << 10
+_VIEWS_IN_LIST_VIEW = re.compile("list_view<.*: (?:string|binary)_view")
 
 
 class _Bounded:
@@ -99,6 +100,12 @@ class ArrowReader(TableReader):
             yield data if self._plain == self._schema else data.cast(self._plain)
 
     def writer(self, file: BinaryIO) -> ArrowWriter:
+        # pyarrow cannot cast these, so the text of dropped rows, and that before masking, would come along.
+        for field in filter(lambda field: _VIEWS_IN_LIST_VIEW.search(str(field.type)), self._plain):
+            raise RefusedError(
+                f"pyarrow cannot write a part of the column {field.name!r}, which is a list view of views. "
+                "Save it as a plain list."
+            )
         return ArrowWriter(file, self._schema, footed=self._footed, codec=self._codec)
 
 
