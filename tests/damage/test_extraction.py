@@ -195,8 +195,9 @@ def test_the_stops_of_noise_stay_where_they_are():
     assert repair(page(". ارانظ ايج اكو")).endswith(". ارانظ ايج اكو")
 
 
-def test_persian_keeps_its_own_yeh():
-    assert repair(reshape("فایل تنظیمات")) == "فایل تنظیمات"
+@pytest.mark.parametrize("text", ["فایل تنظیمات", "بۈگۈن ھاۋا ناھايىتى ياخشى"], ids=ascii)
+def test_other_languages_keep_their_own_yeh_and_heh(text):
+    assert repair(reshape(text)) == text
 
 
 @pytest.mark.parametrize(

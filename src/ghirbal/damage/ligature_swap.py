@@ -46,7 +46,7 @@ _PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 _PROOF = Proof(12.5, 12.5, 5)
 # A third of extracted pages have every lam-alef swapped. On one that holds none the right way, the words
 # prove that together, and each then takes its likelier spelling.
-_PROOF_IF_NONE_IS_RIGHT, _ANY_GAIN = Proof(12.5, 12, 3), 1
+_PROOF_IF_NONE_IS_RIGHT, _ANY_GAIN = 3 * NAT, 1
 # Any of forty other ligatures may fit a slip by chance, until the font has shown one of them.
 _PROOF_OF_OTHERS = Proof(22, 16, 12)
 _PROOF_OF_MORE = 6 * NAT
@@ -78,13 +78,13 @@ def _needed(gains: list[int], proof: int) -> int | None:
     return None if needed is None else max(needed, _ANY_GAIN + 1)
 
 
-def _needed_for_lam_alef(gains: list[int], document: Document, together: Proof) -> int | None:
+def _needed_for_lam_alef(gains: list[int], document: Document, together: int) -> int | None:
     if max(gains, default=0) < _MARGIN:
         return None
     needed = _needed(gains, document.needs(_PROOF))
-    if document.origin == TYPED or min(gains) < 0:
+    if document.origin != EXTRACTED or min(gains) < 0:
         return needed
-    return _ANY_GAIN if needed is not None or sum(gains) >= document.needs(together) else None
+    return _ANY_GAIN if needed is not None or sum(gains) >= together else None
 
 
 def _lam_alefs(gains: list[list[int]], document: Document) -> dict[Ligature, int]:
@@ -92,7 +92,7 @@ def _lam_alefs(gains: list[list[int]], document: Document) -> dict[Ligature, int
     together = _needed_for_lam_alef([*gains[0], *gains[1]], document, _PROOF_IF_NONE_IS_RIGHT)
     habits = {}
     for glyph, some in zip(LAM_ALEFS, gains, strict=True):
-        alone = None if document.origin == TYPED else _needed_for_lam_alef(some, document, _PROOF)
+        alone = None if document.origin == TYPED else _needed_for_lam_alef(some, document, WITNESS)
         if needs := [needed for needed in (together, alone) if needed is not None]:
             habits[glyph] = min(needs)
     return habits

@@ -38,7 +38,8 @@ _BORROWED = "\ufbfe\ufbff\ufbaa\ufbab\ufbac\ufbad"
 _HAS_BORROWED = re.compile(f"[{_BORROWED}]")
 _AS_ARABIC = str.maketrans(_BORROWED, "\ufef3\ufef4\ufee9\ufeea\ufeeb\ufeec")
 # Many words are the same in Arabic and Persian, so other letters must tell the language.
-_ARABIC_SPELLING, _OTHER_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال"), re.compile(r"[پچژگکٹڈڑںہےڪٿڏڻڳ]|ی\b")
+_ARABIC_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال")
+_OTHER_SPELLING = re.compile(r"[\u0679-\u06a3\u06a5-\u06bd\u06bf-\u06cb\u06cd-\u06d5]|ی\b")
 
 
 @cache

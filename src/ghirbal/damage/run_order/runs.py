@@ -130,7 +130,9 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
         gain, habit = rightwards, other
     if not is_extracted and gain < _ON_EACH_LINE * _count(HAS_AN_ISLAND, sample):
         return None
-    is_clear = not 0 <= lead < _CLEAR_LEAD or len(document.cells()) == 1
+    is_clear = not 0 <= lead < _CLEAR_LEAD or (
+        len(document.cells()) == 1 and len(sample[0].text) <= A_PRINTED_LINE
+    )
     return (gain, habit, is_clear) if is_plain or lead >= NAT * len(sample) else None
 
 
