@@ -237,6 +237,11 @@ def test_a_stop_or_a_mark_goes_back_to_its_word(stored, written):
     assert repair(wrapped(page(stored))) == page(written)
 
 
+def test_one_word_does_not_prove_that_marks_are_shifted():
+    line = "وقد تشك\u0651ل الفريق الفع\u0651ال"
+    assert repair(wrapped(page(line))) == page(line)
+
+
 def test_a_mark_from_inside_a_line_does_not_go_to_its_end():
     assert repair(wrapped(page("\u064b وكان الطريق في المدينة"))).endswith("المدينة")
 

@@ -34,6 +34,8 @@ _ANY_MARK, _TWICE = re.compile(MARK), re.compile(f"({MARK})\\1")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
+# The model misjudges some modern words that have few marks.
+_FEWEST_SHIFTED = 3
 # A mark that costs more than this is not in its place either.
 _FITS = 5 * NAT
 
@@ -150,7 +152,7 @@ def one_letter_off(cells: Sequence[Cell], proof: int) -> Iterator[tuple[Cell, st
     total, step = max(
         (sum([max(_gains(word)[step], -_MOST_LOSS) for word in words]), step) for step in (_EARLY, _LATE)
     )
-    if total >= proof:
+    if total >= proof and sum([_gains(word)[step] > 0 for word in words]) >= _FEWEST_SHIFTED:
         for cell in cells:
             if (line := _MARKED_WORD.sub(partial(_shift, step), cell.text)) != cell.text:
                 yield cell, line
