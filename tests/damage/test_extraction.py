@@ -242,6 +242,10 @@ def test_one_word_does_not_prove_that_marks_are_shifted():
     assert repair(wrapped(page(line))) == page(line)
 
 
+def test_a_stop_first_and_a_footnote_do_not_reorder_a_line_that_stands_alone():
+    assert re.search("بدأ.*بعد ?10", repair(".بدأ العمل في المدينة بعد10"))
+
+
 def test_a_mark_from_inside_a_line_does_not_go_to_its_end():
     assert repair(wrapped(page("\u064b وكان الطريق في المدينة"))).endswith("المدينة")
 

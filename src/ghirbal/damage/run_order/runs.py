@@ -41,7 +41,7 @@ _LIKELY = 4 * NAT
 # Five producers in six draw from the left. The one that does not leaves pieces of lines, and empty brackets.
 _FROM_THE_LEFT, _IN_PIECES = 3 * NAT, 5 * NAT
 # A wrong reordering does more harm than a missed one, so it must lead the other habit by this much.
-# Below that, a third of them were wrong. A line on its own is a whole sentence, whose ends show its order.
+# Below that, a third of them were wrong.
 _CLEAR_LEAD = 4 * NAT
 # An extractor does it to every line with an island, where footnotes and slips come here and there. So unless
 # the text is known to be extracted, the habit must gain this on each such line.
@@ -130,9 +130,10 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
         gain, habit = rightwards, other
     if not is_extracted and gain < _ON_EACH_LINE * _count(HAS_AN_ISLAND, sample):
         return None
-    is_clear = not 0 <= lead < _CLEAR_LEAD or (
-        len(document.cells()) == 1 and len(sample[0].text) <= A_PRINTED_LINE
-    )
+    is_clear = not 0 <= lead < _CLEAR_LEAD
+    if len(document.cells()) == 1 and not is_extracted:
+        # Alone, a line is a whole sentence, whose ends show its order. But it needs an extractor's spaces.
+        is_clear = len(sample[0].text) <= A_PRINTED_LINE and bool(_count(_STRAY_SPACES, sample))
     return (gain, habit, is_clear) if is_plain or lead >= NAT * len(sample) else None
 
 
