@@ -65,7 +65,7 @@ _SHARED = 6 * NAT
 _ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
 _LAST_LETTERS = spell("ةى")
 # What touches a lost letter is a part of some other word.
-_LOST = "\0-\x08\ue000-\uf8ff\ufffd"
+_LOST = "\0-\x08\ue000-\uefff\ufffd"  # The rest of private use holds the bullets of symbol fonts.
 _WHOLE = f"(?<![{punctuation.IN_WORD}{_LOST}])[{punctuation.IN_WORD}]++(?![{_LOST}])"
 _WORDS = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
 
