@@ -96,3 +96,13 @@ def test_the_seams_of_a_page_are_reported_and_the_same_slip_in_a_paragraph_is_no
 )
 def test_odd_text_that_is_language_has_no_findings(text):
     assert scan(text) == []
+
+
+def test_a_page_whose_hamzas_became_spaces_is_not_called_clean():
+    page = (
+        "وصل الوفد إلى المدينة في الصباح ثم أخذ يزور المدارس واحدة بعد أخرى\n"
+        "وقال رئيسه إن الأهالي أظهروا من الكرم ما لم يكن أحد منهم يتوقعه في\n"
+        "مثل هذه الأيام، وإن الزيارة سوف تتكرر في العام المقبل."
+    )
+    assert scan(page) == []
+    assert scan(repair(page.replace("أ", "ا  ").replace("إ", "ا  ")))

@@ -52,6 +52,7 @@ _FAULTS = (
     _fault(2, "a glyph has no letter", "[\0-\x08\uffff]"),
     _fault(2, "a stray character stands in a word", f"[!A-Za-z]{_LETTER_BEFORE}{_ARABIC}"),
     _fault(2, "a sign stands before its number", rf"[%.،]{_LETTERS_BEFORE}%?\d", r"\n ?[.،,]%\d"),
+    _fault(2, "two spaces stand in place of an alef's hamza", f"  (?:(?<=\\bا..)|(?<=\\bالا..)){_ARABIC}"),
     _SPACE_FIRST,
     Fault(2, "a line is a piece of a word", (f"\n *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *(?=\n)",), True),
     _fault(2, "a line starts with a vowel mark", f"\n ?[{HARAKAT}]+ ?{_ARABIC}{{2}}"),

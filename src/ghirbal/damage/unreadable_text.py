@@ -46,6 +46,12 @@ _SIGNS_OF_SEAMS = (
     Sign('"(«»', (EDGE,), (EDGE,)),
     Sign(")]»", (EDGE,), strength=SLIP),
     Sign("%", (ARABIC,), strength=SLIP),
+    Sign("ة", (ARABIC,), (ARABIC.replace("ة", ""),), strength=SLIP),
+    Sign(legibility.SELDOM_ALONE, (" ",), (EDGE,), strength=SLIP),
+    # Some fonts draw a hamza apart from its alef. It then comes out as a space, or as a second alef.
+    Sign(" ", (" ", "ا", " "), (ARABIC,), strength=SLIP),
+    Sign(" ", (" ", "ا", "ل"), ("اأإآ",), strength=SLIP),
+    Sign("أإآ", (" ",), ("ا", ARABIC.replace("ا", "")), strength=SLIP),
 )
 
 # Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
