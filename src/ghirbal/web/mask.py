@@ -22,6 +22,8 @@ _MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z
 _DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
 _PLAIN_FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _SIGNS = "+() "
+# Each figure costs four searches of its page. Past this many, it is quicker to find all the page's contacts.
+_FEW_FIGURES = 20
 # Bytes from one digit of a number to the next, at most.
 _STEP = 2 + 3 * LONGEST_GAP
 
@@ -40,7 +42,9 @@ def contacts_left(text: str, page: bytes) -> list[Contact]:
     """Of what is left of a page. A number's label may have been on a line that was removed."""
     found, kept = contacts(text), text.encode()
     figures = [] if kept == page else _figures(text)
-    if not any(found or _stood_otherwise(one, kept, page) for one in figures):
+    if len(figures) <= _FEW_FIGURES and not any(
+        found or _stood_otherwise(one, kept, page) for one in figures
+    ):
         return found
     whole = page.decode(errors="replace")
     return _apart(
