@@ -20,7 +20,7 @@ MARK = f"[{vowels.MARKS}]"
 _LETTER = f"[{one_of(LETTERS)}]"
 #: A mark with no letter before it.
 DETACHED = re.compile(f"{MARK}(?<![{one_of(LETTERS + MARKS + TATWEEL)}].)")
-_HAS_MARK = re.compile(MARK)
+ANY_MARK = re.compile(MARK)
 # Letters and marks, with the spaces that touch a mark; and with all their spaces. A printed line is shorter.
 _AT_A_MARK = re.compile(
     f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}| (?={MARK})|(?<={MARK}) (?={_LETTER})){{0,400}}+"
@@ -53,7 +53,7 @@ _FITS = 4 * NAT
 
 def is_vocalised(text: str) -> bool:
     """Whether much of a text is, at least."""
-    marks = len(_HAS_MARK.findall(text))
+    marks = len(ANY_MARK.findall(text))
     return marks * 6 > len(text) or (marks > 7 and marks * 10 > len(text))
 
 

@@ -27,9 +27,8 @@ _A_PAGE, _A_BOOK = 2000, 20_000
 _MARKUP = re.compile("[`{}<>=|*]")
 # Letters that Arabic lacks, as letters and as forms. Some fonts draw Arabic with the joined Farsi yeh and heh
 # doachashmee, so those are left out. Arabic has under one of the rest in this many words.
-_NOT_ARABIC = re.compile(
-    "[\u0679-\u06a3\u06a5-\u06bd\u06bf-\u06cb\u06cd-\u06d5\ufb52-\ufba9\ufbae-\ufbe7\ufbfc\ufbfd]|ی\\b"
-)
+LETTERS_ARABIC_LACKS = "\u0679-\u06a3\u06a5-\u06bd\u06bf-\u06cb\u06cd-\u06d5"
+_NOT_ARABIC = re.compile(f"[{LETTERS_ARABIC_LACKS}\ufb52-\ufba9\ufbae-\ufbe7\ufbfc\ufbfd]|ی\\b")
 _WORDS_A_LETTER = 20
 
 

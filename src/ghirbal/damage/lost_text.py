@@ -10,6 +10,7 @@ from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, HARAKAT, LETTERS, RIGHT_TO_LEFT, TATWEEL, between, one_of
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.habit import cell_by_cell
+from ghirbal.damage.legibility import NAMES_OF_GLYPHS
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import EDGE, SLIP, Sign, searcher
 from ghirbal.damage.tables import NAT
@@ -54,7 +55,7 @@ def _markers(text: str) -> Iterator[Finding]:
 # The escape starts a colour code, and the last four controls separate fields.
 _CONTROLS = between((0x00, 0x08), (0x0E, 0x1A))
 # What a font's own codes are taken for: private use, and the scripts whose numbers its glyphs have.
-_JUNK = _CONTROLS + between((0xE000, 0xF8FF), (0xA1, 0xA9), (0xC0, 0xD6), (0x100, 0x2AF), (0x400, 0x52F))
+_JUNK = _CONTROLS + between((0xE000, 0xF8FF), (0xA1, 0xA9), (0xC0, 0xD6)) + NAMES_OF_GLYPHS
 # What extractors give for a glyph that has no name. U+FFFF is XeTeX's, for one that the font lacks.
 _UNNAMED = "\0\ufffd\uffff"
 _IN_A_WORD = (

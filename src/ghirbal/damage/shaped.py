@@ -9,7 +9,7 @@ from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
 from ghirbal.damage.direction import WORD
-from ghirbal.damage.document import DRAWN, Document
+from ghirbal.damage.document import DRAWN, LETTERS_ARABIC_LACKS, Document
 from ghirbal.damage.finding import Finding, changed_part, make_finding, moved
 from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
@@ -39,7 +39,7 @@ _HAS_BORROWED = re.compile(f"[{_BORROWED}]")
 _AS_ARABIC = str.maketrans(_BORROWED, "\ufef3\ufef4\ufee9\ufeea\ufeeb\ufeec")
 # Many words are the same in Arabic and Persian, so other letters must tell the language.
 _ARABIC_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال")
-_OTHER_SPELLING = re.compile(r"[\u0679-\u06a3\u06a5-\u06bd\u06bf-\u06cb\u06cd-\u06d5]|ی\b")
+_OTHER_SPELLING = re.compile(rf"[{LETTERS_ARABIC_LACKS}]|ی\b")
 
 
 @cache

@@ -9,7 +9,7 @@ from ghirbal.damage import detached_marks, language, punctuation, stray_marks, t
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
-from ghirbal.damage.detached_marks import DETACHED, MARK
+from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK
 from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, rewritten
 from ghirbal.damage.habit import Found
@@ -35,7 +35,6 @@ _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
 # No letter has two vowels. People who lean on a key repeat the same one.
 _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
 _TANWIN_INSIDE = re.compile(f"\u064b[{ARABIC}]{{2}}")
-_ANY_MARK = re.compile(MARK)
 # How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
 # What the words of a page must gain together, with each mark moved by one letter.
@@ -101,7 +100,7 @@ def _are_detached(document: Document, marked: list[Cell]) -> bool:
     # Where most marks and most words are whole, the few that are not were typed so.
     everything = " ".join([cell.text for cell in document.cells()])
     if len(DETACHED.findall(everything)) * 4 < min(
-        len(_ANY_MARK.findall(everything)), 2 * everything.count(" ")
+        len(ANY_MARK.findall(everything)), 2 * everything.count(" ")
     ):
         return False
     document.came_from(EXTRACTED, sum(map(bool, counts)))
@@ -109,7 +108,7 @@ def _are_detached(document: Document, marked: list[Cell]) -> bool:
 
 
 def _marks(document: Document) -> Found:
-    if not (marked := [cell for cell in document.doubted() if _ANY_MARK.search(cell.text)]):
+    if not (marked := [cell for cell in document.doubted() if ANY_MARK.search(cell.text)]):
         return
     if document.origin == EXTRACTED or document.may_be_a_page():
         for cell, line in stray_marks.stored_twice(marked, int(_FEWEST_MARKS[document.origin])):
@@ -118,7 +117,7 @@ def _marks(document: Document) -> Found:
             evidence = "A vowel mark starts a line, and its letter ends that line or the next."
             yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: int(bool(line))})
     if are_detached := _are_detached(document, marked):
-        marked = [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]
+        marked = [cell for cell in document.cells() if ANY_MARK.search(cell.text)]
     # One line of a page may show no trace of it, but a verse that was extracted whole must stay so.
     are_loose = document.origin == EXTRACTED and any(map(_has_loose_marks, marked))
     for cell in marked:
@@ -143,7 +142,7 @@ def _marks(document: Document) -> Found:
 
 
 def _shifted_marks(document: Document) -> Found:
-    if marked := [cell for cell in document.cells() if _ANY_MARK.search(cell.text)]:
+    if marked := [cell for cell in document.cells() if ANY_MARK.search(cell.text)]:
         for cell, line in stray_marks.one_letter_off(marked, document.needs(_PROOF_OF_A_SHIFT)):
             evidence = "The vowel marks of this text are stored one letter from their places."
             yield cell, rewritten(_NAME, cell.text, line, evidence, {_MARKS: 0})

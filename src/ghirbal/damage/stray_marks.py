@@ -11,7 +11,7 @@ from functools import partial
 from ghirbal.damage import detached_marks, language, marks, vowels
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
-from ghirbal.damage.detached_marks import DETACHED, MARK, fits_the_end
+from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK, fits_the_end
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
@@ -30,7 +30,7 @@ _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTE
 _MARKS_OF_A_LETTER = re.compile(f"{_LETTER}({MARK}*)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
 _TANWIN_INSIDE = re.compile(f"{_TANWIN.pattern}(?![اى]){_LETTER}")
-_ANY_MARK, _TWICE = re.compile(MARK), re.compile(f"({MARK})\\1")
+_TWICE = re.compile(f"({MARK})\\1")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
@@ -104,7 +104,7 @@ def at_line_starts(cells: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
 def stored_twice(cells: Sequence[Cell], fewest: int) -> Iterator[tuple[Cell, str]]:
     """A PDF may name a mark both by its glyph and with its letter. A typist doubles one here and there."""
     text = " ".join([cell.text for cell in cells])
-    if (doubled := len(_TWICE.findall(text))) >= fewest and 3 * doubled >= len(_ANY_MARK.findall(text)):
+    if (doubled := len(_TWICE.findall(text))) >= fewest and 3 * doubled >= len(ANY_MARK.findall(text)):
         for cell in cells:
             if (line := _TWICE.sub(r"\1", cell.text)) != cell.text:
                 yield cell, line
