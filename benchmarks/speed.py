@@ -2,9 +2,9 @@
 
 Every figure is the processor time of a whole process on one core, the best of `--repeats` runs in turn.
 
-The rules remember words and short pieces of damaged lines, so no damaged line is given twice. Inputs that are
-wholly damaged repeat nothing. The large input repeats the corpus, but other documents are damaged in each
-copy, so that one document in a hundred has damage, the corpus's own included.
+The rules remember words and short pieces of damaged lines, so inputs that are wholly damaged repeat nothing.
+The large input repeats the corpus, with its own damage. Other documents are damaged anew in each copy, until
+one in a hundred has damage.
 """
 
 import argparse
