@@ -4,27 +4,10 @@ import re
 
 import pytest
 from support.damaged import reshape, swap_lam_alef
+from support.printed import FIRST, LAST, SECOND, VOCALISED, page, rules, wrapped
 
 from ghirbal import repair, scan
 from ghirbal.damage.drawing import drawn
-
-FIRST = "أعلنت وزارة النقل أمس عن خطة جديدة لتطوير شبكة الطرق في المدن الكبيرة"
-SECOND = "وتشمل الخطة إنشاء جسور وأنفاق في المناطق التي تعاني من الازدحام الشديد"
-LAST = "خلال ساعات الصباح."
-VOCALISED = "ذَهَبَ الرَّجُلُ إِلَى السُّوقِ وَرَجَعَ قَبْلَ غُرُوبِ الشَّمْسِ"
-
-
-def page(*lines):
-    return "\n".join([FIRST, SECOND, *lines])
-
-
-def wrapped(text):
-    """As pdftotext gives Arabic lines."""
-    return "\n".join(f"\u202b{line}\u202c" for line in text.split("\n"))
-
-
-def rules(text):
-    return {(finding.rule, finding.repair is not None) for finding in scan(text)}
 
 
 @pytest.mark.parametrize(
@@ -108,13 +91,14 @@ def test_a_glyph_without_a_name_does_not_cut_a_reversed_line_in_two():
     [
         ("وكان الطر يق طو يلا", "وكان الطريق طويلا"),
         ("ويقول الخبراء إن المم لكة تحتاج إليها", "ويقول الخبراء إن المملكة تحتاج إليها"),
-        ("ويقول الخبراء إن المملكةتحتاج إليها", "ويقول الخبراء إن المملكة تحتاج إليها"),
+        ("ويقول الخبراء إن الطريقيحتاج إليها", "ويقول الخبراء إن الطريق يحتاج إليها"),
+        ("وتقول الوزارةالجديدة إن المملكةتحتاج إليها", "وتقول الوزارة الجديدة إن المملكة تحتاج إليها"),
         ("وهي من أكبر الشركات اللكويتية", "وهي من أكبر الشركات الكويتية"),
         ("ويقول المرش\0حون إنها قديمة", "ويقول المرشحون إنها قديمة"),
         ("وقد \u043fاعلن \u043fاحمد \u043fان ال \u043fاسعار ثابتة", "وقد أعلن أحمد أن الأسعار ثابتة"),
         ("وهي أ(cid:33)هم خطة منذ أ(cid:33)عوام", "وهي أهم خطة منذ أعوام"),
         ("وقد أاظهرت الدراسة أن اإنشاء الجسور مفيد", "وقد أظهرت الدراسة أن إنشاء الجسور مفيد"),
-        ("ولذلك ف إن الخطة مهمة", "ولذلك فإن الخطة مهمة"),
+        ("ولذلك ف إن الخطة مهمة ل أنها جديدة", "ولذلك فإن الخطة مهمة لأنها جديدة"),
         ("وتعمل الان\u0654ظمة كل يوم", "وتعمل الأنظمة كل يوم"),
         ("وكان الطريق مزدحما \u064b في المساء", "وكان الطريق مزدحما\u064b في المساء"),
     ],
@@ -129,6 +113,13 @@ def test_words_are_mended_in_a_text_that_is_known_to_be_extracted(stored, writte
 )
 def test_the_same_slip_is_left_in_typed_text(slip):
     assert scan(f"{FIRST}. {slip}.") == []
+
+
+@pytest.mark.parametrize(
+    "slip", ["ويقول الخبراء إن المملكةتحتاج إليها", "وتأتي الخطة ب أشكال كثيرة", "والخطة بنضيفلها طرق"]
+)
+def test_one_slip_of_the_author_is_left_on_an_extracted_page(slip):
+    assert repair(wrapped(page(slip))) == page(slip)
 
 
 def test_junk_that_may_stand_for_a_letter_stays_and_is_reported():

@@ -4,10 +4,13 @@ A word's *key* spells it in the bytes 0x41 to 0x7F, without marks or tatweel, so
 three bytes index a trigram table. Keys are for comparing only and are never written back.
 """
 
+import re
+
 from ghirbal.damage.characters import HARAKAT, LETTERS, MARKS, TATWEEL, between
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
 
 ARABIC = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي"
+NEVER_JOIN_NEXT = "اأإآدذرزوؤءةى"
 _NEIGHBOURS = "پچژگکیٹڈڑںھہےەۆێڕڵټډړږښځڅې"
 _OTHER = 63
 
@@ -19,6 +22,8 @@ SILENT = MARKS + TATWEEL + "\N{ARABIC SMALL WAW}\N{ARABIC SMALL YEH}"
 TRIGRAMS = 64**3
 #: A key's bytes above this are the letters of other languages.
 LAST_ARABIC = 64 + len(ARABIC)
+#: By each of the others, its letter.
+LETTER_OF = dict(enumerate(ARABIC, 65))
 
 
 def _key(char: str) -> str:
@@ -34,6 +39,11 @@ EASTERN = "ګۍڼڤ۔٫٬" + between((0x6F0, 0x6F9))
 _EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + _OCCASIONAL
 #: The keys of a text's words, with a space for every other character.
 spell = Translation(_key, _EXPECTED + QURANIC, _EXPECTED + EASTERN).ascii
+
+
+def key_pattern(pattern: str) -> re.Pattern[bytes]:
+    """A regular expression for keys, from one that is written with Arabic letters."""
+    return re.compile("".join([re.escape(_key(c)) if c in NUMBER_OF else c for c in pattern]).encode())
 
 
 def trigrams(key: bytes) -> list[int]:

@@ -17,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal import sources
-from ghirbal.damage import build_language, hashed, language, ligatures, punctuation, tables
+from ghirbal.damage import build_language, hashed, language, punctuation, tables
 from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
+from ghirbal.damage.font_habits import ligatures
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
 
 Floats = NDArray[np.float64]

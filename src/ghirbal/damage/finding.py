@@ -54,14 +54,14 @@ def apply(text: str, edits: list[Edit]) -> str:
     return "".join(pieces)
 
 
-def _same_start(one: str, other: str) -> int:
+def same_start(one: str, other: str) -> int:
     return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
 def changed_part(before: str, after: str) -> Edit:
     """The smallest edit that makes `after` of `before`. Its span holds a character at least."""
-    start = min(_same_start(before, after), len(before) - 1)
-    same = min(_same_start(before[start:][::-1], after[start:][::-1]), len(before) - start - 1)
+    start = min(same_start(before, after), len(before) - 1)
+    same = min(same_start(before[start:][::-1], after[start:][::-1]), len(before) - start - 1)
     return start, len(before) - same, after[start : len(after) - same]
 
 

@@ -1,17 +1,22 @@
 """`ligature-swap`: a PDF extractor expands a ligature and then reverses the line, and its letters with it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from ghirbal.damage import joining, language, ligatures, tables
-from ghirbal.damage.alphabet import NUMBER_OF, SILENT, spell
+from ghirbal.damage import joining, language, tables
+from ghirbal.damage.alphabet import SILENT, spell
 from ghirbal.damage.cell import REDEALT, Cell
-from ghirbal.damage.characters import LETTERS, TATWEEL, one_of
-from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.characters import TATWEEL, one_of
+from ghirbal.damage.detached_marks import ANY_MARK
+from ghirbal.damage.document import EXTRACTED, TYPED, Document
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
-from ghirbal.damage.habit import WITNESS, Found, enough_gain
-from ghirbal.damage.ligatures import FAMILY_OF, LAM_ALEFS, OTHER, Ligature, Reading
+from ghirbal.damage.font_habits import ligatures, respelling
+from ghirbal.damage.font_habits.inference import Habits
+from ghirbal.damage.font_habits.ligatures import ALLAH, OTHER, SPELLER
+from ghirbal.damage.font_habits.respelling import PASSAGE, WORD, Change
+from ghirbal.damage.font_habits.spellings import is_no_word
+from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import Sign
 from ghirbal.damage.tables import NAT
@@ -32,167 +37,69 @@ _SIGN_TO_LAM = re.compile(
 _CAUSE = re.compile(
     b"(?<![^ ])[^ ]{0,20}?(?:%b)[^ ]*" % b"|".join(re.escape(spell(sign.strip())) for sign in _TO_LAM)
 )
-_WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
 _AFTER_AN_ARTICLE = re.compile(f" [0-9٠-٩A-Za-z{one_of(SILENT)}]")
 # Before an alef, a lam has a fatha or nothing.
-_LAM_WITH_A_VOWEL = re.compile("ال\u0651?[\u064c\u064d\u064f\u0650\u0652]")
+_LAM_ALEF_WITH_A_VOWEL = re.compile("لا\u0651?[\u064c\u064d\u064f\u0650\u0652]")
 _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
-# Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
-_PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 
-# A finger swaps two given letters once in about 20,000 tries, which is ten nats.
-_PROOF = Proof(12.5, 12.5, 5)
-# A third of extracted pages have every lam-alef swapped. On one that holds none the right way, the words
-# prove that together, and each then takes its likelier spelling.
-_PROOF_IF_NONE_IS_RIGHT, _ANY_GAIN = 3 * NAT, 1
-# Any of forty other ligatures may fit a slip by chance, until the font has shown one of them.
-_PROOF_OF_OTHERS = Proof(22, 16, 12)
-_PROOF_OF_MORE = 6 * NAT
-# Words that hold the ligature the right way add this to the proof, up to three of them.
-_A_RIGHT_ONE = 2 * NAT
-# A swapped spelling that is a common word too must read this much better, in its context, to be changed.
-_COMMON, _MARGIN = 16 * NAT, 2 * NAT
-_MARGIN_OF_OTHERS = 3 * NAT
-_DOUBT = 4 * NAT
 # A verb opens its clause. The everyday words that a rare verb looks like seldom do.
 _OPENS_ITS_CLAUSE = 5 * NAT
-_A_PAGE = 300  # In words.
-_LOST, _ARTICLE = re.compile("\ufffd"), spell("ال")
-_CONJUNCTIONS = spell("وف")
+_ARTICLE, _NOT = spell("ال"), spell("لا")
+# The bare article stays where it makes a word with the next one that is this much likelier.
+_WITH_THE_NEXT = 3 * NAT
 # An unproven swap that gains this much is reported.
 _LIKELY = 9 * NAT
-
-#: For each ligature that is swapped, what a word must gain.
-_Habits = Mapping[Ligature, int]
 
 
 def shows_sign(cell: str) -> bool:
     return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
 
 
-def _needed(gains: list[int], proof: int) -> int | None:
-    """What a word must gain, if the gains of a ligature's words prove that it is swapped."""
-    needed = enough_gain(gains, proof + _A_RIGHT_ONE * min(sum([gain < 0 for gain in gains]), 3), _DOUBT)
-    return None if needed is None else max(needed, _ANY_GAIN + 1)
-
-
-def _needed_for_lam_alef(gains: list[int], document: Document, together: int) -> int | None:
-    if max(gains, default=0) < _MARGIN:
-        return None
-    needed = _needed(gains, document.needs(_PROOF))
-    if document.origin != EXTRACTED or min(gains) < 0:
-        return needed
-    return _ANY_GAIN if needed is not None or sum(gains) >= together else None
-
-
-def _lam_alefs(gains: list[list[int]], document: Document) -> dict[Ligature, int]:
-    """The two glyphs testify together. In a drawn text, each may also prove that it alone is swapped."""
-    together = _needed_for_lam_alef([*gains[0], *gains[1]], document, _PROOF_IF_NONE_IS_RIGHT)
-    habits = {}
-    for glyph, some in zip(LAM_ALEFS, gains, strict=True):
-        alone = None if document.origin == TYPED else _needed_for_lam_alef(some, document, WITNESS)
-        if needs := [needed for needed in (together, alone) if needed is not None]:
-            habits[glyph] = min(needs)
-    return habits
-
-
-def _infer(keys: Mapping[bytes, int], document: Document) -> _Habits:
-    """Each distinct word is one witness. Its value in `keys` is what its neighbours add to its gain."""
-    gains: defaultdict[Ligature, list[int]] = defaultdict(list)
-    for key, more in keys.items():
-        if key[0] in _CONJUNCTIONS and key[1:] in keys:  # The same word after "and" is no second witness.
-            continue
-        for ligature, gain in ligatures.testimony(key).items():
-            gains[ligature].append(gain + more)
-    habits = _lam_alefs([gains.pop(ligature, []) for ligature in LAM_ALEFS], document)
-    shown = {ligature: some for ligature, some in gains.items() if max(some) >= _MARGIN}
-    others = [gain for ligature, some in shown.items() if ligature[0] == OTHER for gain in some]
-    many = enough_gain(others, document.needs(_PROOF_OF_OTHERS), _DOUBT) is not None
-    for ligature, some in shown.items():
-        if ligature[0] != OTHER:
-            if (needed := _needed(some, document.needs(_PROOF))) is not None:
-                habits[ligature] = needed
-        elif many and (needed := _needed(some, _PROOF_OF_MORE)) is not None:
-            habits[ligature] = max(needed, _MARGIN_OF_OTHERS)
-    return habits
-
-
-def _respelt(word: str, reading: Reading, trusts_marks: bool = True) -> str | None:
-    chars = list(word)
-    letters = [at for at, char in enumerate(chars) if char in NUMBER_OF]
-    for start, end in reading.spans:
-        # The name of God is one glyph, and no mark comes between its letters.
-        is_whole = end - start == 2 or letters[end - 1] - letters[start] == end - 1 - start
-        if trusts_marks and (_LAM_WITH_A_VOWEL.match(word, letters[start]) or not is_whole):
-            return None
-        for at, char in zip(letters[start:end], [word[at] for at in letters[start:end]][::-1], strict=True):
-            chars[at] = char
-    return "".join(chars)
-
-
-def _in_context(keys: list[bytes], at: int, key: bytes) -> int:
-    gain = language.pair_gain(keys[at - 1], key) if at else 0
-    return gain + (language.pair_gain(key, keys[at + 1]) if at + 1 < len(keys) else 0)
-
-
-def _by_neighbours(keys: list[bytes], is_typed: bool) -> dict[bytes, int]:
-    added = dict.fromkeys(keys, 0)
-    for at, key in enumerate(keys):
-        if (readings := ligatures.readings(key)) and readings[0].gain > 0:
-            gain = _in_context(keys, at, readings[0].key) - _in_context(keys, at, key)
-            added[key] = max(0, min(gain, WITNESS))
-    if is_typed and keys and not ligatures.is_no_word(keys[0]):
-        added[keys[0]] -= _OPENS_ITS_CLAUSE
-    return added
-
-
-def _is_a_part(word: re.Match[str], keys: list[bytes]) -> bool:
-    """Whether a word touches lost letters, or is the article of the next one. `keys` are those of the two."""
-    if _LOST.search(word.string, max(word.start() - 1, 0), word.end() + 1):
+def _is_an_article(line: str, end: int) -> bool:
+    """Whether the letters that end at `end` are the article of what follows them, and not "not" swapped."""
+    if _AFTER_AN_ARTICLE.match(line, end):
         return True
-    if keys[0] != _ARTICLE:
+    if not (following := WORD.search(line, end, end + language.LONGEST_WORD)):
         return False
-    if _AFTER_AN_ARTICLE.match(word.string, word.end()):
-        return True
-    if len(keys) < 2:
-        return False
-    as_not = (
-        language.cost(_ARTICLE[::-1]) + language.cost(keys[1]) - language.pair_gain(_ARTICLE[::-1], keys[1])
-    )
-    return language.cost(_ARTICLE + keys[1]) + _MARGIN_OF_OTHERS < as_not
+    key = spell(following[0])
+    as_not = language.cost(_NOT) + language.cost(key) - language.pair_gain(_NOT, key)
+    return language.cost(_ARTICLE + key) + _WITH_THE_NEXT < as_not
 
 
-def _swaps(passage: re.Match[str], habits: _Habits, trusts_marks: bool = True) -> Iterator[Finding]:
-    cell = passage.string
-    keys = spell(passage[0]).split()
-    for at, word in enumerate(_WORD.finditer(cell, *passage.span())):
-        if ligatures.readings(keys[at]) and _is_a_part(word, keys[at : at + 2]):
-            continue
-        for reading in ligatures.readings(keys[at]):
-            if not reading.ligatures <= habits.keys() or _JOINED_ON.match(cell, word.end() - 1):
-                continue
-            gain, needed = reading.gain, max(map(habits.__getitem__, reading.ligatures))
-            if needed != _ANY_GAIN and language.cost(keys[at]) <= _COMMON:
-                needed = max(needed, _MARGIN)
-            if gain < needed + 2 * WITNESS:
-                gain += _in_context(keys, at, reading.key) - _in_context(keys, at, keys[at])
-            if gain >= needed and (mended := _respelt(word[0], reading, trusts_marks)):
-                keys[at], families = reading.key, {ligature[0]: 1 for ligature in reading.ligatures}
-                evidence = f"The letters of a ligature are swapped: {word[0]} for {mended}."
-                yield make_finding((_NAME, *word.span(), evidence, mended, "", families))
-                break
+def _is_allowed(trusts_marks: bool, line: str, change: Change) -> bool:
+    start, end, mended, reading = change
+    stored = line[start:end]
+    if _JOINED_ON.match(line, end - 1):
+        return False
+    if reading.key == _NOT and _is_an_article(line, end):
+        return False
+    if trusts_marks and len(_LAM_ALEF_WITH_A_VOWEL.findall(mended)) > len(
+        _LAM_ALEF_WITH_A_VOWEL.findall(stored)
+    ):
+        return False
+    # The name of God is one glyph, and no mark comes between its letters.
+    return not (trusts_marks and reading.habits[0].family == ALLAH and "هلل" not in stored)
+
+
+def _swaps(passage: re.Match[str], habits: Habits, trusts_marks: bool = True) -> Iterator[Finding]:
+    for start, end, mended, reading in respelling.changes(
+        passage, SPELLER, habits, partial(_is_allowed, trusts_marks)
+    ):
+        evidence = f"The letters of a ligature are swapped: {passage.string[start:end]} for {mended}."
+        families = {habit.family.name: 1 for habit in reading.habits}
+        yield make_finding((_NAME, start, end, evidence, mended, "", families))
 
 
 def _likely(passage: re.Match[str]) -> Iterator[Finding]:
     triggers = tables.words("swap_triggers")
-    for word in () if _RIGHT_LAM_ALEF.search(passage[0]) else _WORD.finditer(passage.string, *passage.span()):
-        if (key := spell(word[0])) in triggers and len(key) > 3:
-            testimony = ligatures.testimony(key)
-            likely = any(gain >= _LIKELY and ligature[0] != OTHER for ligature, gain in testimony.items())
-            if likely and (mended := _respelt(word[0], ligatures.readings(key)[0])):
-                evidence = f"{word[0]} may be {mended} with a ligature swapped, or a rare word."
+    for word in () if _RIGHT_LAM_ALEF.search(passage[0]) else WORD.finditer(passage.string, *passage.span()):
+        if (key := spell(word[0])) in triggers and len(key) > 3 and (readings := SPELLER.readings(key)):
+            change = Change(*word.span(), respelling.written(word[0], readings[0]), readings[0])
+            is_likely = readings[0].gain >= _LIKELY and readings[0].habits[0].family != OTHER
+            if is_likely and _is_allowed(True, passage.string, change):
+                evidence = f"{word[0]} may be {change.mended} with a ligature swapped, or a rare word."
                 yield Finding(_NAME, *word.span(), evidence, None, "", NO_COUNTS)
 
 
@@ -206,47 +113,56 @@ def _may_be_proven(cells: list[Cell]) -> bool:
     for key in {key for cell in cells for key in _CAUSE.findall(cell.spelt())}.union(
         *(triggers & cell.spelt().split() for cell in cells)
     ):
-        for (family, *_), gain in ligatures.testimony(key).items():
-            share += max(gain, 0) / (_PROOF_OF_OTHERS if family == OTHER else _PROOF).typed / NAT
+        for reading in SPELLER.readings(key)[:1]:
+            share += max(reading.gain, 0) / reading.habits[0].family.proof.typed / NAT
     return share >= 0.5
 
 
+def _habits(spelt: bytes, document: Document) -> Habits:
+    words = dict(respelling.words_of(spelt, SPELLER))
+    if document.origin == TYPED and (first := spelt.split(None, 1)) and not is_no_word(first[0]):
+        words[first[0]] = [one._replace(gain=one.gain - _OPENS_ITS_CLAUSE) for one in words[first[0]]]
+    return Habits(words, document)
+
+
+def _throughout(document: Document, habits: Habits) -> Found:
+    swapped = 0
+    for cell in document.cells():
+        passages, redealt = PASSAGE.finditer(cell.text), REDEALT in cell.habits
+        if found := [one for passage in passages for one in _swaps(passage, habits, not redealt)]:
+            # Its marks were judged by the wrong letters.
+            document.found_out_late |= ANY_MARK.search(cell.text) is not None
+            swapped += len(found) * 500 > len(cell.text)
+            yield cell, found
+    # A line without a lam-alef could not have shown it.
+    document.came_from(EXTRACTED, 2 * swapped if swapped > 1 else 0)
+
+
+def _in_passages(document: Document) -> Found:
+    for cell in filter(_gives_cause, document.doubted()):
+        found: list[Finding] = []
+        for passage in PASSAGE.finditer(cell.text):
+            if len(passage[0]) == len(cell.text) or _gives_cause(Cell(passage[0])):
+                own = _habits(spell(passage[0]), document)
+                found += _swaps(passage, own) if own.families else _likely(passage)
+        if found:
+            yield cell, [one for one in found if one.repair is not None] or found
+
+
 def find(document: Document) -> Found:
-    if document.origin != EXTRACTED and not any(map(_gives_cause, document.doubted())):
+    if document.origin == TYPED and not _may_be_proven(list(filter(_gives_cause, document.suspects))):
         return
-    if document.origin == TYPED and not _may_be_proven(document.suspects):
+    if not (
+        document.origin == EXTRACTED or document.is_printed or any(map(_gives_cause, document.doubted()))
+    ):
         return
     is_one_line = document.origin == TYPED and (
         (document.is_sparse and len(document.suspects) == 1) or len(document.cells()) == 1
     )
-    words = [] if is_one_line else [key for cell in document.cells() for key in cell.spelt().split()]
-    # A long text has witnesses enough without the cost of their neighbours.
-    keys = _by_neighbours(words, is_typed=False) if len(words) < _A_PAGE else dict.fromkeys(words, 0)
-    if habits := _infer(keys, document):
-        swapped = 0
-        doubtful = {
-            key for key in keys if any(one.ligatures <= habits.keys() for one in ligatures.readings(key))
-        }
-        for cell in document.cells():
-            if doubtful.isdisjoint(cell.spelt().split()):
-                continue
-            passages, redealt = _PASSAGE.finditer(cell.text), REDEALT in cell.habits
-            if found := [one for passage in passages for one in _swaps(passage, habits, not redealt)]:
-                document.found_out_late |= redealt  # Its marks were dealt out to the wrong letters.
-                swapped += len(found) * 500 > len(cell.text)
-                yield cell, found
-        # A line without a lam-alef could not have shown it.
-        document.came_from(EXTRACTED, 2 * swapped if swapped > 1 else 0)
-        return
-    for cell in filter(_gives_cause, document.doubted()):
-        found = []
-        for passage in _PASSAGE.finditer(cell.text):
-            if len(passage[0]) < len(cell.text) and not _gives_cause(Cell(passage[0])):
-                continue
-            own = _infer(_by_neighbours(spell(passage[0]).split(), document.origin == TYPED), document)
-            found += _swaps(passage, own) if own else _likely(passage)
-        if found:
-            yield cell, [one for one in found if one.repair is not None] or found
+    if not is_one_line and (habits := _habits(respelling.whole_words(document), document)).families:
+        yield from _throughout(document, habits)
+    else:
+        yield from _in_passages(document)
 
 
 _PLAIN_PAIR_JOINED = re.compile(rb"[pq](?:(?<=[im].)[pq]|(?<=p)[pq][mfr])")
@@ -258,7 +174,7 @@ def among_forms(run: str, cost: Callable[[str], int]) -> str:
     if not _PLAIN_PAIR_JOINED.search(joining.shapes(run)):
         return run
     for at in range(min(len(run), _LONGEST_RUN) - 1):
-        if spell(run[at : at + 2]) not in FAMILY_OF:
+        if not ligatures.is_traditional(spell(run[at : at + 2])):
             continue
         before, after = joining.shapes(run[max(at - 3, 0) : at]), joining.shapes(run[at + 2 : at + 5])
         if before.endswith((b"i", b"m")) or after.startswith((b"m", b"f", b"r")):
@@ -272,7 +188,7 @@ def among_forms(run: str, cost: Callable[[str], int]) -> str:
 RULE = Rule(
     _NAME,
     finds="Letters that a font draws as one shape (a ligature), and that a PDF extractor stored in reverse "
-    "order. It happens to lam-alef, lam-meem and the name of God.",
+    "order. It happens most to lam-alef and the name of God, and in some fonts to many other pairs.",
     harm="The commonest words of the language are misspelt throughout, some as other real words.",
     example="أعلنت اإلدارة عن األسعار الجديدة",
     leaves_alone="Stretched words, and real words that look swapped, unless their neighbours show that they "

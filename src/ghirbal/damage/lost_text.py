@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 from ghirbal.damage import language
-from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.alphabet import ARABIC, NEVER_JOIN_NEXT, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import FORMS, HARAKAT, LETTERS, RIGHT_TO_LEFT, TATWEEL, between, one_of
 from ghirbal.damage.finding import Finding
@@ -154,7 +154,7 @@ _DAMMATAN = "\N{ARABIC DAMMATAN}"
 _YEH_SIGN = Sign(_DAMMATAN, (ARABIC,), (ARABIC,), strength=SLIP)
 
 # A stroke that justifies a line follows a letter that joins the next one.
-_JOINING = "".join(letter for letter in ARABIC if letter not in "ءآأؤإاةدذرزوى")
+_JOINING = "".join(letter for letter in ARABIC if letter not in NEVER_JOIN_NEXT)
 _STROKE = f"(?<![{RIGHT_TO_LEFT}\ufffd])([{ARABIC}]*[{_JOINING}])(\ufffd{{2,}})([{ARABIC}]++)(?!\ufffd)"
 
 

@@ -8,13 +8,14 @@ import re
 from functools import partial
 from itertools import accumulate, pairwise, starmap
 
-from ghirbal.damage import joining, language, ligature_swap, ligatures, segment, stray_form
-from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage import joining, language, ligature_swap, segment, stray_form
+from ghirbal.damage.alphabet import ARABIC, NEVER_JOIN_NEXT, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
 from ghirbal.damage.direction import WORD
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.finding import rewritten
+from ghirbal.damage.font_habits import ligatures
 from ghirbal.damage.habit import Found, damaged_cells
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.rule import Rule
@@ -54,9 +55,12 @@ _DOUBT = 14 * NAT
 _A_KEPT_SPACE = NAT
 # Shorter runs are read only in a line that has shown the habit.
 _SEVERAL_WORDS = 7
-_LONG_RUN = re.compile(f"(?<![{RIGHT_TO_LEFT}#_])[{ARABIC}]{{{_SEVERAL_WORDS + 1},30}}+(?![{RIGHT_TO_LEFT}])")
-# What one run must gain, in a text that has its other spaces.
-_PROOF_OF_ONE = 8 * NAT
+_LONG_RUN = re.compile(f"(?<![{RIGHT_TO_LEFT}#_])[{ARABIC}]{{5,30}}+(?![{RIGHT_TO_LEFT}])")
+# What a run must gain to be a witness in a text that has its other spaces, and then what any run must.
+_PROOF_OF_ONE, _ONCE_PROVEN = 8 * NAT, 3 * NAT
+# With a witness in so many words, the habit is proven.
+_WORDS_A_GAP = 25
+_AFTER_A_JOINING_LETTER = re.compile(f"[^{NEVER_JOIN_NEXT}] ")
 _A_RARE_WORD = 17 * NAT
 _STRETCHED = re.compile(rb"(.)\1{4}")
 
@@ -196,28 +200,40 @@ def _may_lack_spaces(cell: Cell) -> bool:
 
 
 @remembered
-def _apart(run: str) -> str:
-    """A run that is no word, even with a ligature turned, as the two that it most likely is."""
+def _gain_apart(run: str) -> int:
+    """As `_gain`, but nothing for a run that is a word with a ligature turned."""
     key = spell(run)
-    spellings = key, *(reading.key for reading in ligatures.readings(key)[:1])
-    if any(language.known_cost(one) is not None for one in spellings):
-        return run
-    parts = (
-        (language.listed_cost(key[:at]), language.listed_cost(key[at:]), at) for at in range(2, len(key) - 1)
-    )
-    cost, at = min([(left + right, at) for left, right, at in parts if left and right], default=(0, 0))
-    is_proven = at and language.cost(key) - cost + language.pair_gain(key[:at], key[at:]) >= _PROOF_OF_ONE
-    return f"{run[:at]} {run[at:]}" if is_proven else run
+    if (
+        language.known_cost(key) is not None
+        or language.known_cost(ligatures.SPELLER.likeliest(key)[1]) is not None
+    ):
+        return 0
+    cost, words = _likeliest_words(run)
+    keys = spell(words).split()
+    return language.cost(key) - cost if all(len(one) > 1 and language.listed_cost(one) for one in keys) else 0
+
+
+def _is_two_words(run: str) -> bool:
+    """A word of dialect, with its prefixes and pronouns, may spell three."""
+    return _gain_apart(run) >= _PROOF_OF_ONE and _likeliest_words(run)[1].count(" ") == 1
 
 
 def _here_and_there(document: Document) -> Found:
-    """An extractor that keeps most spaces still loses a few, above all where it joins two lines."""
+    """pdfium loses the spaces that a glyph leans over, and other tools those at the ends of lines."""
+    runs = {run for cell in document.cells() for run in _LONG_RUN.findall(cell.text) if _gain_apart(run) > 0}
+    witnesses = [run for run in runs if _gain_apart(run) >= _PROOF_OF_ONE]
+    spaces = sum([cell.text.count(" ") for cell in document.cells()])
+    is_dense = len(witnesses) > 1 and len(witnesses) * _WORDS_A_GAP >= spaces
+    proven = [run for run in runs if (_gain_apart(run) >= _ONCE_PROVEN if is_dense else _is_two_words(run))]
+    words = {run: _likeliest_words(run)[1] for run in proven}
+    # A typist does not see that a space is missing after a letter that never joins the next.
+    if len(words) < 2 and not any(map(_AFTER_A_JOINING_LETTER.search, words.values())):
+        return
     for cell in document.cells():
-        if (spaced := _LONG_RUN.sub(lambda run: _apart(run[0]), cell.text)) != cell.text:
-            yield (
-                cell,
-                rewritten(_NAME, cell.text, spaced, "Known words have no space between them.", {GAPS: 0}),
-            )
+        if (spaced := _LONG_RUN.sub(lambda run: words.get(run[0], run[0]), cell.text)) != cell.text:
+            spaced = _AFTER_PUNCTUATION.sub(" ", spaced) if is_dense else spaced
+            evidence = "Known words have no space between them."
+            yield cell, rewritten(_NAME, cell.text, spaced, evidence, {GAPS: 0})
 
 
 def _throughout(document: Document) -> Found:

@@ -1,0 +1,154 @@
+"""Which habits a text has, from all its words together.
+
+A font may lack a habit, or have it at one of a few rates: a document has several fonts, and a habit covers
+several glyphs. Each distinct word that reads better with the habit is a witness for it, and each that holds
+the glyph rightly is a witness against it. Bayes' rule then gives the chance of the habit in any one word.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import exp, inf, log, log1p
+
+from ghirbal.damage import language
+from ghirbal.damage.alphabet import spell
+from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.font_habits.spellings import UNLISTED, Family, Habit, Reading, is_no_word, strangeness
+from ghirbal.damage.tables import NAT
+
+# The share of its glyphs that a habit takes, and how often it is that share.
+_RATES = {0.97: 0.85, 0.5: 0.12, 0.05: 0.03}
+# A word that gains less is no witness.
+_A_WITNESS = NAT
+# A rare real word looks like a common one misspelt, so what one this cheap gains counts half.
+_A_REAL_WORD = 13 * NAT
+# This share of the distinct words is strange in any text.
+_STRANGE_ANYWAY = 0.06
+# In a text with some habit, no other costs more than this beyond its chance, because a heading may have a
+# font of its own.
+_ANOTHER_FONT = 9 * NAT
+# The scraps of OCR are short, so a short word is a witness only if it is this common.
+_A_PARTICLE = 8 * NAT
+# A change does more harm than a miss, so a word that is this common as it is stored needs a margin. That is
+# narrow only in a PDF that never stores the glyph rightly.
+_COMMON, _MARGIN, _NARROW_MARGIN = 16 * NAT, 2 * NAT, NAT // 4
+_CONJUNCTIONS = spell("وف")
+
+#: The words of a text by their keys, each with its readings.
+Words = Mapping[bytes, Sequence[Reading]]
+
+
+def _log_of_sum(logs: Iterable[float]) -> float:
+    most = max(logs := list(logs))
+    return most + log(sum([exp(one - most) for one in logs]))
+
+
+def _trusted(key: bytes, reading: Reading, gain: float) -> float:
+    """The part of a gain that counts as evidence."""
+    if all(language.listed_cost(one) is None for one in (reading.key, reading.key.lstrip(_CONJUNCTIONS))):
+        return gain / 2 if is_no_word(key) else min(gain, UNLISTED)
+    if len(key) <= 3 and language.cost(reading.key) > _A_PARTICLE:
+        return 0
+    return gain / 2 if len(key) > 3 and language.cost(key) <= _A_REAL_WORD else gain
+
+
+def _stays_strange(key: bytes, readings: Sequence[Reading]) -> bool:
+    if b" " in key or not strangeness(key):
+        return False
+    return not readings or strangeness(readings[0].key) > 0 or _trusted(key, readings[0], inf) <= UNLISTED
+
+
+class _Evidence:
+    """For one habit at each of `_RATES`: the log of how much likelier it makes the text."""
+
+    def __init__(self, habit: Habit, gains: Mapping[bytes, float], against: int) -> None:
+        self._chance, slip = habit.chance, habit.family.slip
+        self._of_word = {
+            key: [log1p(rate * exp(min(gain / NAT, slip))) for rate in _RATES] for key, gain in gains.items()
+        }
+        self._logs = [
+            log(habit.chance * weight)
+            + against * log(1 - rate)
+            + sum([of[at] for of in self._of_word.values()])
+            for at, (rate, weight) in enumerate(_RATES.items())
+        ]
+
+    def for_its_family(self) -> float:
+        return _log_of_sum([log(1 - self._chance), *self._logs])
+
+    def price(self, key: bytes) -> float:
+        """What the habit costs in one word, by the evidence of the others."""
+        own = self._of_word.get(key, [0.0] * len(_RATES))
+        logs = [total - part for total, part in zip(self._logs, own, strict=True)]
+        used = _log_of_sum([one + log(rate) for one, rate in zip(logs, _RATES, strict=True)])
+        return (_log_of_sum([log(1 - self._chance), *logs]) - used) * NAT
+
+
+class Habits:
+    def __init__(self, words: Words, document: Document) -> None:
+        self._needs, self._is_extracted = document.needs, document.origin == EXTRACTED
+        self._evidence: dict[Habit, _Evidence] = {}
+        self._against: dict[Habit, int] = {}
+        # A word that is mended by two habits shows one of them only once the other is known.
+        self._words = {key: readings for key, readings in words.items() if readings and readings[0].gain > 0}
+        self._sound = b"\n".join(
+            [key for key in words if key not in self._words and language.listed_cost(key)]
+        )
+        strange = sum([_stays_strange(key, readings) for key, readings in words.items()])
+        self._strange = max(strange - len(words) * _STRANGE_ANYWAY, 0)
+        #: The families that are proven, and by how much.
+        self.families: dict[Family, float] = {}
+        self._weigh(lambda habit, _: self._needs(habit.family.proof) - log(habit.chance) * NAT)
+        if any(len(readings[0].habits) > 1 or len(readings) > 1 for readings in self._words.values()):
+            self._weigh(self._price_if_unproven)
+
+    def _price_if_unproven(self, habit: Habit, key: bytes) -> float:
+        return self._evidence_of(habit).price(key) + self._doubts.get(habit.family, habit.family.slip * NAT)
+
+    def _witnesses_against(self, habit: Habit) -> int:
+        if habit not in self._against:
+            mended = [readings[0].key for readings in self._words.values() if habit not in readings[0].habits]
+            self._against[habit] = len(habit.right.findall(b"\n".join([self._sound, *mended])))
+        return self._against[habit]
+
+    def _evidence_of(self, habit: Habit) -> _Evidence:
+        if habit not in self._evidence:
+            self._evidence[habit] = _Evidence(habit, {}, self._witnesses_against(habit))
+        return self._evidence[habit]
+
+    def _weigh(self, price: Callable[[Habit, bytes], float]) -> None:
+        gains: defaultdict[Habit, dict[bytes, float]] = defaultdict(dict)
+        for key, readings in self._words.items():
+            if key[0] in _CONJUNCTIONS and key[1:] in self._words:  # The same word is no second witness.
+                continue
+            prices = {habit: price(habit, key) for one in readings if one.gain > 0 for habit in one.habits}
+            scored = [
+                (one.gain - sum(map(prices.__getitem__, one.habits)), one) for one in readings if one.gain > 0
+            ]
+            for habit, own in prices.items():
+                score, best = max([one for one in scored if habit in one[1].habits], key=lambda one: one[0])
+                rival = max([0, *(score for score, one in scored if habit not in one.habits)])
+                if (
+                    gain := _trusted(key, best, score + own * best.habits.count(habit) - rival)
+                ) >= _A_WITNESS:
+                    gains[habit][key] = gain
+        self._evidence = {h: _Evidence(h, some, self._witnesses_against(h)) for h, some in gains.items()}
+        shown: defaultdict[Family, float] = defaultdict(float)
+        for habit, evidence in self._evidence.items():
+            shown[habit.family] += evidence.for_its_family() * NAT
+        self._doubts = {
+            family: max(self._needs(family.proof) + family.noise * self._strange * NAT - total, 0)
+            for family, total in shown.items()
+        }
+        self.families = {family: total for family, total in shown.items() if not self._doubts[family]}
+
+    def _price(self, habit: Habit, key: bytes) -> float:
+        if_proven = self._evidence_of(habit).price(key) if habit.family in self.families else inf
+        return min(if_proven, _ANOTHER_FONT - log(habit.chance) * NAT)
+
+    def price(self, reading: Reading, key: bytes) -> float:
+        """What a reading of `key` must gain."""
+        price = sum([self._price(habit, key) for habit in reading.habits])
+        if language.cost(key) > _COMMON:
+            return price
+        is_throughout = self._is_extracted and not any(map(self._witnesses_against, reading.habits))
+        return price + (_NARROW_MARGIN if is_throughout else _MARGIN)
