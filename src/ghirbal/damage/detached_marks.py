@@ -26,9 +26,10 @@ _AT_A_MARK = re.compile(
     f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}| (?={MARK})|(?<={MARK}) (?={_LETTER})){{0,400}}+"
 )
 # A glyph that its font did not name is mostly a mark here. It stays where it is, and does not end its word.
-_JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1f\xa1-\xaa\xac-\xba\xbc-\u024f]"
+_JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1f\xa1-\xaa\xac-\xba\xbc-\u052f\ue000-\uefff]"
 _PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK}|{_JUNK})){{0,400}}+")
 _ALL_JUNK, _AT_MARKS = re.compile(_JUNK), re.compile(f"({MARK}+)")
+_ENDS_A_RUN = re.compile(f"((?:{MARK}|{_JUNK})+)")
 _HOISTED = re.compile(f"{MARK}+ ")
 _SPLIT = re.compile(f"({_LETTER})")
 _FATHATAN = "\N{ARABIC FATHATAN}"
@@ -37,7 +38,6 @@ _TANWIN_AFTER_A_STOP = re.compile(f"(?<=[^ه]ا) ?([.،:؛!؟]+) ?({_FATHATAN})"
 _TANWIN_FIRST = re.compile(
     rf"({_FATHATAN})(?<![^.،\dA-Za-z].)([^\dA-Za-z]{{2,120}}?ا)(?= ?[\dA-Za-z]|[.،]? *$)"
 )
-_TANWIN_IN_PLACE = re.compile(rf"(?<=ا){_FATHATAN}(?!{_LETTER})|(?<={_LETTER}){_FATHATAN}ا(?!{_LETTER})")
 # The model has met few words with this ending. An alef after the mark proves it, and so does one before it
 # that is no part of a pronoun.
 _BY_ITS_ALEF = re.compile(f"(?:{_FATHATAN}{_LETTER}?ا|[^هنو ]ا {_FATHATAN})(?!{_LETTER})")
@@ -163,21 +163,9 @@ def with_tanwin_last(line: str) -> str:
     return _TANWIN_EARLY.sub(r"\2\3\1", line)
 
 
-def with_runs_turned(line: str) -> str:
-    """pypdf may end a run at each tanwin, and list the runs from the left. No tanwin then ends its word."""
-    runs = line.split(_FATHATAN)
-    if not 1 < len(runs) < 6 or _TANWIN_IN_PLACE.search(line):
-        return line
-    turned = _FATHATAN.join(reversed(runs))
-    if len(_TANWIN_IN_PLACE.findall(turned)) < len(runs) - 1:
-        return line
-    ends = (run + "ا" * before.startswith("ا") for before, run in pairwise(runs))
-    return turned if all(map(_may_end_in_tanwin, ends)) else line
-
-
 def turned_at_marks(line: str) -> str:
-    """pypdf may end a run at every mark, and list the runs from the left."""
-    return "".join(reversed(_AT_MARKS.split(line)))
+    """pypdf may end a run at every mark or glyph without a name, and list the runs from the left."""
+    return "".join(reversed(_ENDS_A_RUN.split(line)))
 
 
 def attached(line: str) -> str:
@@ -198,6 +186,26 @@ def line_cost(line: str) -> int:
     parts = (_SPLIT.split(phrase) for phrase in _PHRASE.findall(line))
     keys = ((spell("".join(some[1::2])), list(map(price, some[::2]))) for some in parts)
     return sum([segment.likeliest_cuts(key, prices)[0] for key, prices in keys if key])
+
+
+def _bare(text: str) -> tuple[bytes, list[int | None]]:
+    parts = _SPLIT.split(text)
+    return spell("".join(parts[1::2])), list(map(_price_of_a_space, parts[:-1:2]))
+
+
+def seam_gain(first: str, last: str) -> tuple[int, bool]:
+    """What the words of two texts gain from following each other, and whether the seam is inside a word."""
+    before, after = _PHRASE.findall(first)[-1:], _PHRASE.findall(last)[:1]
+    if not (
+        before and after and first.rstrip(" ").endswith(before[0]) and last.lstrip(" ").startswith(after[0])
+    ):
+        return 0, False
+    (left, left_prices), (right, right_prices) = _bare(before[0]), _bare(after[0])
+    if not (left and right):
+        return 0, False
+    apart = segment.likeliest_cuts(left, left_prices)[0] + segment.likeliest_cuts(right, right_prices)[0]
+    together, cuts = segment.likeliest_cuts(left + right, [*left_prices, 0, *right_prices[1:]])
+    return apart - together, len(left) not in cuts
 
 
 def backwards_gain(line: str) -> int:

@@ -144,6 +144,13 @@ class Document:
             return False
         return _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
 
+    def has_printed_lines(self) -> bool:
+        """Whether most of it is in the lines of a page, though some of them are in pieces."""
+        sizes = [len(marks.remove(text).strip()) for text in self._texts[:_SAMPLE]]
+        widest = max(sizes)
+        full = [size for size in sizes if 4 * size > 3 * widest]
+        return widest in _PRINTED_LINE and len(full) > 1 and 2 * sum(full) > sum(sizes)
+
     def may_be_a_page(self) -> bool:
         return self.is_printed or (self.origin == DRAWN and self.has_short_lines())
 

@@ -29,6 +29,7 @@ from ghirbal.damage.habit import WITNESS, Found, damaged_cells
 from ghirbal.damage.language import STOP
 from ghirbal.damage.model import LOOPS
 from ghirbal.damage.rule import Rule
+from ghirbal.damage.split_word import marked_runs
 from ghirbal.damage.tables import NAT
 
 _NAME = "visual-order"
@@ -188,7 +189,12 @@ def _turn_line(text: str, line: _Line, is_printed: bool) -> str:
 
 
 def _turn_word(least: int, word: re.Match[str]) -> str:
-    return direction.spelt_forwards(word[0]) if direction.odds(word[0]) > least else word[0]
+    turned = direction.spelt_forwards(word[0]) if direction.odds(word[0]) > least else word[0]
+    if detached_marks.ANY_MARK.search(word[0]):
+        return min(
+            [*marked_runs.spellings(word[0]), turned], key=lambda one: language.cost(joining.key_of(one))
+        )
+    return turned
 
 
 def _turn_words(text: str, odds: list[int]) -> str:

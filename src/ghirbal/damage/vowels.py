@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from ghirbal.damage import tables
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage import language, tables
+from ghirbal.damage.alphabet import key_pattern, spell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.hashed import ABSENT, probe
 from ghirbal.damage.tables import NAT
@@ -32,6 +32,9 @@ _NAMES = tuple(b"w431")
 _BEYOND_THE_WORD = 24
 _SPACE, _ZERO, _COLON, _SEEN = b" 0:?"
 _ALEF, _MAQSURA = spell("اى")
+# The model learnt from old books, and so has not met most modern words with tanwin. A known word and an
+# alef take it, unless that alef ends a pronoun or a verb.
+_ACCUSATIVE, _A_STEM, _AN_ACCUSATIVE = key_pattern("(?!.?ال)..+[^هنوما]ا"), 14 * NAT, NAT
 # A letter takes 30 times as long here as in the model of words.
 _LETTERS_INTERPRETED = 5000
 
@@ -120,4 +123,12 @@ tables.ON_USE.extend((_table.cache_clear, LOOPS.reset))
 
 @lru_cache(maxsize=1 << 16)
 def cost(key: bytes, at: int, marks: str) -> int:
-    return LOOPS.cost_of_set(key, at, set_of(marks), room_for(key))
+    found = LOOPS.cost_of_set(key, at, set_of(marks), room_for(key))
+    if (
+        marks == MARKS[0]
+        and at >= len(key) - 2
+        and _ACCUSATIVE.fullmatch(key)
+        and language.cost(key[:-1]) <= _A_STEM
+    ):
+        return min(found, _AN_ACCUSATIVE)
+    return found

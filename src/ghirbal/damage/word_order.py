@@ -35,6 +35,8 @@ STOP_FIRST = 5 * NAT
 # No correct line of the corpus reaches this.
 PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
+# What the first lines of a page must gain together, and how many lines it must have.
+_PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
 _SUPPORTED = 7 * NAT
@@ -102,9 +104,40 @@ def _gain(cell: Cell) -> int:
     return total + min(language.order_gain(keys[::-1]) - language.order_gain(keys) - 2 * NAT, 0)
 
 
+def _gain_on_a_page(cell: Cell) -> int:
+    """A printed line may start and end anywhere in a sentence, so only its pairs of words count."""
+    keys = cell.spelt().split()
+    by_classes = sum(
+        [
+            tables.numbers("class_pair_odds")[left * CLASSES + right]
+            for left, right in pairwise(map(word_class, keys))
+        ]
+    )
+    return (
+        by_classes
+        if by_classes <= 0
+        else (by_classes + language.order_gain(keys[::-1]) - language.order_gain(keys)) // 2
+    )
+
+
+def _turned_throughout(document: Document) -> list[tuple[Cell, int]]:
+    """pypdf and PyMuPDF list every word from the left where another font has drawn the spaces."""
+    cells = document.cells()
+    if (
+        not document.is_printed
+        or len(cells) < _A_PAGE
+        or _gain_on_a_page(cells[0]) <= 0
+        or (gain := sum(map(_gain_on_a_page, cells[:HEAD]))) < _PROOF_ON_A_PAGE
+    ):
+        return []
+    return [(cell, gain) for cell in cells if _gain_on_a_page(cell) > 0]
+
+
 def find(document: Document) -> Found:
     proof = document.needs(_PROOF)
-    for cell, gain in damaged_cells(document, _gain, proof, _DOUBT, document.suspects):
+    for cell, gain in _turned_throughout(document) or damaged_cells(
+        document, _gain, proof, _DOUBT, document.suspects
+    ):
         text = cell.text
         start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
         if gain >= _SUPPORTED and (turned := _turn(text[start:end])) != text[start:end]:

@@ -1,7 +1,7 @@
 """Vowel marks that stand away from their word, or one letter from their place, in the lines of a page.
 
-An extractor may end a piece of a line at a mark. The mark then starts a line, and its letter ends that line
-or the next. Others store every mark before its letter, or after the next one.
+One extractor stores the last mark of a line at its start. Others store every mark twice, before its letter,
+or after the next one.
 """
 
 import re
@@ -20,22 +20,14 @@ _LETTER = f"[{ARABIC}]"
 _MARK_FIRST = re.compile(f" ?([.،:؛!؟]*)({MARK}{{1,2}})(?!{MARK})")
 _LAST_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK})(?:{_LETTER}{MARK}*){{0,20}}{_LETTER}(?= ?$)")
 _FIRST_WORD = re.compile(f"(?:{_LETTER}{MARK}*)+")
-# A printed line may be so much longer than the longest whole one of its page, and at least this long.
-_LONGER, _A_LINE = 1.12, 75
-_MOST_PIECES = 6
-# What it costs for a mark to join two lines inside a word.
-_INSIDE_A_WORD = NAT
 
 _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTER}|{MARK})*+(?!\\w)")
 _MARKS_OF_A_LETTER = re.compile(f"{_LETTER}({MARK}*)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
-_TANWIN_INSIDE = re.compile(f"{_TANWIN.pattern}(?![اى]){_LETTER}")
 _TWICE = re.compile(f"({MARK})\\1")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
-# The model misjudges some modern words that have few marks.
-_FEWEST_SHIFTED = 3
 # A mark that costs more than this is not in its place either.
 _FITS = 5 * NAT
 
@@ -58,47 +50,16 @@ def _starts(text: str, first_marks: str) -> int | None:
     return vowels.cost(spell(word[0]), 0, first_marks) if word else None
 
 
-def _size(text: str) -> int:
-    return len(marks.remove(text).strip(" "))
-
-
-def _likeliest(first: re.Match[str], below: str) -> str:
-    """A line with its first marks at its own end, or at that of `below`, which then comes first.
-
-    Empty if they are best where they are.
-    """
-    stop, first_marks, rest = first[1], first[2], first.string[first.end() :]
-    options = [(_starts(rest, first_marks), "")]
+def with_first_marks_last(line: str) -> str:
+    """A vocalised line whose last marks may be stored at its start, with the stop that follows them."""
+    if not (first := _MARK_FIRST.match(line)):
+        return line
+    stop, first_marks, rest = first[1], first[2], line[first.end() :]
     # Where many marks come before their letters, so does this one. One with a space did not end the line.
-    may_end = len(DETACHED.findall(rest)) < 2 and not rest.startswith(" ")
-    if may_end and (cost := _ends(rest, first_marks)) is not None:
-        options.append((cost, rest.rstrip(" ") + first_marks + stop))
-    if _TANWIN_INSIDE.match(first_marks[-1] + rest):  # It ends its word.
-        rest = " " + rest
-    if not stop and (cost := _ends(below, first_marks)) is not None:
-        options.append(
-            (cost + _INSIDE_A_WORD * bool(_FIRST_WORD.match(rest)), below.rstrip(" ") + first_marks + rest)
-        )
-    return min([(cost, line) for cost, line in options if cost is not None], default=(0, ""))[1]
-
-
-def at_line_starts(cells: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
-    """Each cell that changes, and its text, which the engine must give it before this goes on."""
-    if not any(_MARK_FIRST.match(cell.text) for cell in cells):
-        return
-    width = max(_LONGER * max(_size(cell.text) for cell in cells), _A_LINE)
-    for at, cell in enumerate(cells):
-        others = iter(cells[at + 1 : at + _MOST_PIECES])
-        while first := _MARK_FIRST.match(cell.text):
-            below = next(others, None)
-            fits = below is not None and _size(cell.text) + _size(below.text) <= width
-            if not (line := _likeliest(first, below.text if below and fits else "")):
-                break
-            is_joined = len(line) > len(cell.text)
-            yield cell, line
-            if not (below and is_joined):
-                break
-            yield below, ""
+    if len(DETACHED.findall(rest)) > 1 or rest.startswith(" ") or (cost := _ends(rest, first_marks)) is None:
+        return line
+    at_the_start = _starts(rest, first_marks)
+    return rest.rstrip(" ") + first_marks + stop if at_the_start is None or cost < at_the_start else line
 
 
 def stored_twice(cells: Sequence[Cell], fewest: int) -> Iterator[tuple[Cell, str]]:
@@ -152,7 +113,7 @@ def one_letter_off(cells: Sequence[Cell], proof: int) -> Iterator[tuple[Cell, st
     total, step = max(
         (sum([max(_gains(word)[step], -_MOST_LOSS) for word in words]), step) for step in (_EARLY, _LATE)
     )
-    if total >= proof and sum([_gains(word)[step] > 0 for word in words]) >= _FEWEST_SHIFTED:
+    if total >= proof:
         for cell in cells:
             if (line := _MARKED_WORD.sub(partial(_shift, step), cell.text)) != cell.text:
                 yield cell, line

@@ -1,0 +1,93 @@
+"""Extractors that end a run of letters at each vowel mark, and so turn a line round in parts.
+
+pypdf spells each run rightly, and lists the runs from the left. pdfium lists them rightly, and spells each
+backwards. Both may also take the step to a mark for a space.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ghirbal.damage import detached_marks, language, segment
+from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.detached_marks import DETACHED, MARK, line_cost
+from ghirbal.damage.tables import NAT
+
+_LETTER, _IN_WORD = f"[{ARABIC}]", f"[{ARABIC}{MARK[1:]}"
+# What lies between two numbers or Latin words. `run-order` deals with the order of these.
+_STRETCH = re.compile(r"(?:[^0-9A-Za-z]|(?<=\(cid:)[0-9]+|(?<=\()cid)+")
+_MARKED_WORD = re.compile(f"(?<!{_IN_WORD})(?={_LETTER}*+{MARK}){_IN_WORD}+")
+_RUN_BEFORE_A_MARK = re.compile(f"{_LETTER}{{2,}}+(?={MARK})")
+_RUN = re.compile(f"{_LETTER}{{2,}}")
+_TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<!ا.)(?![اى](?!{_LETTER})){_LETTER}")
+# What the lines of a page must gain together, and what each may lose before it counts against the habit.
+_PROOF, _MOST_LOSS = 11 * NAT, 4 * NAT
+_A_LINE = 250  # In characters, with its marks.
+
+# Words that are parted by spaces, each of which has a mark on the letter before it or the letter after it.
+_BESIDE_A_MARK = f"(?:(?<={MARK})(?<!ا\u064b) (?={_LETTER})| (?={_LETTER}{MARK}))"
+_CLUSTER = re.compile(f"(?<!{_IN_WORD}){_LETTER}{_IN_WORD}*+(?:{_BESIDE_A_MARK}{_IN_WORD}++){{1,5}}")
+_AND = "و "
+
+
+def _from_the_left(line: str) -> str:
+    return _STRETCH.sub(lambda stretch: detached_marks.turned_at_marks(stretch[0]), line)
+
+
+def _backwards(run: re.Match[str]) -> str:
+    return run[0][::-1]
+
+
+def _spelt_backwards(line: str) -> str:
+    return _RUN_BEFORE_A_MARK.sub(_backwards, line)
+
+
+def spellings(word: str) -> list[str]:
+    """What a word with marks may be if its runs are backwards. The last may not be."""
+    return [_spelt_backwards(word), _RUN.sub(_backwards, word)]
+
+
+def _gives_cause(line: str) -> bool:
+    """Turning a line in parts leaves a mark without a letter, or in a word that is none."""
+    if DETACHED.search(line) or _TANWIN_INSIDE.search(line):
+        return True
+    return any(language.listed_cost(spell(word)) is None for word in _MARKED_WORD.findall(line))
+
+
+def _cost(line: str) -> int:
+    misplaced = 0 if detached_marks.is_vocalised(line) else len(_TANWIN_INSIDE.findall(line))
+    return line_cost(line) + _MOST_LOSS * misplaced
+
+
+def _under(turn: Callable[[str], str], cells: Sequence[Cell]) -> tuple[int, dict[Cell, str]]:
+    lines = {cell: line for cell in cells if (line := turn(cell.text)) != cell.text}
+    gains = {cell: _cost(cell.text) - _cost(line) for cell, line in lines.items()}
+    total = sum([max(gain, -_MOST_LOSS) for gain in gains.values()])
+    return total, {cell: line for cell, line in lines.items() if gains[cell] > 0}
+
+
+def turned(marked: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
+    """The lines of a page under whichever of the two habits they prove."""
+    if cells := [cell for cell in marked if len(cell.text) < _A_LINE and _gives_cause(cell.text)]:
+        gain, lines = max(
+            (_under(turn, cells) for turn in (_from_the_left, _spelt_backwards)), key=lambda one: one[0]
+        )
+        if gain >= _PROOF:
+            yield from lines.items()
+
+
+def without_false_spaces(line: str, proof: int, writes_and_apart: bool) -> str:
+    """A line with few marks. `proof` is what a word must gain over its parts."""
+
+    def joined(cluster: re.Match[str]) -> str:
+        kept = _AND * (writes_and_apart and cluster[0].startswith(_AND))
+        parts = cluster[0].removeprefix(kept).split(" ")
+        keys = list(map(spell, parts))
+        prices = [None if at else -proof for key in keys for at in range(len(key))]
+        cuts, text, letters = segment.likeliest_cuts(b"".join(keys), prices)[1], kept, 0
+        for part, key in zip(parts, keys, strict=True):
+            text += " " * (letters in cuts) + part
+            letters += len(key)
+        return text
+
+    return _CLUSTER.sub(joined, line)

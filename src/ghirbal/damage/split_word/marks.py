@@ -1,0 +1,170 @@
+"""Which of the faults that extractors make with vowel marks a text has."""
+
+import re
+
+from ghirbal.damage import (
+    detached_marks,
+    joining,
+)
+from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.cell import REDEALT, REVERSED, Cell
+from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK
+from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.finding import NO_COUNTS, Finding
+from ghirbal.damage.habit import Found
+from ghirbal.damage.signs import EDGE, SLIP, Sign
+from ghirbal.damage.split_word import hoisted_marks, line_pieces, marked_runs, stray_marks
+from ghirbal.damage.split_word.findings import NAME, marks_moved
+from ghirbal.damage.tables import NAT
+from ghirbal.damage.word_gap import GAPS
+
+_VOWELS = "\u064e\u064f\u0650\u0652"
+SIGNS = (
+    Sign(HARAKAT, before=(" ",), after=(ARABIC + HARAKAT,), strength=SLIP),
+    Sign(HARAKAT, before=(EDGE,), strength=SLIP),
+    Sign("\u064b", before=("ا", " ."), strength=SLIP),
+    Sign("\u064b", before=(ARABIC, ARABIC), after=(ARABIC, ARABIC), strength=SLIP),
+    Sign(_VOWELS, after=(_VOWELS, ARABIC), strength=SLIP),
+)
+# People put a mark between spaces to show it or as an ornament. Only extractors put one before a word.
+_BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
+# No letter has two vowels. People who lean on a key repeat the same one.
+_TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
+# How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
+_FEWEST_MARKS = Proof(3, 2, 1)
+# What the words of a page must gain together, with each mark moved by one letter, and how much more where
+# nothing says that they were shaped or reversed.
+_PROOF_OF_A_SHIFT, _UNLIKELY_SHIFT = Proof(0, 6, 2), 8 * NAT
+# Where this share of the lines has a detached mark, their lengths need not show that they are a page.
+_IN_PIECES = 0.25
+_NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
+
+
+def shows_sign(cell: Cell) -> bool:
+    return _BEFORE_A_LETTER.search(cell.text) is not None or _NO_LETTER.fullmatch(cell.text) is not None
+
+
+def _has_loose_marks(cell: Cell) -> bool:
+    """Whether a vocalised line shows that its marks were not kept on their letters."""
+    text = cell.text
+    if not detached_marks.is_vocalised(text):
+        return False
+    if not cell.habits.isdisjoint((REDEALT, REVERSED, GAPS)):
+        return True
+    return bool(DETACHED.search(text) or _TWO_VOWELS.search(text) or detached_marks.is_in_pieces(text))
+
+
+def _are_detached(document: Document, marked: list[Cell]) -> bool:
+    """Whether the marks that no letter comes before are a habit. They may also show the text's origin."""
+    if document.origin != TYPED:
+        # One such line of a page is enough.
+        document.came_from(EXTRACTED, 3 * sum([detached_marks.is_in_pieces(cell.text) for cell in marked]))
+    if document.is_printed:
+        collided = [cell for cell in marked if _TWO_VOWELS.search(cell.text)]
+        document.came_from(EXTRACTED, sum([detached_marks.is_vocalised(cell.text) for cell in collided]))
+    sign = _BEFORE_A_LETTER if document.origin == TYPED else DETACHED
+    counts = [len(sign.findall(cell.text)) for cell in marked]
+    if sum(counts) < (
+        _FEWEST_MARKS[document.origin] - (document.origin == DRAWN and len(document.cells()) > 1)
+    ):
+        return False
+    if document.origin == EXTRACTED:
+        return True
+    # Where most marks and most words are whole, the few that are not were typed so.
+    everything = " ".join([cell.text for cell in document.cells()])
+    if len(DETACHED.findall(everything)) * 4 < min(
+        len(ANY_MARK.findall(everything)), 2 * everything.count(" ")
+    ):
+        return False
+    document.came_from(EXTRACTED, sum(map(bool, counts)))
+    return True
+
+
+def _is_a_page(document: Document, marked: list[Cell]) -> bool:
+    if document.origin == EXTRACTED or document.is_printed:
+        return True
+    loose = sum([DETACHED.search(cell.text) is not None for cell in marked])
+    is_in_pieces = loose >= max(_IN_PIECES * len(document.cells()), _FEWEST_MARKS.drawn)
+    return document.has_short_lines() and (is_in_pieces or document.has_printed_lines())
+
+
+def _joined(document: Document, tanwin_last: bool) -> Found:
+    evidence, pieces = "The pieces of one line, cut at its vowel marks, stand on lines of their own.", 0
+    for (first, *others), line in line_pieces.rows(document.every_line()):
+        left = ""
+        if detached_marks.is_vocalised(line):
+            line = line.replace(line_pieces.SEAM, "")
+        else:
+            line, left, at_cuts = hoisted_marks.put_back(line, tanwin_last)
+            cuts = sum([bool(cell.spelt().strip()) for cell in (first, *others)]) - 1
+            # A mark may cut its line on both sides of its word. Nothing else accounts for a cut.
+            if cuts > 2 * at_cuts or (left and not cuts):
+                continue
+        pieces += 1 + len(others)
+        first.habits.add(REDEALT)
+        yield marks_moved(first, line, evidence, 1)
+        for cell in others:
+            if cell.text != (rest := left * (cell is others[-1])):
+                yield marks_moved(cell, rest, evidence)
+    document.came_from(EXTRACTED, pieces)
+
+
+def _on_a_page(document: Document, marked: list[Cell]) -> Found:
+    for cell, line in marked_runs.turned(marked):
+        document.came_from(EXTRACTED, 1)
+        yield marks_moved(cell, line, "The runs of letters between vowel marks are turned round.")
+    text = " ".join([cell.text for cell in marked])
+    tanwin_last = text.count("ا\u064b") >= text.count("\u064bا")
+    yield from _joined(document, tanwin_last)
+    for cell in marked:
+        line = cell.text
+        if detached_marks.is_vocalised(line):
+            line = stray_marks.with_first_marks_last(line)
+        elif hoisted_marks.are_in(line):
+            placed, left, _ = hoisted_marks.put_back(line, tanwin_last)
+            line = line if left else placed
+        if line != cell.text:
+            yield marks_moved(cell, line, "A vowel mark stands away from its word.", 1)
+
+
+def detached(document: Document) -> Found:
+    if not (marked := [cell for cell in document.doubted() if ANY_MARK.search(cell.text)]):
+        return
+    if document.origin == EXTRACTED or document.may_be_a_page():
+        for cell, line in stray_marks.stored_twice(marked, int(_FEWEST_MARKS[document.origin])):
+            yield marks_moved(cell, line, "Each vowel mark is stored twice.")
+    if _is_a_page(document, marked):
+        yield from _on_a_page(document, marked)
+        marked = [cell for cell in document.doubted() if ANY_MARK.search(cell.text)]
+    if are_detached := _are_detached(document, marked):
+        marked = [cell for cell in document.cells() if ANY_MARK.search(cell.text)]
+    # One line of a page may show no trace of it, but a verse that was extracted whole must stay so.
+    are_loose = document.origin == EXTRACTED and any(map(_has_loose_marks, marked))
+    for cell in marked:
+        text = mended = cell.text
+        if _NO_LETTER.fullmatch(text):
+            if any(len(document.beside(cell, step).split()) > 2 for step in (-1, 1)):
+                evidence = "Vowel marks stand on a line of their own, away from their letters."
+                yield cell, [Finding(NAME, 0, len(text), evidence, None, text.replace(" ", ""), NO_COUNTS)]
+            continue
+        count = len(DETACHED.findall(text))
+        is_one_of_them = are_detached and count > (1 if document.origin == TYPED else 0)
+        if is_one_of_them or (are_loose and detached_marks.is_vocalised(text)):
+            mended = detached_marks.attached(mended)
+        if document.origin == EXTRACTED:
+            mended = detached_marks.with_tanwin_last(mended)
+        if mended != text:
+            cell.habits.add(REDEALT)
+            evidence = f"Vowel marks stand apart from their letters, {count} of them after a space."
+            yield marks_moved(cell, mended, evidence, count)
+
+
+def shifted(document: Document) -> Found:
+    if marked := [cell for cell in document.cells() if ANY_MARK.search(cell.text)]:
+        # Marks are moved by the tools that shape text or turn it round.
+        is_likely = any(REVERSED in cell.habits or joining.FORM.search(cell.given) for cell in marked)
+        proof = document.needs(_PROOF_OF_A_SHIFT) + _UNLIKELY_SHIFT * (not is_likely)
+        for cell, line in stray_marks.one_letter_off(marked, proof):
+            evidence = "The vowel marks of this text are stored one letter from their places."
+            yield marks_moved(cell, line, evidence)

@@ -1,0 +1,73 @@
+"""Lines that an extractor has cut or turned at their vowel marks."""
+
+import re
+from itertools import pairwise
+
+import pytest
+from support.printed import FIRST, SECOND, VOCALISED, page, rules, wrapped
+
+from ghirbal import repair
+
+FATHATAN = "\N{ARABIC FATHATAN}"
+START, END = "وقال الوزير إن العمل يسير سريعا", "في جميع المحافظات منذ بداية هذا العام"
+LINE = f"{START}{FATHATAN} {END}"
+LAST = "ثم انتهى الاجتماع."
+
+
+def lines(text):
+    return [line for line in text.split("\n") if line]
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        (f"{FATHATAN} {END}", START),
+        (END, FATHATAN, START),
+        (FATHATAN, END, START),
+        (FATHATAN, f"{START} {END}"),
+        (f"{FATHATAN} {START} {END}",),
+    ],
+    ids=ascii,
+)
+def test_a_line_with_one_mark_is_put_together(pieces):
+    assert lines(repair(wrapped(page(*pieces, LAST)))) == [FIRST, SECOND, LINE, LAST]
+
+
+def test_a_vocalised_line_is_put_together_from_pieces_of_words():
+    written = f"{VOCALISED} وَجَلَسَ مَعَ أَهْلِهِ"
+    cuts = [0, 10, 27, 44, 58, len(written)]
+    pieces = [written[start:end] for start, end in pairwise(cuts)]
+    assert lines(repair(wrapped(page(*reversed(pieces), LAST)))) == [FIRST, SECOND, written, LAST]
+
+
+def test_runs_that_are_listed_from_the_left_are_put_in_order():
+    assert repair(page(f" {END}{FATHATAN}{START}", LAST)) == page(LINE, LAST)
+
+
+def test_runs_that_are_spelt_backwards_are_turned():
+    stored = re.sub("[ء-ي]{2,}(?=[\u064b-\u0652])", lambda run: run[0][::-1], VOCALISED)
+    assert repair(wrapped(page(stored))) == page(VOCALISED)
+
+
+def test_a_space_beside_a_mark_is_taken_out():
+    written = page("وهي الخطة الم\u064fعدة لهذا الغرض")
+    assert repair(wrapped(written.replace("\u064f", "\u064f "))) == written
+
+
+def test_a_mark_that_fits_many_words_is_left_and_reported():
+    text = wrapped(page("\N{ARABIC DAMMA}", f"{START} {END}", LAST))
+    assert "\n\N{ARABIC DAMMA}\n" in repair(text)
+    assert ("split-word", False) in rules(text)
+
+
+def test_subtitles_are_not_joined_for_one_stray_mark():
+    text = (
+        "لقد اتصل بي المدير صباح هذا اليوم\n\u0651انت رجل خطير\nهل أنت بخير؟\nأتدري ما قال؟\nأنت أنقذت حياتي"
+    )
+    assert repair(text) == text
+
+
+def test_a_page_whose_words_are_listed_from_the_left_is_put_in_order():
+    written = page("وقال المتحدث باسم الوزارة إن العمل في المشروع سوف يبدأ في الشهر القادم")
+    stored = "\n".join(" ".join(reversed(line.split())) for line in written.split("\n"))
+    assert repair(stored) == written
