@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 from ghirbal.damage import legibility
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.characters import HARAKAT
-from ghirbal.damage.legibility import SELDOM_ALONE
+from ghirbal.damage.characters import HARAKAT, one_of
+from ghirbal.damage.legibility import NAMES_OF_GLYPHS, SELDOM_ALONE
 
 _ARABIC, _FOREIGN = f"[{ARABIC}{HARAKAT}]", "[0-9٠-٩A-Za-z]"
 _VOWEL, _STOP = "[\u064e-\u0650\u0652]", "[.،,:؛!؟]"
+_UNNAMED = f"\0-\x08\x0e-\x1a\x1c-\x1f\u061d\uffff{one_of(NAMES_OF_GLYPHS)}"
 _LETTER_BEFORE, _LETTERS_BEFORE = f"(?<={_ARABIC}.)", f"(?<={_ARABIC}{{2}}.)"
 
 
@@ -46,15 +47,23 @@ def _fault(points: int, evidence: str, *patterns: str) -> Fault:
 _SPACE_FIRST = _fault(
     2, "the space from beside a run stands first", f'\n  ?(?=[^ \n].*(?:{_FOREIGN}|[-«»"()]))'
 )
-_PIECE = _fault(1, "a line starts with the space that joined it to another", "\n [^ \n]")
+_PIECE = _fault(2, "a line starts with the space that joined it to another", "\n(?<! \n) [^ \n]")
+_BREAKS_OFF = _fault(
+    1, "a short line breaks off in mid-sentence", f"(?<=[^.:!؟\n])\n.{{0,40}}{_ARABIC} ?(?=\n.{{46}})"
+)
 _FAULTS = (
     _fault(2, "a letter has its vowel twice", f"({_VOWEL})\u0651?\\1"),
-    _fault(2, "a glyph has no letter", "[\0-\x08\uffff]"),
+    _fault(2, "a glyph has no letter", f"[{_UNNAMED}](?:{_LETTER_BEFORE}| ?{_ARABIC}|(?=\n))", r"\(cid:"),
     _fault(2, "a stray character stands in a word", f"[!A-Za-z]{_LETTER_BEFORE}{_ARABIC}"),
     _fault(2, "a sign stands before its number", rf"[%.،]{_LETTERS_BEFORE}%?\d", r"\n ?[.،,]%\d"),
     _fault(2, "two spaces stand in place of an alef's hamza", f"  (?:(?<=\\bا..)|(?<=\\bالا..)){_ARABIC}"),
     _SPACE_FIRST,
-    Fault(2, "a line is a piece of a word", (f"\n *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *(?=\n)",), True),
+    Fault(
+        2,
+        "a line is a piece of a word",
+        (f"\n *(?:[{ARABIC}][{HARAKAT}]+){{1,2}} *(?=\n)", f"\n ?[{SELDOM_ALONE}أ] ?(?=\n)"),
+        True,
+    ),
     _fault(2, "a line starts with a vowel mark", f"\n ?[{HARAKAT}]+ ?{_ARABIC}{{2}}"),
     _fault(2, "a bracket or a quotation mark stands on a line of its own", r'\n *["()«»\[\]][.،]? *(?=\n)'),
     _fault(
@@ -88,6 +97,7 @@ _FAULTS = (
         "ال [اأإآ](?:(?<![^ \n]....)|(?<=[ \n][وبل]....))",
         f"\n(?:[{SELDOM_ALONE}] |(?<= [{SELDOM_ALONE}]\n)|(?<= [{SELDOM_ALONE}] \n))",
     ),
+    _BREAKS_OFF,
     _fault(1, "two spaces stand where something was taken out", f"  (?<={_ARABIC}..){_ARABIC}"),
 )
 # A page needs a point for every so many lines, and so many from different kinds of fault. Lines of any length
@@ -136,6 +146,8 @@ def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     # A margin is on every line, but perhaps for the first.
     indented = sum([line.startswith(" ") for line in lines[1:]])
     margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
+    # Subtitles and comments have short lines, and start some with a space.
+    margins += [] if printed else [_PIECE, _BREAKS_OFF]
     found: defaultdict[int, list[Seam]] = defaultdict(list)
     for number, seam in _seams(lines, margins):
         found[number].append(seam)

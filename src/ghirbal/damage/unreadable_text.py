@@ -47,7 +47,9 @@ _SIGNS_OF_SEAMS = (
     Sign(")]»", (EDGE,), strength=SLIP),
     Sign("%", (ARABIC,), strength=SLIP),
     Sign("ة", (ARABIC,), (ARABIC.replace("ة", ""),), strength=SLIP),
-    Sign(legibility.SELDOM_ALONE, (" ",), (EDGE,), strength=SLIP),
+    Sign(legibility.SELDOM_ALONE, (" " + EDGE,), (EDGE,), strength=SLIP),
+    Sign(legibility.SELDOM_ALONE, (EDGE,), (" ",), strength=SLIP),
+    Sign("\x1c\x1d\x1e\x1f\u061d", strength=SLIP),
     # Some fonts draw a hamza apart from its alef. It then comes out as a space, or as a second alef.
     Sign(" ", (" ", "ا", " "), (ARABIC,), strength=SLIP),
     Sign(" ", (" ", "ا", "ل"), ("اأإآ",), strength=SLIP),
@@ -60,6 +62,7 @@ _ENOUGH = 12 * NAT
 _AROUND, _CAUSE = 120, 7 * NAT
 # The language is judged afresh after so many tokens.
 _STRETCH = 300
+_BETWEEN_HALF_LINES = " " * 3
 _PAGE = 30  # Lines.
 
 
@@ -123,10 +126,12 @@ def _in_passages(document: Document) -> Found:
 def _on_pages(document: Document, in_pieces: bool) -> Found:
     """`in_pieces` says that some passage is unreadable, so a misspelt word is no lone accident."""
     lines = [cell for cell in document.every_line() if cell.text.strip()]
+    is_verse = 2 * sum([_BETWEEN_HALF_LINES in cell.text.strip() for cell in lines]) > len(lines)
+    printed = not is_verse and (document.is_printed or document.has_printed_lines())
     for first in range(0, len(lines), _PAGE):
         page = lines[first : first + _PAGE]
         for number, (fault, start, end) in page_faults.faulty_lines(
-            [cell.text for cell in page], document.is_printed
+            [cell.text for cell in page], printed
         ).items():
             evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
             cell = page[number]

@@ -7,7 +7,7 @@ tell them apart. Where they do not, the lines are reported and left.
 
 import re
 
-from ghirbal.damage import language
+from ghirbal.damage import joining, language
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
@@ -35,7 +35,7 @@ SIGNS = (*GLUED_SIGNS, moved_spaces.SIGN)
 _has_a_moved_space = searcher(moved_spaces.SIGN)
 
 # Only spaces show the runs that are listed from the right, and typists misplace spaces too.
-_PROOF = {True: Proof(13, 9, 2), False: Proof(22, 14, 4)}
+_PROOF = {True: Proof(13, 7, 1), False: Proof(22, 14, 4)}
 # On a page, a habit that gains this and is not proven is reported.
 _LIKELY = 4 * NAT
 # Five producers in six draw from the left. The one that does not leaves pieces of lines, and empty brackets.
@@ -120,8 +120,10 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
     )
     at_punctuation = document.origin != TYPED and (is_plain or len(sample) <= _A_FEW_LINES)
     gain, habit = page.likeliest(sample, True, at_punctuation)
-    # Only a PDF that draws its lines from the left has no need of spaces.
-    if 2 * sum([GAPS in cell.habits for cell in sample]) > len(sample):
+    # Only a PDF that draws its lines from the left has no need of spaces, or names its glyphs by their forms.
+    if 2 * sum([GAPS in cell.habits or bool(joining.FORM.search(cell.given)) for cell in sample]) > len(
+        sample
+    ):
         return gain, habit, True
     rightwards, other = page.likeliest(sample, False, at_punctuation)
     near = (text for cell in sample for text in (cell.text, document.beside(cell, 1)[:_LONGEST]))

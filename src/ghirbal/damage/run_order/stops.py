@@ -50,7 +50,8 @@ _ENDS_IN_A_WORD = re.compile(f"[{IN_WORD}]{{2}} ?$")
 _AFTER_A_NUMBER = re.compile(r"\d[.،,](?: |$)")
 
 
-def with_stop_last(cell: Cell) -> Reading:
+def with_stop_last(cell: Cell, runs_on: bool = False) -> Reading:
+    """`runs_on` says that the line goes on with the sentence of the printed line before it."""
     text = cell.text.rstrip(" ")
     if text[-1:] in _LAST_STOPS:
         return -WITNESS * (not _STOP_FIRST.match(text)), cell.text
@@ -62,7 +63,7 @@ def with_stop_last(cell: Cell) -> Reading:
     lines = [margin + words + space + turned for turned in (stop[::-1], brackets.mirror(stop[::-1]))]
     cost, line = min((_cost(line), line) for line in lines)
     gain = _cost(text) - cost + _FOR_A_SPACE * len(space) * (len(stop) == 1)
-    if stop[:2] == ".." or stop[0] in "،,:":
+    if (stop[:2] == ".." or stop[0] in "،,:") and (space or not runs_on):
         # People start a line with an ellipsis to go on from the last, and wrap a line before its comma.
         gain = min(gain, WITNESS)
     elif space or words[-1].isdigit() or " " not in words:
@@ -78,7 +79,12 @@ def _cost(line: str) -> int:
 def _at_the_start(document: Document) -> Found:
     if not (suspects := [cell for cell in document.doubted() if _STOP_FIRST.match(cell.text)]):
         return
-    readings = with_habit(document, with_stop_last, _PROOF, suspects)
+
+    def read(cell: Cell) -> Reading:
+        before = document.beside(cell, -1) if document.is_printed else ""
+        return with_stop_last(cell, runs_on=_ENDS_IN_A_WORD.search(before[-4:]) is not None)
+
+    readings = with_habit(document, read, _PROOF, suspects)
     # Subtitles are typed so. On a page it is the extractor's doing, unless other lines have their stops last.
     if document.origin != TYPED and sum([cell.text.endswith(".") for cell in document.cells()]) < len(
         readings
