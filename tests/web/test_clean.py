@@ -229,3 +229,10 @@ def test_a_number_is_masked_though_its_label_is_removed(tmp_path):
     )
     clean(tmp_path, [{"text": text}])
     assert f"[PHONE] {first} [EMAIL]" in texts(tmp_path)[0]
+
+
+def test_an_arabic_address_beside_damage_is_in_no_report(tmp_path):
+    text = page([f"{NEWS[:100]} زمردة@مثال.السعودية \ufefb {NEWS[100:]}"])
+    clean(tmp_path, [{"text": text}], "in.jsonl")
+    written = snapshot(tmp_path / "out")
+    assert {name.split("/")[0] for name, data in written.items() if "زمردة".encode() in data} == {"changes"}

@@ -9,10 +9,12 @@ from ghirbal.web.phones import ARAB_COUNTRIES
 
 ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
 PERSIAN_DIGITS = str.maketrans("0123456789", "۰۱۲۳۴۵۶۷۸۹")
+FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+BOLD_DIGITS = {ord("0") + digit: 0x1D7CE + digit for digit in range(10)}
 FORMATS = phonenumbers.PhoneNumberFormat
 
 
-@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, PERSIAN_DIGITS])
+@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, PERSIAN_DIGITS, FULL_WIDTH, BOLD_DIGITS])
 @pytest.mark.parametrize("country", ARAB_COUNTRIES)
 def test_every_arab_country_in_every_format(country, digits):
     for kind in (phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE):
@@ -23,7 +25,7 @@ def test_every_arab_country_in_every_format(country, digits):
         )
         unlabelled = [spaced, plain, plain[1:] + "+", "00".translate(digits) + spaced[1:]]
         unlabelled += [plain[1:]] * (kind == phonenumbers.PhoneNumberType.MOBILE)
-        for written in unlabelled + [national] * (int(national.lstrip("(")[0]) == 0):
+        for written in unlabelled + [national] * (int(national.lstrip("(\uff08")[0]) == 0):
             assert masked(f"وجدت {written} في الدفتر.") == "وجدت [PHONE] في الدفتر.", written
         assert masked(f"هاتف: {national}.") == "هاتف: [PHONE].", national
 
@@ -35,6 +37,19 @@ def test_every_arab_country_in_every_format(country, digits):
         ("البريدa.b+c@mail.example.com.saشكرا", "البريد[EMAIL]شكرا"),
         ("0501234567@example.org", "[EMAIL]"),
         ("a@example.org.Thanks", "[EMAIL].Thanks"),
+        ("راسل josé.müller@université.fr الآن", "راسل [EMAIL] الآن"),
+        ("راسل jose\u0301@example.com الآن", "راسل [EMAIL] الآن"),
+        ("راسل иван@пример.рф الآن", "راسل [EMAIL] الآن"),
+        ("راسل محمّد_علي٩٩@example.com الآن", "راسل [EMAIL] الآن"),
+        ("راسل بريد@موقع-الشركة.السعودية.", "راسل [EMAIL]."),
+        ("راسل info@مثال.com و a@b.xn--wgbh1c", "راسل [EMAIL] و [EMAIL]"),
+        ("راسل info@example.com.مصر بلدنا", "راسل [EMAIL].مصر بلدنا"),
+        ("البريدُinfo@example.co.za", "البريدُ[EMAIL]"),
+        ("راسل info\u200f@\u200eexample.com\u200f", "راسل [EMAIL]\u200f"),
+        (f"راسل {'info@example.com'.translate(FULL_WIDTH)} الآن", "راسل [EMAIL] الآن"),
+        ("info@example.com-الرياض", "[EMAIL]-الرياض"),
+        ("info@example.comTel: 0501234567", "[EMAIL]Tel: [PHONE]"),
+        ("a@example.com,b@example.org;c@my-site.com.eg", "[EMAIL],[EMAIL];[EMAIL]"),
         ("0501234567 - 0551234567", "[PHONE] - [PHONE]"),
         ("0501234567/01001234567,0551234567", "[PHONE]/[PHONE],[PHONE]"),
         ("050 123 4567 055 123 4567", "[PHONE] [PHONE]"),
@@ -66,7 +81,7 @@ def test_what_is_masked(text, expected):
     assert masked(expected) == expected
 
 
-@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS])
+@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, FULL_WIDTH])
 @pytest.mark.parametrize(
     "text",
     [
@@ -86,6 +101,7 @@ def test_what_is_masked(text, expected):
         "زاد +1500000 في عام",
         "الأرقام 12 05 34 22 17 88 ثم 1 009 655 123 456",
         "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
+        "قال الشاعر@وليل كموج البحر.أرخى سدوله @@@ تابعونا@قناة_الأخبار.شكرا",
     ],
 )
 def test_what_stays(text, digits):
@@ -106,6 +122,9 @@ def test_the_screen_names_every_row_with_a_contact():
         "\u200f\u200f–\u200f",
         "هاتف ",
         "a@b.com",
+        "a@b.com".translate(FULL_WIDTH),
+        "0501".translate(FULL_WIDTH),
+        "234".translate(BOLD_DIGITS),
         "ب" * 31,
     ]
     texts = ["".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(3000)]
@@ -134,7 +153,9 @@ def test_a_figure_that_the_page_shows_to_be_a_number_is_masked_in_what_is_left()
         assert not any(number in left for number in numbers)
 
 
-@pytest.mark.parametrize("number", ["11/4567890", "(2) 345 6789", "5512 - 3456"])
+@pytest.mark.parametrize(
+    "number", ["11/4567890", "(2) 345 6789", "5512 - 3456", "55123456".translate(FULL_WIDTH)]
+)
 def test_a_number_in_any_layout_is_masked_without_the_line_of_its_label(number):
     page = f"هاتف:\n{number}"
     assert masked(page) == "هاتف:\n[PHONE]"

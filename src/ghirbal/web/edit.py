@@ -14,8 +14,8 @@ from ghirbal.web import boilerplate, lines
 from ghirbal.web.boilerplate import Site
 from ghirbal.web.lines import Lines
 
-_CONTACT_CHARACTER = re.compile(r"[A-Za-z\d]")
-_QUOTED_CONTACT = re.compile(r"\S*(?:@|\d{5})\S*")
+_LATIN_OR_DIGIT, _LETTER_OR_DIGIT = re.compile(r"[A-Za-z\d]"), re.compile(r"[^\W_]")
+_QUOTED_CONTACT = re.compile(r"\S*(?:[@\N{FULLWIDTH COMMERCIAL AT}]|\d{5})\S*")
 
 
 class Passage(NamedTuple):
@@ -126,11 +126,18 @@ class Edited:
     def shown_damaged(self, row: int, text: str) -> str:
         """Likewise for an excerpt that may be cut anywhere, or be too damaged for a contact to be known.
 
-        Where the page has one, no digit or Latin letter is shown. Each character keeps its place.
+        Where the page has one, no digit or Latin letter is shown, and no letter at all if an address has
+        others. Each character keeps its place.
         """
-        if self.masks and self.shown(row, page := self.whole.row(row).decode(errors="replace")) != page:
-            return _CONTACT_CHARACTER.sub("•", text)
-        return text
+        if not self.masks:
+            return text
+        from ghirbal.web.mask import EMAIL, contacts
+
+        page = self.whole.row(row).decode(errors="replace")
+        found = [(page[start:end], kind) for start, end, kind in contacts(page)] + self.contacts.get(row, [])
+        if any(kind == EMAIL and not value.isascii() for value, kind in found):
+            return _LETTER_OR_DIGIT.sub("•", text)
+        return _LATIN_OR_DIGIT.sub("•", text) if found else text
 
     def shown_evidence(self, row: int, sentence: str) -> str:
         """Likewise for a sentence of ours that may quote a word of the page."""

@@ -4,7 +4,8 @@ A kernel names the rows that have an `@` or seven digits close together, and onl
 """
 
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,20 +13,18 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.kernels.compiled import entry, stage, u64
 from ghirbal.kernels.vectors import LANES, load, to_bitmask, trailing_zeros
-from ghirbal.web import phones
+from ghirbal.web import emails, phones
 from ghirbal.web.phones import FEWEST_DIGITS, LONGEST_GAP
-from ghirbal.web.sites import has_known_suffix
 
 EMAIL, PHONE = "[EMAIL]", "[PHONE]"
-# The lengths are the limits of RFC 5321 and RFC 1035.
-_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z")
-_DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
+# The ideographic space, the full-width forms of ASCII, and the mathematical digits that adverts use as bold.
+_ORNAMENTAL = re.compile("[\u3000\uff01-\uff5e\U0001d7ce-\U0001d7ff]")
 _PLAIN_FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _SIGNS = "+() "
 # Each figure costs four searches of its page. Past this many, it is quicker to find all the page's contacts.
 _FEW_FIGURES = 20
 # Bytes from one digit of a number to the next, at most.
-_STEP = 2 + 3 * LONGEST_GAP
+_STEP = 4 + 3 * LONGEST_GAP
 
 
 class Contact(NamedTuple):
@@ -35,7 +34,8 @@ class Contact(NamedTuple):
 
 
 def contacts(text: str) -> list[Contact]:
-    return _apart([*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))])
+    plain, finders = _plain(text), {EMAIL: emails.find, PHONE: phones.find}
+    return _apart([Contact(*span, kind) for kind, find in finders.items() for span in find(plain)])
 
 
 def contacts_left(text: str, page: bytes) -> list[Contact]:
@@ -43,7 +43,7 @@ def contacts_left(text: str, page: bytes) -> list[Contact]:
     found, kept = contacts(text), text.encode()
     figures = [] if kept == page else _figures(text)
     if len(figures) <= _FEW_FIGURES and not any(
-        found or _stood_otherwise(one, kept, page) for one in figures
+        found or _stood_otherwise(text, *one.span(), kept, page) for one in figures
     ):
         return found
     whole = page.decode(errors="replace")
@@ -59,6 +59,7 @@ def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
 
 def _figures(text: str) -> list[re.Match[str]]:
     """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
+    text = _plain(text)
     runs = list(phones.RUN.finditer(text))
     return runs + [
         one for run in runs for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0]
@@ -67,17 +68,16 @@ def _figures(text: str) -> list[re.Match[str]]:
 
 def _among(figures: list[re.Match[str]], values: Iterable[tuple[str, str]]) -> list[Contact]:
     """Those that are one of the values, less any plus or bracket at its ends."""
-    kinds = {value.strip(_SIGNS): kind for value, kind in values}
+    kinds = {_plain(value).strip(_SIGNS): kind for value, kind in values}
     return [Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds]
 
 
-def _stood_otherwise(figure: re.Match[str], kept: bytes, page: bytes) -> bool:
+def _stood_otherwise(text: str, start: int, end: int, kept: bytes, page: bytes) -> bool:
     """Whether the page had the figure in a removed line too, or other words beside it."""
-    digits, (start, end) = figure[0].encode(), figure.span()
     # Past an end of the text, the page may have anything.
-    if start < phones.REACH or end + phones.REACH > len(figure.string):
+    if start < phones.REACH or end + phones.REACH > len(text):
         return True
-    beside = figure.string[start - phones.REACH : end + phones.REACH].encode()
+    digits, beside = text[start:end].encode(), text[start - phones.REACH : end + phones.REACH].encode()
     return page.count(digits) > kept.count(digits) or page.count(beside) != kept.count(beside)
 
 
@@ -107,22 +107,24 @@ def suspects(rows: Utf8) -> list[int]:
     return np.flatnonzero(named).tolist()
 
 
-def _emails(text: str) -> Iterator[Contact]:
-    for domain in _DOMAIN.finditer(text) if "@" in text else ():
-        mailbox = _MAILBOX.search(text, max(domain.start() - 64, 0), domain.start())
-        labels = domain[1].split(".")
-        # The next sentence may follow the stop with no space. And `logo@2x.png` has no domain at all.
-        while len(labels) > 1 and not has_known_suffix(".".join(labels)):
-            labels.pop()
-        if mailbox and len(labels) > 1:
-            yield Contact(mailbox.start(), domain.start(1) + len(".".join(labels)), EMAIL)
+def _plain(text: str) -> str:
+    """With ASCII for its wide and ornamental forms. Each character keeps its place."""
+    return _ORNAMENTAL.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 @stage
-def _is_digit(first: int, second: int) -> bool:
-    """Of a byte and the next, or of vectors of them: ASCII, Arabic-Indic and Persian digits."""
+def _is_notable(first: int, second: int) -> bool:
+    """Of a byte and the next, or of vectors of them: an `@`, a digit, or the block of an ornamental one."""
     arabic = (first == 0xD9) & (second >= 0xA0) & (second <= 0xA9)
-    return (first >= 0x30) & (first <= 0x39) | arabic | (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
+    persian = (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
+    ornamental = (first == 0xEF) & (second == 0xBC) | (first == 0xF0) & (second == 0x9D)
+    return (first >= 0x30) & (first <= 0x39) | (first == 0x40) | arabic | persian | ornamental
+
+
+@stage
+def _is_at_sign(data: np.ndarray, place: int, stop: int) -> bool:
+    """Of a notable character. The full-width sign is EF BC A0."""
+    return data[place] == 0x40 or (data[place] == 0xEF and place + 2 < stop and data[place + 2] == 0xA0)
 
 
 @stage
@@ -131,16 +133,14 @@ def _may_hold_contact(data: np.ndarray, start: int, stop: int) -> bool:
     for i in range(start, stop, LANES):
         lanes = u64(0)
         if i + LANES < len(data):
-            first = load(data, i)
-            lanes = to_bitmask(_is_digit(first, load(data, i + 1)) | (first == 0x40))
+            lanes = to_bitmask(_is_notable(load(data, i), load(data, i + 1)))
         else:
             for j in range(i, stop):
-                notable = _is_digit(data[j], data[min(j + 1, stop - 1)]) | (data[j] == 0x40)
-                lanes |= u64(notable) << u64(j - i)
+                lanes |= u64(_is_notable(data[j], data[min(j + 1, stop - 1)])) << u64(j - i)
         while lanes:
             place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
             digits, last = digits + 1 if place - last <= _STEP else 1, place
-            if place < stop and (digits >= FEWEST_DIGITS or data[place] == 0x40):
+            if place < stop and (digits >= FEWEST_DIGITS or _is_at_sign(data, place, stop)):
                 return True
     return False
 

@@ -20,12 +20,12 @@ _MOST_GROUPS = 6  # As in +212 6 50 12 34 56.
 LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 
 DIGIT = "[0-9٠-٩۰-۹]"
-_INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
-_GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/\N{ARABIC TATWEEL}{_INVISIBLE}]"
+INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+_GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/\N{ARABIC TATWEEL}{INVISIBLE}]"
 #: Enough digits for a number, with anything that may stand between its groups.
 RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _GROUP = re.compile(f"{DIGIT}+")
-_SEEN = re.compile(f"[^{_INVISIBLE}]")
+_SEEN = re.compile(f"[^{INVISIBLE}]")
 
 # How far before a number its label is looked for, in characters.
 REACH = 45
@@ -49,7 +49,7 @@ _ISBN = re.compile(r"97[89](?:\W*\d){10}|\d(?:\W\d+){2}\W\d")
 # A part of a code, or of a longer figure.
 _GLUED_BEFORE = re.compile(r"(?:[A-Za-z_]|(?<!\d)\d{1,3}[,:٫٬])\Z")
 _GLUED_AFTER = re.compile(r"[A-Za-z_]|[,:٫٬]\d{1,3}\b")
-_PLUS = re.compile(rf"\(?\+[ ({_INVISIBLE}]{{0,2}}\Z")
+_PLUS = re.compile(rf"\(?\+[ ({INVISIBLE}]{{0,2}}\Z")
 
 
 def find(text: str) -> Iterator[tuple[int, int]]:

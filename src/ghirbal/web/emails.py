@@ -1,0 +1,76 @@
+"""E-mail addresses in a text, in any script, as RFC 6531 allows them.
+
+Pages often lose the space beside an address. So where nothing else shows its ends, a change between a script
+with capitals, such as Latin, and one without, such as Arabic, does.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ghirbal.web.phones import INVISIBLE
+from ghirbal.web.sites import has_known_suffix
+
+# The limits of RFC 5321 and RFC 1035, in characters.
+_LONGEST_MAILBOX, _LONGEST_DOMAIN = 64, 253
+# These run on the `_kind` of each character. A mark goes with the letter before it.
+_MAILBOX = re.compile(r"(?:[c0]|u(?![mi]*c))(?:[c0.+mi-]|u(?![mi]*c))*\Z")
+_INNER_LABELS = re.compile(r"i*(?:[cu0][cu0mi-]{0,62}\.){1,8}")
+_LAST_LABEL = re.compile(r"(?<=\.)(?:c[c0m-]*|u[um]*)")
+# Where a word may be glued to the last label, as in "com-", "com050" or "comTel".
+_GLUED = re.compile(r"(?<=[a-z])[A-Z]|[\d-]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    """Where each address starts and ends, in order."""
+    for sign in re.finditer("@", text):
+        at, after = sign.span()
+        if end := _domain_size(text[after : after + _LONGEST_DOMAIN].partition(" ")[0].partition("@")[0]):
+            before = text[max(at - _LONGEST_MAILBOX, 0) : at].rpartition(" ")[2]
+            if mailbox := _MAILBOX.search(_kinds(before)):
+                yield at - len(mailbox[0]), after + end
+
+
+def _domain_size(text: str) -> int:
+    """How much of the start of `text` is a domain under a known suffix. `2x.png` is none."""
+    if not (inner := _INNER_LABELS.match(kinds := _kinds(text))):
+        return 0
+    # The next sentence may follow a stop with no space, so each label may be the last.
+    size, script = 0, ""
+    for label in _LAST_LABEL.finditer(kinds):
+        start, stop = label.span()
+        # Some Arabic words are suffixes too, but they do not follow ".com".
+        if start > inner.end() or (size and kinds[start] != script):
+            break
+        glued = _GLUED.search(text, start, stop)
+        for end in (glued.start(), stop) if glued else (stop,):
+            if _is_suffix(text[start:end]):
+                size, script = end, kinds[start]
+    return size
+
+
+@lru_cache(1 << 12)
+def _is_suffix(label: str) -> bool:
+    # Some countries, such as South Africa, are listed only with their second level.
+    return any(
+        has_known_suffix(f"{second}.{unicodedata.normalize('NFC', label)}") for second in ("co", "com")
+    )
+
+
+def _kinds(text: str) -> str:
+    return "".join(map(_kind, text))
+
+
+@lru_cache(1 << 12)
+def _kind(character: str) -> str:
+    """`c` and `u` are cased and uncased letters, `m` a mark, `i` invisible, and `+` a sign of mailboxes."""
+    if character in ".-":
+        return character
+    if character in "_%+'":
+        return "+"
+    if _INVISIBLE.match(character):
+        return "i"
+    category = unicodedata.category(character)
+    return {"Lu": "c", "Ll": "c", "Lo": "u", "Lm": "m", "Mn": "m", "Mc": "m", "Nd": "0"}.get(category, " ")
