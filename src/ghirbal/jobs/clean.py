@@ -100,7 +100,8 @@ class CleanJob:
             rows = short = markup = 0
             for name, columns, block in preview:
                 if not isinstance(block, Unreadable):
-                    batch, parts = self._read(Placed(block, columns, [name]))
+                    # The few short rows are repaired below, so a long chat need not be here.
+                    batch, parts = self._read(Placed(block, columns, [name]), edit=False)
                     steps, texts, *_ = batch.fields[0]
                     markup += pages.markup_rows(texts, self.settings) if parts is None else 0
                     column = path_of(steps)
@@ -250,12 +251,11 @@ class CleanJob:
         ]
         return batch, judged, whole if parts is None else parts
 
-    def _read(self, block: Placed) -> tuple[Rows, list[Part] | None]:
+    def _read(self, block: Placed, *, edit: bool = True) -> tuple[Rows, list[Part] | None]:
         others = self._others(block.name, block.columns)
         if self.column.is_joined(block.name, block.columns):
-            return read_joined(
-                block, self.column, others, repair=self.settings.repairs, mask=self.settings.mask
-            )
+            repair, mask = edit and self.settings.repairs, edit and self.settings.mask
+            return read_joined(block, self.column, others, repair=repair, mask=mask)
         text: Columns = {self.column.of(block.name, block.columns): "text"}
         return block.read(text | others), None
 

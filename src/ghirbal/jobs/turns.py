@@ -66,7 +66,8 @@ def _written(parts: Sequence[Part], rows: int) -> list[Field]:
 
 
 def _part(field: Field, system: np.ndarray, repair: bool, mask: bool) -> Part:
-    examined = examine(field.values)
+    # Without repair, only the screen's word on invalid UTF-8 is wanted.
+    examined = examine(field.values, None if repair else list)
     found, repairs = (examined.found, examined.repaired) if repair else ({}, {})
     texts = {at: text for at, (text, _) in repairs.items()}
     edited = edit(arrays.utf8(field.values), texts, remove=False, mask=True) if mask else None
