@@ -4,7 +4,8 @@
 process. That is as much as filtering 50 MB, so these go through buffers instead.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from ghirbal.errors import GhirbalError
 
 # A slice costs a writer about as much as copying this many bytes.
 _BYTES_PER_SLICE = 1 << 14
+# An ordered dictionary of texts is a scale, such as low < mid < high, if it has no more levels than a
+# percentage, and none of more bytes than four Arabic words. Any other holds the rows' own values.
+_MOST_LEVELS, _LONGEST_LEVEL = 101, 48
 
 
 class Utf8(NamedTuple):
@@ -212,11 +216,12 @@ def take_rows(table: pa.Table | pa.RecordBatch, mask: np.ndarray) -> pa.Table:
     return pa.Table.from_arrays([_take(column, mask, edges) for column in table.columns], schema=table.schema)
 
 
-def pruned(table: pa.Table) -> pa.Table:
-    """`table` without the dictionary values that none of its rows uses."""
+def pruned(table: pa.Table, judged: Container[str | None] = ()) -> pa.Table:
+    """`table` without the dictionary values that none of its rows uses. No `judged` column is a scale."""
     for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
         if len(column) and _holds_dictionary(column.type):
-            table = table.set_column(index, field, pa.chunked_array(list(map(_pruned, _combined(column)))))
+            chunks = [_pruned(chunk, scales=field.name not in judged) for chunk in _combined(column)]
+            table = table.set_column(index, field, pa.chunked_array(chunks))
     return table
 
 
@@ -250,14 +255,38 @@ def _holds_dictionary(kind: pa.DataType) -> bool:
     if pa.types.is_union(kind) or pa.types.is_run_end_encoded(kind):
         return False  # Their children cannot be rebuilt, and their text is not read.
     children = (kind.field(index).type for index in range(kind.num_fields))
-    # An ordered dictionary is a scale, such as low < mid < high, and part of the column's type.
-    return not kind.ordered if pa.types.is_dictionary(kind) else any(map(_holds_dictionary, children))
+    return pa.types.is_dictionary(kind) or any(map(_holds_dictionary, children))
 
 
-def _pruned(array: pa.Array) -> pa.Array:
+def _is_scale(array: pa.Array) -> bool:
+    """Whether its dictionary is part of the column's type, and so stays whole."""
+    if not (pa.types.is_dictionary(array.type) and array.type.ordered):
+        return False
+    if not is_text(array.type):
+        return True
+    _, starts, stops = utf8(array.dictionary)
+    return _fit_a_scale((stops - starts)[: _MOST_LEVELS + 1].tolist())
+
+
+def _fit_a_scale(sizes: Sequence[int]) -> bool:
+    return len(sizes) <= _MOST_LEVELS and max(sizes, default=0) <= _LONGEST_LEVEL
+
+
+def lists_its_values(field: pa.Field, scales: bool) -> bool:
+    """Whether it holds a Polars Enum that is no scale. Its metadata has `size;value` for each value."""
+    listed, sizes = (field.metadata or {}).get(b"_PL_ENUM_VALUES2", b""), list[int]()
+    while len(sizes) <= _MOST_LEVELS and (size := re.match(rb"(\d{1,9});", listed)):
+        sizes.append(int(size[1]))
+        listed = listed[size.end() + sizes[-1] :]
+    if sizes and not (scales and _fit_a_scale(sizes)):
+        return True
+    return any(lists_its_values(field.type.field(index), scales) for index in range(field.type.num_fields))
+
+
+def _pruned(array: pa.Array, scales: bool = True) -> pa.Array:
     """Without the dictionary values that no row uses, which a writer would store. Their order stays."""
     kind = array.type
-    if not _holds_dictionary(kind):
+    if not _holds_dictionary(kind) or (scales and _is_scale(array)):
         return array
     if pa.types.is_dictionary(kind):
         import pyarrow.compute as pc
@@ -266,10 +295,12 @@ def _pruned(array: pa.Array) -> pa.Array:
         viewed = kind.value_type == pa.string_view()
         values = (array.dictionary.cast(pa.large_string()) if viewed else array.dictionary).take(used)
         indices = pc.index_in(array.indices, used).cast(kind.index_type)
-        return pa.DictionaryArray.from_arrays(indices, values.cast(kind.value_type))
+        return pa.DictionaryArray.from_arrays(indices, values.cast(kind.value_type), ordered=kind.ordered)
     children = map(array.field, range(kind.num_fields)) if pa.types.is_struct(kind) else [array.values]
     buffers = array.buffers()[: kind.num_buffers]
-    return pa.Array.from_buffers(kind, len(array), buffers, children=[_pruned(child) for child in children])
+    return pa.Array.from_buffers(
+        kind, len(array), buffers, children=[_pruned(one, scales) for one in children]
+    )
 
 
 def _plain(texts: pa.Array) -> pa.Array:

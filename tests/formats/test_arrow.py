@@ -1,5 +1,6 @@
 import pyarrow as pa
 import pyarrow.feather
+import pyarrow.parquet as pq
 import pytest
 from support import needs
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read
@@ -152,3 +153,43 @@ def test_a_column_of_compressed_blobs_is_no_compression(tmp_path):
         tmp_path / "in.arrow", [{"blob": pa.compress(b"x" * 99, "zstd", asbytes=True), "text": SHAPED}]
     )
     assert ghirbal.audit(source).damaged_rows == 1
+
+
+def ordered(values):
+    levels = sorted(set(values))
+    return pa.DictionaryArray.from_arrays(list(map(levels.index, values)), levels, ordered=True)
+
+
+@pytest.mark.parametrize("tag", [False, True])
+@pytest.mark.parametrize("sound", [ARTICLE, "ذهب الولد إلى السوق"])
+@pytest.mark.parametrize("ending", ["parquet", "feather"])
+def test_an_ordered_dictionary_holds_nothing_dropped_or_masked(tmp_path, monkeypatch, ending, sound, tag):
+    monkeypatch.setattr(arrow, "BATCH_BYTES", 100)
+    texts = [sound, sound, f"{sound} a@b.com", SHORT]
+    notes = ordered([f"note {row} {'x' * 60}" for row in range(4)])
+    rows, source = pa.table({"text": ordered(texts), "note": notes}), tmp_path / f"in.{ending}"
+    if ending == "parquet":
+        pq.write_table(rows, source, row_group_size=2, compression="none")
+    else:
+        pyarrow.feather.write_feather(rows, source, chunksize=2, compression="uncompressed")
+    ghirbal.clean(source, tmp_path / "out", settings=PLAIN | {"mask": True, "min_words": 4}, tag=tag)
+    written = tmp_path / "out/kept" / source.name
+    kept = pq.read_table(written) if ending == "parquet" else pyarrow.feather.read_table(written)
+    assert kept["text"].to_pylist() == [sound, sound, f"{sound} [EMAIL]", *[SHORT] * tag]
+    assert kept["text"].type.ordered
+    stored = [value.encode() in written.read_bytes() for value in ("a@b.com", SHORT, "note 3")]
+    assert stored == [False, tag, tag]
+
+
+def test_an_enum_is_refused_unless_it_is_a_scale(tmp_path):
+    polars = needs("polars")
+    grades = polars.Series(["high", "low"], dtype=polars.Enum(["low", "mid", "high"]))
+    frame = polars.DataFrame({"text": [ARTICLE, SHORT], "grade": grades})
+    frame.write_ipc(tmp_path / "scale.arrow")
+    ghirbal.clean(tmp_path / "scale.arrow", tmp_path / "scale", settings=PLAIN)
+    assert polars.read_ipc(tmp_path / "scale/kept/scale.arrow").equals(frame[:1])
+    frame.with_columns(title=frame["text"].cast(polars.Enum([ARTICLE, SHORT]))).write_ipc(
+        tmp_path / "in.arrow"
+    )
+    with pytest.raises(ghirbal.GhirbalError, match="'title' is a Polars Enum"):
+        ghirbal.clean(tmp_path / "in.arrow", tmp_path / "out", settings=PLAIN)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.files import ARTICLE, PLAIN, SHAPED, SHORT, documents, read, write
+from support.labels import shaped
 
 import ghirbal
 from ghirbal.formats.tables import OLD_ARROW
@@ -190,7 +191,7 @@ def test_row_groups_with_other_categories_are_not_merged_past_their_index_type(t
 
 
 def test_an_ordered_dictionary_keeps_its_scale(tmp_path):
-    scale = ["low", SHAPED, "high"]
+    scale = ["low", shaped(SHORT), "high"]
     grades = pa.DictionaryArray.from_arrays([2] * 100 + [1, 0], scale, ordered=True)
     source, kept, _ = cleaned(
         tmp_path, pa.table({"text": [ARTICLE] * 100 + [SHORT, ARTICLE], "grade": grades})

@@ -124,7 +124,7 @@ def _checked(data: pa.RecordBatch, dictionaries: dict[int, pa.Array]) -> pa.Reco
             dictionaries[index] = values
         column.indices.validate(full=True)
         pa.DictionaryArray.from_arrays(column.indices, values)  # Checks their bounds.
-        if len(column) and values.get_total_buffer_size() > _LARGE_DICTIONARY:
+        if len(column) and not column.type.ordered and values.get_total_buffer_size() > _LARGE_DICTIONARY:
             own = arrays.pruned(pa.table([column], [""])).column(0).chunk(0)
             data = data.set_column(index, data.schema.field(index), own)
     return data

@@ -221,7 +221,7 @@ class CleanJob:
             repaired += field.owners[[at for at in repairs if at in texts]].tolist()
         lists["changes"] = [change for _, change in sorted(changed, key=itemgetter(0))]
         if self.tag:
-            chunks = {"kept": batch.select(keep, edits, judged.tags() | tags)}
+            chunks = {"kept": batch.alone(keep, edits, judged.tags() | tags)}
         else:
             chunks = batch.parted(keep, edits, {DECISION_COLUMN: judged.decision_column()})
         figures |= {"repaired": len(set(repaired)), "repaired_fields": len(repaired)}

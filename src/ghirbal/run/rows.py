@@ -31,11 +31,25 @@ class Rows(Batch):
 
     def parted(self, keep: np.ndarray, edits: Edits, reasons: Mapping[str, pa.Array]) -> dict[str, Any]:
         """The chunks of a job that drops rows. Those are written as they came, with the `reasons`."""
-        kept = self.select(keep, edits)
-        if not keep.all():
-            return {"kept": kept, "dropped": self.select(~keep, added=reasons)}
-        # A batch shares its dictionaries with others, whose dropped rows must not show through.
-        return {"kept": arrays.pruned(kept) if isinstance(kept, pa.Table) else kept}
+        kept = {"kept": self.alone(keep, edits)}
+        return kept if keep.all() else kept | {"dropped": self.select(~keep, added=reasons)}
+
+    def alone(self, keep: np.ndarray, edits: Edits, added: Mapping[str, pa.Array] | None = None) -> Any:
+        """As `select`, with no value of any other row, whether it was dropped or has yet to be masked.
+
+        Such values would show through the dictionaries that a batch shares with others.
+        """
+        chunk = self.select(keep, edits, added)
+        if not isinstance(chunk, pa.Table):
+            return chunk
+        judged = {one.steps[0] for one in [*self.fields[:1], *(edited for edited, _ in edits)]}
+        for column in chunk.schema:
+            if arrays.lists_its_values(column, scales=column.name not in judged):
+                raise GhirbalError(
+                    f"The column {column.name!r} is a Polars Enum, whose type "
+                    "would still list the values that are dropped or masked. Cast it to String."
+                )
+        return arrays.pruned(chunk, judged)
 
     def place_of(self, row_id: int) -> dict[str, Any]:
         """Likewise for any row of the run."""
