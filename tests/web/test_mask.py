@@ -4,6 +4,7 @@ import phonenumbers
 import pytest
 
 from ghirbal import arrays
+from ghirbal.web import emails, phones
 from ghirbal.web.mask import contacts, contacts_left, masked, masked_part, suspects
 from ghirbal.web.phones import ARAB_COUNTRIES
 
@@ -162,3 +163,20 @@ def test_a_number_in_any_layout_is_masked_without_the_line_of_its_label(number):
     assert masked(number) == number
     assert masked(number, contacts_left(number, page.encode())).lstrip("(") == "[PHONE]"
     assert masked_part(number, [(number, "[PHONE]")]).lstrip("(") == "[PHONE]"
+
+
+def test_reading_only_round_the_signs_finds_what_reading_all_does():
+    chance = random.Random(0)
+    pieces = [
+        "0501234567",
+        "5512 3456",
+        "٠٥٠ ١٢٣",
+        " ",
+        " هاتف: ",
+        f" {'é' * 60}@b.com ",
+        "ب" * 150,
+        "€" * 99,
+    ]
+    for _ in range(1000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(14)))
+        assert [one[:2] for one in contacts(text)] == sorted([*emails.find(text), *phones.find(text)])

@@ -25,7 +25,7 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Where each address starts and ends, in order."""
-    for sign in re.finditer("@", text):
+    for sign in re.finditer("@", text) if "@" in text else ():
         at, after = sign.span()
         if end := _domain_size(text[after : after + _LONGEST_DOMAIN].partition(" ")[0].partition("@")[0]):
             before = text[max(at - _LONGEST_MAILBOX, 0) : at].rpartition(" ")[2]

@@ -1,17 +1,18 @@
 """E-mail addresses and phone numbers, replaced by `[EMAIL]` and `[PHONE]`.
 
-A kernel names the rows that have an `@` or seven digits close together, and only those are read in Python.
+A kernel finds each `@`, and seven digits close together. Only the stretches round them are read in Python.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.kernels.compiled import entry, stage, u64
+from ghirbal.kernels.decode import character_start
 from ghirbal.kernels.vectors import LANES, load, to_bitmask, trailing_zeros
 from ghirbal.web import emails, phones
 from ghirbal.web.phones import FEWEST_DIGITS, LONGEST_GAP
@@ -25,6 +26,14 @@ _SIGNS = "+() "
 _FEW_FIGURES = 20
 # Bytes from one digit of a number to the next, at most.
 _STEP = 4 + 3 * LONGEST_GAP
+# Bytes on each side of a stretch. They hold a number's label, or a mailbox of 64 letters in any script.
+_MARGIN = 320
+
+
+class _Figure(NamedTuple):
+    start: int
+    end: int
+    plain: str
 
 
 class Contact(NamedTuple):
@@ -34,16 +43,15 @@ class Contact(NamedTuple):
 
 
 def contacts(text: str) -> list[Contact]:
-    plain, finders = _plain(text), {EMAIL: emails.find, PHONE: phones.find}
-    return _apart([Contact(*span, kind) for kind, find in finders.items() for span in find(plain)])
+    return _contacts(_stretches(text.encode(errors="replace")))
 
 
 def contacts_left(text: str, page: bytes) -> list[Contact]:
     """Of what is left of a page. A number's label may have been on a line that was removed."""
-    found, kept = contacts(text), text.encode()
-    figures = [] if kept == page else _figures(text)
+    stretches = list(_stretches(kept := text.encode()))
+    found, figures = _contacts(stretches), [] if kept == page else _figures(stretches)
     if len(figures) <= _FEW_FIGURES and not any(
-        found or _stood_otherwise(text, *one.span(), kept, page) for one in figures
+        found or _stood_otherwise(text, start, end, kept, page) for start, end, _ in figures
     ):
         return found
     whole = page.decode(errors="replace")
@@ -54,22 +62,44 @@ def contacts_left(text: str, page: bytes) -> list[Contact]:
 
 def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
     """A part of a page that had those values and placeholders. It may lack the label that marks a number."""
-    return masked(text, _apart([*contacts(text), *_among(_figures(text), values)]))
+    stretches = list(_stretches(text.encode(errors="replace")))
+    return masked(text, _apart([*_contacts(stretches), *_among(_figures(stretches), values)]))
 
 
-def _figures(text: str) -> list[re.Match[str]]:
+def _stretches(text: bytes) -> Iterator[tuple[int, str]]:
+    """Each part of valid UTF-8 that may hold a contact, made `_plain`, after its place in characters."""
+    data, edges = np.frombuffer(text, np.uint8), np.empty(len(text) // _MARGIN + 4, np.int64)
+    places, done, before = edges[: _find_stretches(data, edges)].tolist(), 0, 0
+    for start, stop in zip(places[::2], places[1::2], strict=True):
+        before, done = before + len(text[done:start].decode()), start
+        yield before, _plain(text[start:stop].decode())
+
+
+def _contacts(stretches: Iterable[tuple[int, str]]) -> list[Contact]:
+    return _apart(
+        [
+            Contact(before + start, before + end, placeholder)
+            for before, text in stretches
+            for placeholder, find in ((EMAIL, emails.find), (PHONE, phones.find))
+            for start, end in find(text)
+        ]
+    )
+
+
+def _figures(stretches: Iterable[tuple[int, str]]) -> list[_Figure]:
     """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
-    text = _plain(text)
-    runs = list(phones.RUN.finditer(text))
-    return runs + [
-        one for run in runs for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0]
-    ]
+    found = []
+    for before, text in stretches:
+        for run in phones.RUN.finditer(text):
+            parts = (one for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0])
+            found += [_Figure(before + one.start(), before + one.end(), one[0]) for one in (run, *parts)]
+    return found
 
 
-def _among(figures: list[re.Match[str]], values: Iterable[tuple[str, str]]) -> list[Contact]:
+def _among(figures: list[_Figure], values: Iterable[tuple[str, str]]) -> list[Contact]:
     """Those that are one of the values, less any plus or bracket at its ends."""
     kinds = {_plain(value).strip(_SIGNS): kind for value, kind in values}
-    return [Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds]
+    return [Contact(start, end, kinds[plain]) for start, end, plain in figures if plain in kinds]
 
 
 def _stood_otherwise(text: str, start: int, end: int, kept: bytes, page: bytes) -> bool:
@@ -128,8 +158,9 @@ def _is_at_sign(data: np.ndarray, place: int, stop: int) -> bool:
 
 
 @stage
-def _may_hold_contact(data: np.ndarray, start: int, stop: int) -> bool:
-    digits, last = 0, start
+def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """The first and last places of the next `@` or digits that may be a number, or else `stop` twice."""
+    digits, first, last = 0, start, start
     for i in range(start, stop, LANES):
         lanes = u64(0)
         if i + LANES < len(data):
@@ -139,13 +170,35 @@ def _may_hold_contact(data: np.ndarray, start: int, stop: int) -> bool:
                 lanes |= u64(_is_notable(data[j], data[min(j + 1, stop - 1)])) << u64(j - i)
         while lanes:
             place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
-            digits, last = digits + 1 if place - last <= _STEP else 1, place
-            if place < stop and (digits >= FEWEST_DIGITS or _is_at_sign(data, place, stop)):
-                return True
-    return False
+            if place >= stop or place - last > _STEP:
+                if digits >= FEWEST_DIGITS:
+                    return first, last
+                if place >= stop:
+                    break
+                digits, first = 0, place
+            digits, last = digits + (FEWEST_DIGITS if _is_at_sign(data, place, stop) else 1), place
+    return (first, last) if digits >= FEWEST_DIGITS else (stop, stop)
 
 
 @entry
 def _screen(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, named: np.ndarray) -> None:
     for row in range(len(starts)):
-        named[row] = _may_hold_contact(data, starts[row], stops[row])
+        named[row] = _next_sign(data, starts[row], stops[row])[0] < stops[row]
+
+
+@entry
+def _find_stretches(data: np.ndarray, edges: np.ndarray) -> int:
+    """Fill `edges` with where each starts and stops, and return how many. Those that overlap are one."""
+    count, size = 0, len(data)
+    first, last = _next_sign(data, 0, size)
+    while first < size:
+        if count and first - _MARGIN <= edges[count - 1]:
+            count -= 1
+        else:
+            edges[count], count = character_start(data, first - _MARGIN) if first > _MARGIN else 0, count + 1
+        edges[count], count = (
+            character_start(data, last + _MARGIN) if last + _MARGIN < size else size,
+            count + 1,
+        )
+        first, last = _next_sign(data, last + 1, size)
+    return count
