@@ -13,6 +13,9 @@ from ghirbal.formats.splice import dumps
 from ghirbal.run import folder as layout
 from ghirbal.run.plan import Shard
 
+# Bytes. With Python's 8 KB, each page that `changes/` lists costs a system call.
+_BUFFER = 1 << 18
+
 
 class Staging:
     def __init__(self, folder: Path) -> None:
@@ -26,7 +29,7 @@ class Staging:
 
     def open(self, name: str) -> BinaryIO:
         path = self.paths[name] = self._folder / f"{len(self.paths)}.partial"
-        return path.open("wb")
+        return path.open("wb", _BUFFER)
 
 
 class Outputs:
@@ -59,7 +62,8 @@ class Outputs:
         if records:
             if kind not in self._lists:
                 self._lists[kind] = self._open(self._names[kind])
-            self._lists[kind].writelines(dumps(record) + b"\n" for record in records)
+            for record in records:
+                self._lists[kind].writelines((dumps(record), b"\n"))
 
     def set_aside(self) -> None:
         try:

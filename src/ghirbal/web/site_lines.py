@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
+from ghirbal.kernels.compiled import entry, i64, stage, u8, u64, unsigned
 from ghirbal.web.lines import Lines, mixed
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ PARTS = np.dtype([*PAGES.descr, ("lines", "<u2"), ("first", "<u2"), ("keys", "<u
 ANSWERS = np.dtype(
     [("id", "<i8"), ("lines", "<u2"), ("first", "<u2"), ("pages", "u1"), ("repeats", "u1", PART)]
 )
-_COUNTED = np.dtype([("key", "<u8"), ("page", "<u4"), ("count", "<u4")])
+_COUNTED = np.dtype([("key", "<u4"), ("page", "<u4"), ("count", "<u4")])
 
 
 class SiteEvidence(NamedTuple):
@@ -58,13 +58,16 @@ def reduce(pages: np.ndarray, parts: Callable[[], Iterable[np.ndarray]]) -> Iter
         return
     highest, ids = sample["identity"][sizes.cumsum() - 1], np.sort(sample["id"])
     sampled = np.concatenate([_taken(some, _places(ids, some["id"]) >= 0) for some in parts()])
-    counted = np.zeros(1 << (len(sampled) * PART * 5 // 4).bit_length(), _COUNTED)
-    _count(sampled, _places(ids, sampled["id"]), counted)
+    # Each site has its own table, which stays in cache while the site is counted. It is under 4/5 full.
+    owners = _places(sites, sampled["site"])
+    tables = np.append(0, (np.bincount(owners, minlength=len(sites)) * (PART * 5 // 4) + 1).cumsum())
+    counted, order = np.zeros(tables[-1], _COUNTED), np.argsort(owners, kind="stable")
+    _count(sampled, order, owners, _places(ids, sampled["id"]), tables, counted)
     for some in parts():
         places = _places(sites, some["site"])
         some, places = _taken(some, places >= 0), places[places >= 0]
         answers = np.zeros(len(some), ANSWERS)
-        _answer(some, some["identity"] <= highest[places], sizes[places], counted, answers)
+        _answer(some, some["identity"] <= highest[places], places, sizes, tables, counted, answers)
         yield answers
 
 
@@ -138,34 +141,50 @@ def _summarise(
 @stage
 def _slot(counted: np.ndarray, key: int) -> int:
     """Where a key is in a table with linear probing, or the empty slot for it."""
-    slot = key & u64(len(counted) - 1)
+    slot = i64(u64(key) * u64(len(counted)) >> u64(32))
     while counted[slot].count and counted[slot].key != key:
-        slot = (slot + u64(1)) & u64(len(counted) - 1)
+        slot = slot + 1 if slot + 1 < len(counted) else 0
     return slot
 
 
 @entry
-def _count(parts: np.ndarray, pages: np.ndarray, counted: np.ndarray) -> None:
+def _count(
+    parts: np.ndarray,
+    order: np.ndarray,
+    sites: np.ndarray,
+    pages: np.ndarray,
+    tables: np.ndarray,
+    counted: np.ndarray,
+) -> None:
     """A page's parts stand together, so a line that it has twice is counted once."""
-    for place in range(len(parts)):
-        part = parts[place]
+    for place in order:
+        part, table = parts[place], counted[tables[sites[place]] : tables[sites[place] + 1]]
         for line in range(min(PART, part.lines - part.first)):
-            key = mixed(part.site, part["keys"][line])
-            found = counted[_slot(counted, key)]
+            key = part["keys"][line]
+            found = table[_slot(table, key)]
             found.count += found.count == 0 or found.page != pages[place]
             found.key, found.page = key, pages[place]
 
 
 @entry
 def _answer(
-    parts: np.ndarray, sampled: np.ndarray, sizes: np.ndarray, counted: np.ndarray, answers: np.ndarray
+    parts: np.ndarray,
+    sampled: np.ndarray,
+    sites: np.ndarray,
+    sizes: np.ndarray,
+    tables: np.ndarray,
+    counted: np.ndarray,
+    answers: np.ndarray,
 ) -> None:
     for place in range(len(parts)):
         part, answer, own = parts[place], answers[place], u8(sampled[place])
         answer.id, answer.lines, answer.first = part.id, part.lines, part.first
-        answer.pages = sizes[place] - own
+        answer.pages, table = (
+            sizes[sites[place]] - own,
+            counted[tables[sites[place]] : tables[sites[place] + 1]],
+        )
         for line in range(min(PART, part.lines - part.first)):
-            count = counted[_slot(counted, mixed(part.site, part["keys"][line]))].count
+            count = table[_slot(table, part["keys"][line])].count
             answer.repeats[line] = max(count, own) - own
 
 

@@ -42,8 +42,13 @@ def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's host, as `host_name` writes it."""
     found = pc.extract_regex(_as_bytes(addresses), _HOST)
     coded = found.flatten()[0].dictionary_encode(null_encoding="encode")
-    names = [host_name((host or b"").decode(errors="replace")) for host in coded.dictionary.to_pylist()]
+    names = list(map(_stored_host, coded.dictionary.to_pylist()))
     return _merged(names, arrays.scores(coded.indices).astype(np.intp))
+
+
+@lru_cache(1 << 16)
+def _stored_host(host: bytes | None) -> str:
+    return host_name((host or b"").decode(errors="replace"))
 
 
 def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
