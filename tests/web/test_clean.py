@@ -236,3 +236,13 @@ def test_an_arabic_address_beside_damage_is_in_no_report(tmp_path):
     clean(tmp_path, [{"text": text}], "in.jsonl")
     written = snapshot(tmp_path / "out")
     assert {name.split("/")[0] for name, data in written.items() if "زمردة".encode() in data} == {"changes"}
+
+
+def test_a_title_stays_though_every_page_lists_it_among_recent_posts(tmp_path):
+    titles = [" ".join(article(50 + n)[0].split()[:10]).strip(".،") for n in range(8)]
+    rows = [
+        {"url": f"https://example.com/story/{n}", "text": "\n".join([page(article(n), title), *titles])}
+        for n, title in enumerate(titles)
+    ]
+    clean(tmp_path, rows)
+    assert [text.split("\n")[0] for text in texts(tmp_path)] == titles

@@ -8,6 +8,7 @@ import pyarrow as pa
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import features, network, no_article, site_lines
+from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_byte, split, without
 
 SIZES = np.dtype(
@@ -29,6 +30,8 @@ _LONGEST_MENU_LINE = 200
 # A site's signature is on this many other pages, and on this many sixteenths of them. It has about 7 words or
 # more, in bytes, since shorter lines are as often headings that the site's texts share.
 _SIGNED_PAGES, _SIGNED_SHARE, _SENTENCE = 3, 12, 80
+# Lines from a heading down to its article. A byline, a date and a category may stand between.
+_TITLE_REACH = 4
 
 
 class Site(NamedTuple):
@@ -80,6 +83,7 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     odds = (model or network.builtin()).odds(counts, lines.firsts)
     if site is not None:
         odds[_signatures(lines, counts, odds)] = -np.inf
+    odds[_lost_titles(lines, counts, odds)] = 0
     # A text of one line has no neighbours to judge it by, and may be a whole page that lost its breaks.
     sizes, words, kept = np.diff(lines.firsts), features.words_of(counts, lines), odds >= 0
     is_whole = (sizes == 1) | ~_is_web_page(lines, counts, odds)
@@ -108,6 +112,24 @@ def _signatures(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarra
     # A copy that was not known for one has next to no text of its own, and loses nothing here.
     sizes = np.concatenate([[0], (lines.stops - lines.starts)[own].cumsum()])
     return found[((place == first) | (place == end)) & (sizes[end] - sizes[first] >= features.PARAGRAPH)]
+
+
+def _lost_titles(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """The headings just above an article that lacks one, whose words are all in the page's own title.
+
+    A list of recent posts puts such a line on every page of its site, which makes it look like furniture.
+    """
+    kept = np.flatnonzero(odds >= 0)
+    places = np.searchsorted(kept, lines.firsts)
+    has_article = places[:-1] < places[1:]
+    origins, openings = lines.firsts[:-1][has_article], kept[places[:-1][has_article]]
+    # For each page: the article's first line, and then those above it, down to the page's second.
+    near = np.maximum(openings[:, None] - np.arange(_TITLE_REACH + 1), origins[:, None])
+    found = counts[near]
+    shared, own = found[..., features.TITLE], found[..., features.FEATURES.index("other words")]
+    is_title = (shared >= 2) & (shared == own) & (found[..., SEPARATOR] == 0) & (near > origins[:, None])
+    nearest = is_title.argmax(axis=1)
+    return near[np.arange(len(near)), nearest][nearest > 0]
 
 
 def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
