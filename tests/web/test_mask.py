@@ -51,6 +51,9 @@ def test_every_arab_country_in_every_format(country, digits):
         ("info@example.com-الرياض", "[EMAIL]-الرياض"),
         ("info@example.comTel: 0501234567", "[EMAIL]Tel: [PHONE]"),
         ("a@example.com,b@example.org;c@my-site.com.eg", "[EMAIL],[EMAIL];[EMAIL]"),
+        ("راسل sami @ example. com أو sami@example .com.sa الآن", "راسل [EMAIL] أو [EMAIL] الآن"),
+        ("راسل sami.w @mail.example.org.", "راسل [EMAIL]."),
+        ("رقمه 050_123_4567", "رقمه [PHONE]"),
         ("0501234567 - 0551234567", "[PHONE] - [PHONE]"),
         ("0501234567/01001234567,0551234567", "[PHONE]/[PHONE],[PHONE]"),
         ("050 123 4567 055 123 4567", "[PHONE] [PHONE]"),
@@ -102,6 +105,8 @@ def test_what_is_masked(text, expected):
         "زاد +1500000 في عام",
         "الأرقام 12 05 34 22 17 88 ثم 1 009 655 123 456",
         "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
+        "اكتب out = inputs @ weights.data ثم inputs @ layer.to(device) ثم stay @ home. it rains",
+        "الصورة IMG_050_123_4567 والثابت 1_000_000_000 على خدمة @me.com",
         "قال الشاعر@وليل كموج البحر.أرخى سدوله @@@ تابعونا@قناة_الأخبار.شكرا",
     ],
 )

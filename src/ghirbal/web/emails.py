@@ -20,6 +20,13 @@ _INNER_LABELS = re.compile(r"i*(?:[cu0][cu0mi-]{0,62}\.){1,8}")
 _LAST_LABEL = re.compile(r"(?<=\.)(?:c[c0m-]*|u[um]*)")
 # Where a word may be glued to the last label, as in "com-", "com050" or "comTel".
 _GLUED = re.compile(r"(?<=[a-z])[A-Z]|[\d-]")
+# Typists leave a space beside the sign or a stop. So does code, as in "x @ w.data", so such an address needs
+# longer parts in ASCII, and a country's suffix or an old one. A sentence starts after ". " as often.
+_SPACED_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{2,} ?\Z")
+_SPACED_DOMAIN = re.compile(
+    r" ?[A-Za-z0-9-]{3,63}(?:\.[a-z]{2,63}){0,3}(?: \. ?|\.|\. (?=com|net|org))"
+    r"(?P<suffix>com|net|org|edu|gov|[a-z]{2})(?:\.[a-z]{2})?(?![A-Za-z0-9_(])"
+)
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
@@ -31,6 +38,11 @@ def find(text: str) -> Iterator[tuple[int, int]]:
             before = text[max(at - _LONGEST_MAILBOX, 0) : at].rpartition(" ")[2]
             if mailbox := _MAILBOX.search(_kinds(before)):
                 yield at - len(mailbox[0]), after + end
+                continue
+        domain = _SPACED_DOMAIN.match(text, after)
+        mailbox = domain and _SPACED_MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at)
+        if domain and mailbox and _is_suffix(domain["suffix"]):
+            yield mailbox.start(), domain.end()
 
 
 def _domain_size(text: str) -> int:

@@ -21,7 +21,7 @@ LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 
 DIGIT = "[0-9٠-٩۰-۹]"
 INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
-_GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/\N{ARABIC TATWEEL}{INVISIBLE}]"
+_GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/_\N{ARABIC TATWEEL}{INVISIBLE}]"
 #: Enough digits for a number, with anything that may stand between its groups.
 RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _GROUP = re.compile(f"{DIGIT}+")
