@@ -17,6 +17,8 @@ ADDRESSES = [
     ("https://XN--MGBH0FB.xn--wgbh1c/", "xn--mgbh0fb.xn--wgbh1c", "xn--mgbh0fb.xn--wgbh1c"),
     ("http://192.0.2.7/a", "192.0.2.7", "192.0.2.7"),
     ("http://[2001:db8::1]:80/a", "[2001:db8::1]", "[2001:db8::1]"),
+    ("https://web.archive.org/web/2020id_/http://a.example.org/1", "a.example.org", "example.org"),
+    ("https://web.archive.org/about", "web.archive.org", "archive.org"),
     ("/news/1.html", "", ""),
     ("../1.html", "", ""),
     ("file:///home/1.html", "", ""),

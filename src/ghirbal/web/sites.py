@@ -17,8 +17,12 @@ from publicsuffixlist import PublicSuffixList
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 
+# A page that was fetched from the Wayback Machine belongs to the site that was archived.
+_ARCHIVE = r"(?:(?:https?://)?web\.archive\.org/web/[\w*]+/)?"
 # Crawls also store addresses with no scheme. The host is empty, or not a domain, in anything else.
-_HOST = r"^\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+_HOST = (
+    rf"^\s*{_ARCHIVE}(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+)
 # A front page, a numbered page of a list, or the usual names of tag, author and search pages.
 _INDEX = (
     r"(?i)//[^/?#]+(?:/[a-z]{2})?/?(?:index\.\w+)?$"
