@@ -13,7 +13,7 @@ from web_pages import Maker, documents, sites
 
 from ghirbal import arrays, sources
 from ghirbal.web import features, network
-from ghirbal.web.lines import split
+from ghirbal.web.lines import BLANK, split
 from ghirbal.web.network import INPUTS, SCALED, SHAPES, STATES
 
 PAGES, STEPS, BATCH = 30_000, 4000, 48
@@ -88,7 +88,7 @@ class Model(torch.nn.Module):
 def examples(maker, count):
     """For the lines of that many pages: features, labels, shares and weights, and where each page starts."""
     pages, bare = zip(*(maker.page() for _ in range(count)), strict=True)
-    pages = [[line for line in page if line.text.strip()] for page in pages]
+    pages = [[line for line in page if line.text.strip(BLANK).strip()] for page in pages]
     lines = split(arrays.encode(["\n".join(line.text for line in page) for page in pages]))
     counts, sizes = features.measure(lines), np.diff(lines.firsts)
     labels, shares = np.array([line[1:] for page in pages for line in page], np.float32).T

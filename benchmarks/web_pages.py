@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import web_furniture as written
 
+from ghirbal.web.lines import BLANK
+
 FOLDS = 5
 ARABIC_WORD = re.compile("[\u0621-\u064a][\u0621-\u065f\u0670\u0671]*")
 # Sources in the corpus that are the articles of a reference site, which a fold must not meet by that way.
@@ -99,7 +101,7 @@ def as_lines(pages):
         [
             Line(line.strip(), main is None or number in main, min((counts[line.strip()] - 1) / others, 1))
             for number, line in enumerate(text.split("\n"))
-            if line.strip()
+            if line.strip().strip(BLANK).strip()
         ]
         for text, main in pages
     ]

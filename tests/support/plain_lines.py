@@ -7,11 +7,12 @@ import numpy as np
 
 from ghirbal.web import characters, vocabulary
 from ghirbal.web.features import FEATURES, HEAD, PARAGRAPH, TAIL, word_key
+from ghirbal.web.lines import BLANK
 from ghirbal.web.network import INPUTS, STATES
 from ghirbal.web.site_lines import SAMPLE
 
 KINDS, LETTERS = characters.kinds().tolist(), characters.letters().tolist()
-BLANK = "".join(map(chr, range(0x21)))
+LINK = re.compile(r"\A[ *+#-]*\[([^\]]+)\]\([^\[]*\)\Z")
 
 
 def lines_of(text):
@@ -55,7 +56,7 @@ def _ending(tail):
 
 def features(text):
     """A row of `FEATURES` for each line of a page."""
-    lines = [line.encode() for line in lines_of(text)]
+    lines = [LINK.sub(r"\1", line).encode() for line in lines_of(text)]
     rows, title, topic, seen, openers, rhymes, lengths = [], {}, {}, {}, [], [], [0, 0, 0]
     for number, line in enumerate(lines):
         head = line[:HEAD].decode(errors="ignore")

@@ -28,6 +28,15 @@ def test_a_text_with_no_furniture_stays_to_the_byte(body):
     assert web(text).text == text
 
 
+@pytest.mark.parametrize("form", ["\u200f{}\u200f", "{}\n\u00a0", "* [{}](https://example.com/section/1)"])
+def test_furniture_goes_however_a_crawler_writes_it(form):
+    def written(text):
+        return "\n".join(form.format(line) if len(line) < 25 else line for line in text.split("\n"))
+
+    assert web(written(page([NEWS]))).text == f"{TITLE}\n{NEWS}"
+    assert web(written(LISTING)).decision == "boilerplate"
+
+
 def test_a_refrain_of_short_verses_is_no_menu():
     text = "\n".join(line for verse in pages.VERSE for line in (verse.split()[0], "يا ليل"))
     assert web(text).text == text

@@ -52,6 +52,7 @@ WAW, ALIKE, MORE, RHYMES, LENGTH, CHANGE = (FEATURES.index("starts with waw") + 
 EARLIER, LATER, TITLE, TOPIC, TITLE_LENGTH, PARAGRAPHS, BEFORE, AFTER = (CHANGE + 3 + i for i in range(8))
 INDEX_ADDRESS, SITE_PAGES, SITE_REPEATS, SITE_SHARE, UNUSED = range(AFTER + 1, len(FEATURES))
 
+_MARKERS = tuple(b" *+-#")
 WORD_MULTIPLIER = 0x9E3779B1
 # A page's words and lines are remembered in this many slots, each of which holds the last that fell in it.
 SLOTS = 1 << 12
@@ -195,6 +196,28 @@ def _ending(units: np.ndarray, size: int, known: Record) -> tuple[int, int]:
 
 
 @stage
+def _link_text(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """Of a line that is one Markdown link, perhaps in a list or a heading, its text. Any other is whole.
+
+    Some crawlers write Markdown, where a menu's item would be as long as a sentence.
+    """
+    if data[stop - 1] != ord(")"):
+        return start, stop
+    opening = start
+    while data[opening] in _MARKERS:
+        opening += 1
+    if data[opening] != ord("["):
+        return start, stop
+    closing = opening + 1
+    while closing < stop - 2 and data[closing] != ord("]"):
+        closing += 1
+    is_link = opening + 1 < closing < stop - 2 and data[closing + 1] == ord("(")
+    for place in range(closing + 1, stop if is_link else 0):
+        is_link &= data[place] != ord("[")
+    return (opening + 1, closing) if is_link else (start, stop)
+
+
+@stage
 def _measure_line(
     data: np.ndarray,
     start: int,
@@ -240,10 +263,11 @@ def _measure(
     for page in range(len(firsts) - 1):
         first, end, paragraphs = firsts[page], firsts[page + 1], 0
         for line in range(first, end):
-            paragraphs += stops[line] - starts[line] >= PARAGRAPH
+            start, stop = _link_text(data, starts[line], stops[line])
+            paragraphs += stop - start >= PARAGRAPH
         openers, rhymes, lengths = (0, 0, 0), (0, 0), (0, 0, 0)  # Of the lines before, the nearest first.
         for line in range(first, end):
-            start, stop, row = starts[line], stops[line], counts[line]
+            (start, stop), row = _link_text(data, starts[line], stops[line]), counts[line]
             key, opener, rhyme = _measure_line(data, start, stop, page, line == first, known, work, row)
             for back in range(3):
                 row[ALIKE] += (opener != 0) & (opener == openers[back])

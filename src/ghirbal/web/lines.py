@@ -6,19 +6,23 @@ import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
-from ghirbal.kernels.decode import LINE_FEED
+from ghirbal.kernels.decode import LINE_FEED, character_at
 from ghirbal.kernels.vectors import LANES, count_true, iota, load, load_number, to_bitmask, trailing_zeros
 
 # A text with more lines is a book or a table and no web page, so it is left whole. That bounds the memory
 # for one page. The longest of 825 reference pages has 3,332.
 MOST_LINES = 20_000
+# The no-break space, direction marks and their kin, and the byte order mark.
+_UNSEEN = (0xA0, *range(0x200B, 0x2010), *range(0x202A, 0x202F), 0xFEFF)
+#: What does not count at the ends of a line.
+BLANK = "".join(map(chr, [*range(0x21), *_UNSEEN]))
 # A key covers a line's length, its last 8 bytes and this many from its start.
 KEYED_BYTES = 128
 MULTIPLIER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, as in Fibonacci hashing.
 
 
 class Lines(NamedTuple):
-    """The lines that are not blank, each without its outer spaces. Page `p` has `firsts[p]:firsts[p+1]`."""
+    """The lines that are not blank, each less its `BLANK` ends. Page `p` has `firsts[p]:firsts[p+1]`."""
 
     data: np.ndarray
     firsts: np.ndarray
@@ -107,6 +111,35 @@ def _key(data: np.ndarray, start: int, stop: int) -> int:
     return mixed(key, load_number(data, stop - 8, u64))
 
 
+@stage
+def _blank_size(data: np.ndarray, place: int, stop: int) -> int:
+    """The bytes of the character at `place` if it is `BLANK`, or else 0."""
+    lead = data[unsigned(place)]
+    if lead <= 0x20:
+        return 1
+    if lead not in (0xC2, 0xE2, 0xEF):
+        return 0
+    code, size = character_at(data, place, stop)
+    return size * (code in _UNSEEN)
+
+
+@stage
+def _trimmed(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    while start < stop:
+        size = _blank_size(data, start, stop)
+        if not size:
+            break
+        start += size
+    while start < stop:
+        last = stop - 1
+        while last > max(start, stop - 3) and data[unsigned(last)] & 0xC0 == 0x80:
+            last -= 1
+        if _blank_size(data, last, stop) != stop - last:
+            break
+        stop = last
+    return start, stop
+
+
 @entry
 def _split(
     data: np.ndarray,
@@ -123,10 +156,7 @@ def _split(
         while place < page_stops[page]:
             start, stop = place, _line_end(data, place, page_stops[page])
             place = stop + 1
-            while start < stop and data[unsigned(start)] <= u8(0x20):
-                start += 1
-            while start < stop and data[unsigned(stop - 1)] <= u8(0x20):
-                stop -= 1
+            start, stop = _trimmed(data, start, stop)
             if start < stop:
                 starts[line], stops[line], keys[line] = start, stop, _key(data, start, stop)
                 line += 1
