@@ -10,6 +10,7 @@ import pytest
 from support import plain_lines as plain
 
 from ghirbal import arrays
+from ghirbal.kernels.validity import decodable
 from ghirbal.web import boilerplate, features, lines, network, site_lines
 from ghirbal.web.edit import Edited, Removal, Runs
 from ghirbal.web.quoting import quoted
@@ -141,3 +142,17 @@ def test_any_bytes_are_read_within_bounds():
 def test_a_text_of_too_many_lines_is_left_whole():
     pages = arrays.encode(["menu\n" * lines.MOST_LINES, "one\ntwo"])
     assert lines.split(pages).firsts.tolist() == [0, 0, 2]
+
+
+def test_revising_a_few_pages_gives_what_judging_all_does():
+    before, after = random_pages(5, 60), random_pages(6, 60)
+    changed = [41, 0, 7, 8, 59]
+    pages = arrays.encode([after[row] if row in changed else text for row, text in enumerate(before)])
+    revised = boilerplate.revised(boilerplate.find(arrays.encode(before)), pages, changed, None)
+    found = boilerplate.find(pages)
+    assert (revised.odds.tolist(), revised.words.tolist()) == (found.odds.tolist(), found.words.tolist())
+
+
+def test_which_rows_are_decodable():
+    texts = ["", "قمر", "a\ud800", "€" * 50_000, "€" * 50_000 + "\ud800"]
+    assert decodable(*arrays.encode(texts)).tolist() == [True, True, False, True, False]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ghirbal.arrays import Utf8
+from ghirbal.kernels.validity import decodable
 from ghirbal.screen import Found, examine, screen
 from ghirbal.web import boilerplate
-from ghirbal.web.boilerplate import Site
+from ghirbal.web.boilerplate import Boilerplate, Site
 from ghirbal.web.edit import Edited, KnownEdits, edit
 
 if TYPE_CHECKING:
@@ -37,26 +37,29 @@ def prepare(
     rows: Utf8, settings: Settings, site: Site | None = None, joined: bool = False, known: Known | None = None
 ) -> Prepared:
     remove = settings.remove_boilerplate and not joined
+    as_stored = None
     if not settings.repairs:
         found, repairs, undecodable = Found(), Found(), screen(rows).undecodable if remove else []
     elif known:
         found, _, undecodable, repairs = examine(rows.without(known.sound.tolist()))
     else:
-        spare = partial(_suspect_for_a_menu, rows, site) if remove else None
-        found, _, undecodable, repairs = examine(rows, spare)
+        as_stored = boilerplate.find(rows, site) if remove else None
+        sound = _sound_but_for_menus(rows, as_stored) if as_stored else []
+        found, _, undecodable, repairs = examine(rows.without(sound))
     pending = {row: text for row, (text, _) in repairs.items()}
     if not (remove or settings.mask):
         return Prepared(rows, pending, found, repairs, undecodable, None)
-    edited = edit(rows, pending, remove=remove, mask=settings.mask, site=site, known=known and known.edits)
+    edited = edit(
+        rows, pending, remove=remove, mask=settings.mask, site=site, known=known.edits if known else as_stored
+    )
     return Prepared(edited.rows, {}, found, repairs, undecodable, edited)
 
 
-def _suspect_for_a_menu(pages: Utf8, site: Site | None, suspects: list[int]) -> list[int]:
-    """Those whose signs of damage are all in short lines that will go, such as two glued links.
+def _sound_but_for_menus(pages: Utf8, found: Boilerplate) -> list[int]:
+    """The articles with no sign of damage outside short lines that will go, such as two glued links.
 
-    A template has them on each of its pages, and reading those pages took most of a run.
+    A template has such signs on each of its pages, and reading those pages took most of a run.
     """
-    rows = np.array(suspects)
-    left, has_article = boilerplate.without_menus(pages.take(rows), site and site.take(rows))
-    has_article[list(screen(left)[0])] = False
-    return rows[has_article].tolist()
+    left, sound = boilerplate.without_menus(pages, found)
+    sound[list(screen(left)[0])] = False
+    return np.flatnonzero(sound & decodable(*pages)).tolist()

@@ -12,7 +12,7 @@ from ghirbal.arrays import Utf8
 from ghirbal.formats.base import Columns, Field
 from ghirbal.jobs.text_column import TextColumn, joined
 from ghirbal.run.rows import Placed, Rows
-from ghirbal.screen import Found, examine
+from ghirbal.screen import Found, examine, screen
 from ghirbal.web.edit import Edited, edit, new_texts
 
 
@@ -66,9 +66,11 @@ def _written(parts: Sequence[Part], rows: int) -> list[Field]:
 
 
 def _part(field: Field, system: np.ndarray, repair: bool, mask: bool) -> Part:
-    # Without repair, only the screen's word on invalid UTF-8 is wanted.
-    examined = examine(field.values, None if repair else list)
-    found, repairs = (examined.found, examined.repaired) if repair else ({}, {})
+    values = arrays.utf8(field.values)
+    if repair:
+        found, _, undecodable, repairs = examine(values)
+    else:
+        found, repairs, undecodable = {}, {}, screen(values).undecodable
     texts = {at: text for at, (text, _) in repairs.items()}
-    edited = edit(arrays.utf8(field.values), texts, remove=False, mask=True) if mask else None
-    return Part(field, found, repairs, examined.undecodable, edited, system)
+    edited = edit(values, texts, remove=False, mask=True) if mask else None
+    return Part(field, found, repairs, undecodable, edited, system)

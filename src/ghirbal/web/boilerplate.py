@@ -94,6 +94,19 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     return Boilerplate(lines, odds, words)
 
 
+def revised(earlier: Boilerplate, pages: Utf8, changed: list[int], site: Site | None) -> Boilerplate:
+    """What `find` gives for pages of which only those rows have changed since it gave `earlier`."""
+    if not changed:
+        return earlier
+    rows, is_changed = np.sort(changed), np.isin(np.arange(len(pages.starts)), changed)
+    lines, again = split(pages), find(pages.take(rows), site and site.take(rows))
+    old, new = (is_changed.repeat(np.diff(some.firsts)) for some in (earlier.lines, lines))
+    odds, words = np.empty(len(new), earlier.odds.dtype), np.empty(len(new), earlier.words.dtype)
+    odds[~new], words[~new] = earlier.odds[~old], earlier.words[~old]
+    odds[new], words[new] = again.odds, again.words
+    return Boilerplate(lines, odds, words)
+
+
 def _signatures(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
     """The sentences before or after a page's own text that nearly all of its site has too, formulas aside.
 
@@ -144,13 +157,11 @@ def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarr
     return lines.sums(evidence) >= 2
 
 
-def without_menus(pages: Utf8, site: Site | None) -> tuple[Utf8, np.ndarray]:
+def without_menus(pages: Utf8, found: Boilerplate) -> tuple[Utf8, np.ndarray]:
     """The pages less their short lines of sure boilerplate, and which pages plainly have an article."""
-    found = find(pages, site)
     short = found.lines.stops - found.lines.starts < _LONGEST_MENU_LINE
-    return without(pages, found.lines, short & (found.odds < _SURE)), found.sizes()[
-        "sure_words"
-    ] >= ARTICLE_WORDS
+    sure_words = found.lines.sums(found.words * (found.odds >= _PLAIN_ARTICLE))
+    return without(pages, found.lines, short & (found.odds < _SURE)), sure_words >= ARTICLE_WORDS
 
 
 def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import boilerplate, lines
-from ghirbal.web.boilerplate import Site
+from ghirbal.web.boilerplate import Boilerplate, Site
 from ghirbal.web.lines import Lines
 
 _LATIN_OR_DIGIT, _LETTER_OR_DIGIT = re.compile(r"[A-Za-z\d]"), re.compile(r"[^\W_]")
@@ -151,10 +151,11 @@ def edit(
     remove: bool,
     mask: bool,
     site: Site | None = None,
-    known: KnownEdits | None = None,
+    known: KnownEdits | Boilerplate | None = None,
 ) -> Edited:
+    """`known` is what an earlier pass found, or the boilerplate of the pages as they are `stored`."""
     rows = whole = patched(stored, repaired)
-    removal = _removal(whole, site, known) if remove else None
+    removal = _removal(whole, list(repaired), site, known) if remove else None
     if removal and removal.removed.any():
         rows = lines.without(whole, removal.lines, removal.removed)
     values: dict[int, list[tuple[str, str]]] = {}
@@ -162,7 +163,7 @@ def edit(
         from ghirbal.web.mask import contacts_left, masked, suspects
 
         texts = {}
-        for row in known.masked.tolist() if known else suspects(rows):
+        for row in known.masked.tolist() if isinstance(known, KnownEdits) else suspects(rows):
             text = rows.row(row).decode(errors="replace")
             if some := contacts_left(text, whole.row(row)):
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]
@@ -170,10 +171,12 @@ def edit(
     return Edited(whole, rows, removal, values, mask)
 
 
-def _removal(pages: Utf8, site: Site | None, known: KnownEdits | None) -> Removal:
-    if known:
+def _removal(
+    pages: Utf8, repaired: list[int], site: Site | None, known: KnownEdits | Boilerplate | None
+) -> Removal:
+    if isinstance(known, KnownEdits):
         return Removal.of(lines.split(pages), known.removed, known.sizes)
-    found = boilerplate.find(pages, site)
+    found = boilerplate.revised(known, pages, repaired, site) if known else boilerplate.find(pages, site)
     return Removal(found.lines, found.removed, found.sizes())
 
 
