@@ -58,10 +58,10 @@ def test_lines_and_what_is_left_without_some():
     pages = arrays.encode(texts)
     found = lines.split(pages)
     each = arrays.Utf8(found.data, found.starts, found.stops)
-    assert [each.row(i).decode() for i in range(len(found.keys))] == [
+    assert [each.row(i).decode() for i in range(len(found.starts))] == [
         line for text in texts for line in plain.lines_of(text)
     ]
-    removed = np.random.default_rng(1).random(len(found.keys)) < 0.5
+    removed = np.random.default_rng(1).random(len(found.starts)) < 0.5
     left = lines.without(pages, found, removed)
     for row, (text, flags) in enumerate(zip(texts, np.split(removed, found.firsts[1:-1]), strict=True)):
         assert left.row(row).decode() == plain.without(text, flags)
@@ -71,7 +71,7 @@ def test_removed_lines_as_runs_and_as_passages():
     texts = random_pages(2, 300)
     pages = arrays.encode(texts)
     found = lines.split(pages)
-    removal = Removal(found, np.random.default_rng(2).random(len(found.keys)) < 0.5, None)
+    removal = Removal(found, np.random.default_rng(2).random(len(found.starts)) < 0.5, None)
     backwards = Runs(*(values[::-1] for values in removal.runs()))
     assert (Removal.of(found, backwards, None).removed == removal.removed).all()
     rows, numbers, passages = Edited(pages, pages, removal, {}, False).removed_passages(np.arange(0, 300, 2))

@@ -1,13 +1,13 @@
-"""Pages as lines: where each line is, a key for its bytes, and the text that is left without some."""
+"""Pages as lines: where each line is, and the text that is left without some."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
+from ghirbal.kernels.compiled import entry, stage, u8, unsigned
 from ghirbal.kernels.decode import LINE_FEED, character_at
-from ghirbal.kernels.vectors import LANES, count_true, iota, load, load_number, to_bitmask, trailing_zeros
+from ghirbal.kernels.vectors import LANES, count_true, iota, load, to_bitmask, trailing_zeros
 
 # A text with more lines is a book or a table and no web page, so it is left whole. That bounds the memory
 # for one page. The longest of 825 reference pages has 3,332.
@@ -16,9 +16,6 @@ MOST_LINES = 20_000
 _UNSEEN = (0xA0, *range(0x200B, 0x2010), *range(0x202A, 0x202F), 0xFEFF)
 #: What does not count at the ends of a line.
 BLANK = "".join(map(chr, [*range(0x21), *_UNSEEN]))
-# A key covers a line's length, its last 8 bytes and this many from its start.
-KEYED_BYTES = 128
-MULTIPLIER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, as in Fibonacci hashing.
 
 
 class Lines(NamedTuple):
@@ -28,7 +25,6 @@ class Lines(NamedTuple):
     firsts: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
-    keys: np.ndarray
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """For each page, the sum of a whole number that each line has."""
@@ -47,9 +43,9 @@ def split(pages: Utf8) -> Lines:
     read = counts <= MOST_LINES
     room = counts[read].sum()
     firsts = np.zeros(len(counts) + 1, np.int64)
-    starts, stops, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.uint32)
-    _split(pages.data, pages.starts, np.where(read, pages.stops, pages.starts), firsts, starts, stops, keys)
-    return Lines(pages.data, firsts, starts[: firsts[-1]], stops[: firsts[-1]], keys[: firsts[-1]])
+    starts, stops = np.empty(room, np.int64), np.empty(room, np.int64)
+    _split(pages.data, pages.starts, np.where(read, pages.stops, pages.starts), firsts, starts, stops)
+    return Lines(pages.data, firsts, starts[: firsts[-1]], stops[: firsts[-1]])
 
 
 def without(pages: Utf8, lines: Lines, removed: np.ndarray) -> Utf8:
@@ -62,12 +58,6 @@ def without(pages: Utf8, lines: Lines, removed: np.ndarray) -> Utf8:
     _without(*pages, lines.firsts, lines.starts, lines.stops, removed, data, edges)
     data.flags.writeable = False  # As `arrays.utf8` gives it.
     return Utf8(data[: edges[-1]], edges[:-1], edges[1:])
-
-
-@stage
-def mixed(key: int, value: int) -> int:
-    product = (u64(key) ^ u64(value)) * u64(MULTIPLIER)
-    return product ^ product >> u64(32)
 
 
 @entry
@@ -97,18 +87,6 @@ def _line_end(data: np.ndarray, place: int, stop: int) -> int:
         if data[unsigned(i)] == LINE_FEED:
             return i
     return stop
-
-
-@stage
-def _key(data: np.ndarray, start: int, stop: int) -> int:
-    key = mixed(0, stop - start)
-    if stop - start < 8:
-        for i in range(start, stop):
-            key = mixed(key, data[unsigned(i)])
-        return key
-    for i in range(start, min(stop - 8, start + KEYED_BYTES), 8):
-        key = mixed(key, load_number(data, i, u64))
-    return mixed(key, load_number(data, stop - 8, u64))
 
 
 @stage
@@ -148,7 +126,6 @@ def _split(
     firsts: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
-    keys: np.ndarray,
 ) -> None:
     line = 0
     for page in range(len(page_starts)):
@@ -158,7 +135,7 @@ def _split(
             place = stop + 1
             start, stop = _trimmed(data, start, stop)
             if start < stop:
-                starts[line], stops[line], keys[line] = start, stop, _key(data, start, stop)
+                starts[line], stops[line] = start, stop
                 line += 1
         firsts[page + 1] = line
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ghirbal.kernels.compiled import entry, i64, stage, u8, u64, unsigned
-from ghirbal.web.lines import Lines, mixed
+from ghirbal.kernels.compiled import entry, i64, stage, u8, u32, u64, unsigned
+from ghirbal.kernels.vectors import load_number
+from ghirbal.web.lines import Lines
 
 if TYPE_CHECKING:
     from ghirbal.web.sites import Names
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 SAMPLE = 64
 # Records have one size, so a page's lines travel in parts of this many.
 PART = 16
+# A key covers a line's length, its last 8 bytes and this many from its start.
+_KEYED_BYTES = 128
+_MULTIPLIER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, as in Fibonacci hashing.
 PAGES = np.dtype([("site", "<u8"), ("id", "<i8"), ("identity", "<u4")])
 PARTS = np.dtype([*PAGES.descr, ("lines", "<u2"), ("first", "<u2"), ("keys", "<u4", PART)])
 ANSWERS = np.dtype(
@@ -73,7 +77,7 @@ def reduce(pages: np.ndarray, parts: Callable[[], Iterable[np.ndarray]]) -> Iter
 
 def evidence(answers: np.ndarray, lines: Lines, ids: np.ndarray) -> SiteEvidence:
     """`answers` are sorted by id. A page has none if its site has no other, or a repair changed its lines."""
-    found = SiteEvidence(np.zeros(len(lines.keys), np.uint8), np.zeros(len(lines.keys), np.uint8))
+    found = SiteEvidence(np.zeros(len(lines.starts), np.uint8), np.zeros(len(lines.starts), np.uint8))
     if len(ids):
         _spread(answers, ids, lines.firsts, *found)
     return found
@@ -101,6 +105,24 @@ def _places(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 @stage
+def _mixed(key: int, value: int) -> int:
+    product = (u64(key) ^ u64(value)) * u64(_MULTIPLIER)
+    return product ^ product >> u64(32)
+
+
+@stage
+def _key(data: np.ndarray, start: int, stop: int) -> int:
+    key = _mixed(0, stop - start)
+    if stop - start < 8:
+        for i in range(start, stop):
+            key = _mixed(key, data[unsigned(i)])
+        return key
+    for i in range(start, min(stop - 8, start + _KEYED_BYTES), 8):
+        key = _mixed(key, load_number(data, i, u64))
+    return _mixed(key, load_number(data, stop - 8, u64))
+
+
+@stage
 def _key_without_digits(data: np.ndarray, start: int, stop: int) -> int:
     """Copies of a page differ in their clocks and counters. An Arabic-Indic digit ends in A0 to A9."""
     key = u64(0)
@@ -117,7 +139,6 @@ def _summarise(
     firsts: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
-    keys: np.ndarray,
     rows: np.ndarray,
     pages: np.ndarray,
     parts: np.ndarray,
@@ -129,13 +150,14 @@ def _summarise(
         for line in range(first + 1, end):
             if stops[line] - starts[line] > stops[longest] - starts[longest]:
                 longest = line
-        page.identity = mixed(_key_without_digits(data, starts[first], stops[first]), keys[longest])
+        title = _key_without_digits(data, starts[first], stops[first])
+        page.identity = _mixed(title, u32(_key(data, starts[longest], stops[longest])))
         for start in range(first, end, PART):
             part, done = parts[done], done + 1
             part.site, part.id, part.identity = page.site, page.id, page.identity
             part.lines, part.first = end - first, start - first
             for line in range(start, min(start + PART, end)):
-                part["keys"][line - start] = keys[line]
+                part["keys"][line - start] = _key(data, starts[line], stops[line])
 
 
 @stage
