@@ -95,6 +95,23 @@ def reference_pages(args, by_fold):
     row("Mean over sites", *mean(rows))
 
 
+def titles(args, by_fold):
+    print("\n| Titles kept | With addresses | Without |\n|---|--:|--:|")
+    rows = []
+    for name, site in pages.labelled(args.folder).items():
+        model = by_fold[pages.site_folds(args.folder)[name]]
+        places = {
+            n: [line.article for line in page].index(True)
+            for n, page in enumerate(site)
+            if pages.has_title(page)
+        }
+        addresses = [page["url"] for page in pages.sites(args.folder)[name]]
+        if places:
+            both = judged(site, model, addresses), judged(site, model)
+            rows.append([np.mean([kept[n][place] for n, place in places.items()]) for kept in both])
+    row("Mean over sites", *mean(rows))
+
+
 def wrapped_documents(args, by_fold):
     """Both the furniture and the documents are from the fold that the model did not see."""
     print("\n| In other sites' furniture | Text kept | Furniture removed | The same without addresses | |")
@@ -143,5 +160,5 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float, default=1, help="train on this share of the pages and steps")
     args = parser.parse_args()
     by_fold = list(models(args))
-    for measure in (reference_pages, wrapped_documents, native_documents):
+    for measure in (reference_pages, titles, wrapped_documents, native_documents):
         measure(args, by_fold)
