@@ -10,6 +10,7 @@ import pytest
 from support import plain_lines as plain
 
 from ghirbal import arrays
+from ghirbal.kernels.validity import decodable
 from ghirbal.web import boilerplate, features, lines, network, site_lines
 from ghirbal.web.edit import Edited, Removal, Runs
 from ghirbal.web.quoting import quoted
@@ -39,6 +40,7 @@ PIECES = [
         "\u200f",
         "\t",
     ),
+    *("\u00a0", "\ufeff", "\u202b", "[", "](", ")", "* [قمر](/a)", "[المزيد](b)"),
 ]
 
 
@@ -56,10 +58,10 @@ def test_lines_and_what_is_left_without_some():
     pages = arrays.encode(texts)
     found = lines.split(pages)
     each = arrays.Utf8(found.data, found.starts, found.stops)
-    assert [each.row(i).decode() for i in range(len(found.keys))] == [
+    assert [each.row(i).decode() for i in range(len(found.starts))] == [
         line for text in texts for line in plain.lines_of(text)
     ]
-    removed = np.random.default_rng(1).random(len(found.keys)) < 0.5
+    removed = np.random.default_rng(1).random(len(found.starts)) < 0.5
     left = lines.without(pages, found, removed)
     for row, (text, flags) in enumerate(zip(texts, np.split(removed, found.firsts[1:-1]), strict=True)):
         assert left.row(row).decode() == plain.without(text, flags)
@@ -69,7 +71,7 @@ def test_removed_lines_as_runs_and_as_passages():
     texts = random_pages(2, 300)
     pages = arrays.encode(texts)
     found = lines.split(pages)
-    removal = Removal(found, np.random.default_rng(2).random(len(found.keys)) < 0.5, None)
+    removal = Removal(found, np.random.default_rng(2).random(len(found.starts)) < 0.5, None)
     backwards = Runs(*(values[::-1] for values in removal.runs()))
     assert (Removal.of(found, backwards, None).removed == removal.removed).all()
     rows, numbers, passages = Edited(pages, pages, removal, {}, False).removed_passages(np.arange(0, 300, 2))
@@ -140,3 +142,17 @@ def test_any_bytes_are_read_within_bounds():
 def test_a_text_of_too_many_lines_is_left_whole():
     pages = arrays.encode(["menu\n" * lines.MOST_LINES, "one\ntwo"])
     assert lines.split(pages).firsts.tolist() == [0, 0, 2]
+
+
+def test_revising_a_few_pages_gives_what_judging_all_does():
+    before, after = random_pages(5, 60), random_pages(6, 60)
+    changed = [41, 0, 7, 8, 59]
+    pages = arrays.encode([after[row] if row in changed else text for row, text in enumerate(before)])
+    revised = boilerplate.revised(boilerplate.find(arrays.encode(before)), pages, changed, None)
+    found = boilerplate.find(pages)
+    assert (revised.odds.tolist(), revised.words.tolist()) == (found.odds.tolist(), found.words.tolist())
+
+
+def test_which_rows_are_decodable():
+    texts = ["", "قمر", "a\ud800", "€" * 50_000, "€" * 50_000 + "\ud800"]
+    assert decodable(*arrays.encode(texts)).tolist() == [True, True, False, True, False]

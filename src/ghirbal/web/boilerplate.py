@@ -8,6 +8,7 @@ import pyarrow as pa
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import features, network, no_article, site_lines
+from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_byte, split, without
 
 SIZES = np.dtype(
@@ -29,6 +30,8 @@ _LONGEST_MENU_LINE = 200
 # A site's signature is on this many other pages, and on this many sixteenths of them. It has about 7 words or
 # more, in bytes, since shorter lines are as often headings that the site's texts share.
 _SIGNED_PAGES, _SIGNED_SHARE, _SENTENCE = 3, 12, 80
+# Lines from a heading down to its article. A byline, a date and a category may stand between.
+_TITLE_REACH = 4
 
 
 class Site(NamedTuple):
@@ -80,6 +83,7 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     odds = (model or network.builtin()).odds(counts, lines.firsts)
     if site is not None:
         odds[_signatures(lines, counts, odds)] = -np.inf
+    odds[_lost_titles(lines, counts, odds)] = 0
     # A text of one line has no neighbours to judge it by, and may be a whole page that lost its breaks.
     sizes, words, kept = np.diff(lines.firsts), features.words_of(counts, lines), odds >= 0
     is_whole = (sizes == 1) | ~_is_web_page(lines, counts, odds)
@@ -87,6 +91,19 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     if is_empty.any():
         odds[is_empty.repeat(sizes) & kept] = _LIKELY
     odds[is_whole.repeat(sizes)] = np.inf
+    return Boilerplate(lines, odds, words)
+
+
+def revised(earlier: Boilerplate, pages: Utf8, changed: list[int], site: Site | None) -> Boilerplate:
+    """What `find` gives for pages of which only those rows have changed since it gave `earlier`."""
+    if not changed:
+        return earlier
+    rows, is_changed = np.sort(changed), np.isin(np.arange(len(pages.starts)), changed)
+    lines, again = split(pages), find(pages.take(rows), site and site.take(rows))
+    old, new = (is_changed.repeat(np.diff(some.firsts)) for some in (earlier.lines, lines))
+    odds, words = np.empty(len(new), earlier.odds.dtype), np.empty(len(new), earlier.words.dtype)
+    odds[~new], words[~new] = earlier.odds[~old], earlier.words[~old]
+    odds[new], words[new] = again.odds, again.words
     return Boilerplate(lines, odds, words)
 
 
@@ -110,6 +127,24 @@ def _signatures(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarra
     return found[((place == first) | (place == end)) & (sizes[end] - sizes[first] >= features.PARAGRAPH)]
 
 
+def _lost_titles(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """The headings just above an article that lacks one, whose words are all in the page's own title.
+
+    A list of recent posts puts such a line on every page of its site, which makes it look like furniture.
+    """
+    kept = np.flatnonzero(odds >= 0)
+    places = np.searchsorted(kept, lines.firsts)
+    has_article = places[:-1] < places[1:]
+    origins, openings = lines.firsts[:-1][has_article], kept[places[:-1][has_article]]
+    # For each page: the article's first line, and then those above it, down to the page's second.
+    near = np.maximum(openings[:, None] - np.arange(_TITLE_REACH + 1), origins[:, None])
+    found = counts[near]
+    shared, own = found[..., features.TITLE], found[..., features.FEATURES.index("other words")]
+    is_title = (shared >= 2) & (shared == own) & (found[..., SEPARATOR] == 0) & (near > origins[:, None])
+    nearest = is_title.argmax(axis=1)
+    return near[np.arange(len(near)), nearest][nearest > 0]
+
+
 def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarray:
     """Whether there is more to go on than the shape of the lines, which short verses share with a menu.
 
@@ -122,13 +157,11 @@ def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarr
     return lines.sums(evidence) >= 2
 
 
-def without_menus(pages: Utf8, site: Site | None) -> tuple[Utf8, np.ndarray]:
+def without_menus(pages: Utf8, found: Boilerplate) -> tuple[Utf8, np.ndarray]:
     """The pages less their short lines of sure boilerplate, and which pages plainly have an article."""
-    found = find(pages, site)
     short = found.lines.stops - found.lines.starts < _LONGEST_MENU_LINE
-    return without(pages, found.lines, short & (found.odds < _SURE)), found.sizes()[
-        "sure_words"
-    ] >= ARTICLE_WORDS
+    sure_words = found.lines.sums(found.words * (found.odds >= _PLAIN_ARTICLE))
+    return without(pages, found.lines, short & (found.odds < _SURE)), sure_words >= ARTICLE_WORDS
 
 
 def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:

@@ -11,11 +11,11 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import boilerplate, lines
-from ghirbal.web.boilerplate import Site
+from ghirbal.web.boilerplate import Boilerplate, Site
 from ghirbal.web.lines import Lines
 
-_CONTACT_CHARACTER = re.compile(r"[A-Za-z\d]")
-_QUOTED_CONTACT = re.compile(r"\S*(?:@|\d{5})\S*")
+_LATIN_OR_DIGIT, _LETTER_OR_DIGIT = re.compile(r"[A-Za-z\d]"), re.compile(r"[^\W_]")
+_QUOTED_CONTACT = re.compile(r"\S*(?:[@\N{FULLWIDTH COMMERCIAL AT}]|\d{5})\S*")
 
 
 class Passage(NamedTuple):
@@ -126,11 +126,18 @@ class Edited:
     def shown_damaged(self, row: int, text: str) -> str:
         """Likewise for an excerpt that may be cut anywhere, or be too damaged for a contact to be known.
 
-        Where the page has one, no digit or Latin letter is shown. Each character keeps its place.
+        Where the page has one, no digit or Latin letter is shown, and no letter at all if an address has
+        others. Each character keeps its place.
         """
-        if self.masks and self.shown(row, page := self.whole.row(row).decode(errors="replace")) != page:
-            return _CONTACT_CHARACTER.sub("•", text)
-        return text
+        if not self.masks:
+            return text
+        from ghirbal.web.mask import EMAIL, contacts
+
+        page = self.whole.row(row).decode(errors="replace")
+        found = [(page[start:end], kind) for start, end, kind in contacts(page)] + self.contacts.get(row, [])
+        if any(kind == EMAIL and not value.isascii() for value, kind in found):
+            return _LETTER_OR_DIGIT.sub("•", text)
+        return _LATIN_OR_DIGIT.sub("•", text) if found else text
 
     def shown_evidence(self, row: int, sentence: str) -> str:
         """Likewise for a sentence of ours that may quote a word of the page."""
@@ -144,10 +151,11 @@ def edit(
     remove: bool,
     mask: bool,
     site: Site | None = None,
-    known: KnownEdits | None = None,
+    known: KnownEdits | Boilerplate | None = None,
 ) -> Edited:
+    """`known` is what an earlier pass found, or the boilerplate of the pages as they are `stored`."""
     rows = whole = patched(stored, repaired)
-    removal = _removal(whole, site, known) if remove else None
+    removal = _removal(whole, list(repaired), site, known) if remove else None
     if removal and removal.removed.any():
         rows = lines.without(whole, removal.lines, removal.removed)
     values: dict[int, list[tuple[str, str]]] = {}
@@ -155,7 +163,7 @@ def edit(
         from ghirbal.web.mask import contacts_left, masked, suspects
 
         texts = {}
-        for row in known.masked.tolist() if known else suspects(rows):
+        for row in known.masked.tolist() if isinstance(known, KnownEdits) else suspects(rows):
             text = rows.row(row).decode(errors="replace")
             if some := contacts_left(text, whole.row(row)):
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]
@@ -163,10 +171,12 @@ def edit(
     return Edited(whole, rows, removal, values, mask)
 
 
-def _removal(pages: Utf8, site: Site | None, known: KnownEdits | None) -> Removal:
-    if known:
+def _removal(
+    pages: Utf8, repaired: list[int], site: Site | None, known: KnownEdits | Boilerplate | None
+) -> Removal:
+    if isinstance(known, KnownEdits):
         return Removal.of(lines.split(pages), known.removed, known.sizes)
-    found = boilerplate.find(pages, site)
+    found = boilerplate.revised(known, pages, repaired, site) if known else boilerplate.find(pages, site)
     return Removal(found.lines, found.removed, found.sizes())
 
 

@@ -1,9 +1,10 @@
 """E-mail addresses and phone numbers, replaced by `[EMAIL]` and `[PHONE]`.
 
-A kernel names the rows that have an `@` or seven digits close together, and only those are read in Python.
+A kernel finds each `@`, and seven digits close together. Only the stretches round them are read in Python.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,21 +12,28 @@ import numpy as np
 
 from ghirbal.arrays import Utf8
 from ghirbal.kernels.compiled import entry, stage, u64
+from ghirbal.kernels.decode import character_start
 from ghirbal.kernels.vectors import LANES, load, to_bitmask, trailing_zeros
-from ghirbal.web import phones
+from ghirbal.web import emails, phones
 from ghirbal.web.phones import FEWEST_DIGITS, LONGEST_GAP
-from ghirbal.web.sites import has_known_suffix
 
 EMAIL, PHONE = "[EMAIL]", "[PHONE]"
-# The lengths are the limits of RFC 5321 and RFC 1035.
-_MAILBOX = re.compile(r"[A-Za-z0-9][A-Za-z0-9._%+'\N{ZERO WIDTH SPACE}-]{0,63}\Z")
-_DOMAIN = re.compile(r"@((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z][A-Za-z0-9-]{1,62})")
+# The ideographic space, the full-width forms of ASCII, and the mathematical digits that adverts use as bold.
+_ORNAMENTAL = re.compile("[\u3000\uff01-\uff5e\U0001d7ce-\U0001d7ff]")
 _PLAIN_FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _SIGNS = "+() "
 # Each figure costs four searches of its page. Past this many, it is quicker to find all the page's contacts.
 _FEW_FIGURES = 20
 # Bytes from one digit of a number to the next, at most.
-_STEP = 2 + 3 * LONGEST_GAP
+_STEP = 4 + 3 * LONGEST_GAP
+# Bytes on each side of a stretch. They hold a number's label, or a mailbox of 64 letters in any script.
+_MARGIN = 320
+
+
+class _Figure(NamedTuple):
+    start: int
+    end: int
+    plain: str
 
 
 class Contact(NamedTuple):
@@ -35,15 +43,15 @@ class Contact(NamedTuple):
 
 
 def contacts(text: str) -> list[Contact]:
-    return _apart([*_emails(text), *(Contact(*span, PHONE) for span in phones.find(text))])
+    return _contacts(_stretches(text.encode(errors="replace")))
 
 
 def contacts_left(text: str, page: bytes) -> list[Contact]:
     """Of what is left of a page. A number's label may have been on a line that was removed."""
-    found, kept = contacts(text), text.encode()
-    figures = [] if kept == page else _figures(text)
+    stretches = list(_stretches(kept := text.encode()))
+    found, figures = _contacts(stretches), [] if kept == page else _figures(stretches)
     if len(figures) <= _FEW_FIGURES and not any(
-        found or _stood_otherwise(one, kept, page) for one in figures
+        found or _stood_otherwise(text, start, end, kept, page) for start, end, _ in figures
     ):
         return found
     whole = page.decode(errors="replace")
@@ -54,30 +62,52 @@ def contacts_left(text: str, page: bytes) -> list[Contact]:
 
 def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
     """A part of a page that had those values and placeholders. It may lack the label that marks a number."""
-    return masked(text, _apart([*contacts(text), *_among(_figures(text), values)]))
+    stretches = list(_stretches(text.encode(errors="replace")))
+    return masked(text, _apart([*_contacts(stretches), *_among(_figures(stretches), values)]))
 
 
-def _figures(text: str) -> list[re.Match[str]]:
+def _stretches(text: bytes) -> Iterator[tuple[int, str]]:
+    """Each part of valid UTF-8 that may hold a contact, made `_plain`, after its place in characters."""
+    data, edges = np.frombuffer(text, np.uint8), np.empty(len(text) // _MARGIN + 4, np.int64)
+    places, done, before = edges[: _find_stretches(data, edges)].tolist(), 0, 0
+    for start, stop in zip(places[::2], places[1::2], strict=True):
+        before, done = before + len(text[done:start].decode()), start
+        yield before, _plain(text[start:stop].decode())
+
+
+def _contacts(stretches: Iterable[tuple[int, str]]) -> list[Contact]:
+    return _apart(
+        [
+            Contact(before + start, before + end, placeholder)
+            for before, text in stretches
+            for placeholder, find in ((EMAIL, emails.find), (PHONE, phones.find))
+            for start, end in find(text)
+        ]
+    )
+
+
+def _figures(stretches: Iterable[tuple[int, str]]) -> list[_Figure]:
     """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
-    runs = list(phones.RUN.finditer(text))
-    return runs + [
-        one for run in runs for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0]
-    ]
+    found = []
+    for before, text in stretches:
+        for run in phones.RUN.finditer(text):
+            parts = (one for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0])
+            found += [_Figure(before + one.start(), before + one.end(), one[0]) for one in (run, *parts)]
+    return found
 
 
-def _among(figures: list[re.Match[str]], values: Iterable[tuple[str, str]]) -> list[Contact]:
+def _among(figures: list[_Figure], values: Iterable[tuple[str, str]]) -> list[Contact]:
     """Those that are one of the values, less any plus or bracket at its ends."""
-    kinds = {value.strip(_SIGNS): kind for value, kind in values}
-    return [Contact(*one.span(), kinds[one[0]]) for one in figures if one[0] in kinds]
+    kinds = {_plain(value).strip(_SIGNS): kind for value, kind in values}
+    return [Contact(start, end, kinds[plain]) for start, end, plain in figures if plain in kinds]
 
 
-def _stood_otherwise(figure: re.Match[str], kept: bytes, page: bytes) -> bool:
+def _stood_otherwise(text: str, start: int, end: int, kept: bytes, page: bytes) -> bool:
     """Whether the page had the figure in a removed line too, or other words beside it."""
-    digits, (start, end) = figure[0].encode(), figure.span()
     # Past an end of the text, the page may have anything.
-    if start < phones.REACH or end + phones.REACH > len(figure.string):
+    if start < phones.REACH or end + phones.REACH > len(text):
         return True
-    beside = figure.string[start - phones.REACH : end + phones.REACH].encode()
+    digits, beside = text[start:end].encode(), text[start - phones.REACH : end + phones.REACH].encode()
     return page.count(digits) > kept.count(digits) or page.count(beside) != kept.count(beside)
 
 
@@ -107,45 +137,68 @@ def suspects(rows: Utf8) -> list[int]:
     return np.flatnonzero(named).tolist()
 
 
-def _emails(text: str) -> Iterator[Contact]:
-    for domain in _DOMAIN.finditer(text) if "@" in text else ():
-        mailbox = _MAILBOX.search(text, max(domain.start() - 64, 0), domain.start())
-        labels = domain[1].split(".")
-        # The next sentence may follow the stop with no space. And `logo@2x.png` has no domain at all.
-        while len(labels) > 1 and not has_known_suffix(".".join(labels)):
-            labels.pop()
-        if mailbox and len(labels) > 1:
-            yield Contact(mailbox.start(), domain.start(1) + len(".".join(labels)), EMAIL)
+def _plain(text: str) -> str:
+    """With ASCII for its wide and ornamental forms. Each character keeps its place."""
+    return _ORNAMENTAL.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 @stage
-def _is_digit(first: int, second: int) -> bool:
-    """Of a byte and the next, or of vectors of them: ASCII, Arabic-Indic and Persian digits."""
+def _is_notable(first: int, second: int) -> bool:
+    """Of a byte and the next, or of vectors of them: an `@`, a digit, or the block of an ornamental one."""
     arabic = (first == 0xD9) & (second >= 0xA0) & (second <= 0xA9)
-    return (first >= 0x30) & (first <= 0x39) | arabic | (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
+    persian = (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
+    ornamental = (first == 0xEF) & (second == 0xBC) | (first == 0xF0) & (second == 0x9D)
+    return (first >= 0x30) & (first <= 0x39) | (first == 0x40) | arabic | persian | ornamental
 
 
 @stage
-def _may_hold_contact(data: np.ndarray, start: int, stop: int) -> bool:
-    digits, last = 0, start
+def _is_at_sign(data: np.ndarray, place: int, stop: int) -> bool:
+    """Of a notable character. The full-width sign is EF BC A0."""
+    return data[place] == 0x40 or (data[place] == 0xEF and place + 2 < stop and data[place + 2] == 0xA0)
+
+
+@stage
+def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """The first and last places of the next `@` or digits that may be a number, or else `stop` twice."""
+    digits, first, last = 0, start, start
     for i in range(start, stop, LANES):
         lanes = u64(0)
         if i + LANES < len(data):
-            first = load(data, i)
-            lanes = to_bitmask(_is_digit(first, load(data, i + 1)) | (first == 0x40))
+            lanes = to_bitmask(_is_notable(load(data, i), load(data, i + 1)))
         else:
             for j in range(i, stop):
-                notable = _is_digit(data[j], data[min(j + 1, stop - 1)]) | (data[j] == 0x40)
-                lanes |= u64(notable) << u64(j - i)
+                lanes |= u64(_is_notable(data[j], data[min(j + 1, stop - 1)])) << u64(j - i)
         while lanes:
             place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
-            digits, last = digits + 1 if place - last <= _STEP else 1, place
-            if place < stop and (digits >= FEWEST_DIGITS or data[place] == 0x40):
-                return True
-    return False
+            if place >= stop or place - last > _STEP:
+                if digits >= FEWEST_DIGITS:
+                    return first, last
+                if place >= stop:
+                    break
+                digits, first = 0, place
+            digits, last = digits + (FEWEST_DIGITS if _is_at_sign(data, place, stop) else 1), place
+    return (first, last) if digits >= FEWEST_DIGITS else (stop, stop)
 
 
 @entry
 def _screen(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, named: np.ndarray) -> None:
     for row in range(len(starts)):
-        named[row] = _may_hold_contact(data, starts[row], stops[row])
+        named[row] = _next_sign(data, starts[row], stops[row])[0] < stops[row]
+
+
+@entry
+def _find_stretches(data: np.ndarray, edges: np.ndarray) -> int:
+    """Fill `edges` with where each starts and stops, and return how many. Those that overlap are one."""
+    count, size = 0, len(data)
+    first, last = _next_sign(data, 0, size)
+    while first < size:
+        if count and first - _MARGIN <= edges[count - 1]:
+            count -= 1
+        else:
+            edges[count], count = character_start(data, first - _MARGIN) if first > _MARGIN else 0, count + 1
+        edges[count], count = (
+            character_start(data, last + _MARGIN) if last + _MARGIN < size else size,
+            count + 1,
+        )
+        first, last = _next_sign(data, last + 1, size)
+    return count

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
-from ghirbal.web.lines import Lines, mixed
+from ghirbal.kernels.compiled import entry, i64, stage, u8, u32, u64, unsigned
+from ghirbal.kernels.vectors import load_number
+from ghirbal.web.lines import Lines
 
 if TYPE_CHECKING:
     from ghirbal.web.sites import Names
@@ -21,12 +22,15 @@ if TYPE_CHECKING:
 SAMPLE = 64
 # Records have one size, so a page's lines travel in parts of this many.
 PART = 16
+# A key covers a line's length, its last 8 bytes and this many from its start.
+_KEYED_BYTES = 128
+_MULTIPLIER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, as in Fibonacci hashing.
 PAGES = np.dtype([("site", "<u8"), ("id", "<i8"), ("identity", "<u4")])
 PARTS = np.dtype([*PAGES.descr, ("lines", "<u2"), ("first", "<u2"), ("keys", "<u4", PART)])
 ANSWERS = np.dtype(
     [("id", "<i8"), ("lines", "<u2"), ("first", "<u2"), ("pages", "u1"), ("repeats", "u1", PART)]
 )
-_COUNTED = np.dtype([("key", "<u8"), ("page", "<u4"), ("count", "<u4")])
+_COUNTED = np.dtype([("key", "<u4"), ("page", "<u4"), ("count", "<u4")])
 
 
 class SiteEvidence(NamedTuple):
@@ -58,19 +62,22 @@ def reduce(pages: np.ndarray, parts: Callable[[], Iterable[np.ndarray]]) -> Iter
         return
     highest, ids = sample["identity"][sizes.cumsum() - 1], np.sort(sample["id"])
     sampled = np.concatenate([_taken(some, _places(ids, some["id"]) >= 0) for some in parts()])
-    counted = np.zeros(1 << (len(sampled) * PART * 5 // 4).bit_length(), _COUNTED)
-    _count(sampled, _places(ids, sampled["id"]), counted)
+    # Each site has its own table, which stays in cache while the site is counted. It is under 4/5 full.
+    owners = _places(sites, sampled["site"])
+    tables = np.append(0, (np.bincount(owners, minlength=len(sites)) * (PART * 5 // 4) + 1).cumsum())
+    counted, order = np.zeros(tables[-1], _COUNTED), np.argsort(owners, kind="stable")
+    _count(sampled, order, owners, _places(ids, sampled["id"]), tables, counted)
     for some in parts():
         places = _places(sites, some["site"])
         some, places = _taken(some, places >= 0), places[places >= 0]
         answers = np.zeros(len(some), ANSWERS)
-        _answer(some, some["identity"] <= highest[places], sizes[places], counted, answers)
+        _answer(some, some["identity"] <= highest[places], places, sizes, tables, counted, answers)
         yield answers
 
 
 def evidence(answers: np.ndarray, lines: Lines, ids: np.ndarray) -> SiteEvidence:
     """`answers` are sorted by id. A page has none if its site has no other, or a repair changed its lines."""
-    found = SiteEvidence(np.zeros(len(lines.keys), np.uint8), np.zeros(len(lines.keys), np.uint8))
+    found = SiteEvidence(np.zeros(len(lines.starts), np.uint8), np.zeros(len(lines.starts), np.uint8))
     if len(ids):
         _spread(answers, ids, lines.firsts, *found)
     return found
@@ -98,6 +105,24 @@ def _places(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 @stage
+def _mixed(key: int, value: int) -> int:
+    product = (u64(key) ^ u64(value)) * u64(_MULTIPLIER)
+    return product ^ product >> u64(32)
+
+
+@stage
+def _key(data: np.ndarray, start: int, stop: int) -> int:
+    key = _mixed(0, stop - start)
+    if stop - start < 8:
+        for i in range(start, stop):
+            key = _mixed(key, data[unsigned(i)])
+        return key
+    for i in range(start, min(stop - 8, start + _KEYED_BYTES), 8):
+        key = _mixed(key, load_number(data, i, u64))
+    return _mixed(key, load_number(data, stop - 8, u64))
+
+
+@stage
 def _key_without_digits(data: np.ndarray, start: int, stop: int) -> int:
     """Copies of a page differ in their clocks and counters. An Arabic-Indic digit ends in A0 to A9."""
     key = u64(0)
@@ -114,7 +139,6 @@ def _summarise(
     firsts: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
-    keys: np.ndarray,
     rows: np.ndarray,
     pages: np.ndarray,
     parts: np.ndarray,
@@ -126,46 +150,63 @@ def _summarise(
         for line in range(first + 1, end):
             if stops[line] - starts[line] > stops[longest] - starts[longest]:
                 longest = line
-        page.identity = mixed(_key_without_digits(data, starts[first], stops[first]), keys[longest])
+        title = _key_without_digits(data, starts[first], stops[first])
+        page.identity = _mixed(title, u32(_key(data, starts[longest], stops[longest])))
         for start in range(first, end, PART):
             part, done = parts[done], done + 1
             part.site, part.id, part.identity = page.site, page.id, page.identity
             part.lines, part.first = end - first, start - first
             for line in range(start, min(start + PART, end)):
-                part["keys"][line - start] = keys[line]
+                part["keys"][line - start] = _key(data, starts[line], stops[line])
 
 
 @stage
 def _slot(counted: np.ndarray, key: int) -> int:
     """Where a key is in a table with linear probing, or the empty slot for it."""
-    slot = key & u64(len(counted) - 1)
+    slot = i64(u64(key) * u64(len(counted)) >> u64(32))
     while counted[slot].count and counted[slot].key != key:
-        slot = (slot + u64(1)) & u64(len(counted) - 1)
+        slot = slot + 1 if slot + 1 < len(counted) else 0
     return slot
 
 
 @entry
-def _count(parts: np.ndarray, pages: np.ndarray, counted: np.ndarray) -> None:
+def _count(
+    parts: np.ndarray,
+    order: np.ndarray,
+    sites: np.ndarray,
+    pages: np.ndarray,
+    tables: np.ndarray,
+    counted: np.ndarray,
+) -> None:
     """A page's parts stand together, so a line that it has twice is counted once."""
-    for place in range(len(parts)):
-        part = parts[place]
+    for place in order:
+        part, table = parts[place], counted[tables[sites[place]] : tables[sites[place] + 1]]
         for line in range(min(PART, part.lines - part.first)):
-            key = mixed(part.site, part["keys"][line])
-            found = counted[_slot(counted, key)]
+            key = part["keys"][line]
+            found = table[_slot(table, key)]
             found.count += found.count == 0 or found.page != pages[place]
             found.key, found.page = key, pages[place]
 
 
 @entry
 def _answer(
-    parts: np.ndarray, sampled: np.ndarray, sizes: np.ndarray, counted: np.ndarray, answers: np.ndarray
+    parts: np.ndarray,
+    sampled: np.ndarray,
+    sites: np.ndarray,
+    sizes: np.ndarray,
+    tables: np.ndarray,
+    counted: np.ndarray,
+    answers: np.ndarray,
 ) -> None:
     for place in range(len(parts)):
         part, answer, own = parts[place], answers[place], u8(sampled[place])
         answer.id, answer.lines, answer.first = part.id, part.lines, part.first
-        answer.pages = sizes[place] - own
+        answer.pages, table = (
+            sizes[sites[place]] - own,
+            counted[tables[sites[place]] : tables[sites[place] + 1]],
+        )
         for line in range(min(PART, part.lines - part.first)):
-            count = counted[_slot(counted, mixed(part.site, part["keys"][line]))].count
+            count = table[_slot(table, part["keys"][line])].count
             answer.repeats[line] = max(count, own) - own
 
 

@@ -17,8 +17,12 @@ from publicsuffixlist import PublicSuffixList
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
 
+# A page that was fetched from the Wayback Machine belongs to the site that was archived.
+_ARCHIVE = r"(?:(?:https?://)?web\.archive\.org/web/[\w*]+/)?"
 # Crawls also store addresses with no scheme. The host is empty, or not a domain, in anything else.
-_HOST = r"^\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+_HOST = (
+    rf"^\s*{_ARCHIVE}(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+)
 # A front page, a numbered page of a list, or the usual names of tag, author and search pages.
 _INDEX = (
     r"(?i)//[^/?#]+(?:/[a-z]{2})?/?(?:index\.\w+)?$"
@@ -42,8 +46,13 @@ def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's host, as `host_name` writes it."""
     found = pc.extract_regex(_as_bytes(addresses), _HOST)
     coded = found.flatten()[0].dictionary_encode(null_encoding="encode")
-    names = [host_name((host or b"").decode(errors="replace")) for host in coded.dictionary.to_pylist()]
+    names = list(map(_stored_host, coded.dictionary.to_pylist()))
     return _merged(names, arrays.scores(coded.indices).astype(np.intp))
+
+
+@lru_cache(1 << 16)
+def _stored_host(host: bytes | None) -> str:
+    return host_name((host or b"").decode(errors="replace"))
 
 
 def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
