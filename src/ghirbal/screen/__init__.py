@@ -33,13 +33,11 @@ def mend(text: str) -> Mended:
     return damage.mend(text, Hint(cells, signed, clears))
 
 
-def examine(texts: pa.Array | arrays.Utf8, spare: Callable[[list[int]], list[int]] | None = None) -> Examined:
-    """`damage.mend` on every row that needs it. `spare` picks the suspects that are not worth reading."""
+def examine(texts: pa.Array | arrays.Utf8) -> Examined:
+    """`damage.mend` on every row that needs it."""
     rows = texts if isinstance(texts, arrays.Utf8) else arrays.utf8(texts)
     model.LOOPS.compile()  # Numba is at hand, so there is nothing to gain by interpreting them.
     suspects, signed, deliberate, undecodable = screen(rows)
-    for row in spare(list(suspects)) if spare and suspects else ():
-        del suspects[row]
     found, repaired = {}, {}
     data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
     for row, only in suspects.items():
