@@ -1,7 +1,6 @@
 """The damage rules on an Arrow column: a kernel names the suspect cells, and the rules read only those."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
