@@ -324,3 +324,8 @@ def test_forms_with_junk_for_their_kashidas_are_not_taken_for_backwards():
 def test_no_space_is_put_beside_a_restored_non_joiner():
     line = "این برنامه را همه دانشجویان در خانه می\u200cنویسند و برای استاد خود در دانشگاه می\u200cفرستند"
     assert repair(wrapped("\n".join([reshape(line).replace("\u200c", "")] * 3))).split("\n")[0] == line
+
+
+def test_brackets_that_face_outwards_from_two_lines_are_turned():
+    first, last = "وقال الوزير إن العمل يسير بسرعة في جميع المحافظات {}ومنها المحافظات", "البعيدة{} منذ عام."
+    assert repair(page(first.format(")"), last.format("("))) == page(first.format("("), last.format(")"))

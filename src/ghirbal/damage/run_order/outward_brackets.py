@@ -21,7 +21,7 @@ SIGNS = (
 _shows_sign = searcher(*SIGNS)
 
 # A pair that faces outwards gains about 15 nats, and one bracket 5.
-_PROOF = Proof(12, 10, 4)
+_PROOF = Proof(12, 7, 3)
 _A_LONE_BRACKET, _A_MOVED_SPACE = 3 * NAT, 2 * NAT
 _DEEPEST = 3
 _PAIRS = "()", "[]", "«»"
@@ -95,7 +95,8 @@ def _is_suspect(document: Document, line: str, pair: str) -> bool:
     if not lone or document.origin == EXTRACTED:
         return bool(lone)
     # Elsewhere, only a closing bracket without a partner before an opening one is cause to look.
-    faces_outwards = pair[::-1] in lone or (document.is_printed and len(lone) > 1)
+    # On a page, its partner may be on another line.
+    faces_outwards = pair[::-1] in lone or (document.is_printed and (len(lone) > 1 or _shows_sign(line)))
     return faces_outwards and (document.origin != TYPED or _shows_sign(line))
 
 
