@@ -100,3 +100,26 @@ def test_a_text_with_all_its_shapes_has_no_letter_changed():
 def test_the_scraps_of_poor_ocr_prove_no_habit():
     scraps = "\n".join(["اج اموام از ا د اكه اب يج ات اكب ام اكج ايد انز اكر اات اكط ايه اتنها"] * 4)
     assert repair(wrapped(scraps)) == scraps
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "فتكون النسبة \u03b1 أكبر أو \u03b1 أصغر",
+        "وكلمة λόγος أي الكلمة وكلمة φίλος أي الصديق",
+        "وزار مدينة Łódź أو Plzeň أمس",
+    ],
+    ids=["variable", "Greek", "Latin"],
+)
+def test_a_foreign_letter_that_touches_no_arabic_is_no_junk(line):
+    assert repair(wrapped(page(line))) == page(line)
+
+
+def test_what_only_looks_like_a_marker_is_not_rewritten():
+    stored = re.sub("([تق])", "\\1\x08", page()) + " (cid:007)"
+    assert repair(wrapped(stored)).endswith("(cid:007)")
+
+
+def test_a_stop_that_is_junk_elsewhere_does_not_join_two_strange_words():
+    stored = re.sub("([تق])(?=[ء-ي])", "\\1!", page()) + "\nثم صاح زغنبوطخ! إشخضوفج وانصرف"
+    assert repair(wrapped(stored)).endswith("زغنبوطخ! إشخضوفج وانصرف")

@@ -110,9 +110,8 @@ def _gives_cause(cell: Cell) -> bool:
 def _may_be_proven(cells: list[Cell]) -> bool:
     """Whether the words that give cause make half of a typed text's proof. Most are slips, and do not."""
     triggers, share = tables.words("swap_triggers").keys(), 0.0
-    for key in {key for cell in cells for key in _CAUSE.findall(cell.spelt())}.union(
-        *(triggers & cell.spelt().split() for cell in cells)
-    ):
+    keys = {key for cell in cells for key in _CAUSE.findall(cell.spelt())}
+    for key in sorted(keys.union(*(triggers & cell.spelt().split() for cell in cells))):
         for reading in SPELLER.readings(key)[:1]:
             share += max(reading.gain, 0) / reading.habits[0].family.proof.typed / NAT
     return share >= 0.5

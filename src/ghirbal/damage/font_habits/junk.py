@@ -20,7 +20,7 @@ from ghirbal.damage.tables import NAT
 HAMZAS, _FATHATAN = "\u0653\u0654\u0655", "\N{ARABIC FATHATAN}"
 _LETTER = f"{ARABIC}{HARAKAT}{TATWEEL}"
 # pdfminer's marker. Here it is written as one character, in the last plane of private use.
-_MARKER, _MARKERS = re.compile(r"\(cid:([0-9]{1,4})\)"), 0x100000
+_MARKER, _MARKERS = re.compile(r"\(cid:(0|[1-9][0-9]{0,3})\)"), 0x100000
 _AS_A_CHARACTER = re.compile(f"[{chr(_MARKERS)}-{chr(_MARKERS + 9999)}]")
 # Any glyph may have one of these, so each place is decided by itself.
 _ANY_GLYPH = "\0\uffff"
@@ -146,7 +146,14 @@ def _is_inside(place: Place, text: str) -> bool:
     ).count("ا")
 
 
+def _touches_arabic(place: Place) -> bool:
+    touching = place.left * (not place.before) + place.right * (not place.after)
+    return bool(spell(touching).strip())
+
+
 def _meaning(junk: str, places: Sequence[Place]) -> str | None:
+    if junk.isalpha() and not any(map(_touches_arabic, places)):  # A variable, or a part of a foreign word.
+        return None
     if not _IS_UNNAMED.match(junk) and not any(one.left and one.right and not one.after for one in places):
         return None
     if _is_tanwin(places) and (_IS_UNNAMED.match(junk) or junk >= "\ue000"):
@@ -224,7 +231,10 @@ def _mended(junk: str, meaning: str, place: Place) -> str:
             return ""
         return place.left + meaning + place.after * (place.right != "ا") + place.right
     cost, text = read(place, meaning)
-    return text if _IS_UNNAMED.match(junk) or junk in HAMZAS or cost < _as_meant(place) else ""
+    if _IS_UNNAMED.match(junk) or junk in HAMZAS:
+        return text
+    # Any two strange words cost less as one, though that is no word either.
+    return text if cost < _as_meant(place) and (" " in text or cost < _NO_WORD) else ""
 
 
 def resolved(line: str, known: Mapping[str, str]) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from ghirbal.damage.tables import NAT
 WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 #: Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
 PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
+_KEY = re.compile(b"[^ ]+")
 _TANWIN_OF_LAM_ALEF = "ل\u064bا", "لا\u064b"
 # A word that touches one of these is a part of some other. The rest of private use holds bullets.
 _LOST = re.compile(f"[{UNNAMED}\ue000-\uefff\ufffd]|\\(cid:[0-9]+\\)")
@@ -61,7 +62,7 @@ def whole_words(document: Document) -> bytes:
 def words_of(spelt: bytes, speller: Speller) -> Words:
     """The distinct words of a text with their readings, and the rows of words that may be one."""
     keys = spelt.split()
-    words = {key: speller.readings(key) for key in set(keys)}
+    words = {key: speller.readings(key) for key in dict.fromkeys(keys)}
     for at, key in enumerate(keys if len(keys) < _A_PAGE else ()):
         if (readings := speller.readings(key)) and readings[0].gain > 0:
             more = max(0, min(_from_neighbours(keys, at, at + 1, readings[0].key), _MOST_FROM_NEIGHBOURS))
@@ -104,7 +105,8 @@ def changes(
     """In order. `allows` is given the line, and may refuse a change."""
     line, spelt = passage.string, spell(passage[0])
     keys, words = spelt.split(), list(WORD.finditer(line, *passage.span()))
-    rows = [(len(spelt[:at].split()), key) for at, key in speller.in_parts(spelt)]
+    numbers = {key.start(): number for number, key in enumerate(_KEY.finditer(spelt))}
+    rows = [(numbers[at], key) for at, key in speller.in_parts(spelt)]
     options = []
     for start, key in (*enumerate(keys), *rows):
         end, best = start + key.count(b" ") + 1, None
