@@ -7,6 +7,8 @@ import pytest
 from support.printed import FIRST, SECOND, VOCALISED, page, rules, wrapped
 
 from ghirbal import repair
+from ghirbal.damage.cell import Cell
+from ghirbal.damage.document import Document
 
 FATHATAN = "\N{ARABIC FATHATAN}"
 START, END = "وقال الوزير إن العمل يسير سريعا", "في جميع المحافظات منذ بداية هذا العام"
@@ -71,3 +73,45 @@ def test_a_page_whose_words_are_listed_from_the_left_is_put_in_order():
     written = page("وقال المتحدث باسم الوزارة إن العمل في المشروع سوف يبدأ في الشهر القادم")
     stored = "\n".join(" ".join(reversed(line.split())) for line in written.split("\n"))
     assert repair(stored) == written
+
+
+def test_the_cells_of_a_table_are_not_joined():
+    repaired = repair(page(FIRST, SECOND, f"{FATHATAN} {END}\t{START}", LAST))
+    assert f"{END}\t{START}" in repaired
+
+
+def test_a_piece_that_is_longer_than_any_printed_line_is_not_joined():
+    long = f"{START} {FATHATAN} " * 20
+    assert lines(repair(wrapped(page(FIRST, SECOND, long, END, LAST))))[-2] == END
+
+
+@pytest.mark.parametrize(
+    "pieces", [(f"{FATHATAN} {END}", START), (f"{FATHATAN} {START} {END}",)], ids=["in pieces", "whole"]
+)
+def test_a_word_joiner_of_the_writer_stays(pieces):
+    stored = page(*pieces, LAST).replace("جميع", "جميع\u2060")
+    assert "جميع\u2060" in repair(wrapped(stored))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "وتكتب الضمة \u0640\u064f والفتحة \u0640\u064e فوق الحرف وتكتب الكسرة تحته",
+        "وقال له گ\u064f ثم سكت وكتب بعدها حرف ڤ\u064e وحده في السطر",
+    ],
+    ids=["tatweel", "other letters"],
+)
+def test_a_mark_stays_on_whatever_carries_it(line):
+    assert repair(wrapped(page(line, LAST))) == page(line, LAST)
+
+
+def test_a_mark_that_is_shown_in_brackets_stays_there():
+    line = "وعلامة التنوين ( \u064b ) تكتب كثيرا في آخر الكلمة"
+    assert repair(wrapped(page(line, LAST))) == page(line, LAST)
+
+
+def test_a_pass_does_not_count_the_cells_that_an_earlier_one_has_emptied():
+    """A second repair would not, and so could come to another result."""
+    first, emptied = Cell(FIRST, 0), Cell("", 1)
+    document = Document([FIRST, ""], range(2), {0: first, 1: emptied}, [first], fields=())
+    assert document.cells() == [first]

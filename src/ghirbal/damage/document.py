@@ -57,13 +57,15 @@ def _are_sparse(suspects: list[Cell], size: int) -> bool:
     return len(suspects) * _CHARACTERS_A_SUSPECT < size
 
 
-def documents_in(texts: list[str], opened: dict[int, Cell], suspects: list[Cell]) -> list["Document"]:
+def documents_in(
+    texts: list[str], opened: dict[int, Cell], suspects: list[Cell], fields: Collection[int]
+) -> list["Document"]:
     """The whole text. But in a book with few suspects, each is read only with the page on either side of it.
 
     Such damage was pasted in, so it says nothing of the other pages, and they need not pay for it.
     """
     if (size := sum(map(len, texts))) < _A_BOOK or not _are_sparse(suspects, size):
-        return [Document(texts, range(len(texts)), opened, suspects)]
+        return [Document(texts, range(len(texts)), opened, suspects, fields)]
     starts = [0, *accumulate(map(len, texts))]
     passages: list[tuple[int, int, list[Cell]]] = []
     for cell in suspects:
@@ -74,17 +76,29 @@ def documents_in(texts: list[str], opened: dict[int, Cell], suspects: list[Cell]
             first, _, near = passages.pop()
         near.append(cell)
         passages.append((first, stop, near))
-    return [Document(texts[first:stop], range(first, stop), opened, near) for first, stop, near in passages]
+    return [
+        Document(texts[first:stop], range(first, stop), opened, near, fields)
+        for first, stop, near in passages
+    ]
 
 
 class Document:
     def __init__(
-        self, texts: list[str], numbers: range, opened: dict[int, Cell], suspects: list[Cell]
+        self,
+        texts: list[str],
+        numbers: range,
+        opened: dict[int, Cell],
+        suspects: list[Cell],
+        fields: Collection[int],
     ) -> None:
         """`numbers` are the places of `texts`. `opened` holds, by place, each cell that a rule has read."""
         self._texts, self._numbers, self._opened = texts, numbers, opened
         self._cells: list[Cell] | None = None
         self._set_aside: set[int] = set()
+        # What an earlier pass has opened must not count, because a second repair would not know of it.
+        self._first_suspects, self._has_every_line = {cell.number for cell in suspects}, False
+        #: The places of the cells that a tab parts from a neighbour.
+        self.fields = fields
         #: The cells that give some cause to look, and those that have been repaired.
         self.suspects = suspects
         #: Whether the suspects are too few to be a habit of the whole, which sound text must not pay for.
@@ -99,18 +113,19 @@ class Document:
     def cells(self) -> list[Cell]:
         """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""
         if self._cells is None:
+            self._cells = []
             for number, text in zip(self._numbers, self._texts, strict=True):
-                if not text.isascii() and number not in self._opened:
-                    self._opened[number] = Cell(text, number)
-            opened, set_aside = self._opened, self._set_aside
-            self._cells = [opened[n] for n in self._numbers if n in opened and n not in set_aside]
+                is_read = not text.isascii() or number in self._first_suspects
+                if (is_read or (text and self._has_every_line)) and number not in self._set_aside:
+                    if number not in self._opened:
+                        self._opened[number] = Cell(text, number)
+                    self._cells.append(self._opened[number])
         return self._cells
 
     def every_line(self) -> list[Cell]:
         """Every cell that is not empty, ASCII or not."""
-        for number, text in zip(self._numbers, self._texts, strict=True):
-            if text and number not in self._opened:
-                self._opened[number], self._cells = Cell(text, number), None
+        if not self._has_every_line:
+            self._has_every_line, self._cells = True, None
         return [cell for cell in self.cells() if cell.text]
 
     def doubted(self) -> list[Cell]:
@@ -164,6 +179,10 @@ class Document:
         if self.is_printed and self.origin == DRAWN:
             return round((proof.drawn + proof.extracted) / 2 * NAT)
         return round(proof[self.origin] * NAT)
+
+    def as_found(self, cell: Cell) -> str:
+        """Its text before this pass. A second repair knows nothing of how it was given."""
+        return self._texts[cell.number - self._numbers.start]
 
     def beside(self, cell: Cell, step: int) -> str:
         """The text of the nearest cell before (-1) or after (1) that is not blank."""

@@ -4,7 +4,7 @@ So stacked damage comes off layer by layer, and a repaired text is one in which 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -122,12 +122,12 @@ def _run_rules(document: Document, rules: Sequence[Rule] = ORDER, signed: int = 
     return changed
 
 
-def _settle(texts: list[str], suspects: list[Cell], hint: Hint) -> Iterable[Cell]:
+def _settle(texts: list[str], suspects: list[Cell], fields: Collection[int], hint: Hint) -> Iterable[Cell]:
     """Each pass starts as a new repair of the last one's result would, so a second repair changes nothing."""
     opened = {cell.number: cell for cell in suspects}
     signed = hint.signed
     for _ in range(_MOST_PASSES):
-        documents = documents_in(texts, opened, suspects)
+        documents = documents_in(texts, opened, suspects, fields)
         changed, signed = {cell for one in documents for cell in _run_rules(one, ORDER, signed)}, -1
         for cell in changed:
             texts[cell.number] = cell.text
@@ -201,9 +201,12 @@ def mend(text: str, hint: Hint = _NO_HINT) -> Mended:
     starts = [before + number for number, before in enumerate(accumulate(map(len, texts), initial=first))]
     real = [n for n, cell in enumerate(texts) if cell or text[starts[n] - 1 : starts[n] + 1] not in _NO_CELL]
     suspects = [Cell(texts[number], bisect_left(real, number)) for number in numbers]
-    cells = [
-        cell for cell in _settle([texts[n] for n in real], suspects, hint) if cell.layers or cell.reports
+    after_a_tab = [
+        at for at, n in enumerate(real if "\t" in text else ()) if n and text[starts[n] - 1] == "\t"
     ]
+    fields = {at - step for at in after_a_tab for step in (0, 1)}
+    settled = _settle([texts[n] for n in real], suspects, fields, hint)
+    cells = [cell for cell in settled if cell.layers or cell.reports]
     if not cells:
         return text, []
     if len(texts) == 1 and not first:

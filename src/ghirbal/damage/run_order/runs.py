@@ -121,9 +121,8 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
     at_punctuation = document.origin != TYPED and (is_plain or len(sample) <= _A_FEW_LINES)
     gain, habit = page.likeliest(sample, True, at_punctuation)
     # Only a PDF that draws its lines from the left has no need of spaces, or names its glyphs by their forms.
-    if 2 * sum([GAPS in cell.habits or bool(joining.FORM.search(cell.given)) for cell in sample]) > len(
-        sample
-    ):
+    drawn = [cell for cell in sample if GAPS in cell.habits or joining.FORM.search(document.as_found(cell))]
+    if 2 * len(drawn) > len(sample):
         return gain, habit, True
     rightwards, other = page.likeliest(sample, False, at_punctuation)
     near = (text for cell in sample for text in (cell.text, document.beside(cell, 1)[:_LONGEST]))

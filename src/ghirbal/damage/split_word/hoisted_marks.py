@@ -10,14 +10,19 @@ from collections.abc import Iterator
 from ghirbal.damage import vowels
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.detached_marks import ANY_MARK, MARK
-from ghirbal.damage.split_word.line_pieces import SEAM
+from ghirbal.damage.split_word.line_pieces import A_LINE, SEAM
 from ghirbal.damage.tables import NAT
 
 _FATHATAN, _SHADDA = "\N{ARABIC FATHATAN}", "\N{ARABIC SHADDA}"
 _LETTER = f"[{ARABIC}]"
+# The letters of the whole script carry marks, as do a tatweel and a dotted circle.
+_CARRIER = "[\u0620-\u064a\u066e-\u06d5\u0750-\u077f\u25cc]"
+# A mark that is alone in brackets or quotation marks is being shown.
+_SHOWN = f'(?:(?<=[(«"])|(?<=[(«"] )){MARK}++ ?[)»"]'
 # Marks that no letter comes before, and that start a piece of a line or have no letter after them either.
 _HOISTED = re.compile(
-    f"(?<!{_LETTER})(?<!{MARK})(?:(?<![^{SEAM}.،:؛!؟]){MARK}++|{MARK}++(?!{_LETTER})|(?<={SEAM} ){MARK}++)"
+    f"(?<!{_CARRIER})(?<!{MARK})(?!{_SHOWN})"
+    f"(?:(?<![^{SEAM}.،:؛!؟]){MARK}++|{MARK}++(?!{_LETTER})|(?<={SEAM} ){MARK}++)"
 )
 _ONE_MARK = re.compile(f"{_SHADDA}(?!{_SHADDA}){MARK}|{MARK}")
 _WORD = re.compile(f"{_LETTER}(?:{_LETTER}|{MARK}|{SEAM}(?={SEAM}*{_LETTER}))*")
@@ -30,7 +35,7 @@ _ALEF = spell("ا")[0]
 _FITS = 4 * NAT
 # What a word costs that does not touch the mark: at a cut, at the end of the line, and anywhere else.
 _AT_A_CUT, _AT_THE_END, _ELSEWHERE = NAT // 2, 2 * NAT, 3 * NAT
-_TOUCHING, _A_LINE = 2, 250  # In characters.
+_TOUCHING = 2  # In characters.
 # Away from a cut, a word must lead the next likeliest by this much, and cost less than this in all.
 _MARGIN, _UNCERTAIN = 2 * NAT, 5 * NAT
 # People who write few marks leave out the shadda that the article brings, and a tanwin that has no alef.
@@ -101,4 +106,4 @@ def put_back(line: str, tanwin_last: bool) -> tuple[str, str, int]:
 
 
 def are_in(line: str) -> bool:
-    return len(line) < _A_LINE and _HOISTED.search(line) is not None
+    return len(line) < A_LINE and SEAM not in line and _HOISTED.search(line) is not None

@@ -6,7 +6,7 @@ first. Rows of pieces are joined where their words then read best and their line
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ghirbal.damage import detached_marks, language, marks
@@ -22,6 +22,8 @@ _MARK_FIRST = re.compile(f"[ .،:؛!؟]*{MARK}")
 _MARK_LAST = re.compile(f"(?<![^ ]){MARK}[{MARK[1:-1]} ]*$")
 # An extractor that keeps the layout with spaces keeps each line whole.
 _LAID_OUT = " " * 4
+#: No printed line has so many characters, with its marks.
+A_LINE = 250
 _SIGN = re.compile(r"[^\W_]")
 _ENDS_A_SENTENCE = re.compile('[.:!؟»)"] *$')
 _TAKES_NO_SPACE = re.compile(r"[^ ]?\n[ .،,:؛!؟»)\]]|[ «(\[]\n")
@@ -56,7 +58,13 @@ def _piece(cell: Cell, is_visual: bool) -> _Piece:
     return _Piece(cell, text, len(_SIGN.findall(text)), keys)
 
 
-def _prices(pieces: Sequence[_Piece]) -> dict[int, int]:
+def _stays_whole(piece: _Piece, fields: Collection[int]) -> bool:
+    """A `SEAM` that the writer put in would be taken out with the others."""
+    text = piece.text
+    return piece.cell.number in fields or text.startswith(_LAID_OUT) or len(text) >= A_LINE or SEAM in text
+
+
+def _prices(pieces: Sequence[_Piece], fields: Collection[int]) -> dict[int, int]:
     """By each piece that may follow the next one in its line, what that cut costs."""
     prices: dict[int, int] = {}
     at_marks = []
@@ -78,8 +86,7 @@ def _prices(pieces: Sequence[_Piece]) -> dict[int, int]:
     return {
         at: price
         for at, price in prices.items()
-        if 0 <= at < len(pieces) - 1
-        and not any(one.text.startswith(_LAID_OUT) for one in pieces[at : at + 2])
+        if 0 <= at < len(pieces) - 1 and not any(_stays_whole(one, fields) for one in pieces[at : at + 2])
     }
 
 
@@ -142,13 +149,16 @@ def _joined(row: Sequence[_Piece], in_a_word: Sequence[bool]) -> str:
     return line
 
 
-def rows(cells: Sequence[Cell]) -> Iterator[tuple[list[Cell], str]]:
-    """The cells of each line that is in pieces, and the line, with `SEAM` at each join."""
+def rows(cells: Sequence[Cell], fields: Collection[int]) -> Iterator[tuple[list[Cell], str]]:
+    """The cells of each line that is in pieces, and the line, with `SEAM` at each join.
+
+    The cells at the places in `fields` are those of a table, and no pieces.
+    """
     is_visual = 2 * sum([len(cell.text) for cell in cells if REVERSED in cell.habits]) > sum(
         [len(cell.text) for cell in cells]
     )
     pieces = [_piece(cell, is_visual) for cell in cells if cell.text.strip(" ")]
-    if not (prices := _prices(pieces)):
+    if not (prices := _prices(pieces, fields)):
         return
     # A piece that is only a mark joins no words, so the cut on its other side is read across it.
     seams = {at: _seam(pieces, at) if pieces[at].size else (0, False) for at in prices}

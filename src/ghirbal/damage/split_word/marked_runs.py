@@ -11,6 +11,7 @@ from ghirbal.damage import detached_marks, language, segment
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.detached_marks import DETACHED, MARK, line_cost
+from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
 
 _LETTER, _IN_WORD = f"[{ARABIC}]", f"[{ARABIC}{MARK[1:]}"
@@ -22,7 +23,6 @@ _RUN = re.compile(f"{_LETTER}{{2,}}")
 _TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<!ا.)(?![اى](?!{_LETTER})){_LETTER}")
 # What the lines of a page must gain together, and what each may lose before it counts against the habit.
 _PROOF, _MOST_LOSS = 11 * NAT, 4 * NAT
-_A_LINE = 250  # In characters, with its marks.
 
 # Words that are parted by spaces, each of which has a mark on the letter before it or the letter after it.
 _BESIDE_A_MARK = f"(?:(?<={MARK})(?<!ا\u064b) (?={_LETTER})| (?={_LETTER}{MARK}))"
@@ -68,7 +68,7 @@ def _under(turn: Callable[[str], str], cells: Sequence[Cell]) -> tuple[int, dict
 
 def turned(marked: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
     """The lines of a page under whichever of the two habits they prove."""
-    if cells := [cell for cell in marked if len(cell.text) < _A_LINE and _gives_cause(cell.text)]:
+    if cells := [cell for cell in marked if len(cell.text) < A_LINE and _gives_cause(cell.text)]:
         gain, lines = max(
             (_under(turn, cells) for turn in (_from_the_left, _spelt_backwards)), key=lambda one: one[0]
         )

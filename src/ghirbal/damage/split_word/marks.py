@@ -2,10 +2,7 @@
 
 import re
 
-from ghirbal.damage import (
-    detached_marks,
-    joining,
-)
+from ghirbal.damage import detached_marks, joining
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
@@ -91,7 +88,7 @@ def _is_a_page(document: Document, marked: list[Cell]) -> bool:
 
 def _joined(document: Document, tanwin_last: bool) -> Found:
     evidence, pieces = "The pieces of one line, cut at its vowel marks, stand on lines of their own.", 0
-    for (first, *others), line in line_pieces.rows(document.every_line()):
+    for (first, *others), line in line_pieces.rows(document.every_line(), document.fields):
         left = ""
         if detached_marks.is_vocalised(line):
             line = line.replace(line_pieces.SEAM, "")
