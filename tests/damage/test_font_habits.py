@@ -123,3 +123,8 @@ def test_what_only_looks_like_a_marker_is_not_rewritten():
 def test_a_stop_that_is_junk_elsewhere_does_not_join_two_strange_words():
     stored = re.sub("([تق])(?=[ء-ي])", "\\1!", page()) + "\nثم صاح زغنبوطخ! إشخضوفج وانصرف"
     assert repair(wrapped(stored)).endswith("زغنبوطخ! إشخضوفج وانصرف")
+
+
+def test_a_common_misspelling_of_the_hamza_proves_no_habit():
+    text = page("ويعتمد الإقتصاد على الإستثمار وعلى الإتصال بين الآلة والعامل").replace("الازدحام", "الزحام")
+    assert repair(wrapped(text)) == text

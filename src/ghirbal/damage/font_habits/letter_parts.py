@@ -4,6 +4,7 @@ A PDF names each glyph after the letters that it was first drawn with. So the ha
 as one more alef or lam-alef, or as a space, and the stroke that joins two letters as one of them.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -15,7 +16,7 @@ from ghirbal.damage.memo import remembered
 
 # One extracted page in ten is in such a font. Writers misplace a hamza, or double a letter, in one word in
 # a few thousand.
-HAMZA = Family("hamza_parts", Proof(30, 12, 6), slip=9, noise=0.5)
+HAMZA = Family("hamza_parts", Proof(30, 22, 6), slip=9, noise=0.5)
 REPEAT = Family("repeated_letters", Proof(30, 10, 2), slip=8, noise=0.3)
 
 _WITH_HAMZA = "أإآ"
@@ -35,8 +36,9 @@ def _hamza_as(name: str) -> list[tuple[str, str, Habit]]:
 
 _PARTS = [
     *(part for alef in _WITH_HAMZA for name in (alef, f"ل{alef}", f"{alef}ل") for part in _hamza_as(name)),
-    # Lam-alef is two glyphs too. The first may have the name of the pair with a hamza, or none.
-    *((f"ل{alef}", "لا", Habit(HAMZA, 0.1, _RIGHT_LAM_ALEF)) for alef in _WITH_HAMZA),
+    # Lam-alef is two glyphs too. The first may have the name of the pair with a hamza, or none. With the
+    # hamza below, it is one of the commonest misspellings, and so proves nothing.
+    *((f"ل{alef}", "لا", Habit(HAMZA, 0.1, _RIGHT_LAM_ALEF)) for alef in "أآ"),
     # A lam-alef that is swapped may have been left so, because its word was in pieces.
     *((f"{alef}ل", f"ل{alef}", Habit(HAMZA, 0.1, f"(?<!ل){alef}ل")) for alef in _WITH_HAMZA),
     (" ", "لا", _LOST := Habit(HAMZA, 0.1, _RIGHT_LAM_ALEF)),
@@ -47,15 +49,20 @@ _PARTS = [
     ("ا ", "أ", Habit(HAMZA, 0.1, "أ")),
     (" ا|ا ", "إ", Habit(HAMZA, 0.1, "إ")),
 ]
-_SEARCHES = [(key_pattern(f"(?=({stored}))"), spell(meant), (habit,)) for stored, meant, habit in _PARTS]
 _ALEFS_AND_LAMS = key_pattern(f"[ال]*+[ {_WITH_HAMZA}][ال {_WITH_HAMZA}]*")
+
+
+@cache
+def _searches() -> list[tuple[re.Pattern[bytes], bytes, tuple[Habit]]]:
+    """Few processes need the patterns, so they compile on use."""
+    return [(key_pattern(f"(?=({stored}))"), spell(meant), (habit,)) for stored, meant, habit in _PARTS]
 
 
 @remembered
 def _edits_of(letters: bytes) -> list[Edit]:
     return [
         Edit(*at.span(1), meant, habits)
-        for search, meant, habits in _SEARCHES
+        for search, meant, habits in _searches()
         for at in search.finditer(letters)
     ]
 

@@ -27,6 +27,8 @@ _WRITERS_CHOICE = "ءآأؤإئاةىثذظ"
 _MISSING, _FEWEST_EXPECTED = 0.2, 6
 # So many strange words are tried with each missing shape, and a name must make common words of so many.
 _SAMPLE, _FEWEST_WITNESSES, _COMMON = 200, 3, 14 * NAT
+# In fewer distinct words, hardly any shape is expected so often.
+_FEWEST_WORDS = 40
 _MOST_NAMES = 12
 # In letters. Some name makes a word of nearly any string so short.
 _SCRAP = 4
@@ -109,7 +111,7 @@ def _edits(habits: dict[tuple[bytes, _Shape], Habit], key: bytes) -> Iterator[Ed
 def speller_for(spelt: bytes) -> Speller | None:
     """One that knows the names which a text may have for its missing shapes, if there are any."""
     keys = set(spelt.split())
-    if not (missing := list(_missing(keys))):
+    if len(keys) < _FEWEST_WORDS or not (missing := list(_missing(keys))):
         return None
     strange = sorted([key for key in keys if _SCRAP < len(key) <= language.LONGEST_WORD and strangeness(key)])
     sample = strange[:: len(strange) // _SAMPLE + 1]

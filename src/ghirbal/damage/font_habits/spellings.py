@@ -1,6 +1,8 @@
 """The words that a stored word may stand for, if a font has certain habits."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -60,8 +62,12 @@ class Habit:
         self.family = family
         #: That a font of the family has this habit.
         self.chance = chance
-        #: Finds the glyph in a word that stores it rightly, and so speaks against the habit.
-        self.right = key_pattern(right)
+        self._right = right
+
+    @cached_property
+    def right(self) -> re.Pattern[bytes]:
+        """Finds the glyph in a word that stores it rightly, and so speaks against the habit."""
+        return key_pattern(self._right)
 
 
 class Edit(NamedTuple):
