@@ -128,3 +128,12 @@ def test_a_stop_that_is_junk_elsewhere_does_not_join_two_strange_words():
 def test_a_common_misspelling_of_the_hamza_proves_no_habit():
     text = page("ويعتمد الإقتصاد على الإستثمار وعلى الإتصال بين الآلة والعامل").replace("الازدحام", "الزحام")
     assert repair(wrapped(text)) == text
+
+
+def test_the_rhymes_of_a_poem_prove_no_swap():
+    rhymes = "حمال", "معطال", "مفضال", "وأفضال", "بخال", "إجلال"
+    verse = "\n".join(
+        f"وفي ديار لنا قوم إذا نزلوا بالأرض كانوا لأهل الأرض خير فتى {rhyme}" for rhyme in rhymes
+    )
+    text = f"{verse}\nوقد مضى عام ال أربعين وما زال الفتى بين أهل الحي ذا كرم وذا نوال"
+    assert repair(text).startswith(verse)

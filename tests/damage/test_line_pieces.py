@@ -115,3 +115,8 @@ def test_a_pass_does_not_count_the_cells_that_an_earlier_one_has_emptied():
     first, emptied = Cell(FIRST, 0), Cell("", 1)
     document = Document([FIRST, ""], range(2), {0: first, 1: emptied}, [first], fields=())
     assert document.cells() == [first]
+
+
+def test_a_heading_after_such_a_page_stays():
+    turned = "\n".join(" ".join(reversed(line.split())) for line in page(FIRST, SECOND).split("\n"))
+    assert repair(f"{turned}\nطبيبة أطفال مقيمة في").endswith("\nطبيبة أطفال مقيمة في")

@@ -9,7 +9,7 @@ from ghirbal.damage.alphabet import SILENT, spell
 from ghirbal.damage.cell import REDEALT, Cell
 from ghirbal.damage.characters import TATWEEL, one_of
 from ghirbal.damage.detached_marks import ANY_MARK
-from ghirbal.damage.document import EXTRACTED, TYPED, Document
+from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
 from ghirbal.damage.font_habits import ligatures, respelling
 from ghirbal.damage.font_habits.inference import Habits
@@ -117,11 +117,11 @@ def _may_be_proven(cells: list[Cell]) -> bool:
     return share >= 0.5
 
 
-def _habits(spelt: bytes, document: Document) -> Habits:
+def _habits(spelt: bytes, document: Document, needs: Callable[[Proof], float]) -> Habits:
     words = dict(respelling.words_of(spelt, SPELLER))
     if document.origin == TYPED and (first := spelt.split(None, 1)) and not is_no_word(first[0]):
         words[first[0]] = [one._replace(gain=one.gain - _OPENS_ITS_CLAUSE) for one in words[first[0]]]
-    return Habits(words, document)
+    return Habits(words, needs, document.origin == EXTRACTED)
 
 
 def _throughout(document: Document, habits: Habits) -> Found:
@@ -142,7 +142,8 @@ def _in_passages(document: Document) -> Found:
         found: list[Finding] = []
         for passage in PASSAGE.finditer(cell.text):
             if len(passage[0]) == len(cell.text) or _gives_cause(Cell(passage[0])):
-                own = _habits(spell(passage[0]), document)
+                # The rest of a page has spoken against the habit, so its lines are no reason to need less.
+                own = _habits(spell(passage[0]), document, lambda proof: proof[document.origin] * NAT)
                 found += _swaps(passage, own) if own.families else _likely(passage)
         if found:
             yield cell, [one for one in found if one.repair is not None] or found
@@ -158,7 +159,10 @@ def find(document: Document) -> Found:
     is_one_line = document.origin == TYPED and (
         (document.is_sparse and len(document.suspects) == 1) or len(document.cells()) == 1
     )
-    if not is_one_line and (habits := _habits(respelling.whole_words(document), document)).families:
+    if (
+        not is_one_line
+        and (habits := _habits(respelling.whole_words(document), document, document.needs)).families
+    ):
         yield from _throughout(document, habits)
     else:
         yield from _in_passages(document)

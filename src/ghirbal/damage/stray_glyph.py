@@ -47,7 +47,7 @@ def _junk(document: Document, cells: list[Cell]) -> Found:
 
 
 def _respelt(document: Document, spelt: bytes, speller: Speller, fault: str) -> Found:
-    habits = Habits(respelling.words_of(spelt, speller), document)
+    habits = Habits(respelling.words_of(spelt, speller), document.needs, document.origin == EXTRACTED)
     mended = 0
     for cell in document.cells() if habits.families else ():
         if found := [

@@ -58,6 +58,8 @@ _SEVERAL_WORDS = 7
 _LONG_RUN = re.compile(f"(?<![{RIGHT_TO_LEFT}#_])[{ARABIC}]{{5,30}}+(?![{RIGHT_TO_LEFT}])")
 # What a run must gain to be a witness in a text that has its other spaces, and then what any run must.
 _PROOF_OF_ONE, _ONCE_PROVEN = 8 * NAT, 3 * NAT
+# The only such run of a text may be a rare word with its pronoun.
+_PROOF_ALONE = 11 * NAT
 # With a witness in so many words, the habit is proven.
 _WORDS_A_GAP = 25
 _AFTER_A_JOINING_LETTER = re.compile(f"[^{NEVER_JOIN_NEXT}] ")
@@ -227,7 +229,9 @@ def _here_and_there(document: Document) -> Found:
     proven = [run for run in runs if (_gain_apart(run) >= _ONCE_PROVEN if is_dense else _is_two_words(run))]
     words = {run: _likeliest_words(run)[1] for run in proven}
     # A typist does not see that a space is missing after a letter that never joins the next.
-    if len(words) < 2 and not any(map(_AFTER_A_JOINING_LETTER.search, words.values())):
+    if len(words) < 2 and not any(
+        _AFTER_A_JOINING_LETTER.search(words[run]) and _gain_apart(run) >= _PROOF_ALONE for run in words
+    ):
         return
     for cell in document.cells():
         if (spaced := _LONG_RUN.sub(lambda run: words.get(run[0], run[0]), cell.text)) != cell.text:

@@ -37,6 +37,7 @@ PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
 # What the first lines of a page must gain together, and how many lines it must have.
 _PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
+_A_FULL_LINE = 7  # In words.
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
 _SUPPORTED = 7 * NAT
@@ -120,6 +121,10 @@ def _gain_on_a_page(cell: Cell) -> int:
     )
 
 
+def _is_a_turned_line(cell: Cell) -> bool:
+    return len(cell.spelt().split()) >= _A_FULL_LINE and _gain_on_a_page(cell) >= _LIKELIER
+
+
 def _turned_throughout(document: Document) -> list[tuple[Cell, int]]:
     """pypdf and PyMuPDF list every word from the left where another font has drawn the spaces."""
     cells = document.cells()
@@ -130,7 +135,8 @@ def _turned_throughout(document: Document) -> list[tuple[Cell, int]]:
         or (gain := sum(map(_gain_on_a_page, cells[:HEAD]))) < _PROOF_ON_A_PAGE
     ):
         return []
-    return [(cell, gain) for cell in cells if _gain_on_a_page(cell) > 0]
+    # A short line may be a heading that another font drew, so it needs the proof of any other fragment.
+    return [(cell, gain if _is_a_turned_line(cell) else _gain(cell)) for cell in cells]
 
 
 def find(document: Document) -> Found:

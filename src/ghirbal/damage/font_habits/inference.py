@@ -11,15 +11,17 @@ from math import exp, inf, log, log1p
 
 from ghirbal.damage import language
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.document import Proof
 from ghirbal.damage.font_habits.spellings import UNLISTED, Family, Habit, Reading, is_no_word, strangeness
 from ghirbal.damage.tables import NAT
 
 # The share of its glyphs that a habit takes, and how often it is that share.
 _RATES = {0.97: 0.85, 0.5: 0.12, 0.05: 0.03}
-# A word that gains less is no witness.
-_A_WITNESS = NAT
-# A rare real word looks like a common one misspelt, so what one this cheap gains counts half.
+# A word that gains less is no witness. Outside a PDF it takes more, because the rhymes of a poem may all gain
+# a little from one edit.
+_A_WITNESS, _A_WITNESS_ELSEWHERE = NAT, 4 * NAT
+# A rare real word looks like a common one misspelt, so what one this cheap gains counts half. The
+# lexicon has "not" swapped as cheaply, but only because it was counted on a web that holds PDFs.
 _A_REAL_WORD = 13 * NAT
 # This share of the distinct words is strange in any text.
 _STRANGE_ANYWAY = 0.06
@@ -31,7 +33,7 @@ _A_PARTICLE = 8 * NAT
 # A change does more harm than a miss, so a word that is this common as it is stored needs a margin. That is
 # narrow only in a PDF that never stores the glyph rightly.
 _COMMON, _MARGIN, _NARROW_MARGIN = 16 * NAT, 2 * NAT, NAT // 4
-_CONJUNCTIONS = spell("وف")
+_CONJUNCTIONS, _NOT = spell("وف"), spell("لا")
 
 #: The words of a text by their keys, each with its readings.
 Words = Mapping[bytes, Sequence[Reading]]
@@ -48,7 +50,8 @@ def _trusted(key: bytes, reading: Reading, gain: float) -> float:
         return gain / 2 if is_no_word(key) else min(gain, UNLISTED)
     if len(key) <= 3 and language.cost(reading.key) > _A_PARTICLE:
         return 0
-    return gain / 2 if len(key) > 3 and language.cost(key) <= _A_REAL_WORD else gain
+    is_not = len(key) <= 3 and reading.key.endswith(_NOT)
+    return gain / 2 if language.cost(key) <= _A_REAL_WORD and not is_not else gain
 
 
 def _stays_strange(key: bytes, readings: Sequence[Reading]) -> bool:
@@ -84,8 +87,8 @@ class _Evidence:
 
 
 class Habits:
-    def __init__(self, words: Words, document: Document) -> None:
-        self._needs, self._is_extracted = document.needs, document.origin == EXTRACTED
+    def __init__(self, words: Words, needs: Callable[[Proof], float], is_extracted: bool) -> None:
+        self._needs, self._is_extracted = needs, is_extracted
         self._evidence: dict[Habit, _Evidence] = {}
         self._against: dict[Habit, int] = {}
         # A word that is mended by two habits shows one of them only once the other is known.
@@ -127,9 +130,8 @@ class Habits:
             for habit, own in prices.items():
                 score, best = max([one for one in scored if habit in one[1].habits], key=lambda one: one[0])
                 rival = max([0, *(score for score, one in scored if habit not in one.habits)])
-                if (
-                    gain := _trusted(key, best, score + own * best.habits.count(habit) - rival)
-                ) >= _A_WITNESS:
+                gain = _trusted(key, best, score + own * best.habits.count(habit) - rival)
+                if gain >= (_A_WITNESS if self._is_extracted else _A_WITNESS_ELSEWHERE):
                     gains[habit][key] = gain
         self._evidence = {h: _Evidence(h, some, self._witnesses_against(h)) for h, some in gains.items()}
         shown: defaultdict[Family, float] = defaultdict(float)
