@@ -7,6 +7,7 @@ are dealt out to the letters in their stored order, as the model of vowels finds
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -178,19 +179,19 @@ def attached(line: str) -> str:
     return _PHRASE.sub(lambda _: next(mended), line)
 
 
+def _key_and_prices(phrase: str, price: Callable[[str], int | None]) -> tuple[bytes, list[int | None]]:
+    """Its letters, and what a space before each of them costs."""
+    parts = _SPLIT.split(phrase)
+    return spell("".join(parts[1::2])), list(map(price, parts[:-1:2]))
+
+
 @lru_cache(maxsize=256)  # Each pass over a page asks again.
 def line_cost(line: str) -> int:
     """What the likeliest words of a line cost, whatever false spaces it has."""
     # Where there are spaces enough, few were lost, and the search is ten times as fast without those.
     price = _price_of_a_space if line.count(" ") * _A_LONG_WORD > len(line) else _price
-    parts = (_SPLIT.split(phrase) for phrase in _PHRASE.findall(line))
-    keys = ((spell("".join(some[1::2])), list(map(price, some[::2]))) for some in parts)
+    keys = (_key_and_prices(phrase, price) for phrase in _PHRASE.findall(line))
     return sum([segment.likeliest_cuts(key, prices)[0] for key, prices in keys if key])
-
-
-def _bare(text: str) -> tuple[bytes, list[int | None]]:
-    parts = _SPLIT.split(text)
-    return spell("".join(parts[1::2])), list(map(_price_of_a_space, parts[:-1:2]))
 
 
 def seam_gain(first: str, last: str) -> tuple[int, bool]:
@@ -200,7 +201,8 @@ def seam_gain(first: str, last: str) -> tuple[int, bool]:
         before and after and first.rstrip(" ").endswith(before[0]) and last.lstrip(" ").startswith(after[0])
     ):
         return 0, False
-    (left, left_prices), (right, right_prices) = _bare(before[0]), _bare(after[0])
+    left, left_prices = _key_and_prices(before[0], _price_of_a_space)
+    right, right_prices = _key_and_prices(after[0], _price_of_a_space)
     if not (left and right):
         return 0, False
     apart = segment.likeliest_cuts(left, left_prices)[0] + segment.likeliest_cuts(right, right_prices)[0]

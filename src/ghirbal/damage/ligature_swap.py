@@ -118,7 +118,7 @@ def _may_be_proven(cells: list[Cell]) -> bool:
 
 
 def _habits(spelt: bytes, document: Document, needs: Callable[[Proof], float]) -> Habits:
-    words = dict(respelling.words_of(spelt, SPELLER))
+    words = respelling.words_of(spelt, SPELLER)
     if document.origin == TYPED and (first := spelt.split(None, 1)) and not is_no_word(first[0]):
         words[first[0]] = [one._replace(gain=one.gain - _OPENS_ITS_CLAUSE) for one in words[first[0]]]
     return Habits(words, needs, document.origin == EXTRACTED)

@@ -71,11 +71,11 @@ def find(document: Document) -> Found:
             yield from _junk(document, cells)
     elif document.is_arabic() and (document.origin == EXTRACTED or not _is_in_scraps(document)):
         yield from _junk(document, document.cells())
-        if letter_parts.gives_cause(spelt := respelling.whole_words(document)) and not _is_in_scraps(
-            document
-        ):
+        spelt = respelling.whole_words(document)
+        if letter_parts.gives_cause(spelt) and not _is_in_scraps(document):
             yield from _respelt(document, spelt, letter_parts.SPELLER, "A part of a letter is stored apart")
-        if speller := misnamed_letters.speller_for(spelt := respelling.whole_words(document)):
+            spelt = respelling.whole_words(document)
+        if speller := misnamed_letters.speller_for(spelt):
             yield from _respelt(document, spelt, speller, "The font names a letter as another")
 
 

@@ -5,6 +5,7 @@ stand the wrong way round. Class 0 is the edge of the line.
 """
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from ghirbal.damage import joining, language, tables
@@ -70,10 +71,14 @@ def _turn(cell: str) -> str:
     return "".join(reversed(groups))
 
 
+def _odds_of_classes(classes: Iterable[int]) -> int:
+    pairs = tables.numbers("class_pair_odds")
+    return sum([pairs[left * CLASSES + right] for left, right in pairwise(classes)])
+
+
 def backwards_odds(keys: list[bytes]) -> int:
     """The odds that the words of a whole line are in reverse order, by their classes."""
-    pairs = tables.numbers("class_pair_odds")
-    return sum([pairs[left * CLASSES + right] for left, right in pairwise([0, *map(token_class, keys), 0])])
+    return _odds_of_classes([0, *map(token_class, keys), 0])
 
 
 def likelier(line: str) -> str:
@@ -108,17 +113,9 @@ def _gain(cell: Cell) -> int:
 def _gain_on_a_page(cell: Cell) -> int:
     """A printed line may start and end anywhere in a sentence, so only its pairs of words count."""
     keys = cell.spelt().split()
-    by_classes = sum(
-        [
-            tables.numbers("class_pair_odds")[left * CLASSES + right]
-            for left, right in pairwise(map(word_class, keys))
-        ]
-    )
-    return (
-        by_classes
-        if by_classes <= 0
-        else (by_classes + language.order_gain(keys[::-1]) - language.order_gain(keys)) // 2
-    )
+    if (by_classes := _odds_of_classes(map(word_class, keys))) <= 0:
+        return by_classes
+    return (by_classes + language.order_gain(keys[::-1]) - language.order_gain(keys)) // 2
 
 
 def _is_a_turned_line(cell: Cell) -> bool:

@@ -36,7 +36,7 @@ _COMMON, _MARGIN, _NARROW_MARGIN = 16 * NAT, 2 * NAT, NAT // 4
 _CONJUNCTIONS, _NOT = spell("وف"), spell("لا")
 
 #: The words of a text by their keys, each with its readings.
-Words = Mapping[bytes, Sequence[Reading]]
+Words = dict[bytes, Sequence[Reading]]
 
 
 def _log_of_sum(logs: Iterable[float]) -> float:
@@ -98,8 +98,8 @@ class Habits:
         )
         strange = sum([_stays_strange(key, readings) for key, readings in words.items()])
         self._strange = max(strange - len(words) * _STRANGE_ANYWAY, 0)
-        #: The families that are proven, and by how much.
-        self.families: dict[Family, float] = {}
+        #: The families that are proven.
+        self.families: set[Family] = set()
         self._weigh(lambda habit, _: self._needs(habit.family.proof) - log(habit.chance) * NAT)
         if any(len(readings[0].habits) > 1 or len(readings) > 1 for readings in self._words.values()):
             self._weigh(self._price_if_unproven)
@@ -141,7 +141,7 @@ class Habits:
             family: max(self._needs(family.proof) + family.noise * self._strange * NAT - total, 0)
             for family, total in shown.items()
         }
-        self.families = {family: total for family, total in shown.items() if not self._doubts[family]}
+        self.families = {family for family, doubt in self._doubts.items() if not doubt}
 
     def _price(self, habit: Habit, key: bytes) -> float:
         if_proven = self._evidence_of(habit).price(key) if habit.family in self.families else inf

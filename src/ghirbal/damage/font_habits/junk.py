@@ -27,6 +27,9 @@ _ANY_GLYPH = "\0\uffff"
 # Other extractors take the number of a glyph for a code point, which is mostly a control or a letter of
 # another script. Noto Naskh has so many glyphs that some come out as rare Arabic signs.
 UNNAMED = f"\x01-\x08\x0e-\x1f\x7f-\x9f\u0100-\u052f\u061d\u061e{_AS_A_CHARACTER.pattern[1:-1]}{_ANY_GLYPH}"
+#: For a character class. A word that touches one is a part of some other. The rest of private use
+#: holds the bullets of symbol fonts.
+LOST = f"{UNNAMED}\ue000-\uefff\ufffd"
 _IS_UNNAMED = re.compile(f"[{UNNAMED}]")
 _IN_WORD = f"[{_LETTER}{UNNAMED}{HAMZAS}]"
 # Private use holds the bullets of symbol fonts too, and a lone ASCII character is mostly what it seems.

@@ -9,7 +9,7 @@ from ghirbal.damage.alphabet import LETTER_OF, SILENT, spell
 from ghirbal.damage.characters import LETTERS, one_of
 from ghirbal.damage.document import Document
 from ghirbal.damage.font_habits.inference import Habits, Words
-from ghirbal.damage.font_habits.junk import UNNAMED
+from ghirbal.damage.font_habits.junk import LOST
 from ghirbal.damage.font_habits.spellings import Reading, Speller, strangeness
 from ghirbal.damage.tables import NAT
 
@@ -18,8 +18,7 @@ WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
 _KEY = re.compile(b"[^ ]+")
 _TANWIN_OF_LAM_ALEF = "ل\u064bا", "لا\u064b"
-# A word that touches one of these is a part of some other. The rest of private use holds bullets.
-_LOST = re.compile(f"[{UNNAMED}\ue000-\uefff\ufffd]|\\(cid:[0-9]+\\)")
+_LOST = re.compile(f"[{LOST}]|\\(cid:[0-9]+\\)")
 _A_MARKER = len("(cid:9999)")
 _PARTS_OF_A_WORD = re.compile(f"(?<![^ ])[^ ]{{0,40}}?(?:{_LOST.pattern})[^ ]*")
 _LETTER_AND_MARKS = re.compile(f"([^{one_of(SILENT)}])([{one_of(SILENT)}]*)")
@@ -62,7 +61,7 @@ def whole_words(document: Document) -> bytes:
 def words_of(spelt: bytes, speller: Speller) -> Words:
     """The distinct words of a text with their readings, and the rows of words that may be one."""
     keys = spelt.split()
-    words = {key: speller.readings(key) for key in dict.fromkeys(keys)}
+    words: Words = {key: speller.readings(key) for key in dict.fromkeys(keys)}
     for at, key in enumerate(keys if len(keys) < _A_PAGE else ()):
         if (readings := speller.readings(key)) and readings[0].gain > 0:
             more = max(0, min(_from_neighbours(keys, at, at + 1, readings[0].key), _MOST_FROM_NEIGHBOURS))

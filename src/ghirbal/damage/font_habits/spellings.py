@@ -140,7 +140,7 @@ class Speller:
         self._editors, self._false_space = editors, key_pattern(false_space)
         #: The likeliest first. None is far less likely than what is stored.
         self.readings = remembered(self._readings)
-        self._may_be_a_part = remembered(self._is_no_word)
+        self._may_be_a_part = remembered(self._is_a_fragment)
 
     def _next(self, steps: list[_Step], seen: set[bytes]) -> Iterator[_Step]:
         for _, key, makers, edits in steps:
@@ -188,7 +188,7 @@ class Speller:
         gain, likeliest = max([(0, key), *gains])
         return _cost_as_stored(key) - gain, likeliest
 
-    def _is_no_word(self, key: bytes) -> bool:
+    def _is_a_fragment(self, key: bytes) -> bool:
         return _ONLY_A_START.fullmatch(key) is not None or strangeness(self.likeliest(key)[1]) > 0
 
     def in_parts(self, spelt: bytes) -> Iterator[tuple[int, bytes]]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ghirbal.damage import vowels
-from ghirbal.damage.alphabet import ARABIC, spell
+from ghirbal.damage.alphabet import ARABIC, key_pattern, spell
 from ghirbal.damage.detached_marks import ANY_MARK, MARK
 from ghirbal.damage.split_word.line_pieces import A_LINE, SEAM
 from ghirbal.damage.tables import NAT
@@ -28,7 +28,7 @@ _ONE_MARK = re.compile(f"{_SHADDA}(?!{_SHADDA}){MARK}|{MARK}")
 _WORD = re.compile(f"{_LETTER}(?:{_LETTER}|{MARK}|{SEAM}(?={SEAM}*{_LETTER}))*")
 _CUT, _HAS_LETTERS = re.compile(f"{SEAM}(?=.*{_LETTER})"), re.compile(_LETTER)
 _SPACES = re.compile(f" [ {SEAM}]* ")
-_AFTER_THE_ARTICLE = re.compile(b".?.?%b$" % re.escape(spell("ال")))
+_AFTER_THE_ARTICLE = key_pattern(".?.?ال$")
 _ALEF = spell("ا")[0]
 
 # A mark that costs more than this does not fit its letter.

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ghirbal.damage import detached_marks, language, marks
+from ghirbal.damage.alphabet import spell
 from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.detached_marks import ANY_MARK, MARK
 from ghirbal.damage.tables import NAT
@@ -54,8 +55,7 @@ def _piece(cell: Cell, is_visual: bool) -> _Piece:
     # A short piece could not show that it is backwards like the rest.
     is_backwards = is_visual and REVERSED not in cell.habits and bool(cell.spelt().strip())
     text = marks.before_letters(cell.text)[::-1] if is_backwards else cell.text
-    keys = Cell(text).spelt().split()
-    return _Piece(cell, text, len(_SIGN.findall(text)), keys)
+    return _Piece(cell, text, len(_SIGN.findall(text)), spell(text).split())
 
 
 def _stays_whole(piece: _Piece, fields: Collection[int]) -> bool:

@@ -16,7 +16,7 @@ from ghirbal.damage.cell import Cell
 from ghirbal.damage.detached_marks import ANY_MARK
 from ghirbal.damage.document import EXTRACTED, Document, Proof
 from ghirbal.damage.font_habits import ligatures
-from ghirbal.damage.font_habits.junk import UNNAMED
+from ghirbal.damage.font_habits.junk import LOST
 from ghirbal.damage.habit import Found
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.split_word import marked_runs
@@ -46,9 +46,7 @@ _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
 _SHARED = 6 * NAT
 _ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
 _LAST_LETTERS = spell("ةى")
-# What touches a lost letter is a part of some other word.
-_LOST = f"{UNNAMED}\ue000-\uefff\ufffd"  # The rest of private use holds the bullets of symbol fonts.
-_WHOLE = f"(?<![{punctuation.IN_WORD}{_LOST}])[{punctuation.IN_WORD}]++(?![{_LOST}]|\\(cid:)"
+_WHOLE = f"(?<![{punctuation.IN_WORD}{LOST}])[{punctuation.IN_WORD}]++(?![{LOST}]|\\(cid:)"
 _WORDS = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
 
 _Gain = Callable[[bytes, bytes], int]
