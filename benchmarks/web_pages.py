@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import web_furniture as written
 
-from ghirbal.web.lines import BLANK
+from ghirbal.web.lines import BLANK, BREAK
 
 FOLDS = 5
 ARABIC_WORD = re.compile("[\u0621-\u064a][\u0621-\u065f\u0670\u0671]*")
@@ -95,12 +95,12 @@ def labelled(folder):
 
 def as_lines(pages):
     """One site's pages, each given as its text and the numbers of its article's lines, or None for all."""
-    counts = Counter(line.strip() for text, _ in pages for line in set(text.split("\n")))
+    counts = Counter(line.strip() for text, _ in pages for line in set(BREAK.split(text)))
     others = max(len(pages) - 1, 1)
     return [
         [
             Line(line.strip(), main is None or number in main, min((counts[line.strip()] - 1) / others, 1))
-            for number, line in enumerate(text.split("\n"))
+            for number, line in enumerate(BREAK.split(text))
             if line.strip().strip(BLANK).strip()
         ]
         for text, main in pages

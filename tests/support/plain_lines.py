@@ -7,7 +7,7 @@ import numpy as np
 
 from ghirbal.web import characters, vocabulary
 from ghirbal.web.features import FEATURES, HEAD, PARAGRAPH, TAIL, word_key
-from ghirbal.web.lines import BLANK
+from ghirbal.web.lines import BLANK, BREAK
 from ghirbal.web.network import INPUTS, STATES
 from ghirbal.web.site_lines import SAMPLE
 
@@ -16,18 +16,18 @@ LINK = re.compile(r"\A[ *+#-]*\[([^\]]+)\]\([^\[]*\)\Z")
 
 
 def lines_of(text):
-    return [line.strip(BLANK) for line in text.split("\n") if line.strip(BLANK)]
+    return [line.strip(BLANK) for line in BREAK.split(text) if line.strip(BLANK)]
 
 
 def without(text, removed):
     """`removed` has a boolean for each line that is not blank."""
     flags, kept, going = iter(removed), [], False
-    for line in text.split("\n"):
+    for line, end in zip(BREAK.split(text), [*BREAK.findall(text), ""], strict=True):
         going = next(flags) if line.strip(BLANK) else going
-        kept += [line] * (not going)
-    while going and kept and not kept[-1].strip(BLANK):
-        kept.pop()
-    return "\n".join(kept).removesuffix("\r") if going else "\n".join(kept)
+        kept += [line, end] * (not going)
+    while going and kept and not kept[-2].strip(BLANK):
+        del kept[-2:]
+    return "".join(kept[:-1] if going else kept)
 
 
 def _kind(character):

@@ -37,6 +37,15 @@ def test_furniture_goes_however_a_crawler_writes_it(form):
     assert web(written(LISTING)).decision == "boilerplate"
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"])
+@pytest.mark.parametrize("preset", ["default", "web"])
+def test_a_page_is_judged_alike_whatever_ends_its_lines(preset, end):
+    for text in (page([NEWS]), page(pages.RECIPE), LISTING):
+        usual, other = (ghirbal.judge(one, preset=preset) for one in (text, text.replace("\n", end)))
+        assert (other.text, other.decision) == (usual.text.replace("\n", end), usual.decision)
+        assert other.signals == usual.signals
+
+
 def test_a_refrain_of_short_verses_is_no_menu():
     text = "\n".join(line for verse in pages.VERSE for line in (verse.split()[0], "يا ليل"))
     assert web(text).text == text

@@ -42,13 +42,14 @@ PIECES = [
     ),
     *("\u00a0", "\ufeff", "\u202b", "[", "](", ")", "* [قمر](/a)", "[المزيد](b)"),
 ]
+ENDS = ["\n", "\r\n", "\r", "\u2028", "\u2029", "\n\r", "\r\r\n", "\r\u2028"]
 
 
 def random_pages(seed, count):
     chance = random.Random(seed)
     pool = ["".join(chance.choices(PIECES, k=chance.choice([0, 1, 1, 3, 9, 50, 90]))) for _ in range(300)]
     return [
-        chance.choice(["\n", "\r\n"]).join(chance.choices(pool, k=chance.choice([0, 1, 2, 9, 40])))
+        chance.choice(ENDS).join(chance.choices(pool, k=chance.choice([0, 1, 2, 9, 40])))
         for _ in range(count)
     ]
 
@@ -56,6 +57,7 @@ def random_pages(seed, count):
 def test_lines_and_what_is_left_without_some():
     texts = random_pages(1, 300)
     pages = arrays.encode(texts)
+    assert lines.count_breaks(pages).tolist() == [len(lines.BREAK.findall(text)) for text in texts]
     found = lines.split(pages)
     each = arrays.Utf8(found.data, found.starts, found.stops)
     assert [each.row(i).decode() for i in range(len(found.starts))] == [
@@ -76,8 +78,8 @@ def test_removed_lines_as_runs_and_as_passages():
     assert (Removal.of(found, backwards, None).removed == removal.removed).all()
     rows, numbers, passages = Edited(pages, pages, removal, {}, False).removed_passages(np.arange(0, 300, 2))
     for place, (row, number) in enumerate(zip(rows, numbers, strict=True)):
-        first = passages.row(place).decode().split("\n")[0]
-        assert texts[row].split("\n")[number].strip(plain.BLANK) == first.strip(plain.BLANK)
+        first = lines.BREAK.split(passages.row(place).decode())[0]
+        assert lines.BREAK.split(texts[row])[number].strip(plain.BLANK) == first.strip(plain.BLANK)
     listed = sum(len(plain.lines_of(passages.row(place).decode())) for place in range(len(rows)))
     assert listed == found.sums(removal.removed)[::2].sum()
 

@@ -14,6 +14,7 @@ from ghirbal.filter import alphabet
 from ghirbal.kernels.compiled import entry, stage, u16, u64, unsigned
 from ghirbal.kernels.decode import character_at, units_of
 from ghirbal.kernels.records import Record, Scratch, layout
+from ghirbal.web.lines import BREAKS
 
 # `start` and `stop` are bytes from the start of the row.
 MATCH = np.dtype([(name, np.int64) for name in ("row", "entry", "start", "stop")])
@@ -80,7 +81,7 @@ def _folded() -> np.ndarray:
     arabic = (codes >= alphabet.ARABIC) & (codes & 0x1F < 30)
     table[arabic] = codes[arabic] & alphabet.FOLD
     table[(codes == alphabet.SKIPPED) | (codes & 0xF8 == alphabet.MARK)] = _SILENT
-    table[units_of("\n.!?؟")] = _STOP
+    table[units_of(f"{BREAKS}.!?؟")] = _STOP
     return table
 
 

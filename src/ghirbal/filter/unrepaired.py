@@ -8,9 +8,11 @@ import numpy as np
 from ghirbal.arrays import Utf8
 from ghirbal.damage import Finding, mojibake
 from ghirbal.screen import Found, examine
+from ghirbal.web.lines import BREAKS
 
 #: The rules whose findings are text that cannot be read. Others, such as a swap in doubt, leave it readable.
 UNREADABLE = frozenset({"lost-text", "unreadable-text"})
+_SPACES = f" \t\ufeff{BREAKS}"
 
 
 class Damage(NamedTuple):
@@ -48,7 +50,7 @@ def measure(size: int, found: Found, unexamined: Mapping[int, str]) -> Damage:
         if left := [finding for finding in findings if finding.repair is None]:
             damage.misread[row] = _misread(one for one in left if one.rule == mojibake.RULE.name)
             if lost := sum(len(one.characters) for one in left if one.rule in UNREADABLE):
-                damage.unreadable[row] = lost / max(len(text) - sum(map(text.count, " \n\r\t\ufeff")), lost)
+                damage.unreadable[row] = lost / max(len(text) - sum(map(text.count, _SPACES)), lost)
     for row, text in unexamined.items():
         damage.misread[row] = _misread(mojibake.findings_in(text))
     return damage

@@ -27,6 +27,7 @@ from ghirbal.run.tally import Figures, candidates, examples
 from ghirbal.web import site_lines, stage
 from ghirbal.web.boilerplate import Site
 from ghirbal.web.edit import Edited, Passage
+from ghirbal.web.lines import BREAK
 from ghirbal.web.markup import markup_shares
 
 # The second is where datatrove writes it.
@@ -176,7 +177,7 @@ def _sites(block: Placed, judged: Assessment, before: np.ndarray, after: np.ndar
 
 def _shown(edited: Edited, row: int, passage: Passage) -> Figures:
     """Its first and last lines, with the number of those between."""
-    lines = [line for line in map(str.strip, edited.shown(row, passage.text).split("\n")) if line]
+    lines = [line for line in map(str.strip, BREAK.split(edited.shown(row, passage.text))) if line]
     between = len(lines) - 2 * _END_LINES if len(lines) > 2 * _END_LINES + 1 else 0
     lines = [line[:_LINE] + "…" * (len(line) > _LINE) for line in lines]
     first, last = (lines[:_END_LINES], lines[-_END_LINES:]) if between else (lines, [])

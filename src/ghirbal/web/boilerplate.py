@@ -9,7 +9,7 @@ from ghirbal import arrays
 from ghirbal.arrays import Utf8
 from ghirbal.web import features, network, no_article, site_lines
 from ghirbal.web.characters import SEPARATOR
-from ghirbal.web.lines import Lines, count_byte, split, without
+from ghirbal.web.lines import Lines, count_breaks, split, without
 
 SIZES = np.dtype(
     [(name, np.int64) for name in ("article_words", "sure_words", "boilerplate_words", "boilerplate_lines")]
@@ -170,7 +170,7 @@ def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:
     Only a text with the short lines of a menu is looked at, so that extracted documents cost next to nothing.
     """
     sizes = np.zeros(len(pages.starts), SIZES)
-    rows = np.flatnonzero(count_byte(pages, "\n") >= _FEWEST_LINES - 1)
+    rows = np.flatnonzero(count_breaks(pages) >= _FEWEST_LINES - 1)
     if len(rows):
         lines = split(pages.take(rows))
         rows = rows[lines.sums(lines.stops - lines.starts < _MENU_ITEM) >= _FEWEST_MENU_ITEMS]

@@ -112,7 +112,7 @@ class Edited:
         # Blank lines have numbers too, so the breaks are counted from each run back to the one before.
         opening = np.searchsorted(rows, rows)
         since = np.where(opening == np.arange(len(rows)), self.whole.starts[rows], np.roll(texts.starts, 1))
-        breaks = np.append(0, lines.count_byte(Utf8(found.data, since, texts.starts), "\n").cumsum())
+        breaks = np.append(0, lines.count_breaks(Utf8(found.data, since, texts.starts)).cumsum())
         return rows, breaks[1:] - breaks[opening], texts
 
     def shown(self, row: int, text: str) -> str:

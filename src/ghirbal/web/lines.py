@@ -1,12 +1,13 @@
 """Pages as lines: where each line is, and the text that is left without some."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.kernels.compiled import entry, stage, u8, unsigned
-from ghirbal.kernels.decode import LINE_FEED, character_at
+from ghirbal.kernels.compiled import entry, stage, u8, u64, unsigned
+from ghirbal.kernels.decode import CARRIAGE_RETURN, LINE_FEED, character_at
 from ghirbal.kernels.vectors import LANES, count_true, iota, load, to_bitmask, trailing_zeros
 
 # A text with more lines is a book or a table and no web page, so it is left whole. That bounds the memory
@@ -16,6 +17,9 @@ MOST_LINES = 20_000
 _UNSEEN = (0xA0, *range(0x200B, 0x2010), *range(0x202A, 0x202F), 0xFEFF)
 #: What does not count at the ends of a line.
 BLANK = "".join(map(chr, [*range(0x21), *_UNSEEN]))
+#: What ends a line. U+0085 does not, since it is half of the letter meem in UTF-8 that was read as Latin-1.
+BREAKS = "\n\r\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}"
+BREAK = re.compile(f"\r\n|[{BREAKS}]")
 
 
 class Lines(NamedTuple):
@@ -38,8 +42,15 @@ def count_byte(pages: Utf8, character: str) -> np.ndarray:
     return counts
 
 
+def count_breaks(pages: Utf8) -> np.ndarray:
+    """How often each page has a `BREAK`."""
+    counts = np.empty(len(pages.starts), np.int64)
+    _count_breaks(*pages, counts)
+    return counts
+
+
 def split(pages: Utf8) -> Lines:
-    counts = count_byte(pages, "\n") + 1
+    counts = count_breaks(pages) + 1
     read = counts <= MOST_LINES
     room = counts[read].sum()
     firsts = np.zeros(len(counts) + 1, np.int64)
@@ -77,16 +88,54 @@ def _count_byte(
 
 
 @stage
-def _line_end(data: np.ndarray, place: int, stop: int) -> int:
-    whole = stop - (stop - place) % LANES
-    for i in range(place, whole, LANES):
-        found = to_bitmask(load(data, i) == LINE_FEED)
-        if found:
-            return i + trailing_zeros(found)
-    for i in range(whole, stop):
-        if data[unsigned(i)] == LINE_FEED:
-            return i
-    return stop
+def _is_break(first: int, second: int, third: int) -> bool:
+    """Of a byte and the next two, or of vectors of them. CR LF counts at its LF."""
+    separator = (first == 0xE2) & (second == 0x80) & (third | 1 == 0xA9)
+    return (first == LINE_FEED) | (first == CARRIAGE_RETURN) & (second != LINE_FEED) | separator
+
+
+@stage
+def _break_size(data: np.ndarray, place: int, stop: int) -> int:
+    """The bytes of the character at `place` if it `_is_break`, or else 0."""
+    first = data[unsigned(place)]
+    second = data[unsigned(place + 1)] if place + 1 < stop else u8(0)
+    third = data[unsigned(place + 2)] if place + 2 < stop else u8(0)
+    return _is_break(first, second, third) * (1 if first < 0x80 else 3)
+
+
+@stage
+def _break_lanes(data: np.ndarray, place: int, stop: int) -> int:
+    """A bit for each of the `LANES` bytes from `place` that `_is_break`."""
+    if place + LANES + 2 <= stop:
+        return to_bitmask(_is_break(load(data, place), load(data, place + 1), load(data, place + 2)))
+    lanes = u64(0)
+    for i in range(place, min(place + LANES, stop)):
+        lanes |= u64(_break_size(data, i, stop) > 0) << u64(i - place)
+    return lanes
+
+
+@stage
+def _line_end(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """Where the next `BREAK` starts and ends, or else `stop` twice."""
+    for i in range(start, stop, LANES):
+        lanes = _break_lanes(data, i, stop)
+        if lanes:
+            place = i + trailing_zeros(lanes)
+            is_pair = place > start and data[unsigned(place - 1)] == CARRIAGE_RETURN
+            return place - is_pair, place + _break_size(data, place, stop)
+    return stop, stop
+
+
+@entry
+def _count_breaks(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, counts: np.ndarray) -> None:
+    for page in range(len(starts)):
+        count, place, stop = 0, starts[page], stops[page]
+        while place + LANES + 2 <= stop:
+            count += count_true(_is_break(load(data, place), load(data, place + 1), load(data, place + 2)))
+            place += LANES
+        for i in range(place, stop):
+            count += _break_size(data, i, stop) > 0
+        counts[page] = count
 
 
 @stage
@@ -131,8 +180,8 @@ def _split(
     for page in range(len(page_starts)):
         place = page_starts[page]
         while place < page_stops[page]:
-            start, stop = place, _line_end(data, place, page_stops[page])
-            place = stop + 1
+            start = place
+            stop, place = _line_end(data, place, page_stops[page])
             start, stop = _trimmed(data, start, stop)
             if start < stop:
                 starts[line], stops[line] = start, stop
@@ -142,9 +191,13 @@ def _split(
 
 @stage
 def _line_start(data: np.ndarray, place: int, start: int) -> int:
-    while place > start and data[place - 1] != LINE_FEED:
-        place -= 1
-    return place
+    """Of the line whose first character that is not `BLANK` stands at `place`."""
+    for edge in range(place, start, -1):
+        if _break_size(data, edge - 1, edge) or (
+            edge - 3 >= start and _break_size(data, edge - 3, edge) == 3
+        ):
+            return edge
+    return start
 
 
 @stage
@@ -173,8 +226,7 @@ def _without(
         while end > first and removed[end - 1]:
             end -= 1
         if end < firsts[page + 1]:
-            stop = _line_end(data, stops[end - 1], stop) if end > first else start
-            stop -= stop > start and data[stop - 1] == 0x0D
+            stop = _line_end(data, stops[end - 1], stop)[0] if end > first else start
         run, keeping = start, True  # Where the present run of kept bytes began.
         for line in range(first, end):
             if removed[line] == keeping:
