@@ -46,6 +46,29 @@ def test_a_page_is_judged_alike_whatever_ends_its_lines(preset, end):
         assert other.signals == usual.signals
 
 
+@pytest.mark.parametrize("heading", [[], ["المقادير"], ["2 بصل", "3 بيضات"]], ids=range(3))
+@pytest.mark.parametrize("menu", [pages.HEAD, pages.HEAD[:-2], [*pages.HEAD, "3 مارس 2024"]], ids=range(3))
+def test_a_list_of_amounts_needs_no_title_above_it(menu, heading):
+    body = [
+        *heading,
+        "كيلو أرز",
+        "كوبان ماء",
+        "ماء ورد",
+        "نصف كوب سكر",
+        "ملح",
+        "2 ملعقة سمن",
+        *pages.RECIPE[-2:],
+    ]
+    body += pages.article(0)
+    assert web("\n".join(["مطبخ الساحل", *menu, *body, *pages.FOOT])).text == "\n".join(body)
+
+
+def test_headlines_that_start_with_an_amount_are_no_such_list():
+    teasers = ["كيلو الطماطم يرتفع في الأسواق", "4 مارس 2024", "كأس آسيا تبدأ الليلة", "3 مارس 2024"]
+    text = page([NEWS]).replace("الأكثر قراءة", "\n".join(["الأكثر قراءة", *teasers]))
+    assert web(text).text == f"{TITLE}\n{NEWS}"
+
+
 def test_a_refrain_of_short_verses_is_no_menu():
     text = "\n".join(line for verse in pages.VERSE for line in (verse.split()[0], "يا ليل"))
     assert web(text).text == text

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
-from ghirbal.web import features, network, no_article, site_lines
+from ghirbal.web import amounts, features, network, no_article, site_lines
 from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_breaks, split, without
 
@@ -83,6 +83,8 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     odds = (model or network.builtin()).odds(counts, lines.firsts)
     if site is not None:
         odds[_signatures(lines, counts, odds)] = -np.inf
+    listed = amounts.items(lines, counts, odds)
+    odds[listed] = np.maximum(odds[listed], _PLAIN_ARTICLE)
     odds[_lost_titles(lines, counts, odds)] = 0
     # A text of one line has no neighbours to judge it by, and may be a whole page that lost its breaks.
     sizes, words, kept = np.diff(lines.firsts), features.words_of(counts, lines), odds >= 0
@@ -152,8 +154,7 @@ def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarr
     """
     sure = np.flatnonzero(odds < _SURE)
     found, evidence = counts.take(sure, axis=0), np.zeros(len(odds), np.int8)
-    repeated = (found[:, features.SITE_REPEATS] >= 2) & (found[:, features.SITE_SHARE] >= 8)
-    evidence[sure] = np.where(repeated, 2, features.web_words(found) > 0)
+    evidence[sure] = np.where(features.are_repeated(found), 2, features.web_words(found) > 0)
     return lines.sums(evidence) >= 2
 
 

@@ -95,6 +95,11 @@ def web_words(counts: np.ndarray) -> np.ndarray:
     return sum((counts[:, column] for column in range(first, last + 1)), np.zeros(len(counts), np.uint8))
 
 
+def are_repeated(counts: np.ndarray) -> np.ndarray:
+    """Which lines are on half of their site's other pages, and on at least two."""
+    return (counts[:, SITE_REPEATS] >= 2) & (counts[:, SITE_SHARE] >= 8)
+
+
 def word_key(letters: list[int]) -> int:
     key = 0
     for letter in letters:
