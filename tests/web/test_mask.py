@@ -12,10 +12,11 @@ ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
 PERSIAN_DIGITS = str.maketrans("0123456789", "۰۱۲۳۴۵۶۷۸۹")
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 BOLD_DIGITS = {ord("0") + digit: 0x1D7CE + digit for digit in range(10)}
+KEYCAPS = {ord(digit): f"{digit}\ufe0f\u20e3" for digit in "0123456789"}
 FORMATS = phonenumbers.PhoneNumberFormat
 
 
-@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, PERSIAN_DIGITS, FULL_WIDTH, BOLD_DIGITS])
+@pytest.mark.parametrize("digits", [{}, ARABIC_DIGITS, PERSIAN_DIGITS, FULL_WIDTH, BOLD_DIGITS, KEYCAPS])
 @pytest.mark.parametrize("country", ARAB_COUNTRIES)
 def test_every_arab_country_in_every_format(country, digits):
     for kind in (phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE):
@@ -78,6 +79,16 @@ def test_every_arab_country_in_every_format(country, digits):
         ("الاتصال بشرطة المدينة على الرقم 202-555-0134.", "الاتصال بشرطة المدينة على الرقم [PHONE]."),
         ("Tel:4612345", "Tel:[PHONE]"),
         ("wa.me/966501234567", "wa.me/[PHONE]"),
+        (f"رقمه {' '.join('0501234567').translate(KEYCAPS)} فقط", "رقمه [PHONE] فقط"),
+        ("رقمه " + "".join(f"{digit}\u20e3" for digit in "0501234567"), "رقمه [PHONE]"),
+        ("0501234567 0551234567 ".translate(KEYCAPS) + "a@example.org", "[PHONE] [PHONE] [EMAIL]"),
+        ("1\ufe0f\u20e30501234567", "1\ufe0f\u20e3[PHONE]"),
+        ("راسل sami(at)example.com.", "راسل [EMAIL]."),
+        ("راسل sami [at] example [dot] com الآن", "راسل [EMAIL] الآن"),
+        ("Write to sami (dot) w {AT} mail (DOT) example (DOT) co (DOT) uk today", "Write to [EMAIL] today"),
+        ("راسل sami.w( at )example dot org أو sami[@]example[.]com", "راسل [EMAIL] أو [EMAIL]"),
+        ("راسل sami@example[dot]com أو sami[dot]w@example.co[dot]uk", "راسل [EMAIL] أو [EMAIL]"),
+        ("Thanks . sami <at> example . com . It works", "Thanks . [EMAIL] . It works"),
     ],
 )
 def test_what_is_masked(text, expected):
@@ -106,6 +117,9 @@ def test_what_is_masked(text, expected):
         "الأرقام 12 05 34 22 17 88 ثم 1 009 655 123 456",
         "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
         "اكتب out = inputs @ weights.data ثم inputs @ layer.to(device) ثم stay @ home. it rains",
+        "Look at example dot com, follow us (at) example.com/news, or follow @example dot com",
+        "اكتب items[at].name ثم rows[at]next.value ثم aimed_(at) target. It ثم لو(ات) example.com",
+        "الترتيب " + "1 2 3 4 5 6 7 8 9".translate(KEYCAPS),
         "الصورة IMG_050_123_4567 والثابت 1_000_000_000 على خدمة @me.com",
         "قال الشاعر@وليل كموج البحر.أرخى سدوله @@@ تابعونا@قناة_الأخبار.شكرا",
     ],
@@ -128,6 +142,8 @@ def test_the_screen_names_every_row_with_a_contact():
         "\u200f\u200f–\u200f",
         "هاتف ",
         "a@b.com",
+        "a[at]b.com",
+        "0501".translate(KEYCAPS),
         "a@b.com".translate(FULL_WIDTH),
         "0501".translate(FULL_WIDTH),
         "234".translate(BOLD_DIGITS),
@@ -160,7 +176,7 @@ def test_a_figure_that_the_page_shows_to_be_a_number_is_masked_in_what_is_left()
 
 
 @pytest.mark.parametrize(
-    "number", ["11/4567890", "(2) 345 6789", "5512 - 3456", "55123456".translate(FULL_WIDTH)]
+    "number", ["11/4567890", "(2) 345 6789", "5512 - 3456", *map("55123456".translate, (FULL_WIDTH, KEYCAPS))]
 )
 def test_a_number_in_any_layout_is_masked_without_the_line_of_its_label(number):
     page = f"هاتف:\n{number}"
@@ -179,6 +195,7 @@ def test_reading_only_round_the_signs_finds_what_reading_all_does():
         " ",
         " هاتف: ",
         f" {'é' * 60}@b.com ",
+        " sami ( AT ) b [dot] com ",
         "ب" * 150,
         "€" * 99,
     ]

@@ -35,10 +35,13 @@ def test_two_passes_write_what_one_does(tmp_path, off):
 
 def test_lines_and_contacts_are_searched_for_once(tmp_path, monkeypatch):
     def counted(module, name):
+        def search(texts, *more):
+            is_limited = more and isinstance(more[0], np.ndarray)  # To the rows known to have contacts.
+            rows.extend([texts.starts] * (not is_limited))
+            return real(texts, *more)
+
         real, rows = getattr(module, name), []
-        monkeypatch.setattr(
-            module, name, lambda texts, *more: rows.append(texts.starts) or real(texts, *more)
-        )
+        monkeypatch.setattr(module, name, search)
         return rows
 
     searches = counted(boilerplate, "find"), counted(mask, "suspects")

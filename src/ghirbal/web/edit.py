@@ -15,7 +15,7 @@ from ghirbal.web.boilerplate import Boilerplate, Site
 from ghirbal.web.lines import Lines
 
 _LATIN_OR_DIGIT, _LETTER_OR_DIGIT = re.compile(r"[A-Za-z\d]"), re.compile(r"[^\W_]")
-_QUOTED_CONTACT = re.compile(r"\S*(?:[@\N{FULLWIDTH COMMERCIAL AT}]|\d{5})\S*")
+_QUOTED_CONTACT = re.compile(r"\S*(?:[@\N{FULLWIDTH COMMERCIAL AT}\u20e3]|\d{5}|[(\[{<](?i:at|dot)\b)\S*")
 
 
 class Passage(NamedTuple):
@@ -62,7 +62,12 @@ class KnownEdits(NamedTuple):
 
     removed: Runs
     sizes: np.ndarray
-    masked: np.ndarray  # The rows with contacts.
+    masked: np.ndarray  # The rows that may have contacts.
+
+    @classmethod
+    def masking(cls, rows: np.ndarray) -> "KnownEdits":
+        """For texts that lose no lines."""
+        return cls(Runs(*np.zeros((3, 0), int)), np.zeros(0, boilerplate.SIZES), rows)
 
 
 @dataclass(frozen=True)
@@ -163,7 +168,7 @@ def edit(
         from ghirbal.web.mask import contacts_left, masked, suspects
 
         texts = {}
-        for row in known.masked.tolist() if isinstance(known, KnownEdits) else suspects(rows):
+        for row in suspects(rows, known.masked if isinstance(known, KnownEdits) else None):
             text = rows.row(row).decode(errors="replace")
             if some := contacts_left(text, whole.row(row)):
                 texts[row], values[row] = masked(text, some), [(text[a:b], kind) for a, b, kind in some]

@@ -28,21 +28,51 @@ _SPACED_DOMAIN = re.compile(
     r"(?P<suffix>com|net|org|edu|gov|[a-z]{2})(?:\.[a-z]{2})?(?![A-Za-z0-9_(])"
 )
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+#: What people put round "at" and "dot", to hide an address from harvesters.
+OPENING, CLOSING = "([{<", ")]}>"
+_BRACKETED = f"[{re.escape(OPENING)}] ?(?:%s) ?[{re.escape(CLOSING)}]"
+_AT = re.compile(f"@|{_BRACKETED % 'at|@'}", re.IGNORECASE)
+_DOT = rf" ?{_BRACKETED % 'dot|[.]'} ?| dot | \. |\."
+_DISGUISE = re.compile(f"{_BRACKETED % 'at|@|dot|[.]'}| dot ", re.IGNORECASE)
+_DISGUISED_MAILBOX = re.compile(
+    rf"[a-z0-9][\w+-]*+(?:(?! \. )(?:{_DOT})[\w+-]++)* ?\Z", re.IGNORECASE | re.ASCII
+)
+_FIRST_LABEL = re.compile(" ?[A-Za-z0-9][A-Za-z0-9-]{0,62}")
+_NEXT_LABEL = re.compile(f"(?:{_DOT})([a-z0-9][a-z0-9-]{{0,62}})", re.IGNORECASE | re.ASCII)
+_MOST_LABELS = 8
 
 
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Where each address starts and ends, in order."""
-    for sign in re.finditer("@", text) if "@" in text else ():
-        at, after = sign.span()
-        if end := _domain_size(text[after : after + _LONGEST_DOMAIN].partition(" ")[0].partition("@")[0]):
-            before = text[max(at - _LONGEST_MAILBOX, 0) : at].rpartition(" ")[2]
-            if mailbox := _MAILBOX.search(_kinds(before)):
-                yield at - len(mailbox[0]), after + end
-                continue
-        domain = _SPACED_DOMAIN.match(text, after)
-        mailbox = domain and _SPACED_MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at)
-        if domain and mailbox and _is_suffix(domain["suffix"]):
-            yield mailbox.start(), domain.end()
+    for sign in _AT.finditer(text):
+        if span := _disguised(text, *sign.span()) or (sign[0] == "@" and _written(text, *sign.span())):
+            yield span
+
+
+def _written(text: str, at: int, after: int) -> tuple[int, int] | None:
+    if end := _domain_size(text[after : after + _LONGEST_DOMAIN].partition(" ")[0].partition("@")[0]):
+        before = text[max(at - _LONGEST_MAILBOX, 0) : at].rpartition(" ")[2]
+        if mailbox := _MAILBOX.search(_kinds(before)):
+            return at - len(mailbox[0]), after + end
+    domain = _SPACED_DOMAIN.match(text, after)
+    mailbox = domain and _SPACED_MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at)
+    return (mailbox.start(), domain.end()) if domain and mailbox and _is_suffix(domain["suffix"]) else None
+
+
+def _disguised(text: str, at: int, after: int) -> tuple[int, int] | None:
+    """An address in ASCII whose sign or stops are spelt out or in brackets. A bare "at" is only a word."""
+    label, end = _FIRST_LABEL.match(text, after), 0
+    for _ in range(_MOST_LABELS):
+        if not (label := label and _NEXT_LABEL.match(text, label.end())) or (end and label[0][:2] == " ."):
+            break
+        if _is_suffix(label[1].lower()):
+            end = label.end()
+    mailbox = _DISGUISED_MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at) if end else None
+    if not mailbox or not _DISGUISE.search(text, mailbox.start(), end):
+        return None
+    # "Follow us (at) example.com/news" gives a page, and "follow @example dot com" an account.
+    is_page, is_account = text.startswith("/", end), text[at - 1 : after] == " @" and text[after] != " "
+    return None if (is_page and text[at - 1] == " ") or is_account else (mailbox.start(), end)
 
 
 def _domain_size(text: str) -> int:

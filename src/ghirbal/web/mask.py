@@ -1,11 +1,11 @@
 """E-mail addresses and phone numbers, replaced by `[EMAIL]` and `[PHONE]`.
 
-A kernel finds each `@`, and seven digits close together. Only the stretches round them are read in Python.
+A kernel finds each `@` or `(at)`, and seven digits close together. Python reads only what is round them.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +21,24 @@ EMAIL, PHONE = "[EMAIL]", "[PHONE]"
 # The ideographic space, the full-width forms of ASCII, and the mathematical digits that adverts use as bold.
 _ORNAMENTAL = re.compile("[\u3000\uff01-\uff5e\U0001d7ce-\U0001d7ff]")
 _PLAIN_FIGURE = re.compile(f"{phones.DIGIT}(?:[ .-]?{phones.DIGIT}){{{FEWEST_DIGITS - 1},}}")
+# A keycap is a digit and two marks. Fewer in a row number a list, whose item may be a phone number.
+_KEYCAP = "[0-9]\ufe0f?\u20e3"
+_KEYCAPS = re.compile(f"{_KEYCAP}(?:[ .()/-]{{0,3}}{_KEYCAP}){{{FEWEST_DIGITS - 1},}}")
+# The marks, and a space that only keeps two keys apart.
+_KEYCAP_PADDING = re.compile(f"\ufe0f?\u20e3(?: (?={_KEYCAP}(?![0-9])))?")
 _SIGNS = "+() "
+_OPENING, _CLOSING = (tuple(brackets.encode()) for brackets in (emails.OPENING, emails.CLOSING))
 # Each figure costs four searches of its page. Past this many, it is quicker to find all the page's contacts.
 _FEW_FIGURES = 20
 # Bytes from one digit of a number to the next, at most.
 _STEP = 4 + 3 * LONGEST_GAP
 # Bytes on each side of a stretch. They hold a number's label, or a mailbox of 64 letters in any script.
 _MARGIN = 320
+
+
+class _Stretch(NamedTuple):
+    plain: str
+    places: Sequence[int]  # In the whole text, of each of its characters and of its end.
 
 
 class _Figure(NamedTuple):
@@ -66,39 +77,39 @@ def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
     return masked(text, _apart([*_contacts(stretches), *_among(_figures(stretches), values)]))
 
 
-def _stretches(text: bytes) -> Iterator[tuple[int, str]]:
-    """Each part of valid UTF-8 that may hold a contact, made `_plain`, after its place in characters."""
+def _stretches(text: bytes) -> Iterator[_Stretch]:
+    """Each part of valid UTF-8 that may hold a contact."""
     data, edges = np.frombuffer(text, np.uint8), np.empty(len(text) // _MARGIN + 4, np.int64)
     places, done, before = edges[: _find_stretches(data, edges)].tolist(), 0, 0
     for start, stop in zip(places[::2], places[1::2], strict=True):
         before, done = before + len(text[done:start].decode()), start
-        yield before, _plain(text[start:stop].decode())
+        yield _plain(text[start:stop].decode(), before)
 
 
-def _contacts(stretches: Iterable[tuple[int, str]]) -> list[Contact]:
+def _contacts(stretches: Iterable[_Stretch]) -> list[Contact]:
     return _apart(
         [
-            Contact(before + start, before + end, placeholder)
-            for before, text in stretches
+            Contact(places[start], places[end], placeholder)
+            for text, places in stretches
             for placeholder, find in ((EMAIL, emails.find), (PHONE, phones.find))
             for start, end in find(text)
         ]
     )
 
 
-def _figures(stretches: Iterable[tuple[int, str]]) -> list[_Figure]:
+def _figures(stretches: Iterable[_Stretch]) -> list[_Figure]:
     """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
     found = []
-    for before, text in stretches:
+    for text, places in stretches:
         for run in phones.RUN.finditer(text):
             parts = (one for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0])
-            found += [_Figure(before + one.start(), before + one.end(), one[0]) for one in (run, *parts)]
+            found += [_Figure(places[one.start()], places[one.end()], one[0]) for one in (run, *parts)]
     return found
 
 
 def _among(figures: list[_Figure], values: Iterable[tuple[str, str]]) -> list[Contact]:
     """Those that are one of the values, less any plus or bracket at its ends."""
-    kinds = {_plain(value).strip(_SIGNS): kind for value, kind in values}
+    kinds = {_plain(value).plain.strip(_SIGNS): kind for value, kind in values}
     return [Contact(start, end, kinds[plain]) for start, end, plain in figures if plain in kinds]
 
 
@@ -130,31 +141,48 @@ def masked(text: str, found: list[Contact] | None = None) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def suspects(rows: Utf8) -> list[int]:
-    """The rows that may hold a contact."""
-    named = np.zeros(len(rows.starts), bool)
-    _screen(*rows, named)
-    return np.flatnonzero(named).tolist()
+def suspects(rows: Utf8, among: np.ndarray | None = None) -> list[int]:
+    """The rows that may hold a contact, of all or of those."""
+    among = np.arange(len(rows.starts)) if among is None else among
+    named = np.zeros(len(among), bool)
+    _screen(*rows.take(among), named)
+    return among[named].tolist()
 
 
-def _plain(text: str) -> str:
-    """With ASCII for its wide and ornamental forms. Each character keeps its place."""
-    return _ORNAMENTAL.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+def _plain(text: str, start: int = 0) -> _Stretch:
+    """With ASCII for its wide and ornamental forms, and bare digits for keycaps. It stood at `start`."""
+    text = _ORNAMENTAL.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    if "\u20e3" not in text:
+        return _Stretch(text, range(start, start + len(text) + 1))
+    marks = (mark for run in _KEYCAPS.finditer(text) for mark in _KEYCAP_PADDING.finditer(text, *run.span()))
+    padding = {place for mark in marks for place in range(*mark.span())}
+    kept = [place for place in range(len(text)) if place not in padding]
+    return _Stretch("".join(text[place] for place in kept), [start + place for place in (*kept, len(text))])
 
 
 @stage
 def _is_notable(first: int, second: int) -> bool:
-    """Of a byte and the next, or of vectors of them: an `@`, a digit, or the block of an ornamental one."""
+    """Of a byte and the next, or of vectors of them: `@`, "at", a digit, or an ornamental one's block."""
     arabic = (first == 0xD9) & (second >= 0xA0) & (second <= 0xA9)
     persian = (first == 0xDB) & (second >= 0xB0) & (second <= 0xB9)
     ornamental = (first == 0xEF) & (second == 0xBC) | (first == 0xF0) & (second == 0x9D)
-    return (first >= 0x30) & (first <= 0x39) | (first == 0x40) | arabic | persian | ornamental
+    at = (first | 0x20 == ord("a")) & (second | 0x20 == ord("t"))
+    return (first >= 0x30) & (first <= 0x39) | (first == 0x40) | at | arabic | persian | ornamental
 
 
 @stage
 def _is_at_sign(data: np.ndarray, place: int, stop: int) -> bool:
     """Of a notable character. The full-width sign is EF BC A0."""
     return data[place] == 0x40 or (data[place] == 0xEF and place + 2 < stop and data[place + 2] == 0xA0)
+
+
+@stage
+def _is_bracketed(data: np.ndarray, place: int, start: int, stop: int) -> bool:
+    """Of the two letters at `place`. A space may stand inside each bracket."""
+    before, after = place - 1, place + 2
+    before -= before > start and data[before] == 0x20
+    after += after < stop and data[after] == 0x20
+    return before >= start and after < stop and data[before] in _OPENING and data[after] in _CLOSING
 
 
 @stage
@@ -170,13 +198,16 @@ def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
                 lanes |= u64(_is_notable(data[j], data[min(j + 1, stop - 1)])) << u64(j - i)
         while lanes:
             place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
+            is_word = place < stop and data[place] | 0x20 == ord("a")
+            if is_word and not _is_bracketed(data, place, start, stop):
+                continue
             if place >= stop or place - last > _STEP:
                 if digits >= FEWEST_DIGITS:
                     return first, last
                 if place >= stop:
                     break
                 digits, first = 0, place
-            digits, last = digits + (FEWEST_DIGITS if _is_at_sign(data, place, stop) else 1), place
+            digits, last = digits + (FEWEST_DIGITS if is_word or _is_at_sign(data, place, stop) else 1), place
     return (first, last) if digits >= FEWEST_DIGITS else (stop, stop)
 
 
