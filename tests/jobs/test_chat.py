@@ -111,3 +111,23 @@ def test_columns_are_joined_in_the_order_named_and_a_reference_needs_them_all(tm
         against([{"q": row["q"]}])
     with pytest.raises(ghirbal.GhirbalError, match="nothing to compare"):
         against([])
+
+
+@pytest.mark.parametrize(("preset", "passes"), [("default", 1), ("web", 2)])
+def test_the_damage_rules_read_each_turn_and_never_the_joined_text(tmp_path, monkeypatch, preset, passes):
+    lost, mended, mend = f"{document(1, 400)} (cid:45)(cid:12)(cid:31)(cid:77)", [], ghirbal.damage.mend
+    source = write(tmp_path / "in.jsonl", [chat(lost, SHAPED), chat(document(2, 60), "راسل a@example.org")])
+    monkeypatch.setattr("ghirbal.damage.mend", lambda text, hint: mended.append(text) or mend(text, hint))
+    options = {"column": "messages[].content", "preset": preset, "settings": PLAIN, "jobs": 1}
+    assert ghirbal.clean(source, tmp_path / "out", tag=True, **options).repaired == 1
+    # The first look at the input reads the short rows, as they came.
+    assert [text for text in mended if SHAPED not in text] == [lost] * passes
+    assert ("[EMAIL]" in read(tmp_path / "out/kept")[1]["messages"][1]["content"]) == (preset == "web")
+
+
+def test_the_damage_left_in_its_turns_drops_a_conversation(tmp_path):
+    lost = "(cid:45)(cid:12)(cid:31)(cid:77) " * 6
+    source = write(tmp_path / "in.jsonl", [chat(ARTICLE, lost, SHAPED, lost), chat(document(1, 900), lost)])
+    report = ghirbal.clean(source, tmp_path / "out", column="messages[].content", settings=PLAIN)
+    assert (report.kept, report.decisions["damaged"]) == (1, 1)
+    assert list(report.examples["damaged"]["random"][0]["damage"]) == ["lost-text"]

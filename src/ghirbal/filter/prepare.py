@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 class Known(NamedTuple):
     """What an earlier pass found in the same rows, which need not be searched for again."""
 
-    sound: np.ndarray  # The rows that have no finding, and are valid UTF-8.
+    sound: np.ndarray  # The rows that need no repair, and are not examined.
     edits: KnownEdits
+    unrepaired: Found  # The findings that some of those have all the same.
 
 
 class Prepared(NamedTuple):
@@ -42,6 +43,7 @@ def prepare(
         found, repairs, undecodable = Found(), Found(), screen(rows).undecodable if remove else []
     elif known:
         found, _, undecodable, repairs = examine(rows.without(known.sound.tolist()))
+        found |= known.unrepaired
     else:
         as_stored = boilerplate.find(rows, site) if remove else None
         sound = _sound_but_for_menus(rows, as_stored) if as_stored else []

@@ -32,7 +32,7 @@ from ghirbal.jobs.columns import find, for_rule, lookup
 from ghirbal.jobs.execute import Request, rules_version
 from ghirbal.jobs.sift import resolved
 from ghirbal.jobs.text_column import TextColumn
-from ghirbal.jobs.turns import Part, compared, read_joined, read_parts
+from ghirbal.jobs.turns import Part, compared, read_joined, read_parts, settled
 from ghirbal.mt.scorer import portable
 from ghirbal.report.results import Report
 from ghirbal.run.inputs import Address, Addresses
@@ -163,7 +163,9 @@ class CleanJob:
             texts, repairs, rows = judged.documents.stored, judged.documents.pending, judged.keep.copy()
             if judged.documents.joined:
                 texts, repairs = compared(parts, len(rows)), {}
-            yield from remembered.records(batch.ids, judged)
+            damaged = [row for part in parts for row in part.damaged_rows()]
+            masked = [row for part in parts for row in part.masked_rows()]
+            yield from remembered.records(batch.ids, judged, damaged, masked)
             if self.settings.site_evidence:
                 yield from site_evidence.records(batch, judged, self.exempt_sites)
                 rows = site_evidence.may_be_kept(judged)
@@ -234,15 +236,15 @@ class CleanJob:
         name, columns = block.name, block.columns
         batch, parts = self._read(block)
         values = {field.steps: field.values for field in batch.fields}
-        earlier = remembered.of(block, batch)
+        earlier, texts = remembered.of(block, batch), arrays.utf8(batch.fields[0].values)
         judged = assess(
-            batch.fields[0].values,
+            texts,
             self.settings,
             arrays.scores(values[self._score(name, columns)]),
             resolved(self.scorer),
             columns={path: values[for_rule(columns, path, name)[0]] for path in self.settings.columns},
             scorer_scores=earlier.scores,
-            known=earlier.known,
+            known=earlier.known if parts is None else settled(parts, texts),
             site=self.addresses.site(block, batch),
             joined=parts is not None,
         )

@@ -39,12 +39,10 @@ def carried_by(stage: Stage) -> Stage:
     return replace(stage, steps=steps, kinds={**stage.kinds, **kinds}, results=[*stage.results, _ROWS, _RUNS])
 
 
-def records(ids: np.ndarray, judged: Assessment) -> Iterator[Records]:
-    prepared, rows = judged.documents.prepared, records_of(_ROW, id=ids)
+def records(ids: np.ndarray, judged: Assessment, damaged: list[int], masked: list[int]) -> Iterator[Records]:
+    edited, rows = judged.documents.edited, records_of(_ROW, id=ids)
     rows["score"] = judged.signals.get(translated.SCORER.signal, np.nan)
-    rows["damaged"][[*prepared.found, *prepared.undecodable]] = True
-    if edited := prepared.edited:
-        rows["masked"][list(edited.contacts)] = True
+    rows["damaged"][damaged] = rows["masked"][masked] = True
     runs = np.zeros(0, _RUN)
     if edited and edited.removal:
         rows["sizes"], (owners, firsts, stops) = edited.removal.sizes, edited.removal.runs()
@@ -72,4 +70,4 @@ def of(block: Placed, batch: Rows) -> Remembered:
     runs = runs[np.isin(runs["id"], ids)]
     removed = Runs(np.searchsorted(ids, runs["id"]), runs["first"], runs["stop"])
     sound = np.delete(np.arange(len(ids)), rows[found["damaged"]])
-    return Remembered(Known(sound, KnownEdits(removed, sizes, rows[found["masked"]])), scores)
+    return Remembered(Known(sound, KnownEdits(removed, sizes, rows[found["masked"]]), {}), scores)

@@ -1,5 +1,6 @@
 """Rows with several texts, as in a chat. Each text is repaired alone, and they are judged joined."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,11 +10,14 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
+from ghirbal.damage import Finding
+from ghirbal.filter.prepare import Known
 from ghirbal.formats.base import Columns, Field
+from ghirbal.jobs import remembered
 from ghirbal.jobs.text_column import TextColumn, joined
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.screen import Found, examine, screen
-from ghirbal.web.edit import Edited, edit, new_texts
+from ghirbal.web.edit import Edited, KnownEdits, edit, new_texts
 
 
 class Part(NamedTuple):
@@ -29,6 +33,12 @@ class Part(NamedTuple):
     def new_texts(self, rows: np.ndarray) -> dict[int, str]:
         """The values that changed, of the masked rows."""
         return new_texts(self.repairs, self.edited, rows[self.field.owners])
+
+    def damaged_rows(self) -> list[int]:
+        return self.field.owners[[*self.found, *self.undecodable]].tolist()
+
+    def masked_rows(self) -> list[int]:
+        return self.field.owners[list(self.edited.contacts)].tolist() if self.edited else []
 
 
 def read_joined(
@@ -48,7 +58,21 @@ def read_joined(
 
 def read_parts(block: Placed, column: TextColumn, *, repair: bool, mask: bool) -> tuple[Rows, list[Part]]:
     batch, system = column.parts(block)
-    return batch, [_part(*both, repair, mask) for both in zip(batch.fields, system, strict=True)]
+    known = remembered.of(block, batch).known
+    return batch, [_part(*both, known, repair, mask) for both in zip(batch.fields, system, strict=True)]
+
+
+def settled(parts: Sequence[Part], texts: Utf8) -> Known:
+    """The joined `texts` need no search: what is left in them is what their parts could not repair."""
+    left: dict[int, list[Finding]] = defaultdict(list)
+    for part in parts:
+        for at, (_, findings) in part.found.items():
+            for one in (one for one in findings if one.repair is None):
+                # The joined text no longer shows which words are contacts.
+                evidence = part.edited.shown_evidence(at, one.evidence) if part.edited else one.evidence
+                left[part.field.owners.item(at)].append(one._replace(evidence=evidence))
+    found = {row: (texts.row(row).decode(errors="replace"), findings) for row, findings in left.items()}
+    return Known(np.arange(len(texts.starts)), KnownEdits.masking(np.zeros(0, int)), found)
 
 
 def compared(parts: Sequence[Part], rows: int) -> Utf8:
@@ -65,12 +89,16 @@ def _written(parts: Sequence[Part], rows: int) -> list[Field]:
     ]
 
 
-def _part(field: Field, system: np.ndarray, repair: bool, mask: bool) -> Part:
-    values = arrays.utf8(field.values)
+def _part(field: Field, system: np.ndarray, known: Known | None, repair: bool, mask: bool) -> Part:
+    values = unsound = arrays.utf8(field.values)
+    edits = None
+    if known:
+        unsound = values.without(np.flatnonzero(np.isin(field.owners, known.sound)).tolist())
+        edits = KnownEdits.masking(np.flatnonzero(np.isin(field.owners, known.edits.masked)))
     if repair:
-        found, _, undecodable, repairs = examine(values)
+        found, _, undecodable, repairs = examine(unsound)
     else:
-        found, repairs, undecodable = {}, {}, screen(values).undecodable
+        found, repairs, undecodable = {}, {}, screen(unsound).undecodable
     texts = {at: text for at, (text, _) in repairs.items()}
-    edited = edit(values, texts, remove=False, mask=True) if mask else None
+    edited = edit(values, texts, remove=False, mask=True, known=edits) if mask else None
     return Part(field, found, repairs, undecodable, edited, system)
