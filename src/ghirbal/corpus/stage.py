@@ -116,4 +116,4 @@ def among(results: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         return np.zeros(0, np.intp), results[:0]
     results = near(results, ids)
     _, places, found = np.intersect1d(ids, results["id"], assume_unique=True, return_indices=True)
-    return places, results[found]
+    return places, taken(results, found)

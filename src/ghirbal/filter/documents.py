@@ -14,6 +14,7 @@ from ghirbal.arrays import Utf8
 from ghirbal.errors import GhirbalError
 from ghirbal.filter import kernel, unrepaired
 from ghirbal.filter.composed import composed
+from ghirbal.filter.counters import COUNTS
 from ghirbal.filter.linear import LinearScorer
 from ghirbal.filter.prepare import Known, prepare
 from ghirbal.web import boilerplate
@@ -58,7 +59,10 @@ class Documents:
         count = partial(
             kernel.count, repetition=settings.extended, language=settings.extended, weights=weights
         )
-        self.counts = counts = count(rows.without(list(self.pending)), signs=not settings.repairs)
+        counted, earlier = (known and known.counted) or (np.zeros(0, int), np.zeros(0, COUNTS))
+        uncounted = rows.without([*self.pending, *counted.tolist()])
+        self.counts = counts = count(uncounted, signs=not settings.repairs)
+        counts[counted] = earlier
         self.undecodable: list[int] = counts["undecodable"].nonzero()[0].tolist()
         # Invalid UTF-8 is judged as a reader would show it, with U+FFFD, and is never rewritten.
         lossy = {row: self._decoded(row) for row in self.undecodable}

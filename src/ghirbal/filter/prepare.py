@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ghirbal.arrays import Utf8
+from ghirbal.filter.counters import Counts
 from ghirbal.kernels.validity import decodable
 from ghirbal.screen import Found, examine, screen
 from ghirbal.web import boilerplate
@@ -23,6 +24,7 @@ class Known(NamedTuple):
     sound: np.ndarray  # The rows that need no repair, and are not examined.
     edits: KnownEdits
     unrepaired: Found  # The findings that some of those have all the same.
+    counted: tuple[np.ndarray, Counts] | None = None  # Some rows, and what the kernel counted in them.
 
 
 class Prepared(NamedTuple):

@@ -1,7 +1,8 @@
 """What a stage's pass found in each row, carried to the pass that writes, which need not search again.
 
-That is which rows are damaged, which lines go, which rows have contacts, and the scores of `--scorer`.
-A model may take far longer than all else, and on a GPU need not give the same score twice.
+That is which rows are damaged, which lines go, which rows have contacts, the counts of long texts, and the
+scores of `--scorer`. A model may take far longer than all else, and on a GPU need not give the same score
+twice.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ import numpy as np
 
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, among, hash_slots, near, records_of
 from ghirbal.filter.assess import Assessment
+from ghirbal.filter.counters import COUNTS
+from ghirbal.filter.documents import Documents
 from ghirbal.filter.prepare import Known
 from ghirbal.filter.rules import translated
 from ghirbal.run.rows import Placed, Rows
@@ -22,9 +25,12 @@ from ghirbal.web.edit import KnownEdits, Runs
 _ROW = np.dtype([("id", "<i8"), ("score", "<f8"), ("damaged", "?"), ("masked", "?"), ("sizes", SIZES)])
 # Lines in a row that are removed. No page that loses any has 65,536.
 _RUN = np.dtype([("id", "<i8"), ("first", "<u2"), ("stop", "<u2")])
-_ROWS, _RUNS = "known-rows", "known-runs"
+_COUNTED = np.dtype([("id", "<i8"), ("counts", COUNTS)])
+# Bytes. A record then adds at most an eighth to a text, and a shorter one is counted as fast as it is sent.
+_WORTH_KEEPING = 8 * _COUNTED.itemsize
+_ROWS, _RUNS, _COUNTS = "known-rows", "known-runs", "known-counts"
 # The same, before they are addressed to their shards.
-_MADE = {"judged-rows": _ROWS, "removed-runs": _RUNS}
+_MADE = {"judged-rows": _ROWS, "removed-runs": _RUNS, "counted-rows": _COUNTS}
 
 
 class Remembered(NamedTuple):
@@ -33,10 +39,12 @@ class Remembered(NamedTuple):
 
 
 def carried_by(stage: Stage) -> Stage:
-    kinds = {_ROWS: _ROW, _RUNS: _RUN}
+    kinds = {_ROWS: _ROW, _RUNS: _RUN, _COUNTS: _COUNTED}
     kinds |= {made: kinds[sent] for made, sent in _MADE.items()}
     steps = [*stage.steps, Step("remembered", list(_MADE), _send)]
-    return replace(stage, steps=steps, kinds={**stage.kinds, **kinds}, results=[*stage.results, _ROWS, _RUNS])
+    return replace(
+        stage, steps=steps, kinds={**stage.kinds, **kinds}, results=[*stage.results, *_MADE.values()]
+    )
 
 
 def records(ids: np.ndarray, judged: Assessment, damaged: list[int], masked: list[int]) -> Iterator[Records]:
@@ -49,8 +57,14 @@ def records(ids: np.ndarray, judged: Assessment, damaged: list[int], masked: lis
         runs = records_of(_RUN, id=ids[owners], first=firsts, stop=stops)
     else:
         rows = rows[rows["damaged"] | rows["masked"] | ~np.isnan(rows["score"])]
-    for name, made in zip(_MADE, (rows, runs), strict=True):
+    for name, made in zip(_MADE, (rows, runs, _counted(ids, judged.documents)), strict=True):
         yield Records(name, made, hash_slots(made["id"]))
+
+
+def _counted(ids: np.ndarray, documents: Documents) -> np.ndarray:
+    worth = documents.stored.stops - documents.stored.starts >= _WORTH_KEEPING
+    worth[list(documents.replaced)] = False  # Their counts are not those of the stored text.
+    return records_of(_COUNTED, id=ids[worth], counts=documents.counts[worth])
 
 
 def _send(partition: Partition) -> Iterator[Records]:
@@ -70,4 +84,6 @@ def of(block: Placed, batch: Rows) -> Remembered:
     runs = runs[np.isin(runs["id"], ids)]
     removed = Runs(np.searchsorted(ids, runs["id"]), runs["first"], runs["stop"])
     sound = np.delete(np.arange(len(ids)), rows[found["damaged"]])
-    return Remembered(Known(sound, KnownEdits(removed, sizes, rows[found["masked"]]), {}), scores)
+    counted, earlier = among(block.results[_COUNTS], ids)
+    edits = KnownEdits(removed, sizes, rows[found["masked"]])
+    return Remembered(Known(sound, edits, {}, (counted, earlier["counts"])), scores)

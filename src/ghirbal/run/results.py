@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.corpus import spill
-from ghirbal.corpus.stage import SLOTS
+from ghirbal.corpus.stage import SLOTS, taken
 from ghirbal.errors import GhirbalError
 from ghirbal.run.plan import Shard
 from ghirbal.run.storage import Location, overlapped
@@ -75,4 +75,4 @@ class Results:
 
 
 def by_id(records: np.ndarray) -> np.ndarray:
-    return records[np.argsort(records["id"], kind="stable")]
+    return taken(records, np.argsort(records["id"], kind="stable"))

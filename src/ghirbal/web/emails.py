@@ -31,7 +31,7 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 #: What people put round "at" and "dot", to hide an address from harvesters.
 OPENING, CLOSING = "([{<", ")]}>"
 _BRACKETED = f"[{re.escape(OPENING)}] ?(?:%s) ?[{re.escape(CLOSING)}]"
-_AT = re.compile(f"@|{_BRACKETED % 'at|@'}", re.IGNORECASE)
+_AT = re.compile(f"@|{_BRACKETED % '[Aa][Tt]|@'}")
 _DOT = rf" ?{_BRACKETED % 'dot|[.]'} ?| dot | \. |\."
 _DISGUISE = re.compile(f"{_BRACKETED % 'at|@|dot|[.]'}| dot ", re.IGNORECASE)
 _DISGUISED_MAILBOX = re.compile(

@@ -115,15 +115,14 @@ def _break_lanes(data: np.ndarray, place: int, stop: int) -> int:
 
 
 @stage
-def _line_end(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
-    """Where the next `BREAK` starts and ends, or else `stop` twice."""
+def _line_end(data: np.ndarray, start: int, stop: int) -> int:
+    """Where the next `BREAK` starts, or else `stop`."""
     for i in range(start, stop, LANES):
         lanes = _break_lanes(data, i, stop)
         if lanes:
             place = i + trailing_zeros(lanes)
-            is_pair = place > start and data[unsigned(place - 1)] == CARRIAGE_RETURN
-            return place - is_pair, place + _break_size(data, place, stop)
-    return stop, stop
+            return place - (place > start and data[unsigned(place - 1)] == CARRIAGE_RETURN)
+    return stop
 
 
 @entry
@@ -151,7 +150,17 @@ def _blank_size(data: np.ndarray, place: int, stop: int) -> int:
 
 
 @stage
+def _is_arabic_lead(byte: int) -> bool:
+    return byte & 0xFC == 0xD8
+
+
+@stage
 def _trimmed(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    if stop - start >= 2:  # Most lines start and end in ASCII or Arabic, which one branch tells.
+        first, before, last = data[unsigned(start)], data[unsigned(stop - 2)], data[unsigned(stop - 1)]
+        opens = (first > 0x20) & (first < 0x80) | _is_arabic_lead(first)
+        if opens & (last > 0x20) & ((last < 0x80) | _is_arabic_lead(before)):
+            return start, stop
     while start < stop:
         size = _blank_size(data, start, stop)
         if not size:
@@ -178,14 +187,17 @@ def _split(
 ) -> None:
     line = 0
     for page in range(len(page_starts)):
-        place = page_starts[page]
-        while place < page_stops[page]:
-            start = place
-            stop, place = _line_end(data, place, page_stops[page])
-            start, stop = _trimmed(data, start, stop)
-            if start < stop:
-                starts[line], stops[line] = start, stop
-                line += 1
+        place, end = page_starts[page], page_stops[page]
+        for i in range(place, end + 1, LANES):
+            # The page's end counts as a break. A CR before an LF is `BLANK`, and so is trimmed.
+            lanes = _break_lanes(data, i, end) | (u64(1) << u64(end - i) if end - i < LANES else u64(0))
+            while lanes:
+                edge, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
+                start, stop = _trimmed(data, place, edge)
+                place = edge + (3 if edge < end and data[unsigned(edge)] > 0x7F else 1)
+                if start < stop:
+                    starts[line], stops[line] = start, stop
+                    line += 1
         firsts[page + 1] = line
 
 
@@ -226,7 +238,7 @@ def _without(
         while end > first and removed[end - 1]:
             end -= 1
         if end < firsts[page + 1]:
-            stop = _line_end(data, stops[end - 1], stop)[0] if end > first else start
+            stop = _line_end(data, stops[end - 1], stop) if end > first else start
         run, keeping = start, True  # Where the present run of kept bytes began.
         for line in range(first, end):
             if removed[line] == keeping:

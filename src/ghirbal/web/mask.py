@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.kernels.compiled import entry, stage, u64
-from ghirbal.kernels.decode import character_start
+from ghirbal.kernels.compiled import entry, stage, u64, unsigned
+from ghirbal.kernels.decode import LINE_FEED, character_start
 from ghirbal.kernels.vectors import LANES, load, to_bitmask, trailing_zeros
 from ghirbal.web import emails, phones
 from ghirbal.web.phones import FEWEST_DIGITS, LONGEST_GAP
@@ -65,10 +65,18 @@ def contacts_left(text: str, page: bytes) -> list[Contact]:
         found or _stood_otherwise(text, start, end, kept, page) for start, end, _ in figures
     ):
         return found
+    return _apart([*found, *_among(figures, _numbers_beside(figures, page))])
+
+
+def _numbers_beside(figures: list[_Figure], page: bytes) -> Iterator[tuple[str, str]]:
+    """The numbers in those stretches of a page that may have one of the figures, with their placeholder."""
     whole = page.decode(errors="replace")
-    return _apart(
-        [*found, *_among(figures, [(whole[start:end], kind) for start, end, kind in contacts(whole)])]
-    )
+    stretches = [
+        stretch
+        for stretch in _stretches(whole.encode())
+        if len(figures) > _FEW_FIGURES or any(figure.plain in stretch.plain for figure in figures)
+    ]
+    return ((whole[start:end], kind) for start, end, kind in _contacts(stretches))
 
 
 def masked_part(text: str, values: Iterable[tuple[str, str]]) -> str:
@@ -101,7 +109,7 @@ def _figures(stretches: Iterable[_Stretch]) -> list[_Figure]:
     """A run of digits may be one number with brackets or slashes, or several that those keep apart."""
     found = []
     for text, places in stretches:
-        for run in phones.RUN.finditer(text):
+        for run in phones.runs(text):
             parts = (one for one in _PLAIN_FIGURE.finditer(text, *run.span()) if one[0] != run[0])
             found += [_Figure(places[one.start()], places[one.end()], one[0]) for one in (run, *parts)]
     return found
@@ -186,6 +194,19 @@ def _is_bracketed(data: np.ndarray, place: int, start: int, stop: int) -> bool:
 
 
 @stage
+def _are_parted(data: np.ndarray, last: int, place: int) -> bool:
+    """Whether two digits are too far apart for one number, or have a letter or a line's end between them."""
+    if place - last > _STEP:
+        return True
+    for i in range(last + 1, place):
+        first, second = data[unsigned(i)], data[unsigned(i + 1)]
+        is_arabic = (first == 0xD8 and second > 0xA0) or (first == 0xD9 and 0x80 < second < 0x8B)
+        if is_arabic or first == LINE_FEED or ord("a") <= first | 0x20 <= ord("z"):
+            return True
+    return False
+
+
+@stage
 def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
     """The first and last places of the next `@` or digits that may be a number, or else `stop` twice."""
     digits, first, last = 0, start, start
@@ -201,7 +222,7 @@ def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
             is_word = place < stop and data[place] | 0x20 == ord("a")
             if is_word and not _is_bracketed(data, place, start, stop):
                 continue
-            if place >= stop or place - last > _STEP:
+            if place >= stop or _are_parted(data, last, place):
                 if digits >= FEWEST_DIGITS:
                     return first, last
                 if place >= stop:

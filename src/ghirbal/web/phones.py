@@ -22,8 +22,8 @@ LONGEST_GAP = 4  # Characters between two groups of digits, as in ") - ".
 DIGIT = "[0-9٠-٩۰-۹]"
 INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/_\N{ARABIC TATWEEL}{INVISIBLE}]"
-#: Enough digits for a number, with anything that may stand between its groups.
-RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
+# Enough digits for a number, with anything that may stand between its groups.
+_RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
 _GROUP = re.compile(f"{DIGIT}+")
 _SEEN = re.compile(f"[^{INVISIBLE}]")
 
@@ -55,7 +55,7 @@ _PLUS = re.compile(rf"\(?\+[ ({INVISIBLE}]{{0,2}}\Z")
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Where each number starts and ends, in order."""
     last_end = -REACH
-    for run in RUN.finditer(text):
+    for run in runs(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         for first, (start, _) in enumerate(groups):
             if start < last_end:
@@ -71,6 +71,11 @@ def find(text: str) -> Iterator[tuple[int, int]]:
                     yield max(start, last_end), end
                     last_end = end
                     break
+
+
+def runs(text: str) -> list[re.Match[str]]:
+    """The digits that may hold a number. Most in a crawl are one date, and need no closer look."""
+    return [run for run in _RUN.finditer(text) if not _DATE.fullmatch(_ascii_digits(run[0]))]
 
 
 def _may_part(text: str, groups: list[tuple[int, int]], place: int) -> bool:
