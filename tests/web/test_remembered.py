@@ -49,3 +49,14 @@ def test_lines_and_contacts_are_searched_for_once(tmp_path, monkeypatch):
     once = [len(np.concatenate(rows)) for rows in searches]
     clean(tmp_path, "twice", {})
     assert [len(np.concatenate(rows)) for rows in searches] == [2 * rows for rows in once]
+
+
+@pytest.mark.parametrize(("room", "times"), [(10, 1), (0, 2)])
+def test_a_repair_is_made_again_only_if_there_is_no_room_to_carry_it(tmp_path, monkeypatch, room, times):
+    once, mended, mend = clean(tmp_path, "once", ONE_PASS), [], ghirbal.damage.mend
+    monkeypatch.setattr("ghirbal.jobs.remembered._ROOM", room)
+    monkeypatch.setattr("ghirbal.damage.mend", lambda text, hint: mended.append(text) or mend(text, hint))
+    twice = clean(tmp_path, "twice", {"dedup": False}, tag=True)
+    assert mended.count(ROWS[6]["text"]) == 1 + times  # With the first look at the input.
+    assert (twice.signals, twice.evidence) == (once.signals, once.evidence)
+    assert read(tmp_path / "twice/changes") == read(tmp_path / "once/changes")

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 class Known(NamedTuple):
     """What an earlier pass found in the same rows, which need not be searched for again."""
 
-    sound: np.ndarray  # The rows that need no repair, and are not examined.
+    settled: np.ndarray  # The rows that need not be examined.
     edits: KnownEdits
-    unrepaired: Found  # The findings that some of those have all the same.
+    found: Found  # In those rows.
     counted: tuple[np.ndarray, Counts] | None = None  # Some rows, and what the kernel counted in them.
 
 
@@ -44,8 +44,11 @@ def prepare(
     if not settings.repairs:
         found, repairs, undecodable = Found(), Found(), screen(rows).undecodable if remove else []
     elif known:
-        found, _, undecodable, repairs = examine(rows.without(known.sound.tolist()))
-        found |= known.unrepaired
+        found, _, undecodable, repairs = examine(rows.without(known.settled.tolist()))
+        changed = (
+            row for row, (text, _) in known.found.items() if text != rows.row(row).decode(errors="replace")
+        )
+        found, repairs = known.found | found, {row: known.found[row] for row in changed} | repairs
     else:
         as_stored = boilerplate.find(rows, site) if remove else None
         sound = _sound_but_for_menus(rows, as_stored) if as_stored else []

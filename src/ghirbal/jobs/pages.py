@@ -161,16 +161,16 @@ def _removal(block: Placed, batch: Rows, judged: Assessment, edited: Edited) -> 
 def _sites(block: Placed, judged: Assessment, before: np.ndarray, after: np.ndarray) -> Figures:
     if judged.documents.site is None:
         return {"rows_without_site": len(before)}
-    from ghirbal.web.sites import sites
+    from ghirbal.web.sites import sites_of
 
-    names, codes = sites(judged.documents.site.addresses)
+    names, codes = sites_of(judged.documents.site.hosts)
     counted = {"rows": None, "kept_rows": judged.keep, "bytes": before, "kept_bytes": after}
     sums = {name: np.bincount(codes, values, len(names)) for name, values in counted.items()}
     reported = np.flatnonzero(
         np.isin(site_lines.site_keys(names), block.results[stage.LARGEST]["site"])
     ).tolist()
     return {
-        "rows_without_site": int(sums["rows"][names.index("")]) if "" in names else 0,
+        "rows_without_site": judged.documents.site.hosts.unnamed(),
         "sites": {names[code]: {name: int(sums[name][code]) for name in sums} for code in reported},
     }
 

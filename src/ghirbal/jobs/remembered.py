@@ -1,8 +1,8 @@
 """What a stage's pass found in each row, carried to the pass that writes, which need not search again.
 
-That is which rows are damaged, which lines go, which rows have contacts, the counts of long texts, and the
-scores of `--scorer`. A model may take far longer than all else, and on a GPU need not give the same score
-twice.
+That is which rows are damaged and their repairs, which lines go, which rows have contacts, the counts of long
+texts, and the scores of `--scorer`. A model may take far longer than all else, and on a GPU need not give the
+same score twice.
 """
 
 from collections.abc import Iterator
@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghirbal.corpus.stage import Partition, Records, Stage, Step, among, hash_slots, near, records_of
+from ghirbal.corpus.stage import Partition, Records, Stage, Step, among, hash_slots, near, records_of, taken
 from ghirbal.filter.assess import Assessment
 from ghirbal.filter.counters import COUNTS
 from ghirbal.filter.documents import Documents
 from ghirbal.filter.prepare import Known
 from ghirbal.filter.rules import translated
+from ghirbal.jobs import packed_findings
 from ghirbal.run.rows import Placed, Rows
 from ghirbal.web.boilerplate import SIZES
 from ghirbal.web.edit import KnownEdits, Runs
@@ -26,11 +27,12 @@ _ROW = np.dtype([("id", "<i8"), ("score", "<f8"), ("damaged", "?"), ("masked", "
 # Lines in a row that are removed. No page that loses any has 65,536.
 _RUN = np.dtype([("id", "<i8"), ("first", "<u2"), ("stop", "<u2")])
 _COUNTED = np.dtype([("id", "<i8"), ("counts", COUNTS)])
-# Bytes. A record then adds at most an eighth to a text, and a shorter one is counted as fast as it is sent.
-_WORTH_KEEPING = 8 * _COUNTED.itemsize
-_ROWS, _RUNS, _COUNTS = "known-rows", "known-runs", "known-counts"
+# A shard's records are held in memory, so counts and repairs may each take only this share of the texts'
+# bytes. What does not fit is worked out again. A crawl's repairs take about a fiftieth.
+_ROOM = 1 / 8
+_ROWS, _RUNS, _COUNTS, _FINDINGS = "known-rows", "known-runs", "known-counts", "known-findings"
 # The same, before they are addressed to their shards.
-_MADE = {"judged-rows": _ROWS, "removed-runs": _RUNS, "counted-rows": _COUNTS}
+_MADE = {"judged-rows": _ROWS, "removed-runs": _RUNS, "counted-rows": _COUNTS, "made-findings": _FINDINGS}
 
 
 class Remembered(NamedTuple):
@@ -39,7 +41,7 @@ class Remembered(NamedTuple):
 
 
 def carried_by(stage: Stage) -> Stage:
-    kinds = {_ROWS: _ROW, _RUNS: _RUN, _COUNTS: _COUNTED}
+    kinds = {_ROWS: _ROW, _RUNS: _RUN, _COUNTS: _COUNTED, _FINDINGS: packed_findings.PIECE}
     kinds |= {made: kinds[sent] for made, sent in _MADE.items()}
     steps = [*stage.steps, Step("remembered", list(_MADE), _send)]
     return replace(
@@ -57,14 +59,21 @@ def records(ids: np.ndarray, judged: Assessment, damaged: list[int], masked: lis
         runs = records_of(_RUN, id=ids[owners], first=firsts, stop=stops)
     else:
         rows = rows[rows["damaged"] | rows["masked"] | ~np.isnan(rows["score"])]
-    for name, made in zip(_MADE, (rows, runs, _counted(ids, judged.documents)), strict=True):
+    kinds = rows, runs, _counted(ids, judged.documents), _findings(ids, judged.documents)
+    for name, made in zip(_MADE, kinds, strict=True):
         yield Records(name, made, hash_slots(made["id"]))
 
 
 def _counted(ids: np.ndarray, documents: Documents) -> np.ndarray:
-    worth = documents.stored.stops - documents.stored.starts >= _WORTH_KEEPING
+    worth = _ROOM * (documents.stored.stops - documents.stored.starts) >= _COUNTED.itemsize
     worth[list(documents.replaced)] = False  # Their counts are not those of the stored text.
     return records_of(_COUNTED, id=ids[worth], counts=documents.counts[worth])
+
+
+def _findings(ids: np.ndarray, documents: Documents) -> np.ndarray:
+    """Not of joined texts, whose parts are repaired one by one."""
+    room = int(_ROOM * (documents.stored.stops - documents.stored.starts).sum())
+    return packed_findings.packed(ids, {} if documents.joined else documents.prepared.found, room)
 
 
 def _send(partition: Partition) -> Iterator[Records]:
@@ -80,10 +89,16 @@ def of(block: Placed, batch: Rows) -> Remembered:
     rows, found = among(block.results[_ROWS], ids)
     scores, sizes = np.full(len(ids), np.nan), np.zeros(len(ids), SIZES)
     scores[rows], sizes[rows] = found["score"], found["sizes"]
-    runs = near(block.results[_RUNS], ids)
-    runs = runs[np.isin(runs["id"], ids)]
+    runs = _all_of(block.results[_RUNS], ids)
     removed = Runs(np.searchsorted(ids, runs["id"]), runs["first"], runs["stop"])
-    sound = np.delete(np.arange(len(ids)), rows[found["damaged"]])
+    mended = packed_findings.unpacked(ids, _all_of(block.results[_FINDINGS], ids))
+    settled = np.delete(np.arange(len(ids)), np.setdiff1d(rows[found["damaged"]], list(mended)))
     counted, earlier = among(block.results[_COUNTS], ids)
     edits = KnownEdits(removed, sizes, rows[found["masked"]])
-    return Remembered(Known(sound, edits, {}, (counted, earlier["counts"])), scores)
+    return Remembered(Known(settled, edits, mended, (counted, earlier["counts"])), scores)
+
+
+def _all_of(results: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """The results of those rows, which may have several each."""
+    results = near(results, ids)
+    return taken(results, np.flatnonzero(np.isin(results["id"], ids)))

@@ -14,7 +14,6 @@ from ghirbal.run.tally import Figures
 from ghirbal.site_evidence import stage
 from ghirbal.site_evidence.places import keys, places
 from ghirbal.site_evidence.sources import DECISIONS, appealing
-from ghirbal.web.sites import hosts
 
 _EXCERPT = 240  # characters: about two lines of the report
 
@@ -54,7 +53,7 @@ class Verdicts:
         dropped = np.bincount(self._verdicts["decision"], minlength=len(DECISIONS) + 1)[1:]
         figures: Figures = {"dropped": dict(zip(DECISIONS, dropped.tolist(), strict=True)), "shown": {}}
         figures["cleared"], site = int(self._verdicts["cleared"].sum()), judged.documents.site
-        figures["rows_without_site"] = _without_host(site.addresses) if site else len(judged.keep)
+        figures["rows_without_site"] = site.hosts.unnamed() if site else len(judged.keep)
         rows, samples = self._shown
         if len(rows) and site:
             names = places(site.addresses)
@@ -69,11 +68,6 @@ class Verdicts:
                     "dropped_by_site": int(self._verdicts["decision"][row] != 0),
                 }
         return figures
-
-
-def _without_host(addresses: pa.Array | pa.ChunkedArray) -> int:
-    names, codes = hosts(addresses)
-    return int(np.sum(codes == names.index(""))) if "" in names else 0
 
 
 def summary(figures: Figures) -> dict[str, Any]:

@@ -93,7 +93,7 @@ def _part(field: Field, system: np.ndarray, known: Known | None, repair: bool, m
     values = unsound = arrays.utf8(field.values)
     edits = None
     if known:
-        unsound = values.without(np.flatnonzero(np.isin(field.owners, known.sound)).tolist())
+        unsound = values.without(np.flatnonzero(np.isin(field.owners, known.settled)).tolist())
         edits = KnownEdits.masking(np.flatnonzero(np.isin(field.owners, known.edits.masked)))
     if repair:
         found, _, undecodable, repairs = examine(unsound)

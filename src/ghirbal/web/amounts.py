@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.web.characters import DIGIT
+from ghirbal.web.characters import ARABIC, DIGIT
 from ghirbal.web.features import AFTER, BEFORE, FEATURES, are_repeated, web_words
 from ghirbal.web.lines import Lines
 
@@ -58,13 +58,15 @@ def _opening(texts: dict[int, str], counts: np.ndarray, amount: int) -> int:
 def _doubtful_lists(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> Iterator[range]:
     """Runs of short lines that are the page's own, of which some would go but none surely.
 
-    Reading a run costs far more than its counts do, so it must have digits or words such as "spoon".
+    Reading a run costs far more than its counts do, so it must have words such as "spoon", or figures that
+    are shorter than a year.
     """
     items = np.flatnonzero((odds >= _DOUBTFUL) & (lines.stops - lines.starts <= _LONGEST_ITEM))
     found = counts.take(items, axis=0)
     has_formula = found[:, _FORMULA] > 0
     is_item = (has_formula | ~are_repeated(found) | (odds[items] >= 0)) & (found[:, BEFORE] > 0)
-    items, may_be_amount = items[is_item], (has_formula | (found[:, DIGIT] > 0))[is_item]
+    has_figure = (found[:, DIGIT] > 0) & (found[:, DIGIT] < 4) & (found[:, ARABIC] > 0)
+    items, may_be_amount = items[is_item], (has_formula | has_figure)[is_item]
     opens = np.diff(items, prepend=-2) > 1
     runs, firsts, lasts = opens.cumsum() - 1, items[opens], items[np.roll(opens, -1)]
     wanted = (np.bincount(runs, may_be_amount) >= _FEWEST_AMOUNTS) & (np.bincount(runs, odds[items] < 0) > 0)

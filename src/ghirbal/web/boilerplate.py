@@ -1,6 +1,8 @@
 """Which lines of a page are boilerplate: menus, share buttons, teasers, forms and footers."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,9 @@ from ghirbal.arrays import Utf8
 from ghirbal.web import amounts, features, network, no_article, site_lines
 from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_breaks, split, without
+
+if TYPE_CHECKING:
+    from ghirbal.web.sites import Names
 
 SIZES = np.dtype(
     [(name, np.int64) for name in ("article_words", "sure_words", "boilerplate_words", "boilerplate_lines")]
@@ -34,12 +39,19 @@ _SIGNED_PAGES, _SIGNED_SHARE, _SENTENCE = 3, 12, 80
 _TITLE_REACH = 4
 
 
-class Site(NamedTuple):
+@dataclass(frozen=True)
+class Site:
     """What the addresses of some pages, and their sites' other pages, show."""
 
     addresses: pa.Array | pa.ChunkedArray
     ids: np.ndarray
     answers: np.ndarray  # From `site_lines.reduce`, sorted by id. They may cover other pages too.
+
+    @cached_property
+    def hosts(self) -> "Names":
+        from ghirbal.web.sites import hosts  # `default` has no use for the suffix list.
+
+        return hosts(self.addresses)
 
     def take(self, rows: np.ndarray) -> "Site":
         addresses = self.addresses.cast(pa.large_string()).take(arrays.from_numpy(rows))

@@ -5,7 +5,6 @@ only their digits are put to its patterns.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -24,6 +23,7 @@ INVISIBLE = "\u200b-\u200f\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _GAP = f"[-\u2010-\u2015\u2212 \u00a0\u202f.()/_\N{ARABIC TATWEEL}{INVISIBLE}]"
 # Enough digits for a number, with anything that may stand between its groups.
 _RUN = re.compile(f"{DIGIT}(?:{_GAP}{{0,{LONGEST_GAP}}}{DIGIT}){{{FEWEST_DIGITS - 1},}}")
+_AS_ASCII = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "0123456789" * 2)
 _GROUP = re.compile(f"{DIGIT}+")
 _SEEN = re.compile(f"[^{INVISIBLE}]")
 
@@ -208,7 +208,7 @@ def _pattern(form: str) -> re.Pattern[str]:
 
 
 def _ascii_digits(text: str) -> str:
-    return text if text.isascii() else "".join(str(unicodedata.digit(c, c)) for c in _SEEN.findall(text))
+    return text if text.isascii() else "".join(_SEEN.findall(text)).translate(_AS_ASCII)
 
 
 def _with_signs(text: str, start: int, end: int) -> tuple[int, int]:

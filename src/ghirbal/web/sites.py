@@ -41,6 +41,10 @@ class Names(NamedTuple):
     def row(self, index: int) -> str:
         return self.names[self.codes[index]]
 
+    def unnamed(self) -> int:
+        """How many rows have no name."""
+        return int(np.sum(self.codes == self.names.index(""))) if "" in self.names else 0
+
 
 def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's host, as `host_name` writes it."""
@@ -57,8 +61,11 @@ def _stored_host(host: bytes | None) -> str:
 
 def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
     """Each address's site."""
-    names, codes = hosts(addresses)
-    return _merged(list(map(site_of, names)), codes)
+    return sites_of(hosts(addresses))
+
+
+def sites_of(hosts: Names) -> Names:
+    return _merged(list(map(site_of, hosts.names)), hosts.codes)
 
 
 def look_like_indexes(addresses: pa.Array | pa.ChunkedArray) -> np.ndarray:
