@@ -28,7 +28,16 @@ def test_a_text_with_no_furniture_stays_to_the_byte(body):
     assert web(text).text == text
 
 
-@pytest.mark.parametrize("form", ["\u200f{}\u200f", "{}\n\u00a0", "* [{}](https://example.com/section/1)"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "\u200f{}\u200f",
+        "{}\n\u00a0",
+        "\u2003{}\u3000",
+        "\u2067{}\u2069",
+        "* [{}](https://example.com/section/1)",
+    ],
+)
 def test_furniture_goes_however_a_crawler_writes_it(form):
     def written(text):
         return "\n".join(form.format(line) if len(line) < 25 else line for line in text.split("\n"))
@@ -37,7 +46,7 @@ def test_furniture_goes_however_a_crawler_writes_it(form):
     assert web(written(LISTING)).decision == "boilerplate"
 
 
-@pytest.mark.parametrize("end", ["\r\n", "\r", "\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"])
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\v", "\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"])
 @pytest.mark.parametrize("preset", ["default", "web"])
 def test_a_page_is_judged_alike_whatever_ends_its_lines(preset, end):
     for text in (page([NEWS]), page(pages.RECIPE), LISTING):

@@ -13,12 +13,20 @@ from ghirbal.kernels.vectors import LANES, count_true, iota, load, to_bitmask, t
 # A text with more lines is a book or a table and no web page, so it is left whole. That bounds the memory
 # for one page. The longest of 825 reference pages has 3,332.
 MOST_LINES = 20_000
-# The no-break space, direction marks and their kin, and the byte order mark.
-_UNSEEN = (0xA0, *range(0x200B, 0x2010), *range(0x202A, 0x202F), 0xFEFF)
+# Spaces of other widths, direction marks and their kin, and the byte order mark.
+_UNSEEN = (
+    0xA0,
+    *range(0x2000, 0x2010),
+    *range(0x202A, 0x2030),
+    0x2060,
+    *range(0x2066, 0x206A),
+    0x3000,
+    0xFEFF,
+)
 #: What does not count at the ends of a line.
 BLANK = "".join(map(chr, [*range(0x21), *_UNSEEN]))
 #: What ends a line. U+0085 does not, since it is half of the letter meem in UTF-8 that was read as Latin-1.
-BREAKS = "\n\r\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}"
+BREAKS = "\n\v\f\r\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}"
 BREAK = re.compile(f"\r\n|[{BREAKS}]")
 
 
@@ -91,7 +99,8 @@ def _count_byte(
 def _is_break(first: int, second: int, third: int) -> bool:
     """Of a byte and the next two, or of vectors of them. CR LF counts at its LF."""
     separator = (first == 0xE2) & (second == 0x80) & (third | 1 == 0xA9)
-    return (first == LINE_FEED) | (first == CARRIAGE_RETURN) & (second != LINE_FEED) | separator
+    is_pair = (first == CARRIAGE_RETURN) & (second == LINE_FEED)
+    return ((first >= LINE_FEED) & (first <= CARRIAGE_RETURN) ^ is_pair) | separator
 
 
 @stage
@@ -143,7 +152,7 @@ def _blank_size(data: np.ndarray, place: int, stop: int) -> int:
     lead = data[unsigned(place)]
     if lead <= 0x20:
         return 1
-    if lead not in (0xC2, 0xE2, 0xEF):
+    if lead not in (0xC2, 0xE2, 0xE3, 0xEF):
         return 0
     code, size = character_at(data, place, stop)
     return size * (code in _UNSEEN)
