@@ -2,7 +2,7 @@ import pyarrow as pa
 import pytest
 
 from ghirbal.errors import GhirbalError
-from ghirbal.web.sites import hosts, sites
+from ghirbal.web.sites import hosts, look_like_indexes, sites
 
 ADDRESSES = [
     ("https://www.Example.com/a?b=c", "www.example.com", "example.com"),
@@ -19,6 +19,12 @@ ADDRESSES = [
     ("http://[2001:db8::1]:80/a", "[2001:db8::1]", "[2001:db8::1]"),
     ("https://web.archive.org/web/2020id_/http://a.example.org/1", "a.example.org", "example.org"),
     ("https://web.archive.org/about", "web.archive.org", "archive.org"),
+    ("<https://a.example.org/1>", "a.example.org", "example.org"),
+    ('"https://a.example.org"', "a.example.org", "example.org"),
+    ("\ufeff\u200ehttps://a.example.org/1", "a.example.org", "example.org"),
+    ("https:\\/\\/a.example.org\\/1", "a.example.org", "example.org"),
+    ("https%3A%2F%2Fa.example.org%2F1.html", "a.example.org", "example.org"),
+    ("https://%D9%85%D8%AB%D8%A7%D9%84.com/1", "xn--mgbh0fb.com", "xn--mgbh0fb.com"),
     ("/news/1.html", "", ""),
     ("../1.html", "", ""),
     ("file:///home/1.html", "", ""),
@@ -44,3 +50,8 @@ def test_a_column_with_no_addresses():
     assert len(sites(pa.chunked_array([], pa.string())).codes) == 0
     with pytest.raises(GhirbalError, match="must be text"):
         sites(pa.array([1]))
+
+
+def test_a_front_page_is_an_index_and_the_name_of_a_site_is_not():
+    addresses = [f"https://example.org{path}" for path in ("/", "/ar", "/ar/index.php", "", "/story/1")]
+    assert look_like_indexes(pa.array(addresses)).tolist() == [True, True, True, False, False]

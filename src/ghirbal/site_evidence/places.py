@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
-from ghirbal.web.sites import Names, hosts, site_of
+from ghirbal.web.sites import LEAD, Names, hosts, site_of
 
 # A site in many languages keeps its Arabic under /ar/, /ar-sa/ or /arabic/, or on a host such as
 # ar.example.com. That part may be translated where the rest is not.
-_FOLDER = r"(?i)^\s*(?:[a-z]*:?//)?[^/?#]+/(?:ar(?:[-_][a-z]{2})?|arabic)(?:[/?#]|$)"
+_FOLDER = rf"(?i){LEAD}(?:[a-z]*:?//)?[^/?#]+/(?:ar(?:[-_][a-z]{{2}})?|arabic)(?:[/?#>]|$)"
 _SUBDOMAINS = ("ar.", "arabic.")
 
 

@@ -5,9 +5,11 @@ A site is a registered domain by the public suffix list, private section include
 """
 
 import ipaddress
+import re
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +21,18 @@ from ghirbal.errors import GhirbalError
 
 # A page that was fetched from the Wayback Machine belongs to the site that was archived.
 _ARCHIVE = r"(?:(?:https?://)?web\.archive\.org/web/[\w*]+/)?"
-# Crawls also store addresses with no scheme. The host is empty, or not a domain, in anything else.
+#: Before an address may stand space, WARC's angle bracket, a quote, or in UTF-8 a direction mark or BOM.
+LEAD = r"^(?:[\s<\"']|\xe2\x80[\x8e\x8f\xaa-\xae]|\xef\xbb\xbf)*"
+# Crawls also store addresses with no scheme, or with JSON's `\/` for a slash. The host is empty, or not a
+# domain, in anything else.
 _HOST = (
-    rf"^\s*{_ARCHIVE}(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#\\]*@)?)?(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+    rf"{LEAD}{_ARCHIVE}(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?(?://|\\/\\/)(?:[^/?#\\]*@)?)?"
+    r"(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
 )
-# A front page, a numbered page of a list, or the usual names of tag, author and search pages.
+# A front page, a numbered page of a list, or the usual names of tag, author and search pages. Without
+# a slash after its host, an address may name only the page's site.
 _INDEX = (
-    r"(?i)//[^/?#]+(?:/[a-z]{2})?/?(?:index\.\w+)?$"
+    r"(?i)//[^/?#]+/(?:[a-z]{2}/?)?(?:index\.\w+)?$"
     r"|/(?:tags?|category|categories|authors?|label|section|taxonomy/term)(?:/[^/?#]*)?/?(?:\?.*)?$"
     r"|/page/\d{1,3}/?$|/(?:search|archives?|login|register|contact(?:-us)?|404|forumdisplay)(?:\.\w+)?/?(?:\?.*)?$"
 )
@@ -56,7 +63,10 @@ def hosts(addresses: pa.Array | pa.ChunkedArray) -> Names:
 
 @lru_cache(1 << 16)
 def _stored_host(host: bytes | None) -> str:
-    return host_name((host or b"").decode(errors="replace"))
+    """Where an address is percent-encoded, all of it looked like a host."""
+    if host and b"%" in host and (found := re.match(_HOST.encode(), unquote_to_bytes(host))):
+        host = found["host"]
+    return host_name((host or b"").rstrip(b">\"'").decode(errors="replace"))
 
 
 def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
