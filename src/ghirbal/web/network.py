@@ -76,11 +76,11 @@ def builtin() -> Network:
 
 @entry
 def _scale(counts: np.ndarray, scaled: np.ndarray, out: np.ndarray) -> None:
-    for line in range(len(counts)):
+    for tile in range(len(out)):
+        some = counts[tile * _TILE : (tile + 1) * _TILE]
         for unit in range(INPUTS):
-            out[unsigned(line) // unsigned(_TILE), unit, unsigned(line) % unsigned(_TILE)] = scaled[
-                counts[unsigned(line), unit]
-            ]
+            for t in range(len(some)):
+                out[tile, unit, t] = scaled[some[t, unit]]
 
 
 @entry
