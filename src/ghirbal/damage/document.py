@@ -107,7 +107,7 @@ class Document:
         self.origin = DRAWN if self.is_printed else TYPED
         #: Whether a rule had already decided by the origin when it changed, and so should look again.
         self.found_out_late = self._asked = False
-        #: Whether a reshaper explains all that was found. The later rules then wait for cause of their own.
+        #: Whether a reshaper or a paste explains all that was found. Later rules then need new cause.
         self.is_explained = False
 
     def cells(self) -> list[Cell]:

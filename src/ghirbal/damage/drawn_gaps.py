@@ -28,7 +28,7 @@ def _is_a_code(pair: re.Match[str]) -> bool:
     return pair[2].startswith("0") or len(pair[1]) > len(pair[2]) + 1
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 15)
 def as_written(taken: str, drawn: str, before: str, after: str) -> str:
     """The gap that is stored as `taken` by the Arabic run and then `drawn`, between two words or edges.
 
@@ -43,7 +43,7 @@ def as_written(taken: str, drawn: str, before: str, after: str) -> str:
     return options[0]
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 15)
 def likeliest(gap: str, before: str, after: str) -> tuple[str, int] | None:
     """A gap as it was written, and what that gains. None if pdftotext cannot have made it.
 

@@ -27,7 +27,7 @@ from ghirbal.damage import (
 )
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import BOM
-from ghirbal.damage.document import EXTRACTED, Document, documents_in
+from ghirbal.damage.document import EXTRACTED, TYPED, Document, documents_in
 from ghirbal.damage.finding import NO_COUNTS, Edit, Finding, apply, changed_part, make_finding, moved
 from ghirbal.damage.gate import Gate
 from ghirbal.damage.rule import Rule
@@ -67,6 +67,7 @@ _MOST_PASSES = 8
 _FIRST_TO_ASK = ORDER.index(word_gap.RULE)
 # Longer than a paragraph.
 _LONG_CELL = 4000
+_SCREEN_IS_FASTER = 50
 
 #: A repaired text and its findings.
 Mended = tuple[str, list[Finding]]
@@ -79,8 +80,8 @@ class Hint(NamedTuple):
     cells: Sequence[int] | None = None
     #: The `RULE_BITS` of the signs that the text shows.
     signed: int = -1
-    #: Whether it clears some other text.
-    clears: Callable[[str], bool] | None = None
+    #: The same cells of some other text.
+    cells_of: Callable[[str], Sequence[int] | None] | None = None
 
 
 _NO_HINT = Hint()
@@ -115,11 +116,27 @@ def _run_rules(document: Document, rules: Sequence[Rule] = ORDER, signed: int = 
                 if rule.notice:
                     document.set_aside(cell)
         document.update_suspects(changed)
+        # A typed text in which each suspect had a paste or a wrong encoding needs new cause to go on.
+        if rule is stray_form.RULE and document.origin == TYPED and changed.issuperset(document.suspects):
+            document.is_explained = True
         if document.found_out_late:
             document.found_out_late, too_early = False, rules[_FIRST_TO_ASK : number + 1]
     if too_early and rules is ORDER and document.origin == EXTRACTED:
         changed |= _run_rules(document, too_early)
     return changed
+
+
+def _still_in_doubt(texts: list[str], documents: list[Document], hint: Hint) -> Sequence[int]:
+    """The cells that may be suspects after a pass."""
+    # A repair can shorten a text until the weak signs of its other cells are cause.
+    asked: Sequence[int] = range(len(texts))
+    if len(documents) > 1 or documents[0].is_sparse:
+        asked = [cell.number for one in documents for cell in one.suspects]
+    # The screen has to read all the text, but is this much faster than the gate.
+    if hint.cells_of and sum(map(len, texts)) < _SCREEN_IS_FASTER * sum([len(texts[at]) for at in asked]):
+        named = hint.cells_of("\n".join(texts))
+        return asked if named is None else sorted(set(named).intersection(asked))
+    return asked
 
 
 def _settle(texts: list[str], suspects: list[Cell], fields: Collection[int], hint: Hint) -> Iterable[Cell]:
@@ -131,15 +148,7 @@ def _settle(texts: list[str], suspects: list[Cell], fields: Collection[int], hin
         changed, signed = {cell for one in documents for cell in _run_rules(one, ORDER, signed)}, -1
         for cell in changed:
             texts[cell.number] = cell.text
-        # The screen reads all the text, and the gate only the suspects.
-        is_sparse = len(documents) > 1 or documents[0].is_sparse
-        if not changed or (hint.clears and not is_sparse and hint.clears("\n".join(texts))):
-            return opened.values()
-        # A repair can shorten a text until the weak signs of its other cells are cause.
-        asked = (
-            [cell.number for one in documents for cell in one.suspects] if is_sparse else range(len(texts))
-        )
-        if not (numbers := _GATE.suspects(texts, asked)):
+        if not (changed and (numbers := _GATE.suspects(texts, _still_in_doubt(texts, documents, hint)))):
             return opened.values()
         suspects = [opened.setdefault(number, Cell(texts[number], number)) for number in numbers]
         for cell in opened.values():

@@ -151,7 +151,7 @@ _KINDS = (
 )
 _SEARCHES = [(kind, searcher(*signs)) for kind, signs in _KINDS]
 _DAMMATAN = "\N{ARABIC DAMMATAN}"
-_YEH_SIGN = Sign(_DAMMATAN, (ARABIC,), (ARABIC,), strength=SLIP)
+_YEH_SIGN = Sign(_DAMMATAN, after=(ARABIC,), strength=SLIP)
 
 # A stroke that justifies a line follows a letter that joins the next one.
 _JOINING = "".join(letter for letter in ARABIC if letter not in NEVER_JOIN_NEXT)
@@ -209,4 +209,5 @@ RULE = Rule(
     "dammatan in place of the letter yeh.",
     find=cell_by_cell(find),
     signs=(*dict.fromkeys(sign for _, signs in _KINDS for sign in signs), _YEH_SIGN),
+    needs_sign=True,
 )

@@ -9,7 +9,7 @@ from ghirbal import arrays, damage
 from ghirbal.damage import model
 from ghirbal.damage.characters import ALLAH
 from ghirbal.damage.engine import Hint, Mended
-from ghirbal.screen.cells import clears, screen, screen_one
+from ghirbal.screen.cells import screen, screen_one, suspect_cells
 
 __all__ = ["Examined", "Found", "examine", "mend", "screen"]
 
@@ -29,7 +29,7 @@ def mend(text: str) -> Mended:
     if cells == []:
         return text, []
     model.LOOPS.compile()
-    return damage.mend(text, Hint(cells, signed, clears))
+    return damage.mend(text, Hint(cells, signed, suspect_cells))
 
 
 def examine(texts: pa.Array | arrays.Utf8) -> Examined:
@@ -41,7 +41,7 @@ def examine(texts: pa.Array | arrays.Utf8) -> Examined:
     data, starts, stops = rows.data.data, rows.starts.data, rows.stops.data
     for row, only in suspects.items():
         text = str(data[starts[row] : stops[row]], "utf-8")
-        if (mended := damage.mend(text, Hint(only, signed.item(row), clears)))[1]:
+        if (mended := damage.mend(text, Hint(only, signed.item(row), suspect_cells)))[1]:
             found[row] = mended
             if mended[0] != text:
                 repaired[row] = mended

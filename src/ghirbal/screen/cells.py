@@ -13,7 +13,7 @@ import numpy as np
 from ghirbal import arrays
 from ghirbal.damage import engine, gate, word_order
 from ghirbal.damage.characters import DELIBERATE
-from ghirbal.damage.signs import REACH, SLIP, SURE
+from ghirbal.damage.signs import FAINT, REACH, SLIP, SURE
 from ghirbal.kernels.compiled import entry, i64, stage, u8, u16, u64, unsigned
 from ghirbal.kernels.decode import (
     BLOCK,
@@ -84,8 +84,8 @@ def screen_one(text: str) -> tuple[list[int] | None, int]:
     return None if count == _TOO_MANY else cells[:count].tolist(), signed.item()
 
 
-def clears(text: str) -> bool:
-    return screen_one(text)[0] == []
+def suspect_cells(text: str) -> list[int] | None:
+    return screen_one(text)[0]
 
 
 @entry
@@ -129,7 +129,7 @@ def _list_suspects(
     The cells' numbers go to `cells`, as far as there is room.
     """
     units = work.decoder.units
-    count = number = seen = weak = length = longest = strengths = traits = 0
+    count = number = seen = weak = length = longest = strengths = traits = strong = 0
     latest, head_read = -1, False  # The second is of the cell that a block starts with.
     while start < stop:
         end, complete = _block_end(data, start, stop, known)
@@ -146,11 +146,11 @@ def _list_suspects(
                 unread and reads_wrong(units, first, after, ended, known, work.anchors)
             )
             strengths |= work.signed[unsigned(i)] | SURE * cause
-            suspect = cause or work.signed[unsigned(i)] != 0
-            if suspect and number + i > latest:
-                latest, count = number + i, count + 1
-                if count <= len(cells):
-                    cells[count - 1] = latest
+            if cause or work.signed[unsigned(i)] != 0:
+                count, latest = count + (number + i > latest), number + i
+                strong = latest + 1 if cause else strong
+                if count <= len(cells):  # Until the row ends, a cell that has only weak signs is inverted.
+                    cells[count - 1] = latest if strong > latest else ~latest
             head_read = not ended and (head_read or has_word(units, first, after, known))
             first = after + 1
         number += last
@@ -158,8 +158,22 @@ def _list_suspects(
         for _ in range(seen):
             start = character_start(data, start - 1)
     is_dense = (strengths & SLIP or weak >= gate.FEWEST_FAINT) and weak * gate.CHARACTERS_A_SIGN >= length
-    is_cause = strengths & SURE or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE) or is_dense
-    return count if is_cause else 0, traits >> STRENGTH_BITS
+    weak_count = is_dense or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE)
+    if not (weak_count or strong):
+        return 0, 0
+    return _kept(cells, count, weak_count != 0), traits >> STRENGTH_BITS
+
+
+@stage
+def _kept(cells: np.ndarray, count: int, with_weak: bool) -> int:
+    """Settle the list that `_list_suspects` has made, if it had room, and return its length."""
+    if count > len(cells):
+        return count
+    kept = 0
+    for at in range(count):
+        if with_weak or cells[at] >= 0:
+            cells[kept], kept = max(cells[at], ~cells[at]), kept + 1
+    return kept
 
 
 @stage
@@ -196,7 +210,7 @@ def _find_cells(
                 last, signed = last + 1, 0
             else:
                 shown = shows_sign(units, place, size, signs)
-                weak, traits = weak + (shown != 0) * (signed < SURE), traits | shown
+                weak, traits = weak + (shown & (SLIP | FAINT) != 0), traits | shown
                 signed |= shown & (1 << STRENGTH_BITS) - 1
                 if unit >= _FIRST_FORM and place >= seen:
                     census[unsigned(unit - _FIRST_FORM)] += 1

@@ -55,7 +55,8 @@ def _trusted(key: bytes, reading: Reading, gain: float) -> float:
 
 
 def _stays_strange(key: bytes, readings: Sequence[Reading]) -> bool:
-    if b" " in key or not strangeness(key):
+    """Of a key that is strange as it is stored."""
+    if b" " in key:
         return False
     return not readings or strangeness(readings[0].key) > 0 or _trusted(key, readings[0], inf) <= UNLISTED
 
@@ -96,7 +97,7 @@ class Habits:
         self._sound = b"\n".join(
             [key for key in words if key not in self._words and language.listed_cost(key)]
         )
-        strange = sum([_stays_strange(key, readings) for key, readings in words.items()])
+        strange = sum([_stays_strange(key, words[key]) for key in filter(strangeness, words)])
         self._strange = max(strange - len(words) * _STRANGE_ANYWAY, 0)
         #: The families that are proven.
         self.families: set[Family] = set()

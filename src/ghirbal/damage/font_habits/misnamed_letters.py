@@ -34,7 +34,7 @@ _MOST_NAMES = 12
 _SCRAP = 4
 # Egyptians write the first for the second, and a swapped lam-alef has a rule of its own.
 _SPELT_EITHER_WAY = {tuple(spell(pair).split()) for pair in ("ى ي", "ة ه", "ال لا")}
-_LETTER_OR_LAM_ALEF = key_pattern("لا|.")
+_IN_CONTEXT = key_pattern(r"(?<=(.))(لا|\S)(?=(.))")
 _ENDS_A_GROUP = spell(NEVER_JOIN_NEXT) + b" "
 
 
@@ -66,9 +66,11 @@ def _pattern(shape: _Shape) -> str:
 def _usual_shares() -> list[tuple[_Shape, re.Pattern[bytes], float]]:
     """How often each shape comes in a common word."""
     keys = [key for key in tables.words("word_classes") if set(key) <= LETTER_OF.keys()]
-    counts = Counter(
-        _shape(key, *letter.span(), letter[0]) for key in keys for letter in _LETTER_OR_LAM_ALEF.finditer(key)
-    )
+    # Each letter with its neighbours, since there are few of those and many words.
+    contexts = Counter(_IN_CONTEXT.findall(b" %b " % b" ".join(keys)))
+    counts = Counter[_Shape]()
+    for (before, letters, after), count in contexts.items():
+        counts[_shape(before + letters + after, 1, 1 + len(letters), letters)] += count
     return [
         (shape, key_pattern(_pattern(shape)), count / len(keys))
         for shape, count in counts.items()

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from ghirbal.damage import language
@@ -16,7 +18,6 @@ from ghirbal.damage.tables import NAT
 WORD = re.compile(f"[{one_of(LETTERS)}][{one_of(LETTERS + SILENT)}]*")
 #: Proof reaches only so far: in a book stored as one line, a pasted sentence says nothing of the rest.
 PASSAGE = re.compile(r".{1,500}[^ ]*+(?:.{1,250}$)?")
-_KEY = re.compile(b"[^ ]+")
 _TANWIN_OF_LAM_ALEF = "ل\u064bا", "لا\u064b"
 _LOST = re.compile(f"[{LOST}]|\\(cid:[0-9]+\\)")
 _A_MARKER = len("(cid:9999)")
@@ -61,14 +62,16 @@ def whole_words(document: Document) -> bytes:
 def words_of(spelt: bytes, speller: Speller) -> Words:
     """The distinct words of a text with their readings, and the rows of words that may be one."""
     keys = spelt.split()
-    words: Words = {key: speller.readings(key) for key in dict.fromkeys(keys)}
+    distinct = dict.fromkeys(keys)
+    words: Words = dict(zip(distinct, map(speller.readings, distinct), strict=True))
     for at, key in enumerate(keys if len(keys) < _A_PAGE else ()):
         if (readings := speller.readings(key)) and readings[0].gain > 0:
             more = max(0, min(_from_neighbours(keys, at, at + 1, readings[0].key), _MOST_FROM_NEIGHBOURS))
             words[key] = [readings[0]._replace(gain=readings[0].gain + more), *readings[1:]]
-    return words | {key: speller.readings(key) for _, key in speller.in_parts(spelt)}
+    return words | {key: speller.readings(key) for _, key in speller.in_parts(spelt.split(b" "))}
 
 
+@lru_cache(maxsize=1 << 14)
 def written(stored: str, reading: Reading) -> str:
     """A reading in letters. The marks keep their places, and those of a letter that goes join the next."""
     letters, marks = map(list, zip(*_LETTER_AND_MARKS.findall(stored), strict=True))
@@ -103,11 +106,11 @@ def changes(
 ) -> Iterator[Change]:
     """In order. `allows` is given the line, and may refuse a change."""
     line, spelt = passage.string, spell(passage[0])
-    keys, words = spelt.split(), list(WORD.finditer(line, *passage.span()))
-    numbers = {key.start(): number for number, key in enumerate(_KEY.finditer(spelt))}
-    rows = [(numbers[at], key) for at, key in speller.in_parts(spelt)]
+    keys, with_gaps = spelt.split(), spelt.split(b" ")
+    rows = [(at - with_gaps[:at].count(b""), key) for at, key in speller.in_parts(with_gaps)]
+    words: list[re.Match[str]] = []
     options = []
-    for start, key in (*enumerate(keys), *rows):
+    for start, key in (*compress(enumerate(keys), map(speller.readings, keys)), *rows):
         end, best = start + key.count(b" ") + 1, None
         least = 0.0
         readings = speller.readings(key)
@@ -116,20 +119,23 @@ def changes(
                 continue
             if len(readings) > 1 or gain < _BEYOND_DOUBT:
                 gain += _from_neighbours(keys, start, end, reading.key)
+            if gain <= least:
+                continue
+            words = words or list(WORD.finditer(line, *passage.span()))
             stored = line[words[start].start() : words[end - 1].end()]
-            if gain > least and stored.count(" ") == end - start - 1 and spell(stored) == key:
+            if stored.count(" ") == end - start - 1 and spell(stored) == key:
                 change = Change(words[start].start(), words[end - 1].end(), written(stored, reading), reading)
                 if not _touches_junk(line, change) and (not allows or allows(line, change)):
                     least, best = gain, change
         if best:
             options.append((end - start > 1, least, range(start, end), best))
             keys[start] = best.reading.key if end - start == 1 else keys[start]
+    if not options:
+        return
     taken: set[int] = set()
     chosen = []
     # The gain of a row is over the best readings of its parts, so it goes before them.
-    margin = _MARGIN_IN_NOISE * bool(
-        options and sum(map(bool, map(strangeness, keys))) > _NOISE * len(keys) + 1
-    )
+    margin = _MARGIN_IN_NOISE * (sum(map(bool, map(strangeness, keys))) > _NOISE * len(keys) + 1)
     for _, gain, places, change in sorted(options, key=lambda option: option[:2], reverse=True):
         if gain > margin and taken.isdisjoint(places):
             taken.update(places)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import compress, count
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -94,6 +95,7 @@ def is_no_word(key: bytes) -> bool:
     return _HAMZA_BEFORE_LAM.match(key) is not None
 
 
+@remembered
 def strangeness(key: bytes) -> int:
     """What a word costs beyond what real words of its length do."""
     return max(language.cost(key) - min(_A_SHORT_WORD + _A_LETTER * len(key), _UNLISTED_WORD), 0)
@@ -125,35 +127,35 @@ class _Step(NamedTuple):
     edits: tuple[Edit, ...]
 
 
-def _is_promising(step: _Step, most: int) -> bool:
+def _is_promising(cost: int, edit: Edit, most: int) -> bool:
     """A font that has a habit has it twice in some words, which are no better for the first edit."""
-    return step.cost < most or (
-        step.edits[-1].habits[0].chance > _NEARLY_ALWAYS and step.cost < most + _ON_THE_WAY
-    )
+    return cost < most or (edit.habits[0].chance > _NEARLY_ALWAYS and cost < most + _ON_THE_WAY)
 
 
 class Speller:
     """Searches for the readings of a key. One with spaces has only those that are a single word."""
 
-    def __init__(self, *editors: Editor, false_space: str = "(?!)") -> None:
+    def __init__(self, *editors: Editor, false_space: str = "") -> None:
         """`false_space` is a pattern for the spaces that the editors can take out."""
-        self._editors, self._false_space = editors, key_pattern(false_space)
+        self._editors, self._false_space = editors, false_space and key_pattern(false_space)
         #: The likeliest first. None is far less likely than what is stored.
         self.readings = remembered(self._readings)
         self._may_be_a_part = remembered(self._is_a_fragment)
 
-    def _next(self, steps: list[_Step], seen: set[bytes]) -> Iterator[_Step]:
+    def _next(self, steps: list[_Step], seen: set[bytes], most: int) -> list[_Step]:
+        """The likeliest of the spellings that one more edit makes."""
+        found = []
         for _, key, makers, edits in steps:
             for number, editor in enumerate(self._editors, 1):
                 for edit in editor(key):
                     start, end, meant, _ = edit
-                    if (
-                        number not in makers[start:end]
-                        and (made := key[:start] + meant + key[end:]) not in seen
-                    ):
-                        seen.add(made)
+                    if number in makers[start:end] or (made := key[:start] + meant + key[end:]) in seen:
+                        continue
+                    seen.add(made)
+                    if _is_promising(cost := _cost(made.replace(b" ", b"")), edit, most):
                         marked = makers[:start] + bytes([number]) * len(meant) + makers[end:]
-                        yield _Step(_cost(made.replace(b" ", b"")), made, marked, (*edits, edit))
+                        found.append(_Step(cost, made, marked, (*edits, edit)))
+        return sorted(found, key=attrgetter("cost"))[:_BEAM]
 
     def _readings(self, key: bytes) -> list[Reading]:
         if len(key) > language.LONGEST_WORD:
@@ -167,19 +169,17 @@ class Speller:
         most = max(stored, _cost(key)) + UNLISTED if len(parts) == 1 else stored + _ON_THE_WAY
         found, steps, seen = [], [_Step(stored, key, bytes(len(key)), ())], {key, b""}
         for _ in range(_MOST_EDITS):
-            steps = sorted(
-                [one for one in self._next(steps, seen) if _is_promising(one, most)], key=attrgetter("cost")
-            )[:_BEAM]
+            if not (steps := self._next(steps, seen, most)):
+                break
             for cost, made, _, edits in steps:
                 if cost - UNLISTED < stored and b" " not in made and (len(parts) == 1 or cost <= _A_WORD):
                     gain = stored - cost - _doubt(made)
                     habits = tuple([habit for edit in edits for habit in edit.habits])
                     found += [Reading(gain, made, edits, habits)] * (gain > -UNLISTED)
             least = min([stored - one.gain for one in found] + [stored] * (len(parts) == 1), default=_A_WORD)
-            if least <= _COMMON or not (
-                steps := [one for one in steps if _is_promising(one, most - UNLISTED)]
-            ):
+            if least <= _COMMON:
                 break
+            steps = [one for one in steps if _is_promising(one.cost, one.edits[-1], most - UNLISTED)]
         return sorted(found, key=lambda reading: NAT * len(reading.edits) - reading.gain)
 
     def likeliest(self, key: bytes) -> tuple[int, bytes]:
@@ -189,19 +189,23 @@ class Speller:
         return _cost_as_stored(key) - gain, likeliest
 
     def _is_a_fragment(self, key: bytes) -> bool:
-        return _ONLY_A_START.fullmatch(key) is not None or strangeness(self.likeliest(key)[1]) > 0
+        if not key or _ONLY_A_START.fullmatch(key):
+            return bool(key)
+        return strangeness(self.likeliest(key)[1] if self.readings(key) else key) > 0
 
-    def in_parts(self, spelt: bytes) -> Iterator[tuple[int, bytes]]:
-        """Each row of words that has a reading as one word, and where it starts."""
-        start = last = -1
-        starts: list[int] = []
-        for space in self._false_space.finditer(spelt):
-            at = space.start()
-            start, end = spelt.rfind(b" ", 0, at) + 1, spelt.find(b" ", at + 1)
-            end = len(spelt) if end < 0 else end
-            left, right = spelt[start:at], spelt[at + 1 : end]
-            if left and right and (self._may_be_a_part(left) or self._may_be_a_part(right)):
-                starts, last = [*starts[2 - _MOST_PARTS :], start] if start == last + 1 else [start], at
-                for first in starts:
-                    if self.readings(spelt[first:end]):
-                        yield first, spelt[first:end]
+    def in_parts(self, keys: list[bytes]) -> Iterator[tuple[int, bytes]]:
+        """Each row of words that has a reading as one word, and the place of its first among `keys`.
+
+        An empty key stands where two words have more than a space between them.
+        """
+        if not self._false_space or not (parts := list(compress(count(), map(self._may_be_a_part, keys)))):
+            return
+        firsts: list[int] = []
+        # Each space is known by the place of the word before it.
+        for at in sorted({*parts, *[at - 1 for at in parts]} - {-1, len(keys) - 1}):
+            left, right = keys[at : at + 2]
+            if left and right and self._false_space.match(left + b" " + right, len(left)):
+                firsts = [*firsts[2 - _MOST_PARTS :], at] if firsts[-1:] == [at - 1] else [at]
+                for first in firsts:
+                    if self.readings(row := b" ".join(keys[first : at + 2])):
+                        yield first, row
