@@ -137,3 +137,15 @@ def test_the_rhymes_of_a_poem_prove_no_swap():
     )
     text = f"{verse}\nوقد مضى عام ال أربعين وما زال الفتى بين أهل الحي ذا كرم وذا نوال"
     assert repair(text).startswith(verse)
+
+
+def test_a_ligature_has_its_own_habit_in_each_place_of_a_word():
+    """The font joins beh and reh only after another letter, so the words that start so prove nothing."""
+    written = page("وتعتبر الشركة أن أكبر برج في المدينة برهان على الخبرة وبرنامج كبير")
+    assert repair(wrapped(swapped(written, r"(?<=[^\sاأإدذرزو])[بتني]ر|[سش]ر"))) == written
+
+
+def test_an_alef_that_is_lost_before_a_swapped_lam_alef_comes_back():
+    written = page("وقال الأمين إن الاقتصاد يحتاج إلى شبكة اتصالات وإلى الاستثمار خلال العام")
+    stored = swap_lam_alef(written).replace("اتصاالت", "اتص الت").replace("اال", "ال")
+    assert repair(wrapped(stored)) == written

@@ -25,7 +25,7 @@ _NAME = "ligature-swap"
 
 #: The commonest swaps, which make a line a suspect wherever they stand. Otherwise one of its first words
 #: must be in the table of swapped spellings.
-SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " اال", " هلل", " لإل", "عىل", "إىل", " يف ")
+SIGNS = ("األ", "اإل", "اآل", "اهلل", "خالل", " اال", " هلل", "عىل", "إىل", " يف ")
 *_TO_LAM, _SWAPPED_IN = SIGNS
 # One search for a letter and the two before it takes a quarter of the time of five for strings.
 _SIGN_TO_LAM = re.compile(
@@ -48,7 +48,7 @@ _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
 _OPENS_ITS_CLAUSE = 5 * NAT
 _ARTICLE, _NOT = spell("ال"), spell("لا")
 # The bare article stays where it makes a word with the next one that is this much likelier.
-_WITH_THE_NEXT = 3 * NAT
+_WITH_THE_NEXT = 4 * NAT
 # An unproven swap that gains this much is reported.
 _LIKELY = 9 * NAT
 
