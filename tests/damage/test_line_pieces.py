@@ -120,3 +120,18 @@ def test_a_pass_does_not_count_the_cells_that_an_earlier_one_has_emptied():
 def test_a_heading_after_such_a_page_stays():
     turned = "\n".join(" ".join(reversed(line.split())) for line in page(FIRST, SECOND).split("\n"))
     assert repair(f"{turned}\nطبيبة أطفال مقيمة في").endswith("\nطبيبة أطفال مقيمة في")
+
+
+def test_a_line_that_is_cut_inside_a_marked_word_is_put_together():
+    first, last = "وقال الوزير إن هذه الخطوة سوف تسر\N{ARABIC SHADDA}", "ع العمل في جميع المحافظات هذا العام"
+    assert lines(repair(wrapped(page(last, first, LAST)))) == [FIRST, SECOND, first + last, LAST]
+
+
+def test_whole_lines_that_start_with_a_marked_letter_keep_their_order():
+    written = page("ت\N{ARABIC DAMMA}رفع النتائج إلى المجلس ويتم", "نشرها بعد ذلك في الجريدة.", LAST)
+    assert repair(wrapped(written)) == written
+
+
+def test_a_word_that_ends_in_tanwin_is_not_joined_to_the_next():
+    written = page("وهو رقم عال\N{ARABIC KASRATAN} نسبيا في هذه المنطقة")
+    assert repair(wrapped(written)) == written

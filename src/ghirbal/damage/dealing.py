@@ -20,8 +20,9 @@ _TANWIN = vowels.set_of(vowels.MARKS[:3])
 _SECOND_MARKS = SHADDA | BIT_OF["\N{ARABIC LETTER SUPERSCRIPT ALEF}"]
 
 # What it costs for a mark to belong to a letter that it does not touch, to have been stored on the side that
-# is not the habit of its line, and to have passed a letter.
-_ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT // 2, 2 * NAT, 3 * NAT
+# is not the habit of its line, and to have passed a letter. Lower prices moved the marks that writers place
+# in their own way.
+_ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT // 2, 4 * NAT, 6 * NAT
 # Even vocalised text leaves some letters bare.
 _BARE = 5 * NAT
 _NEVER = 1 << 30

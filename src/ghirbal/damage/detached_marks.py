@@ -46,6 +46,8 @@ _TANWIN_EARLY = re.compile(rf"({_FATHATAN})(?:(لا)(?!{_LETTER})|({_LETTER})(?=
 
 # What a space between two letters costs. One beside a mark is as often false as true.
 _BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -2 * NAT, -5 * NAT, 6 * NAT, 9 * NAT
+#: An extractor that keeps the layout with spaces leaves so many, and keeps each line whole.
+LAID_OUT = " " * 4
 _A_LINE = 400  # In characters.
 _A_PIECE, _A_LONG_WORD = 5, 12  # In characters. A vocalised word and its space have nine.
 # In text with few marks, a mark that costs more than this came from another word altogether.
@@ -61,7 +63,9 @@ def is_vocalised(text: str) -> bool:
 def is_in_pieces(line: str) -> bool:
     """Whether a vocalised line has the false spaces of a PDF: no language has words so short."""
     spaces = line.count(" ")
-    return spaces > 3 and len(line) < min(_A_PIECE * spaces, _A_LINE) and is_vocalised(line)
+    if spaces <= 3 or len(line) >= min(_A_PIECE * spaces, _A_LINE) or LAID_OUT in line:
+        return False
+    return is_vocalised(line)
 
 
 def is_loose(line: str) -> bool:

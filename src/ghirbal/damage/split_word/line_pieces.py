@@ -10,9 +10,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ghirbal.damage import detached_marks, language, marks
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, Cell
-from ghirbal.damage.detached_marks import ANY_MARK, MARK
+from ghirbal.damage.detached_marks import ANY_MARK, LAID_OUT, MARK
+from ghirbal.damage.font_habits.junk import UNNAMED
 from ghirbal.damage.tables import NAT
 
 #: Stands for a place where two pieces were joined with no space, until the marks are in their places.
@@ -21,8 +22,13 @@ SEAM = "\N{WORD JOINER}"
 # A piece that a mark has begun, and one that a mark has ended. A stop is stored before the last mark.
 _MARK_FIRST = re.compile(f"[ .،:؛!؟]*{MARK}")
 _MARK_LAST = re.compile(f"(?<![^ ]){MARK}[{MARK[1:-1]} ]*$")
-# An extractor that keeps the layout with spaces keeps each line whole.
-_LAID_OUT = " " * 4
+# The mark may have kept its letter. A glyph that has no name is mostly a mark too, or a hamza.
+_MARKED_LETTER_FIRST = re.compile(f"[{ARABIC}]?(?:{MARK}|[{UNNAMED}])")
+_MARKED_LETTER_LAST = re.compile(f"(?:{MARK}|[{UNNAMED}])ا? ?$")
+#: A join that has a letter on each side, and a mark between them.
+IN_A_MARKED_WORD = re.compile(
+    f"(?<=[{ARABIC}])(?:{MARK}+ا?{SEAM}|{SEAM}[{ARABIC}]?{MARK})(?={MARK}*[{ARABIC}])"
+)
 #: No printed line has so many characters, with its marks.
 A_LINE = 250
 _SIGN = re.compile(r"[^\W_]")
@@ -31,12 +37,14 @@ _TAKES_NO_SPACE = re.compile(r"[^ ]?\n[ .،,:؛!؟»)\]]|[ «(\[]\n")
 
 # The widths to try, in letters, where no line is whole. With their spaces, these are 55 to 110 characters.
 _WIDTHS = 45, 58, 72, 90
-_A_WIDER_PAGE = 2 * NAT  # For every ten letters beyond the longest piece.
+_A_WIDER_PAGE = 4 * NAT  # For every ten letters beyond the longest piece.
 # A full line is between these shares of the width. One that is shorter costs so much, or half if it ends a
 # sentence.
 _FULL, _LONGEST, _A_SHORT_LINE = 0.75, 1.1, 4 * NAT
 # What a cut costs at a stray mark, in a vocalised line, and one or two pieces from either.
 _AT_A_MARK, _AMONG_MARKS, _NEAR_A_MARK, _REACH = -2 * NAT, 3 * NAT, 4 * NAT, 2
+# And beside a mark that is still on its letter.
+_AT_A_MARKED_LETTER = 0
 # A piece that ends in a full stop is mostly the last line of its paragraph.
 _AFTER_A_STOP = 4 * NAT
 _MOST_PIECES = 40
@@ -61,10 +69,19 @@ def _piece(cell: Cell, is_visual: bool) -> _Piece:
 def _stays_whole(piece: _Piece, fields: Collection[int]) -> bool:
     """A `SEAM` that the writer put in would be taken out with the others."""
     text = piece.text
-    return piece.cell.number in fields or text.startswith(_LAID_OUT) or len(text) >= A_LINE or SEAM in text
+    return piece.cell.number in fields or text.startswith(LAID_OUT) or len(text) >= A_LINE or SEAM in text
 
 
-def _prices(pieces: Sequence[_Piece], fields: Collection[int]) -> dict[int, int]:
+def _is_in_a_marked_word(pieces: Sequence[_Piece], at: int) -> bool:
+    """Many whole lines start or end with a marked letter, so the cut must also be inside a word."""
+    first, last = pieces[at + 1].text, pieces[at].text
+    return (
+        bool(_MARKED_LETTER_LAST.search(first[-4:]) or _MARKED_LETTER_FIRST.match(last))
+        and _seam(pieces, at)[1]
+    )
+
+
+def _prices(pieces: Sequence[_Piece], fields: Collection[int], is_extracted: bool) -> dict[int, int]:
     """By each piece that may follow the next one in its line, what that cut costs."""
     prices: dict[int, int] = {}
     at_marks = []
@@ -83,6 +100,9 @@ def _prices(pieces: Sequence[_Piece], fields: Collection[int]) -> dict[int, int]
     prices |= {
         at: _AT_A_MARK + NAT for at in at_marks if 0 <= at < len(pieces) - 1 and not pieces[at + 1].size
     }
+    for at in range(len(pieces) - 1) if is_extracted else ():
+        if at not in at_marks and _is_in_a_marked_word(pieces, at):
+            prices[at] = _AT_A_MARKED_LETTER
     return {
         at: price
         for at, price in prices.items()
@@ -149,7 +169,9 @@ def _joined(row: Sequence[_Piece], in_a_word: Sequence[bool]) -> str:
     return line
 
 
-def rows(cells: Sequence[Cell], fields: Collection[int]) -> Iterator[tuple[list[Cell], str]]:
+def rows(
+    cells: Sequence[Cell], fields: Collection[int], is_extracted: bool
+) -> Iterator[tuple[list[Cell], str]]:
     """The cells of each line that is in pieces, and the line, with `SEAM` at each join.
 
     The cells at the places in `fields` are those of a table, and no pieces.
@@ -158,7 +180,7 @@ def rows(cells: Sequence[Cell], fields: Collection[int]) -> Iterator[tuple[list[
         [len(cell.text) for cell in cells]
     )
     pieces = [_piece(cell, is_visual) for cell in cells if cell.text.strip(" ")]
-    if not (prices := _prices(pieces, fields)):
+    if not (prices := _prices(pieces, fields, is_extracted)):
         return
     # A piece that is only a mark joins no words, so the cut on its other side is read across it.
     seams = {at: _seam(pieces, at) if pieces[at].size else (0, False) for at in prices}

@@ -21,11 +21,11 @@ _MARKED_WORD = re.compile(f"(?<!{_IN_WORD})(?={_LETTER}*+{MARK}){_IN_WORD}+")
 _RUN_BEFORE_A_MARK = re.compile(f"{_LETTER}{{2,}}+(?={MARK})")
 _RUN = re.compile(f"{_LETTER}{{2,}}")
 _TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<!ا.)(?![اى](?!{_LETTER})){_LETTER}")
-# What the lines of a page must gain together, and what each may lose before it counts against the habit.
-_PROOF, _MOST_LOSS = 11 * NAT, 4 * NAT
+# What a line may lose before it counts against the habit.
+_MOST_LOSS = 4 * NAT
 
 # Words that are parted by spaces, each of which has a mark on the letter before it or the letter after it.
-_BESIDE_A_MARK = f"(?:(?<={MARK})(?<!ا\u064b) (?={_LETTER})| (?={_LETTER}{MARK}))"
+_BESIDE_A_MARK = f"(?:(?<={MARK})(?<!ا\u064b)(?<![\u064c\u064d]) (?={_LETTER})| (?={_LETTER}{MARK}))"
 _CLUSTER = re.compile(f"(?<!{_IN_WORD}){_LETTER}{_IN_WORD}*+(?:{_BESIDE_A_MARK}{_IN_WORD}++){{1,5}}")
 _AND = "و "
 
@@ -66,13 +66,13 @@ def _under(turn: Callable[[str], str], cells: Sequence[Cell]) -> tuple[int, dict
     return total, {cell: line for cell, line in lines.items() if gains[cell] > 0}
 
 
-def turned(marked: Sequence[Cell]) -> Iterator[tuple[Cell, str]]:
-    """The lines of a page under whichever of the two habits they prove."""
+def turned(marked: Sequence[Cell], proof: int) -> Iterator[tuple[Cell, str]]:
+    """The lines of a page under whichever of the two habits gains `proof`."""
     if cells := [cell for cell in marked if len(cell.text) < A_LINE and _gives_cause(cell.text)]:
         gain, lines = max(
             (_under(turn, cells) for turn in (_from_the_left, _spelt_backwards)), key=lambda one: one[0]
         )
-        if gain >= _PROOF:
+        if gain >= proof:
             yield from lines.items()
 
 
@@ -88,6 +88,8 @@ def without_false_spaces(line: str, proof: int, writes_and_apart: bool) -> str:
         for part, key in zip(parts, keys, strict=True):
             text += " " * (letters in cuts) + part
             letters += len(key)
-        return text
+        # Any two strange words cost less as one, though that is no word either.
+        made = set(spell(text).split()).difference(keys)
+        return cluster[0] if None in map(language.known_cost, made) else text
 
     return _CLUSTER.sub(joined, line)

@@ -33,6 +33,8 @@ _FEWEST_MARKS = Proof(3, 2, 1)
 # What the words of a page must gain together, with each mark moved by one letter, and how much more where
 # nothing says that they were shaped or reversed.
 _PROOF_OF_A_SHIFT, _UNLIKELY_SHIFT = Proof(0, 6, 2), 8 * NAT
+# What they must gain with the runs between their marks turned round.
+_PROOF_OF_RUNS = Proof(20, 20, 10)
 # Where this share of the lines has a detached mark, their lengths need not show that they are a page.
 _IN_PIECES = 0.25
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
@@ -88,15 +90,17 @@ def _is_a_page(document: Document, marked: list[Cell]) -> bool:
 
 def _joined(document: Document, tanwin_last: bool) -> Found:
     evidence, pieces = "The pieces of one line, cut at its vowel marks, stand on lines of their own.", 0
-    for (first, *others), line in line_pieces.rows(document.every_line(), document.fields):
+    rows = line_pieces.rows(document.every_line(), document.fields, document.origin == EXTRACTED)
+    for (first, *others), line in rows:
         left = ""
         if detached_marks.is_vocalised(line):
             line = line.replace(line_pieces.SEAM, "")
         else:
+            in_words = len(line_pieces.IN_A_MARKED_WORD.findall(line))
             line, left, at_cuts = hoisted_marks.put_back(line, tanwin_last)
             cuts = sum([bool(cell.spelt().strip()) for cell in (first, *others)]) - 1
-            # A mark may cut its line on both sides of its word. Nothing else accounts for a cut.
-            if cuts > 2 * at_cuts or (left and not cuts):
+            # A mark may cut its line inside its word or on both sides of it. Nothing else does.
+            if cuts > max(2 * at_cuts, in_words) or (left and not cuts):
                 continue
         pieces += 1 + len(others)
         first.habits.add(REDEALT)
@@ -108,7 +112,7 @@ def _joined(document: Document, tanwin_last: bool) -> Found:
 
 
 def _on_a_page(document: Document, marked: list[Cell]) -> Found:
-    for cell, line in marked_runs.turned(marked):
+    for cell, line in marked_runs.turned(marked, document.needs(_PROOF_OF_RUNS)):
         document.came_from(EXTRACTED, 1)
         yield marks_moved(cell, line, "The runs of letters between vowel marks are turned round.")
     text = " ".join([cell.text for cell in marked])
