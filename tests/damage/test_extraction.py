@@ -329,3 +329,22 @@ def test_no_space_is_put_beside_a_restored_non_joiner():
 def test_brackets_that_face_outwards_from_two_lines_are_turned():
     first, last = "وقال الوزير إن العمل يسير بسرعة في جميع المحافظات {}ومنها المحافظات", "البعيدة{} منذ عام."
     assert repair(page(first.format(")"), last.format("("))) == page(first.format("("), last.format(")"))
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("وقد زادت التكلفة بنسبة %15 هذا العام", "وقد زادت التكلفة بنسبة 15% هذا العام"),
+        ("وقد صدر القرار في عام\n.)1992(", "وقد صدر القرار في عام\n(1992)."),
+        (".1 تبدأ المرحلة الأولى في\nالصيف", "1. تبدأ المرحلة الأولى في\nالصيف"),
+    ],
+    ids=ascii,
+)
+def test_signs_that_are_stored_as_drawn_are_placed_only_on_an_extracted_page(stored, written):
+    assert repair(swap_lam_alef(page("وقال الأمين إن الإدارة تتابع الأعمال", stored))).endswith(written)
+    assert not repair(f"{FIRST} {SECOND} {stored}").endswith(written)
+
+
+@pytest.mark.parametrize("separator", ["\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"], ids=ascii)
+def test_reversed_lines_keep_their_order_between_unicode_separators(separator):
+    assert repair(separator.join(map(drawn, (FIRST, SECOND)))) == FIRST + separator + SECOND

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -51,6 +52,13 @@ def _are_printed(texts: list[str]) -> bool:
     ]
     widest = max(sizes, default=0)
     return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0
+
+
+def margin_of(texts: Sequence[str]) -> str:
+    """A space that starts every line but the first is no part of any. Nor is one that pads each break."""
+    lines = [text for text in texts if text]
+    is_indented = len(lines) > 1 and all(line[0] == " " for line in lines[1:])
+    return " " * (is_indented and (len(lines) > 3 or all(line[-1] == " " for line in lines[:-1])))
 
 
 def _are_sparse(suspects: list[Cell], size: int) -> bool:
@@ -109,6 +117,10 @@ class Document:
         self.found_out_late = self._asked = False
         #: Whether a reshaper or a paste explains all that was found. Later rules then need new cause.
         self.is_explained = False
+
+    @cached_property
+    def margin(self) -> str:
+        return margin_of(self._texts)
 
     def cells(self) -> list[Cell]:
         """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""

@@ -53,7 +53,7 @@ ORDER = (
 RULES = {rule.name: rule for rule in ORDER}
 
 #: What ends a cell besides a line feed. U+0085 does not: Latin-1 makes it of the letter meem.
-BREAKS = "\r\t\v\f"
+BREAKS = "\r\t\v\f\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}"
 #: Every character pattern that makes a rule look at a cell.
 SIGNS = tuple(dict.fromkeys(sign for rule in ORDER for sign in rule.signs))
 #: The rules that have each sign, as a bit for each place in `ORDER`.
@@ -67,6 +67,7 @@ _MOST_PASSES = 8
 _FIRST_TO_ASK = ORDER.index(word_gap.RULE)
 # Longer than a paragraph.
 _LONG_CELL = 4000
+# For each character, the screen is about this many times as fast as the gate.
 _SCREEN_IS_FASTER = 50
 
 #: A repaired text and its findings.
@@ -132,7 +133,7 @@ def _still_in_doubt(texts: list[str], documents: list[Document], hint: Hint) -> 
     asked: Sequence[int] = range(len(texts))
     if len(documents) > 1 or documents[0].is_sparse:
         asked = [cell.number for one in documents for cell in one.suspects]
-    # The screen has to read all the text, but is this much faster than the gate.
+    # The screen has to read all the text, and the gate only those cells.
     if hint.cells_of and sum(map(len, texts)) < _SCREEN_IS_FASTER * sum([len(texts[at]) for at in asked]):
         named = hint.cells_of("\n".join(texts))
         return asked if named is None else sorted(set(named).intersection(asked))

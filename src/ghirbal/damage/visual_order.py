@@ -226,7 +226,7 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
 
 
 def _were_turned_in_place(document: Document, lines: list[tuple[Cell, _Line, str]]) -> bool:
-    if any(detached_marks.is_vocalised(cell.text[:1000]) for cell, _, _ in lines[:_HEAD]):
+    if detached_marks.is_vocalised(" ".join([cell.text[:1000] for cell, _, _ in lines[:_HEAD]])):
         return False  # Its pieces would pass for short words.
     gain = words = 0
     for cell, line, turned in lines:

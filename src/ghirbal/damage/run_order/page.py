@@ -52,9 +52,6 @@ class Page:
         self._document, self._witnesses = document, set(witnesses)
         self._lines: dict[Cell, swapped_runs.Line] = {}
         self._readings: dict[tuple[Cell, bool, swapped_runs.Cuts], Reading] = {}
-        cells = document.cells()
-        #: A space that starts every line is no part of any.
-        self.margin = " " * (len(cells) > 3 and all(cell.text.startswith(" ") for cell in cells[1:]))
 
     def _edge(self, cell: Cell, step: int) -> seams.Side:
         """A sentence runs on from line to line, so the words round a line help to show its ends."""
@@ -64,7 +61,7 @@ class Page:
     def _line(self, cell: Cell) -> swapped_runs.Line:
         if (line := self._lines.get(cell)) is None:
             text, before, after = (
-                cell.text.removeprefix(self.margin),
+                cell.text.removeprefix(self._document.margin),
                 self._edge(cell, -1),
                 self._edge(cell, 1),
             )
@@ -100,8 +97,7 @@ class Page:
         if old_end == end or old_start == start:
             return 0
         pair = language.pair_gain
-        gain = pair(end, start) + pair(old_end, old_start) - pair(old_end, start) - pair(end, old_start)
-        return gain * seams.TRUST_ACROSS_LINES // 10
+        return pair(end, start) + pair(old_end, old_start) - pair(old_end, start) - pair(end, old_start)
 
     def gain(self, cells: list[Cell], habit: Habit) -> int:
         gain = sum([max(self.read(cell, habit)[0], -_MOST_LOSS) for cell in cells])

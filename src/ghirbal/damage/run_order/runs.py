@@ -50,7 +50,7 @@ _ON_EACH_LINE = 5 * NAT // 2
 _SAMPLE = 12
 # Runs gain from their words too, so pdftotext's habit, which is proven over every gap, need not equal them.
 _FAIR_MATCH = 0.6
-_NO_WORD = 19 * NAT
+_NO_WORD = 22 * NAT
 # In characters. A printed line is shorter.
 _LONGEST = 200
 _A_FEW_LINES = 4
@@ -61,18 +61,22 @@ _STRAY_SPACES = re.compile(r"^  ?[^ ]|[\dA-Za-z]  [^ ]")
 # Footnotes and typists glue a number to a word too, so a witness has more: those spaces, or punctuation
 # first.
 _TELLTALE = re.compile(rf"^[.،:](?!\d+ [^ ])|{_STRAY_SPACES.pattern}")
-# On a page, a bracket first will do, or a word that is glued to a hyphen, a bracket or both sides of a
-# number.
+# On a page, a bracket first will do. So will a word that is glued to a hyphen, a bracket, a Latin word, both
+# sides of a number, or a number at either end of the line.
 _TELLTALE_ON_A_PAGE = re.compile(
     rf'^["()«»%]|[-%()"«\dA-Za-z](?<=[{ARABIC}]{{2}}.)'
     rf'(?:(?<=[-%]) |(?<=[()"«])[{ARABIC}]|(?<=[{ARABIC}]{{3}}[\dA-Za-z])[\dA-Za-z]*[{ARABIC}]{{2}})'
+    rf"|^[\d/.,-]+[{ARABIC}]{{2}}|[\dA-Za-z](?<=[{ARABIC}]{{2}}.)(?:[\d/.,-]* ?$|(?<=[A-Za-z]))"
 )
 _HAS_A_GAP = re.compile(f"[^ {IN_WORD}،؛؟]|^ ?[،؛؟]")
-# This includes a number that ends its line after a space. From the left, it would come first.
-_A_PIECE = re.compile(rf'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\(|[{ARABIC}] \d+ ?$)')
+# This includes a number that ends its run after a space. From the left, it would touch the word before it.
+_A_PIECE = re.compile(rf'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\(|[{ARABIC}] \d+(?: ?$|  ))')
 # A comma is part of its Arabic run, except to pdftotext.
 _COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"، [{ARABIC}]")
 _AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")
+
+# The controls that are left in a line would lose their partners.
+_EMBEDDING = re.compile("[\u202a-\u202e]")
 
 # A line that has shown one of these has its runs in order.
 _IN_ORDER = "runs_in_order"
@@ -80,18 +84,18 @@ _SETTLED = REVERSED, UNWRAPPED, _IN_ORDER
 
 
 def _may_be_read(cell: Cell) -> bool:
-    return len(cell.text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED)
+    text = cell.text
+    return len(text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED) and not _EMBEDDING.search(text)
 
 
 def _is_a_witness(document: Document, cell: Cell) -> bool:
-    text = cell.text
+    text = cell.text.removeprefix(document.margin)
     if GAPS in cell.habits:  # The extractor's own spaces are all that is left, and they show nothing.
         return True
-    if document.is_printed:
-        return bool(_TELLTALE.search(text) or _TELLTALE_ON_A_PAGE.search(text))
-    return bool(
-        _TELLTALE.search(text) or (document.origin != TYPED and _TELLTALE_ON_A_PAGE.search(text))
-    ) and is_glued(text)
+    is_telltale = _TELLTALE.search(text) or (document.origin != TYPED and _TELLTALE_ON_A_PAGE.search(text))
+    if document.origin == EXTRACTED:
+        return bool(is_telltale) or is_glued(text)
+    return bool(is_telltale) and (document.is_printed or is_glued(text))
 
 
 def _is_scrambled(cell: Cell) -> bool:
@@ -115,7 +119,7 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
     """Its gain, the habit, and whether it clearly leads the other. None if a typist explains the lines."""
     is_extracted = document.origin == EXTRACTED
     # Footnotes touch their words too, and OCR strews stops about. Only extractors leave these spaces.
-    is_plain = is_extracted or 3 * _count(_STRAY_SPACES, sample, page.margin) > _count(
+    is_plain = is_extracted or 3 * _count(_STRAY_SPACES, sample, document.margin) > _count(
         _AN_INNER_ISLAND, sample
     )
     at_punctuation = document.origin != TYPED and (is_plain or len(sample) <= _A_FEW_LINES)

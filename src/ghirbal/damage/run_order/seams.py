@@ -12,8 +12,6 @@ from ghirbal.damage.tables import NAT
 # starts a line, and two together. Typists seldom leave them, and these extractors always do.
 _STRAY_SPACE, _SPACE_FIRST, _TWO_SPACES = 3 * NAT, 7 * NAT, 5 * NAT
 _MIRRORED, _NO_LAST_STOP = 3, 3 * NAT
-#: In tenths. Most of the pairs that a cut makes were never seen, and their classes are a rough guide.
-_TRUST_IN_WORDS, TRUST_ACROSS_LINES = 8, 7
 _FOREIGN = rf"\d{LATIN}"
 # A word that is written with a space on both sides, touching a number or a Latin word.
 _GLUED = re.compile(
@@ -97,4 +95,4 @@ def cost(before: Side, gap: str, after: Side, spaces: int) -> tuple[int, str]:
         gain *= bool(keys)
     elif keys:
         gain += language.pair_gain(keys[-1], after.key)
-    return price - gain * (_TRUST_IN_WORDS if before.word and after.word else TRUST_ACROSS_LINES) // 10, gap
+    return price - gain, gap

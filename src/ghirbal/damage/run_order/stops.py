@@ -30,7 +30,7 @@ SIGNS = (
     Sign(".!،:,", before=(EDGE,), after=(ARABIC + ' .()"',), strength=SLIP),
     Sign(".،:", before=(ARABIC, " "), after=(DIGITS,), strength=SLIP),
 )
-_HABIT = "stops_stored_first"
+HABIT = "stops_stored_first"
 
 # One stop that touches the first word of a line, which has none at its end, gains about nine nats.
 _PROOF = Proof(8, 8, 5)
@@ -45,6 +45,8 @@ _ELLIPSIS_FIRST = re.compile(f"\\.\\.\\.[{ARABIC}][{IN_WORD} ]{{8,45}}")
 _BEFORE_A_NUMBER = re.compile(
     rf"([.،,:](?:(?<![^\n].)|(?<=[{ARABIC}] .)))(\d+(?:[.,-]\d+)?)(?= [{ARABIC}\d]|$)"
 )
+# The stop of a numbered item, which `_before_numbers` places.
+_ITEM_NUMBER = re.compile(rf"\.\d{{1,2}} [{ARABIC}]")
 _LONE_STOP = re.compile(r" ?(?:\.{1,3}|[!:]) ?")
 _ENDS_IN_A_WORD = re.compile(f"[{IN_WORD}]{{2}} ?$")
 _AFTER_A_NUMBER = re.compile(r"\d[.،,](?: |$)")
@@ -61,8 +63,8 @@ def with_stop_last(cell: Cell, runs_on: bool = False) -> Reading:
     if words.endswith("-"):  # The speaker's dash has changed ends with the stop.
         margin, words = margin if "-" in margin else "- ", words[:-1].rstrip(" ")
     lines = [margin + words + space + turned for turned in (stop[::-1], brackets.mirror(stop[::-1]))]
-    cost, line = min((_cost(line), line) for line in lines)
-    gain = _cost(text) - cost + _FOR_A_SPACE * len(space) * (len(stop) == 1)
+    cost, line = min((line_cost(line), line) for line in lines)
+    gain = line_cost(text) - cost + _FOR_A_SPACE * len(space) * (len(stop) == 1)
     if (stop[:2] == ".." or stop[0] in "،,:") and (space or not runs_on):
         # People start a line with an ellipsis to go on from the last, and wrap a line before its comma.
         gain = min(gain, WITNESS)
@@ -72,7 +74,7 @@ def with_stop_last(cell: Cell, runs_on: bool = False) -> Reading:
     return gain, line + cell.text[len(text) :]
 
 
-def _cost(line: str) -> int:
+def line_cost(line: str) -> int:
     return punctuation.cost(line) + WITNESS * brackets.lone(line)
 
 
@@ -81,6 +83,8 @@ def _at_the_start(document: Document) -> Found:
         return
 
     def read(cell: Cell) -> Reading:
+        if document.origin == EXTRACTED and _ITEM_NUMBER.match(cell.text) and document.beside(cell, 1):
+            return 0, cell.text
         before = document.beside(cell, -1) if document.is_printed else ""
         return with_stop_last(cell, runs_on=_ENDS_IN_A_WORD.search(before[-4:]) is not None)
 
@@ -91,7 +95,7 @@ def _at_the_start(document: Document) -> Found:
     ):
         document.came_from(EXTRACTED, 2 * len(readings))
     for cell, (_, line) in readings.items():
-        yield repaired(cell, line, "The closing stop is stored first.", _HABIT)
+        yield repaired(cell, line, "The closing stop is stored first.", HABIT)
     if len(suspects) == len(document.cells()) == 1 and _ELLIPSIS_FIRST.fullmatch(suspects[0].text):
         yield reported(suspects[0], "The ellipsis may close this line, or go on from another.")
 
@@ -103,7 +107,7 @@ def _before_numbers(document: Document) -> Found:
     if not any(_AFTER_A_NUMBER.search(cell.text) for cell in document.cells()):
         for cell in cells:
             line = _BEFORE_A_NUMBER.sub(r"\2\1", cell.text)
-            yield repaired(cell, line, "A stop is stored before its number.", _HABIT)
+            yield repaired(cell, line, "A stop is stored before its number.", HABIT)
 
 
 def _ends_a_paragraph(line: str, is_full: bool) -> bool:
@@ -134,7 +138,7 @@ def _on_their_own_lines(document: Document) -> Found:
             ):
                 line = ends[0].text.rstrip(" ") + stop.text.strip(" ")
                 for cell, text in ((ends[0], line), (stop, "")):
-                    yield repaired(cell, text, "The closing stop stands on a line of its own.", _HABIT)
+                    yield repaired(cell, text, "The closing stop stands on a line of its own.", HABIT)
 
 
 def find(document: Document) -> Found:
