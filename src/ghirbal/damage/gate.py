@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import repeat
 
-from ghirbal.damage import ligature_swap, spelling, visual_order, word_gap, word_order
+from ghirbal.damage import ligature_swap, short_page, spelling, visual_order, word_gap, word_order
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT, one_of
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
@@ -122,4 +122,6 @@ class Gate:
                 weak = self._weak_signs_are_cause(texts, numbers) if weak is None else weak
                 if weak and self._shows_weak_sign(text):
                     suspects.append(number)
+        if not suspects and len(texts) > 1 and short_page.is_in_doubt(texts):
+            return [number for number, text in enumerate(texts) if not text.isascii()]
         return suspects

@@ -141,6 +141,10 @@ def show_one(lines: Sequence[str]) -> bool:
     return any(_seams(lines))
 
 
+def show_a_plain_one(lines: Sequence[str]) -> bool:
+    return any(seam.fault.points > 1 for _, seam in _seams(lines))
+
+
 def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     """The lines with the plainest faults, and one of each. Nothing, if the page has too few."""
     # A margin is on every line, but perhaps for the first.

@@ -25,6 +25,7 @@ from ghirbal.kernels.decode import (
 )
 from ghirbal.kernels.records import Record, Scratch, layout
 from ghirbal.kernels.vectors import LANES, trailing_zeros
+from ghirbal.screen.pages import is_a_short_page
 from ghirbal.screen.signs import STRENGTH_BITS, narrow_block, notable_lanes, shows_sign
 from ghirbal.screen.tables import BREAK, signs, tables
 from ghirbal.screen.words import has_word, reads_wrong
@@ -159,9 +160,11 @@ def _list_suspects(
             start = character_start(data, start - 1)
     is_dense = (strengths & SLIP or weak >= gate.FEWEST_FAINT) and weak * gate.CHARACTERS_A_SIGN >= length
     weak_count = is_dense or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE)
-    if not (weak_count or strong):
-        return 0, 0
-    return _kept(cells, count, weak_count != 0), traits >> STRENGTH_BITS
+    count = _kept(cells, count, weak_count != 0) if weak_count or strong else 0
+    # So short a text was one block. The gate looks at all of it, whichever cell is named.
+    if not count and is_a_short_page(units, work.ends[: number + 1], length, longest, known):
+        count, cells[:1] = 1, 0
+    return count, traits >> STRENGTH_BITS
 
 
 @stage

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ghirbal.damage import alphabet, engine, spelling, word_order
+from ghirbal.damage import alphabet, engine, short_page, spelling, word_order
 from ghirbal.damage import tables as stored
 from ghirbal.kernels.compiled import i64, stage, u64
 from ghirbal.kernels.decode import units_of
@@ -15,7 +15,7 @@ from ghirbal.screen.signs import sign_table
 # A unit's code is the number of its letter, or SILENT.
 LETTER, SILENT = 0x3F, 0x40
 # A unit's role.
-ENDING, STOP, BREAK = 1, 2, 4
+ENDING, STOP, BREAK, ENDS_A_SENTENCE = 1, 2, 4, 8
 # A trigram's entry has a bit for each of these: it anchors a swapped spelling, ends a word, or is rare.
 # Above them are its odds of being reversed.
 ANCHOR, WORD_END, RARE, ODDS_SHIFT = 1, 2, 4, 3
@@ -69,6 +69,7 @@ def tables() -> np.ndarray:
     roles = np.zeros(1 << 16, np.uint8)
     roles[units_of(word_order.ENDINGS)] = ENDING
     roles[units_of(word_order.STOPS)] |= STOP
+    roles[units_of(short_page.STOPS)] |= ENDS_A_SENTENCE
     roles[units_of(engine.BREAKS + "\n")] = BREAK
 
     trigrams = _numbers("reversal_odds").astype(np.int16) << ODDS_SHIFT
