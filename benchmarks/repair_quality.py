@@ -118,6 +118,8 @@ def restored(lines, bidi_folders, show):
             yield measure(
                 f"reordered only, {module} {folder.name if folder else 'as installed'}", drawn, lines, show
             )
+    sentences = [line for line in lines if sum(map(bool, map(ARABIC_WORD.search, line.split()))) >= 5]
+    yield measure("reordered only, five words or more", map(get_display, sentences), sentences, show)
     for name, damage in (("lam-alef swapped", swap_lam_alef), ("words reversed", reverse_words)):
         changed = [line for line in lines if damage(line) != line]
         yield measure(name, map(damage, changed), changed, show)
