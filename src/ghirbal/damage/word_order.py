@@ -37,7 +37,7 @@ STOP_FIRST = 5 * NAT
 PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
 # What the first lines of a page must gain together, and how many lines it must have.
-_PROOF_ON_A_PAGE, _A_PAGE = 12 * NAT, 2
+_PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
 _A_FULL_LINE = 7  # In words.
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.

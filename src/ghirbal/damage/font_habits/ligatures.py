@@ -24,8 +24,7 @@ _COMMON = ("لم", "في", "لج", "لح", "لخ", "لى", "ير", "ين")
 # Letters that differ only in their dots, and so take part in the same ligatures. Three have tails at the end.
 _SHAPES, _SHAPES_AT_THE_END = "بتثنيئ جحخ سش صض طظ عغ فق رز دذ اأإآ هة وؤ", "بتث ن يىئ"
 # That a font with ligatures has one of the usual ones, another of those that Unicode lists, and any other.
-# Of 27 fonts, the four with many ligatures each have about half of the usual ones.
-_USUAL, _TRADITIONAL, _UNUSUAL = 0.45, 0.04, 0.001
+_USUAL, _TRADITIONAL, _UNUSUAL = 0.3, 0.04, 0.001
 # They end in a final yeh, put a reh or a final noon after a tooth, or stack a letter on a meem or a jeem.
 _IS_USUAL = re.compile(f"ي$|[سص]ر|{TATWEEL}ب(?:ر|ن$)|^[لب][مج]")
 
@@ -36,7 +35,7 @@ _ALLAH_HABIT = Habit(ALLAH, 0.95, r"الله(?!\S)")
 _SPACE_BESIDE = Habit(LAM_ALEF, 0.03, r"\Sل[اأإآ]\S")
 # A swapped lam-alef after an alef gives two alefs, of which PyMuPDF may drop one or store it as a space.
 # Nearly every word starts with such letters, so only rare ones are tried.
-_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.05, "الا"), 12 * NAT
+_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.01, "الا"), 12 * NAT
 _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
 _SWAPPED_LAM_ALEF = key_pattern("[اأإآ]ل")
 _SWAPPED_ALLAH = key_pattern("هللا?(?=م?$)")

@@ -62,11 +62,11 @@ _STRAY_SPACES = re.compile(r"^  ?[^ ]|[\dA-Za-z]  [^ ]")
 # first.
 _TELLTALE = re.compile(rf"^[.،:](?!\d+ [^ ])|{_STRAY_SPACES.pattern}")
 # On a page, a bracket first will do. So will a word that is glued to a hyphen, a bracket, a Latin word, both
-# sides of a number, or a number at either end of the line.
+# sides of a number, or a number that starts the line. One that ends it is often a footnote.
 _TELLTALE_ON_A_PAGE = re.compile(
     rf'^["()«»%]|[-%()"«\dA-Za-z](?<=[{ARABIC}]{{2}}.)'
     rf'(?:(?<=[-%]) |(?<=[()"«])[{ARABIC}]|(?<=[{ARABIC}]{{3}}[\dA-Za-z])[\dA-Za-z]*[{ARABIC}]{{2}})'
-    rf"|^[\d/.,-]+[{ARABIC}]{{2}}|[\dA-Za-z](?<=[{ARABIC}]{{2}}.)(?:[\d/.,-]* ?$|(?<=[A-Za-z]))"
+    rf"|^[\d/.,-]+[{ARABIC}]{{2}}|[A-Za-z](?<=[{ARABIC}]{{2}}.)"
 )
 _HAS_A_GAP = re.compile(f"[^ {IN_WORD}،؛؟]|^ ?[،؛؟]")
 # This includes a number that ends its run after a space. From the left, it would touch the word before it.
@@ -93,8 +93,6 @@ def _is_a_witness(document: Document, cell: Cell) -> bool:
     if GAPS in cell.habits:  # The extractor's own spaces are all that is left, and they show nothing.
         return True
     is_telltale = _TELLTALE.search(text) or (document.origin != TYPED and _TELLTALE_ON_A_PAGE.search(text))
-    if document.origin == EXTRACTED:
-        return bool(is_telltale) or is_glued(text)
     return bool(is_telltale) and (document.is_printed or is_glued(text))
 
 
