@@ -7,6 +7,7 @@ the glyph rightly is a witness against it. Bayes' rule then gives the chance of 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from math import exp, inf, log, log1p
 
 from ghirbal.damage import language
@@ -81,7 +82,13 @@ class _Evidence:
 
     def price(self, key: bytes) -> float:
         """What the habit costs in one word, by the evidence of the others."""
-        own = self._of_word.get(key, [0.0] * len(_RATES))
+        return self._price_without(self._of_word[key]) if key in self._of_word else self._price_elsewhere
+
+    @cached_property
+    def _price_elsewhere(self) -> float:
+        return self._price_without([0.0] * len(_RATES))
+
+    def _price_without(self, own: Sequence[float]) -> float:
         logs = [total - part for total, part in zip(self._logs, own, strict=True)]
         used = _log_of_sum([one + log(rate) for one, rate in zip(logs, _RATES, strict=True)])
         return (_log_of_sum([log(1 - self._chance), *logs]) - used) * NAT
@@ -121,8 +128,11 @@ class Habits:
 
     def _weigh(self, price: Callable[[Habit, bytes], float]) -> None:
         gains: defaultdict[Habit, dict[bytes, float]] = defaultdict(dict)
+        least = _A_WITNESS if self._is_extracted else _A_WITNESS_ELSEWHERE
         for key, readings in self._words.items():
             if key[0] in _CONJUNCTIONS and key[1:] in self._words:  # The same word is no second witness.
+                continue
+            if max([one.gain for one in readings]) < least:
                 continue
             prices = {habit: price(habit, key) for one in readings if one.gain > 0 for habit in one.habits}
             scored = [
@@ -132,7 +142,7 @@ class Habits:
                 score, best = max([one for one in scored if habit in one[1].habits], key=lambda one: one[0])
                 rival = max([0, *(score for score, one in scored if habit not in one.habits)])
                 gain = _trusted(key, best, score + own * best.habits.count(habit) - rival)
-                if gain >= (_A_WITNESS if self._is_extracted else _A_WITNESS_ELSEWHERE):
+                if gain >= least:
                     gains[habit][key] = gain
         self._evidence = {h: _Evidence(h, some, self._witnesses_against(h)) for h, some in gains.items()}
         shown: defaultdict[Family, float] = defaultdict(float)
