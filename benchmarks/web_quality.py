@@ -39,10 +39,10 @@ def models(args):
     """One for each fold. They take a minute each to train, so they are kept."""
     args.models.mkdir(exist_ok=True)
     for fold in range(pages.FOLDS):
-        if not (path := args.models / f"{fold}.float16").exists():
+        if not (path := args.models / f"{args.seed}-{fold}.float16").exists():
             from build_boilerplate import train
 
-            train(args.folder, fold, args.scale).tofile(path)
+            train(args.folder, fold, args.scale, args.seed).tofile(path)
         yield Network.of(np.fromfile(path, "<f2"))
 
 
@@ -158,6 +158,7 @@ if __name__ == "__main__":
         "--models", type=Path, default="boilerplate-folds", help="where the folds' models are kept"
     )
     parser.add_argument("--scale", type=float, default=1, help="train on this share of the pages and steps")
+    parser.add_argument("--seed", type=int, default=0, help="the figures vary much from one seed to the next")
     args = parser.parse_args()
     by_fold = list(models(args))
     for measure in (reference_pages, titles, wrapped_documents, native_documents):
