@@ -159,8 +159,8 @@ def _list_suspects(
         for _ in range(seen):
             start = character_start(data, start - 1)
     is_dense = (strengths & SLIP or weak >= gate.FEWEST_FAINT) and weak * gate.CHARACTERS_A_SIGN >= length
-    weak_count = is_dense or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE)
-    count = _kept(cells, count, weak_count != 0) if weak_count or strong else 0
+    with_weak = is_dense or (strengths & SLIP and longest <= gate.LONGEST_PRINTED_LINE)
+    count = _kept(cells, count, with_weak != 0) if with_weak or strong else 0
     # So short a text was one block. The gate looks at all of it, whichever cell is named.
     if not count and is_a_short_page(units, work.ends[: number + 1], length, longest, known):
         count, cells[:1] = 1, 0

@@ -132,7 +132,7 @@ class Habits:
         for key, readings in self._words.items():
             if key[0] in _CONJUNCTIONS and key[1:] in self._words:  # The same word is no second witness.
                 continue
-            if max([one.gain for one in readings]) < least:
+            if max([one.gain for one in readings]) < least:  # No price can raise a gain.
                 continue
             prices = {habit: price(habit, key) for one in readings if one.gain > 0 for habit in one.habits}
             scored = [

@@ -137,7 +137,7 @@ class Speller:
 
     def __init__(self, *editors: Editor, false_space: str = "") -> None:
         """`false_space` is a pattern for the spaces that the editors can take out."""
-        self._editors, self._false_space = editors, false_space and key_pattern(false_space)
+        self._editors, self._false_space = editors, key_pattern(false_space) if false_space else None
         #: The likeliest first. None is far less likely than what is stored.
         self.readings = remembered(self._readings)
         self._may_be_a_part = remembered(self._is_a_fragment)
