@@ -1,4 +1,4 @@
-"""pdfminer may put each number and Latin word of a line on a line of its own, and list them from the left.
+"""pdfminer may put each number, Latin word and stop of a line on a line of its own.
 
 The Arabic pieces keep the spaces that parted them from the next, which no whole line has.
 """
@@ -7,32 +7,45 @@ import re
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
+from ghirbal.damage import joining, printed_rows
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT
+from ghirbal.damage.printed_rows import LETTER_OR_DIGIT
+from ghirbal.damage.tables import NAT
 
-_HAS_ARABIC = re.compile(f"[{RIGHT_TO_LEFT}]")
-_LONGEST_ISLAND, _LONGEST_LINE = 40, 150
+# A number may have a letter for its decimal point.
+_ARABIC = re.compile(f"[{RIGHT_TO_LEFT}](?<![0-9].)")
+_WORD = re.compile(f"[{RIGHT_TO_LEFT}]{{3}}")
+_LONGEST_ISLAND = 40
+# What a cut costs where a piece has kept its space, and where an island touches a stop or a prefix.
+_AT_A_SPACE, _TOUCHING = -3 * NAT, 0
 
 
 def _is_an_island(text: str) -> bool:
-    return len(text) <= _LONGEST_ISLAND and not _HAS_ARABIC.search(text) and any(map(str.isalnum, text))
+    return len(text) <= _LONGEST_ISLAND and not _ARABIC.search(text)
 
 
-def _may_be_one_line(left: Cell, right: Cell) -> bool:
-    # pdfminer leaves an empty line between two boxes of text.
-    if right.number != left.number + 2 or _is_an_island(left.text) == _is_an_island(right.text):
-        return False
-    # A word never touches an island. A prefix, a stop or a bracket may.
-    edge = left.text[-3:] if _is_an_island(right.text) else right.text[:3]
-    return len(_HAS_ARABIC.findall(edge)) < 3
+def _price(left: Cell, right: Cell) -> int | None:
+    """What it costs for two pieces to be of one line. None if they cannot be."""
+    texts = left.text, right.text
+    # pdfminer leaves an empty line between two boxes of text. A stop may be in the box of its neighbour.
+    is_near = right.number - left.number == 2 or not all(map(LETTER_OR_DIGIT.search, texts))
+    if not is_near or not any(map(_is_an_island, texts)):
+        return None
+    if " " in left.text[-1] + right.text[0]:
+        return _AT_A_SPACE
+    # A word never touches a number or a Latin word.
+    touches_a_word = _WORD.match(right.text) or _WORD.match(left.text[-3:])
+    return None if touches_a_word and all(map(LETTER_OR_DIGIT.search, texts)) else _TOUCHING
 
 
 def groups(lines: list[Cell], reversed_lines: Container[Cell]) -> Iterator[list[Cell]]:
     """The pieces of each such line, among the lines of a document that is in visual order."""
-    cuts = [at for at, pair in enumerate(pairwise(lines), 1) if not _may_be_one_line(*pair)]
-    for start, end in pairwise([0, *cuts, len(lines)]):
-        group = lines[start:end]
-        has_its_spaces = any(" " in left.text[-1] + right.text[0] for left, right in pairwise(group))
-        fits = sum([len(cell.text) for cell in group]) <= _LONGEST_LINE
-        if has_its_spaces and fits and any(cell in reversed_lines for cell in group):
+    costs = {at: price for at, pair in enumerate(pairwise(lines)) if (price := _price(*pair)) is not None}
+    if _AT_A_SPACE not in costs.values():
+        return
+    pieces = [printed_rows.piece(cell, joining.fold(cell.text[::-1])) for cell in lines]
+    for row in printed_rows.likeliest_rows(pieces, costs):
+        group = lines[row.start : row.stop]
+        if any(costs[at] == _AT_A_SPACE for at in row[:-1]) and any(cell in reversed_lines for cell in group):
             yield group
