@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
-from ghirbal.damage import dealing, segment, vowels
+from ghirbal.damage import dealing, exchanged_marks, segment, vowels
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.characters import LETTERS, MARKS, TATWEEL, one_of
 from ghirbal.damage.memo import remembered
@@ -32,6 +32,7 @@ _PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK}|{_JUNK
 _ALL_JUNK, _AT_MARKS = re.compile(_JUNK), re.compile(f"({MARK}+)")
 _ENDS_A_RUN = re.compile(f"((?:{MARK}|{_JUNK})+)")
 _HOISTED = re.compile(f"{MARK}+ ")
+_PUNCTUATION_APART = re.compile(f" [^ \\w{vowels.MARKS}](?= )")
 _SPLIT = re.compile(f"({_LETTER})")
 _FATHATAN = "\N{ARABIC FATHATAN}"
 _TANWIN_AFTER_A_STOP = re.compile(f"(?<=[^ه]ا) ?([.،:؛!؟]+) ?({_FATHATAN})")
@@ -65,7 +66,9 @@ def is_in_pieces(line: str) -> bool:
     spaces = line.count(" ")
     if spaces <= 3 or len(line) >= min(_A_PIECE * spaces, _A_LINE) or LAID_OUT in line:
         return False
-    return is_vocalised(line)
+    # Old books are typed with a space on both sides of each stop and bracket.
+    apart = len(_PUNCTUATION_APART.findall(line))
+    return len(line) - 2 * apart < _A_PIECE * (spaces - apart) and is_vocalised(line)
 
 
 def is_loose(line: str) -> bool:
@@ -180,7 +183,7 @@ def attached(line: str) -> str:
     phrases = [_Phrase(phrase, vocalised=True) for phrase in _PHRASE.findall(line)]
     marks_first = sum([phrase.costs[0] - phrase.costs[1] for phrase in phrases]) > 0
     mended = (phrase.mended(marks_first) for phrase in phrases)
-    return _PHRASE.sub(lambda _: next(mended), line)
+    return exchanged_marks.in_their_places(_PHRASE.sub(lambda _: next(mended), line))
 
 
 def _key_and_prices(phrase: str, price: Callable[[str], int | None]) -> tuple[bytes, list[int | None]]:

@@ -15,6 +15,8 @@ _PIECES = re.compile(f".{{1,{_PIECE}}}{_MARK}*+.?")
 # Measured on lines whose marks fit both ways: the usual tools keep marks after their letter.
 _PRIOR = 3 * tables.NAT
 _SAMPLE = 160
+# Writers leave fewer than one mark in so many without its letter. One in four is the last of its word.
+_MARKS_A_STRAY = 10
 FIRST_LETTER = 32
 
 
@@ -56,8 +58,11 @@ def _were_kept_after_letters(visual: str) -> bool:
         return False
     start = max(first.start() - 3, 0)
     sample = visual[start : start + _SAMPLE].rsplit(" ", len(visual) > start + _SAMPLE)[0]
+    # A mark that begins a word was kept after no letter. Among false spaces the table cannot see that.
+    if (leading := len(_BEGINS_WORD.findall(sample))) * _MARKS_A_STRAY > len(_MARKED.findall(sample)):
+        return False
     # Drawn text ends its words with what began them, so a mark there was kept after a first letter.
-    if _ENDS_WORD.search(sample) and not _BEGINS_WORD.search(sample):
+    if _ENDS_WORD.search(sample) and not leading:
         return True
     costs = tables.numbers("marks")
     as_is, moved = (
