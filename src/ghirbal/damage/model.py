@@ -30,6 +30,9 @@ _SUFFIXES = "ه ها هم هما هن كم نا ني ك ي ة ا ات ين ون 
 _PREFIX, _SUFFIX, _LONGEST_AFFIX = 1, 2, 3
 # About one word in fifty is not in the lexicon, and one in fifty takes a given affix.
 _UNLISTED = _AFFIX = 4 * NAT
+# A form that the lexicon lacks is rarer than those that it has, however common its stem. So its cost goes
+# half the way to this.
+_RARER_THAN_LISTED = 20 * NAT
 # Both are common in posts and chats, where a writer who does it once does it throughout.
 _ELONGATED = _ORNAMENTAL = 5 * NAT
 # Two of these stretch a word, and three of any other letter.
@@ -147,6 +150,8 @@ def _cost_as_a_form(model: Model, key: bytes) -> int:
             best = _cheaper(best, look_up(model.words, key[size:]), _AFFIX)
         if model.affixes[_index(key[-size:])] & _SUFFIX:
             best = _cheaper(best, look_up(model.words, key[:-size]), _AFFIX)
+    if best != ABSENT and best < _RARER_THAN_LISTED:
+        best = (best + _RARER_THAN_LISTED) // 2
     is_ornamental = is_elongated = False
     last, run = -1, 0
     for at in range(len(key)):
