@@ -56,7 +56,9 @@ _FAULTS = (
     _fault(2, "a glyph has no letter", f"[{_UNNAMED}](?:{_LETTER_BEFORE}| ?{_ARABIC}|(?=\n))", r"\(cid:"),
     _fault(2, "a stray character stands in a word", f"[!A-Za-z]{_LETTER_BEFORE}{_ARABIC}"),
     _fault(2, "a sign stands before its number", rf"[%.،]{_LETTERS_BEFORE}%?\d", r"\n ?[.،,]%\d"),
-    _fault(2, "two spaces stand in place of an alef's hamza", f"  (?:(?<=\\bا..)|(?<=\\bالا..)){_ARABIC}"),
+    _fault(
+        2, "two spaces stand in place of an alef's hamza", f"  (?:(?<=[ \n]ا..)|(?<=[ \n]الا..)){_ARABIC}"
+    ),
     _SPACE_FIRST,
     Fault(
         2,

@@ -34,6 +34,7 @@ _A_PARTICLE = 8 * NAT
 # A change does more harm than a miss, so a word that is this common as it is stored needs a margin. That is
 # narrow only in a PDF that never stores the glyph rightly.
 _COMMON, _MARGIN, _NARROW_MARGIN = 16 * NAT, 2 * NAT, NAT // 4
+_PREFIXES = spell("و ف ال وال بال").split()
 _CONJUNCTIONS, _NOT = spell("وف"), spell("لا")
 
 #: The words of a text by their keys, each with its readings.
@@ -126,11 +127,15 @@ class Habits:
             self._evidence[habit] = _Evidence(habit, {}, self._witnesses_against(habit))
         return self._evidence[habit]
 
+    def _is_a_repeat(self, key: bytes) -> bool:
+        """A word that is there without its conjunction or its article too is no second witness."""
+        return any(key.startswith(prefix) and key[len(prefix) :] in self._words for prefix in _PREFIXES)
+
     def _weigh(self, price: Callable[[Habit, bytes], float]) -> None:
         gains: defaultdict[Habit, dict[bytes, float]] = defaultdict(dict)
         least = _A_WITNESS if self._is_extracted else _A_WITNESS_ELSEWHERE
         for key, readings in self._words.items():
-            if key[0] in _CONJUNCTIONS and key[1:] in self._words:  # The same word is no second witness.
+            if self._is_a_repeat(key):
                 continue
             if max([one.gain for one in readings]) < least:  # No price can raise a gain.
                 continue

@@ -6,7 +6,7 @@ from functools import partial
 from ghirbal.damage import punctuation
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
-from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import LATIN
 from ghirbal.damage.run_order.reading import DIGITS_AND_LATIN, Reading, is_prose, repaired, with_habit
@@ -100,10 +100,18 @@ def _is_suspect(document: Document, line: str, pair: str) -> bool:
     return faces_outwards and (document.origin != TYPED or _shows_sign(line))
 
 
+def _all_close_something(cells: list[Cell], pair: str) -> bool:
+    """Whether they do once the lines of a page are read as one."""
+    return not _after(
+        0, "".join([char for cell in cells for char in _OF_KIND[pair].findall(cell.text)]), pair
+    )[1]
+
+
 def find(document: Document) -> Found:
     for pair in _PAIRS[:2] if document.origin == TYPED else _PAIRS:  # Some people type guillemets outwards.
         cells = [cell for cell in document.doubted() if pair[0] in cell.text or pair[1] in cell.text]
-        if suspects := [cell for cell in cells if _is_suspect(document, cell.text, pair)]:
+        suspects = [cell for cell in cells if _is_suspect(document, cell.text, pair)]
+        if suspects and not (document.origin == DRAWN and _all_close_something(cells, pair)):
             readings = with_habit(document, partial(read, pair), _PROOF, suspects)
             if document.origin != TYPED:
                 document.came_from(EXTRACTED, len(readings))

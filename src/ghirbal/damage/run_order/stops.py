@@ -39,6 +39,8 @@ _NEARLY_PROOF = 7 * NAT
 _FOR_A_SPACE = 3 * NAT
 # A margin or a speaker's dash, the stop with its bracket, and the space that came before it.
 _STOP_FIRST = re.compile(rf'( *+(?:- ?)?)([.!،:,]++["()\[\]»«]?|["()»«][.!،])( ?)(?=[{IN_WORD}\d])')
+_TYPED_APART = re.compile(f"(?<=[^ ] )[.!،:,](?: (?=[^ ])|(?=[{IN_WORD}]))")
+_A_SHORT_LINE = 40  # In characters. The page did not break it.
 _LAST_STOPS = frozenset(".!؟?،,:…")
 # A subtitle is about this long.
 _ELLIPSIS_FIRST = re.compile(f"\\.\\.\\.[{ARABIC}][{IN_WORD} ]{{8,45}}")
@@ -78,14 +80,32 @@ def line_cost(line: str) -> int:
     return punctuation.cost(line) + WITNESS * brackets.lone(line)
 
 
+def _stops_typed_apart(document: Document) -> set[str]:
+    """Each stop that has a space before it inside a line, with the space after it if there is one."""
+    if not document.may_be_a_page() and not document.has_printed_lines():
+        return set()
+    return {stop for cell in document.cells() for stop in _TYPED_APART.findall(cell.text)}
+
+
+def _is_wrapped_before_its_stop(document: Document, cell: Cell, typed_apart: set[str]) -> bool:
+    """Where a writer puts a space before a stop, a line may be broken there like anywhere else."""
+    before = document.beside(cell, -1).rstrip(" ")
+    is_open = len(before) > _A_SHORT_LINE and before[-1] not in _LAST_STOPS
+    return is_open and (cell.text[:2] if cell.text[1:2] == " " else cell.text[:1]) in typed_apart
+
+
 def _at_the_start(document: Document) -> Found:
     if not (suspects := [cell for cell in document.doubted() if _STOP_FIRST.match(cell.text)]):
         return
+
+    typed_apart = _stops_typed_apart(document)
 
     def read(cell: Cell) -> Reading:
         if document.origin == EXTRACTED and _ITEM_NUMBER.match(cell.text) and document.beside(cell, 1):
             return 0, cell.text
         before = document.beside(cell, -1) if document.is_printed else ""
+        if typed_apart and _is_wrapped_before_its_stop(document, cell, typed_apart):
+            return 0, cell.text
         return with_stop_last(cell, runs_on=_ENDS_IN_A_WORD.search(before[-4:]) is not None)
 
     readings = with_habit(document, read, _PROOF, suspects)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from ghirbal.damage import (
     detached_marks,
@@ -95,14 +95,15 @@ def _may_be_a_part(key: bytes) -> bool:
     return bool(key) and (language.cost(key) >= _RARE or len(key) == 1 or key == _ARTICLE)
 
 
-def _gains(cell: Cell, gain: _Gain) -> list[int]:
+def _gains(cell: Cell, gain: _Gain) -> dict[bytes, int]:
+    """By each word that two neighbours would make."""
     keys, cost = cell.spelt().split(b" "), language.cost
-    return [
-        gain(left, right)
+    return {
+        left + right: gain(left, right)
         for left, right in pairwise(keys)
         if left and right and (_may_be_a_part(left) or _may_be_a_part(right))
         if left[-1] == right[0] or cost(left + right) <= _NO_WORD  # This spares nine pairs in ten.
-    ]
+    }
 
 
 def _joined(gain: _Gain, needed: int, phrase: re.Match[str]) -> str:
@@ -134,16 +135,17 @@ def find(document: Document) -> Found:
     gain = partial(_gain, writes_and_apart=writes_and_apart, is_extracted=document.origin == EXTRACTED)
     gains = {cell: _gains(cell, gain) for cell in cells}
     needed = document.needs(_PROOF)
-    proven = sum([one >= needed for some in gains.values() for one in some])
-    if proven == 1:
-        proven = max(chain.from_iterable(gains.values())) >= _PROOF_OF_ONE[document.origin] * NAT
+    # A writer who parts a name does so each time, so it is one witness.
+    witnesses = {word: one for some in gains.values() for word, one in some.items() if one >= needed}
+    if (proven := len(witnesses)) == 1:
+        proven = max(witnesses.values()) >= _PROOF_OF_ONE[document.origin] * NAT
     if not proven:
         return
     if proven > 1 and proven * _WORDS_A_SPLIT >= sum([len(cell.spelt().split()) for cell in cells]):
         needed = _ONCE_PROVEN
     for cell, some in gains.items():
         text = cell.text
-        if some and max(some) >= needed:
+        if some and max(some.values()) >= needed:
             for _ in range(2):  # A word may be in three or four parts.
                 text = _WORDS.sub(partial(_joined, gain, needed), text)
         if text != cell.text:
