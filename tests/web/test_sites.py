@@ -25,6 +25,11 @@ ADDRESSES = [
     ("https:\\/\\/a.example.org\\/1", "a.example.org", "example.org"),
     ("https%3A%2F%2Fa.example.org%2F1.html", "a.example.org", "example.org"),
     ("https://%D9%85%D8%AB%D8%A7%D9%84.com/1", "xn--mgbh0fb.com", "xn--mgbh0fb.com"),
+    ("com,example)/news/1?a=b,c)", "example.com", "example.com"),
+    ("eg,com,example,news:8080)/", "news.example.com.eg", "example.com.eg"),
+    ("http://(com,blogspot,one,)/2020/", "one.blogspot.com", "one.blogspot.com"),
+    ("7,2,0,192)/a", "192.0.2.7", "192.0.2.7"),
+    ("news,sport", "", ""),
     ("/news/1.html", "", ""),
     ("../1.html", "", ""),
     ("file:///home/1.html", "", ""),
@@ -52,6 +57,7 @@ def test_a_column_with_no_addresses():
         sites(pa.array([1]))
 
 
-def test_a_front_page_is_an_index_and_the_name_of_a_site_is_not():
-    addresses = [f"https://example.org{path}" for path in ("/", "/ar", "/ar/index.php", "", "/story/1")]
+@pytest.mark.parametrize("site", ["https://example.org", "org,example)", "http://(org,example,)"])
+def test_a_front_page_is_an_index_and_the_name_of_a_site_is_not(site):
+    addresses = [f"{site}{path}" for path in ("/", "/ar", "/ar/index.php", "", "/story/1")]
     assert look_like_indexes(pa.array(addresses)).tolist() == [True, True, True, False, False]

@@ -23,16 +23,18 @@ from ghirbal.errors import GhirbalError
 _ARCHIVE = r"(?:(?:https?://)?web\.archive\.org/web/[\w*]+/)?"
 #: Before an address may stand space, WARC's angle bracket, a quote, or in UTF-8 a direction mark or BOM.
 LEAD = r"^(?:[\s<\"']|\xe2\x80[\x8e\x8f\xaa-\xae]|\xef\xbb\xbf)*"
+# Web archives index a page by its SURT form, `com,example)/path` or `http://(com,example,)/path`.
+_SURT = r"\(?[\w-]+(?:,[\w-]+)+,?(?::\d+)?\)"
 # Crawls also store addresses with no scheme, or with JSON's `\/` for a slash. The host is empty, or not a
 # domain, in anything else.
 _HOST = (
     rf"{LEAD}{_ARCHIVE}(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?(?://|\\/\\/)(?:[^/?#\\]*@)?)?"
-    r"(?P<host>\[[^\]/]*\]|[^/?#\\:@\s]*)"
+    rf"(?P<host>{_SURT}|\[[^\]/]*\]|[^/?#\\:@\s]*)"
 )
 # A front page, a numbered page of a list, or the usual names of tag, author and search pages. Without
 # a slash after its host, an address may name only the page's site.
 _INDEX = (
-    r"(?i)//[^/?#]+/(?:[a-z]{2}/?)?(?:index\.\w+)?$"
+    rf"(?i)(?://[^/?#]+|{LEAD}{_SURT})/(?:[a-z]{{2}}/?)?(?:index\.\w+)?$"
     r"|/(?:tags?|category|categories|authors?|label|section|taxonomy/term)(?:/[^/?#]*)?/?(?:\?.*)?$"
     r"|/page/\d{1,3}/?$|/(?:search|archives?|login|register|contact(?:-us)?|404|forumdisplay)(?:\.\w+)?/?(?:\?.*)?$"
 )
@@ -66,7 +68,10 @@ def _stored_host(host: bytes | None) -> str:
     """Where an address is percent-encoded, all of it looked like a host."""
     if host and b"%" in host and (found := re.match(_HOST.encode(), unquote_to_bytes(host))):
         host = found["host"]
-    return host_name((host or b"").rstrip(b">\"'").decode(errors="replace"))
+    name = (host or b"").rstrip(b">\"'").decode(errors="replace")
+    if name.endswith(")") and re.fullmatch(_SURT, name):
+        name = ".".join(reversed(name.partition(":")[0].strip("(,)").split(",")))
+    return host_name(name)
 
 
 def sites(addresses: pa.Array | pa.ChunkedArray) -> Names:
