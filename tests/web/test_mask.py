@@ -89,6 +89,13 @@ def test_every_arab_country_in_every_format(country, digits):
         ("راسل sami.w( at )example dot org أو sami[@]example[.]com", "راسل [EMAIL] أو [EMAIL]"),
         ("راسل sami@example[dot]com أو sami[dot]w@example.co[dot]uk", "راسل [EMAIL] أو [EMAIL]"),
         ("Thanks . sami <at> example . com . It works", "Thanks . [EMAIL] . It works"),
+        (
+            "راسلني على sami at example dot com أو (hind AT example DOT co DOT uk)",
+            "راسلني على [EMAIL] أو ([EMAIL])",
+        ),
+        ("Write to me at sami dot w at example [dot] org today", "Write to me at [EMAIL] today"),
+        ("E-mail: sami at example dot net, or sami99 at hotmail.com.", "E-mail: [EMAIL], or [EMAIL]."),
+        ("Write to sami at gmail dot com", "Write to [EMAIL]"),
     ],
 )
 def test_what_is_masked(text, expected):
@@ -118,6 +125,9 @@ def test_what_is_masked(text, expected):
         "الصورة logo@2x.png والحساب @user.name والحزمة react@18.2.0",
         "اكتب out = inputs @ weights.data ثم inputs @ layer.to(device) ثم stay @ home. it rains",
         "Look at example dot com, follow us (at) example.com/news, or follow @example dot com",
+        "Sign in at gmail.com, get python3 at example.com, or see an add-on at example dot com",
+        "أطلق في 2019 at example dot com ثم docs at example dot com/news ثم Engineer at example.com",
+        "بريدي sami at home وموقع سوق دوت كوم آت لا محالة",
         "اكتب items[at].name ثم rows[at]next.value ثم aimed_(at) target. It ثم لو(ات) example.com",
         "الترتيب " + "1 2 3 4 5 6 7 8 9".translate(KEYCAPS),
         "الصورة IMG_050_123_4567 والثابت 1_000_000_000 على خدمة @me.com",
@@ -143,6 +153,7 @@ def test_the_screen_names_every_row_with_a_contact():
         "هاتف ",
         "a@b.com",
         "a[at]b.com",
+        "a1 at b dot com",
         "0501".translate(KEYCAPS),
         "a@b.com".translate(FULL_WIDTH),
         "0501".translate(FULL_WIDTH),
@@ -196,6 +207,8 @@ def test_reading_only_round_the_signs_finds_what_reading_all_does():
         " هاتف: ",
         f" {'é' * 60}@b.com ",
         " sami ( AT ) b [dot] com ",
+        " sami at gmail . com ",
+        " sami AT b-2 (dot) com ",
         "ب" * 150,
         "€" * 99,
     ]

@@ -31,7 +31,7 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 #: What people put round "at" and "dot", to hide an address from harvesters.
 OPENING, CLOSING = "([{<", ")]}>"
 _BRACKETED = f"[{re.escape(OPENING)}] ?(?:%s) ?[{re.escape(CLOSING)}]"
-_AT = re.compile(f"@|{_BRACKETED % '[Aa][Tt]|@'}")
+_AT = re.compile(f"@|{_BRACKETED % '[Aa][Tt]|@'}| [Aa][Tt] ")
 _DOT = rf" ?{_BRACKETED % 'dot|[.]'} ?| dot | \. |\."
 _DISGUISE = re.compile(f"{_BRACKETED % 'at|@|dot|[.]'}| dot ", re.IGNORECASE)
 _DISGUISED_MAILBOX = re.compile(
@@ -40,6 +40,15 @@ _DISGUISED_MAILBOX = re.compile(
 _FIRST_LABEL = re.compile(" ?[A-Za-z0-9][A-Za-z0-9-]{0,62}")
 _NEXT_LABEL = re.compile(f"(?:{_DOT})([a-z0-9][a-z0-9-]{{0,62}})", re.IGNORECASE | re.ASCII)
 _MOST_LABELS = 8
+# A bare "at" is mostly a word, and prose shows any one of the signs of `_is_spelt_out`: "look at example dot
+# com", "sign in at gmail.com", "get python3 at example.com".
+_FEWEST_SIGNS = 2
+_PROVIDER = re.compile(
+    r"(?:[gy]mail|hotmail|yahoo|outlook|icloud|proton(?:mail)?|yandex|gmx|aol)\b", re.IGNORECASE
+)
+# What stands before a mailbox that is no word of an English sentence: Arabic, or a label.
+_INTRODUCTION = re.compile(r"(?:[\u0621-\u0652]|mail ?:)[ :(]{0,3}\Z", re.IGNORECASE)
+_LONGEST_INTRODUCTION = 9
 
 
 def find(text: str) -> Iterator[tuple[int, int]]:
@@ -60,7 +69,7 @@ def _written(text: str, at: int, after: int) -> tuple[int, int] | None:
 
 
 def _disguised(text: str, at: int, after: int) -> tuple[int, int] | None:
-    """An address in ASCII whose sign or stops are spelt out or in brackets. A bare "at" is only a word."""
+    """An address in ASCII whose sign or stops are spelt out or in brackets."""
     label, end = _FIRST_LABEL.match(text, after), 0
     for _ in range(_MOST_LABELS):
         if not (label := label and _NEXT_LABEL.match(text, label.end())) or (end and label[0][:2] == " ."):
@@ -68,11 +77,23 @@ def _disguised(text: str, at: int, after: int) -> tuple[int, int] | None:
         if _is_suffix(label[1].lower()):
             end = label.end()
     mailbox = _DISGUISED_MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at) if end else None
+    if mailbox and text[at] == " ":
+        return (mailbox.start(), end) if _is_spelt_out(text, mailbox, after, end) else None
     if not mailbox or not _DISGUISE.search(text, mailbox.start(), end):
         return None
     # "Follow us (at) example.com/news" gives a page, and "follow @example dot com" an account.
     is_page, is_account = text.startswith("/", end), text[at - 1 : after] == " @" and text[after] != " "
     return None if (is_page and text[at - 1] == " ") or is_account else (mailbox.start(), end)
+
+
+def _is_spelt_out(text: str, mailbox: re.Match[str], after: int, end: int) -> bool:
+    """Whether the words round a bare "at" are an address."""
+    start = mailbox.start()
+    is_introduced = _INTRODUCTION.search(text, max(start - _LONGEST_INTRODUCTION, 0), start)
+    is_name = is_introduced or not mailbox[0].replace("-", "").isalpha()
+    signs = is_name, _PROVIDER.match(text, after), _DISGUISE.search(text, after, end)
+    # "In 2019 at" and "5pm at" give a time, and a path gives a page.
+    return text[start].isalpha() and not text.startswith("/", end) and sum(map(bool, signs)) >= _FEWEST_SIGNS
 
 
 def _domain_size(text: str) -> int:

@@ -1,6 +1,7 @@
 """E-mail addresses and phone numbers, replaced by `[EMAIL]` and `[PHONE]`.
 
-A kernel finds each `@` or `(at)`, and seven digits close together. Python reads only what is round them.
+A kernel finds each `@`, each "at" that may be one, and seven digits close together. Python reads only what is
+round them.
 """
 
 import re
@@ -194,6 +195,21 @@ def _is_bracketed(data: np.ndarray, place: int, start: int, stop: int) -> bool:
 
 
 @stage
+def _precedes_domain(data: np.ndarray, place: int, start: int, stop: int) -> bool:
+    """Whether the two letters at `place` are a word, and the next word has what may be a dot after it."""
+    if place == start or place + 3 >= stop or data[place - 1] != 0x20 or data[place + 2] != 0x20:
+        return False
+    end = place + 3 + (data[place + 3] == 0x20)
+    while end < stop and (0x61 <= data[end] | 0x20 <= 0x7A or 0x30 <= data[end] <= 0x39 or data[end] == 0x2D):
+        end += 1
+    end += end < stop and data[end] == 0x20
+    if end + 2 >= stop:
+        return False
+    is_spelt = data[end] | 0x20 == ord("d") and data[end + 1] | 0x20 == ord("o")
+    return is_spelt or data[end] == ord(".") or data[end] in _OPENING
+
+
+@stage
 def _are_parted(data: np.ndarray, last: int, place: int) -> bool:
     """Whether two digits are too far apart for one number, or have a letter or a line's end between them."""
     if place - last > _STEP:
@@ -220,7 +236,9 @@ def _next_sign(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
         while lanes:
             place, lanes = i + trailing_zeros(lanes), lanes & lanes - u64(1)
             is_word = place < stop and data[place] | 0x20 == ord("a")
-            if is_word and not _is_bracketed(data, place, start, stop):
+            if is_word and not (
+                _is_bracketed(data, place, start, stop) or _precedes_domain(data, place, start, stop)
+            ):
                 continue
             if place >= stop or _are_parted(data, last, place):
                 if digits >= FEWEST_DIGITS:
