@@ -155,6 +155,24 @@ def test_a_line_that_pdfminer_cut_at_its_numbers_is_joined():
     assert repair(stored) == "\n\n".join([FIRST, SECOND, "وقد بدأ العمل في 12 مدينة", "", ""])
 
 
+def test_two_lines_that_pdfminer_cut_do_not_run_together():
+    one = "وقد بدأ العمل في المدن الكبيرة والصغيرة منذ شهر آذار الماضي في"
+    other = "مدينة وسوف يبدأ في العام المقبل بعد أن تصل الأموال وعددها"
+    pieces = ["12", f" {drawn(one)}", ".", "30", f" {drawn(other)}", " "]
+    stored = "\n\n".join([drawn(FIRST), drawn(SECOND), *pieces])
+    lines = [line for line in repair(stored).split("\n") if line.strip()]
+    assert lines == [FIRST, SECOND, f"{one} 12", f"{other} 30."]
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"), [("قَبْلَ", "قْبَلَ"), ("إِلَى", "إَلِى"), ("السُّوقِ", "السُوقِّ")], ids=ascii
+)
+def test_marks_that_have_changed_places_go_back_in_a_line_whose_marks_are_loose(written, stored):
+    line = VOCALISED.replace(written, stored).replace("\u0628\u064e ", "\u0628 \u064e ", 1)
+    assert stored in line
+    assert repair(wrapped(page(line))) == page(VOCALISED)
+
+
 def test_runs_that_end_at_each_mark_are_put_in_order():
     stored = "".join(reversed(re.split("([\u064b-\u0652]+)", VOCALISED)))
     assert repair(page(stored)) == page(VOCALISED)

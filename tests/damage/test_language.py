@@ -22,6 +22,10 @@ def test_dialect_elongation_ornament_and_affixes_are_known(word):
     assert language.cost(spell(word)) < language.cost(spell(word[::-1]))
 
 
+def test_an_unlisted_form_of_a_common_word_costs_more_than_a_rare_listed_word():
+    assert language.cost(spell("لصالحية")) > language.cost(spell("لصلاحية"))
+
+
 def test_words_are_likelier_in_their_order():
     keys = spell("أعلنت وزارة الصحة عن افتتاح مستشفى جديد").split()
     assert language.order_gain(keys) > language.order_gain(keys[::-1]) + 10 * NAT

@@ -156,7 +156,9 @@ def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     margins += [] if printed else [_PIECE, _BREAKS_OFF]
     found: defaultdict[int, list[Seam]] = defaultdict(list)
     for number, seam in _seams(lines, margins):
-        found[number].append(seam)
+        # Many a stored text starts with a space.
+        if number or seam.fault is not _PIECE:
+            found[number].append(seam)
     faults = [seam.fault for seams in found.values() for seam in seams]
     # One habit of punctuation is a typist's.
     variety = sum([fault.points**2 for fault in set(faults)])

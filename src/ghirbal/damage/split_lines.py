@@ -41,6 +41,8 @@ def _price(left: Cell, right: Cell) -> int | None:
 
 def groups(lines: list[Cell], reversed_lines: Container[Cell]) -> Iterator[list[Cell]]:
     """The pieces of each such line, among the lines of a document that is in visual order."""
+    if lines[-1].text.isspace():  # Such a line may end a page, and is no piece of the one before it.
+        lines = lines[:-1]
     costs = {at: price for at, pair in enumerate(pairwise(lines)) if (price := _price(*pair)) is not None}
     if _AT_A_SPACE not in costs.values():
         return

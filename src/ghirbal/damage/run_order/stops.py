@@ -39,7 +39,7 @@ _NEARLY_PROOF = 7 * NAT
 _FOR_A_SPACE = 3 * NAT
 # A margin or a speaker's dash, the stop with its bracket, and the space that came before it.
 _STOP_FIRST = re.compile(rf'( *+(?:- ?)?)([.!،:,]++["()\[\]»«]?|["()»«][.!،])( ?)(?=[{IN_WORD}\d])')
-_TYPED_APART = re.compile(f"(?<=[^ ] )[.!،:,](?: (?=[^ ])|(?=[{IN_WORD}]))")
+_TYPED_APART = re.compile(f"(?<=[^ ] )[.!،:,](?: (?=[^ ])|(?=[{IN_WORD}\\d]))")
 _A_SHORT_LINE = 40  # In characters. The page did not break it.
 _LAST_STOPS = frozenset(".!؟?،,:…")
 # A subtitle is about this long.
@@ -51,6 +51,7 @@ _BEFORE_A_NUMBER = re.compile(
 _ITEM_NUMBER = re.compile(rf"\.\d{{1,2}} [{ARABIC}]")
 _LONE_STOP = re.compile(r" ?(?:\.{1,3}|[!:]) ?")
 _ENDS_IN_A_WORD = re.compile(f"[{IN_WORD}]{{2}} ?$")
+_POINT_APART = re.compile(r"\d \.\d")
 _AFTER_A_NUMBER = re.compile(r"\d[.،,](?: |$)")
 
 
@@ -124,6 +125,12 @@ def _before_numbers(document: Document) -> Found:
     cells = [cell for cell in document.doubted() if _BEFORE_A_NUMBER.search(cell.text)]
     if not cells or is_chance(document, len(cells)):
         return
+    # People type a space before the colon of a label, and before the point of a decimal.
+    if document.origin != EXTRACTED:
+        if all(found[1] == ":" for cell in cells for found in _BEFORE_A_NUMBER.finditer(cell.text)):
+            return
+        if any(_POINT_APART.search(cell.text) for cell in document.cells()):
+            cells = [cell for cell in cells if not cell.text.startswith(".")]
     if not any(_AFTER_A_NUMBER.search(cell.text) for cell in document.cells()):
         for cell in cells:
             line = _BEFORE_A_NUMBER.sub(r"\2\1", cell.text)

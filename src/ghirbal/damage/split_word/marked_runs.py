@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ghirbal.damage import detached_marks, language, segment
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
+from ghirbal.damage.characters import TATWEEL
 from ghirbal.damage.detached_marks import DETACHED, MARK, line_cost
 from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
@@ -20,7 +21,7 @@ _STRETCH = re.compile(r"(?:[^0-9A-Za-z]|(?<=\(cid:)[0-9]+|(?<=\()cid)+")
 _MARKED_WORD = re.compile(f"(?<!{_IN_WORD})(?={_LETTER}*+{MARK}){_IN_WORD}+")
 _RUN_BEFORE_A_MARK = re.compile(f"{_LETTER}{{2,}}+(?={MARK})")
 _RUN = re.compile(f"{_LETTER}{{2,}}")
-_TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<!ا.)(?![اى](?!{_LETTER})){_LETTER}")
+_TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<![ا{TATWEEL}].)(?![اى](?!{_LETTER})){_LETTER}")
 # What a line may lose before it counts against the habit.
 _MOST_LOSS = 4 * NAT
 

@@ -28,6 +28,9 @@ SIGNS = (
 _BEFORE_A_LETTER = re.compile(f"{MARK}(?<![^ ].){MARK}?[{ARABIC}]")
 # No letter has two vowels. People who lean on a key repeat the same one.
 _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{ARABIC}])")
+# Typists put a space between a word and its last mark, so that mark belongs to no other word.
+_TYPED_AFTER_A_SPACE = re.compile(f"[{ARABIC}\\d] {MARK}+[ )]")
+_TANWIN_APART = re.compile("(?<=ا) (?=\u064b(?: |$))")
 # How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
 # What the words of a page must gain together, with each mark moved by one letter, and how much more where
@@ -122,6 +125,8 @@ def _on_a_page(document: Document, marked: list[Cell]) -> Found:
         line = cell.text
         if detached_marks.is_vocalised(line):
             line = stray_marks.with_first_marks_last(line)
+        elif document.origin != EXTRACTED and _TYPED_AFTER_A_SPACE.search(line):
+            line = _TANWIN_APART.sub("", line)
         elif hoisted_marks.are_in(line):
             placed, left, _ = hoisted_marks.put_back(line, tanwin_last)
             line = line if left else placed
