@@ -58,6 +58,7 @@ TABLES = {
     "R's row names": ('"id"\t"text"\n"1"\t7\t"@"\n"2"\t8\t"ب"\n', ["column_1", "id", "text"], 1),
     "two lines between tabs": ('id\ttext\tn\n1\t"@\nب"\t1\n2\t"أ\nب"\t1\n', ["id", "text", "n"], 1),
     "CR, and a last LF": ("id,text\r1,@\r2,ب\n", ["id", "text"], 1),
+    "pandas' unquoted CRs": ("id,text\n1,@\rأ\rب\rج\n2,ب\rج\rد\n", ["id", "text"], 1),
     "an indented second line": ('id\ttext\n1\t"@\n\tب"\n2\tب\n', ["id", "text"], 1),
     "Arabic names without the article": ("تغريدة\n@\nب\n", ["تغريدة"], 1),
     "bare quotes": ('id\ttext\n1\t"نعم" قال\n2\tقال "لا" @\n', ["id", "text"], 1),

@@ -51,7 +51,7 @@ def layout_of(records: Sequence[Record], reading: Reading) -> Layout:
 
 def dialect_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> tuple[Dialect, list[Record]]:
     """`head` is the start of the file, or the `whole` of it. Its name suggests the `usual` delimiter."""
-    newline = newline_of(re.sub(rb'"[^"]*+"?', b"", head[: 64 << 10]))
+    newline = _newline_of(head)
     # A delimiter that the first lines lack is punctuation.
     met = [mark for mark in "\t;,|" if mark == usual or mark.encode() in head.lstrip()[:4096]]
     read = {}
@@ -63,6 +63,13 @@ def dialect_of(head: bytes, reading: Reading, usual: str, *, whole: bool) -> tup
     if len(best) > 1 and any(fits[best[0]]) and best[0] != "\t":  # Text seldom holds a tab.
         raise RefusedError(f"{best[0]!r} and {best[1]!r} both divide it into cells. Pass --delimiter.")
     return read[best[0] if len(best) == 1 or any(fits[best[0]]) else usual]
+
+
+def _newline_of(head: bytes) -> int:
+    """pandas leaves a cell with a bare CR unquoted, so CRs may outnumber the line feeds that end its rows."""
+    unquoted = re.sub(rb'"[^"]*+"?', b"", head[: 64 << 10])
+    first, *others = unquoted.split(b"\n", 2)
+    return ord("\n") if len(others) > 1 and b"\r" not in first.rstrip(b"\r") else newline_of(unquoted)
 
 
 def _records(head: bytes, dialect: Dialect, *, whole: bool) -> list[Record]:
