@@ -5,6 +5,7 @@ import random
 import pytest
 from support.damaged import SENTENCES
 from support.filtering import DEMO, NEWS
+from support.printed import FIRST, SECOND
 
 import ghirbal
 from ghirbal import repair, scan
@@ -106,3 +107,12 @@ def test_a_page_whose_hamzas_became_spaces_is_not_called_clean():
     )
     assert scan(page) == []
     assert scan(repair(page.replace("أ", "ا  ").replace("إ", "ا  ")))
+
+
+def test_a_page_whose_words_were_cut_and_listed_from_the_left_is_reported():
+    def scrambled(line):
+        return "".join(reversed([line[start : start + 9] for start in range(0, len(line), 9)]))
+
+    third = "وقال الوزير إن العمل سيبدأ في جميع المحافظات قبل نهاية هذا العام الجاري"
+    findings = scan("\n".join(map(scrambled, [FIRST, SECOND, third])))
+    assert any(finding.rule == "unreadable-text" for finding in findings)

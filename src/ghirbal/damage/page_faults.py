@@ -111,6 +111,10 @@ _CONTEXT = 2
 # Words that `legibility` doubts, of which one or two prove nothing by themselves.
 _MISSPELT = Fault(2, "a word is spelt as none can be", ruins_its_line=True)
 _UNKNOWN = Fault(1, "letters make no known word")
+# On a printed page, so many of them are a fault if they are one in so many tokens. No page of our test data
+# that is 95% right has as many, and 3 in 1,000 typed texts do once they are wrapped.
+_FEWEST_UNKNOWN, _TOKENS_AN_UNKNOWN = 4, 7
+_MANY_UNKNOWN = Fault(2, "many of its words are unknown", ruins_its_line=True)
 
 
 @cache
@@ -147,6 +151,11 @@ def show_a_plain_one(lines: Sequence[str]) -> bool:
     return any(seam.fault.points > 1 for _, seam in _seams(lines))
 
 
+def _are_many_unknown(lines: Sequence[str], seams: Sequence[tuple[int, Seam]]) -> bool:
+    unknown = {lines[number][seam.start : seam.end] for number, seam in seams if seam.fault is _UNKNOWN}
+    return len(unknown) >= max(_FEWEST_UNKNOWN, len(set(" ".join(lines).split())) / _TOKENS_AN_UNKNOWN)
+
+
 def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     """The lines with the plainest faults, and one of each. Nothing, if the page has too few."""
     # A margin is on every line, but perhaps for the first.
@@ -155,10 +164,13 @@ def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     # Subtitles and comments have short lines, and start some with a space.
     margins += [] if printed else [_PIECE, _BREAKS_OFF]
     found: defaultdict[int, list[Seam]] = defaultdict(list)
-    for number, seam in _seams(lines, margins):
-        # Many a stored text starts with a space.
-        if number or seam.fault is not _PIECE:
-            found[number].append(seam)
+    # Many a stored text starts with a space.
+    all_seams = [
+        (number, seam) for number, seam in _seams(lines, margins) if number or seam.fault is not _PIECE
+    ]
+    unknown = _MANY_UNKNOWN if printed and _are_many_unknown(lines, all_seams) else _UNKNOWN
+    for number, seam in all_seams:
+        found[number].append(seam._replace(fault=unknown) if seam.fault is _UNKNOWN else seam)
     faults = [seam.fault for seams in found.values() for seam in seams]
     # One habit of punctuation is a typist's.
     variety = sum([fault.points**2 for fault in set(faults)])
