@@ -111,8 +111,8 @@ def test_a_page_whose_hamzas_became_spaces_is_not_called_clean():
 
 def test_a_page_whose_words_were_cut_and_listed_from_the_left_is_reported():
     def scrambled(line):
-        return "".join(reversed([line[start : start + 9] for start in range(0, len(line), 9)]))
+        return "".join(reversed([line[start : start + 13] for start in range(0, len(line), 13)]))
 
     third = "وقال الوزير إن العمل سيبدأ في جميع المحافظات قبل نهاية هذا العام الجاري"
     findings = scan("\n".join(map(scrambled, [FIRST, SECOND, third])))
-    assert any(finding.rule == "unreadable-text" for finding in findings)
+    assert {(finding.rule, finding.repair) for finding in findings} == {("unreadable-text", None)}
