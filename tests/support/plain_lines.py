@@ -12,7 +12,8 @@ from ghirbal.web.network import INPUTS, STATES
 from ghirbal.web.site_lines import SAMPLE
 
 KINDS, LETTERS = characters.kinds().tolist(), characters.letters().tolist()
-LINK = re.compile(r"\A[ *+#-]*\[([^\]]+)\]\([^\[]*\)\Z")
+MARKERS = re.compile(r"\A[ *+#\N{BULLET}-]* ")
+LINK = re.compile(r"\A\[([^\]]+)\]\([^\[]*\)\Z")
 
 
 def lines_of(text):
@@ -56,7 +57,7 @@ def _ending(tail):
 
 def features(text):
     """A row of `FEATURES` for each line of a page."""
-    lines = [LINK.sub(r"\1", line).encode() for line in lines_of(text)]
+    lines = [LINK.sub(r"\1", MARKERS.sub("", line)).encode() for line in lines_of(text)]
     rows, title, topic, seen, openers, rhymes, lengths = [], {}, {}, {}, [], [], [0, 0, 0]
     for number, line in enumerate(lines):
         head = line[:HEAD].decode(errors="ignore")

@@ -6,9 +6,11 @@ from support.labels import shaped
 from support.pages import LISTING, TITLE, page
 
 import ghirbal
+from ghirbal import arrays
 from ghirbal.cli.main import main
 from ghirbal.filter.settings import load
 from ghirbal.jobs.explain import explain
+from ghirbal.web import boilerplate
 
 KINDS = {name: getattr(pages, name) for name in ("VERSE", "RECIPE", "DIALOGUE", "CODE", "HADITH")}
 
@@ -36,6 +38,11 @@ def test_a_text_with_no_furniture_stays_to_the_byte(body):
         "\u2003{}\u3000",
         "\u2067{}\u2069",
         "* [{}](https://example.com/section/1)",
+        "  * {}",
+        "- {}",
+        "\N{BULLET} {}",
+        "{}&nbsp;",
+        "{}\n&nbsp;\n&#160; &amp;nbsp;",
     ],
 )
 def test_furniture_goes_however_a_crawler_writes_it(form):
@@ -44,6 +51,17 @@ def test_furniture_goes_however_a_crawler_writes_it(form):
 
     assert web(written(page([NEWS]))).text == f"{TITLE}\n{NEWS}"
     assert web(written(LISTING)).decision == "boilerplate"
+
+
+def test_lines_are_judged_as_a_browser_shows_them_and_kept_as_they_are_stored():
+    def escaped(text):
+        return text.replace(" ", "&nbsp;").replace("©", "&copy;").replace("\n", "\n&#xA0;\n")
+
+    texts = [page([NEWS]), "", "&nbsp;", LISTING, "&nbsp;\n&nbsp;", page(pages.VERSE)]
+    plain, found = (boilerplate.find(arrays.encode(some)) for some in (texts, list(map(escaped, texts))))
+    assert found.odds[found.words > 0].tolist() == plain.odds[plain.words > 0].tolist()
+    text = page([NEWS]).replace(TITLE, escaped(TITLE)).replace(NEWS, f"{NEWS}\n&nbsp;\n{NEWS} &amp; &x;")
+    assert web(text).text == f"{escaped(TITLE)}\n{NEWS}\n&nbsp;\n{NEWS} &amp; &x;"
 
 
 @pytest.mark.parametrize("end", ["\r\n", "\r", "\v", "\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"])

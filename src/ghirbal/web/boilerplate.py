@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
-from ghirbal.web import amounts, features, network, no_article, site_lines
+from ghirbal.web import amounts, entities, features, network, no_article, site_lines
 from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_breaks, split, without
 
@@ -85,13 +85,15 @@ def article_words(sizes: np.ndarray) -> np.ndarray:
 
 def find(pages: Utf8, site: Site | None = None, model: network.Network | None = None) -> Boilerplate:
     """`model` stands in for the shipped one, as cross-validation needs."""
-    lines = split(pages)
+    stored = split(pages)
+    lines, shown = entities.as_shown(stored)
     counts = features.measure(lines)
     if site is not None:
         from ghirbal.web.sites import look_like_indexes  # `default` has no use for the suffix list.
 
         counts[:, features.INDEX_ADDRESS] = look_like_indexes(site.addresses).repeat(np.diff(lines.firsts))
-        features.add_site(counts, *site_lines.evidence(site.answers, lines, site.ids))
+        evidence = site_lines.evidence(site.answers, stored, site.ids)
+        features.add_site(counts, *(some if shown is None else some[shown] for some in evidence))
     odds = (model or network.builtin()).odds(counts, lines.firsts)
     if site is not None:
         odds[_signatures(lines, counts, odds)] = -np.inf
@@ -105,7 +107,10 @@ def find(pages: Utf8, site: Site | None = None, model: network.Network | None = 
     if is_empty.any():
         odds[is_empty.repeat(sizes) & kept] = _LIKELY
     odds[is_whole.repeat(sizes)] = np.inf
-    return Boilerplate(lines, odds, words)
+    if shown is not None:  # A blank line goes or stays with the one before it.
+        before = shown.cumsum() - 1
+        odds, words = odds[before], words[before] * shown
+    return Boilerplate(stored, odds, words)
 
 
 def revised(earlier: Boilerplate, pages: Utf8, changed: list[int], site: Site | None) -> Boilerplate:

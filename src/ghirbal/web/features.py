@@ -52,7 +52,8 @@ WAW, ALIKE, MORE, RHYMES, LENGTH, CHANGE = (FEATURES.index("starts with waw") + 
 EARLIER, LATER, TITLE, TOPIC, TITLE_LENGTH, PARAGRAPHS, BEFORE, AFTER = (CHANGE + 3 + i for i in range(8))
 INDEX_ADDRESS, SITE_PAGES, SITE_REPEATS, SITE_SHARE, UNUSED = range(AFTER + 1, len(FEATURES))
 
-_MARKERS = tuple(b" *+-#")
+# What Markdown and text browsers put before the item of a list, or a heading. The bullet is U+2022.
+_MARKERS, _BULLET = tuple(b" *+-#"), tuple("\N{BULLET}".encode())
 WORD_MULTIPLIER = 0x9E3779B1
 # A page's words and lines are remembered in this many slots, each of which holds the last that fell in it.
 SLOTS = 1 << 12
@@ -201,17 +202,29 @@ def _ending(units: np.ndarray, size: int, known: Record) -> tuple[int, int]:
 
 
 @stage
-def _link_text(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
-    """Of a line that is one Markdown link, perhaps in a list or a heading, its text. Any other is whole.
+def _after_markers(data: np.ndarray, start: int, stop: int) -> int:
+    """Where a line goes on after the markers at its start, of which the last must be a space."""
+    place = start
+    while place < stop - 1:
+        byte = data[unsigned(place)]
+        if byte in _MARKERS:
+            place += 1
+            start = place if byte == ord(" ") else start
+        elif byte == _BULLET[0] and place + 2 < stop and (data[place + 1], data[place + 2]) == _BULLET[1:]:
+            place += len(_BULLET)
+        else:
+            break
+    return start
 
-    Some crawlers write Markdown, where a menu's item would be as long as a sentence.
+
+@stage
+def _own_text(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """A line without the marker of a list or a heading. If the rest is one Markdown link, only its text.
+
+    Some crawlers write Markdown, where a menu looks like an article's list, with items as long as sentences.
     """
-    if data[stop - 1] != ord(")"):
-        return start, stop
-    opening = start
-    while data[opening] in _MARKERS:
-        opening += 1
-    if data[opening] != ord("["):
+    opening = start = _after_markers(data, start, stop)
+    if data[stop - 1] != ord(")") or data[opening] != ord("["):
         return start, stop
     closing = opening + 1
     while closing < stop - 2 and data[closing] != ord("]"):
@@ -268,11 +281,11 @@ def _measure(
     for page in range(len(firsts) - 1):
         first, end, paragraphs = firsts[page], firsts[page + 1], 0
         for line in range(first, end):
-            start, stop = _link_text(data, starts[line], stops[line])
+            start, stop = _own_text(data, starts[line], stops[line])
             paragraphs += stop - start >= PARAGRAPH
         openers, rhymes, lengths = (0, 0, 0), (0, 0), (0, 0, 0)  # Of the lines before, the nearest first.
         for line in range(first, end):
-            (start, stop), row = _link_text(data, starts[line], stops[line]), counts[line]
+            (start, stop), row = _own_text(data, starts[line], stops[line]), counts[line]
             key, opener, rhyme = _measure_line(data, start, stop, page, line == first, known, work, row)
             for back in range(3):
                 row[ALIKE] += (opener != 0) & (opener == openers[back])
