@@ -173,6 +173,10 @@ RECORDS = _blocks("""
 المنتج: {headline}|اللون: أسود|الوزن: {number} غرام|الضمان: سنتان من تاريخ الشراء|بلد الصنع: الصين|الثمن: {number} درهم
 المسمى الوظيفي: {name}|الجهة: {name} {name}|المؤهل: شهادة جامعية|الخبرة: {day} سنوات|نوع العقد: دوام كامل|الراتب: {number}
 """)
+# The fields of any other such text.
+FIELDS = _blocks(
+    "{name}: {name}|{name}: {name} {name}|{name}: {number}|{name}: {year}|{name}: {number} {name}|{name}: {headline}"
+)[0]
 PAGERS = _blocks("""
 1|2|3|…|{number}|التالي »
 الصفحة 1 من {number}

@@ -146,10 +146,9 @@ class Maker:
             if site_folds(folder)[site] != without:
                 self.publishers[publisher(site)].append(pages)
         self.publishers = list(self.publishers.values())
-        sources = [found for source, found in documents(folder).items() if source_fold(source) != without]
-        self.sources = [[document[:150] for document in found if document] for found in sources]
-        # Sources of short lines are the ones to mistake for furniture, so they are met more often.
-        self.weights = [4 if _mean_length(found) < 115 else 1 for found in self.sources]
+        sources = {name: found for name, found in documents(folder).items() if source_fold(name) != without}
+        self.sources = [[document[:150] for document in found if document] for found in sources.values()]
+        self.weights = list(map(_weight, sources, self.sources))
         lines = [line.text for found in self.sources for document in found[:200] for line in document[:3]]
         self.paragraphs = [text.split() for text in lines if len(text) > 200]
         self.headlines = [text for text in lines if 25 < len(text) < 100 and text[-1].isalpha()]
@@ -157,7 +156,7 @@ class Maker:
     def page(self):
         """A page's lines, and whether it is a bare document."""
         makers = [self._real, self._wrapped, self._composed, self._listing, self._bare, self._signed]
-        make = self.chance.choices(makers, [23, 12, 22, 18, 22, 3])[0]
+        make = self.chance.choices(makers, [23, 16, 22, 16, 22, 3])[0]
         return make(), make == self._bare
 
     def _maybe(self, odds):
@@ -185,7 +184,14 @@ class Maker:
     def _wrapped(self):
         while not has_title(page := self._reference()):
             pass
-        return wrapped(page, *self._article())[self._maybe(0.15) :]
+        self._new_site()
+        if self._maybe(0.25):
+            title, *middle = self._list()
+            page = [line._replace(article=False) for line in wrapped(page, title.text, middle)]
+        else:
+            title, body = self._article()
+            page = wrapped(page, title, self._record(body) if self._maybe(0.1) else body)
+        return page[self._maybe(0.15) :]
 
     def _document(self):
         lines = list(self.chance.choice(self.chance.choices(self.sources, self.weights)[0]))
@@ -328,8 +334,16 @@ class Maker:
 
     def _new_site(self):
         self.site, self.date = self._field("name"), self.chance.choice(written.DATES)
-        self.excerpt_words = self.chance.randint(12, 55)
+        self.excerpt_words = self.chance.randint(12, 70)  # WordPress cuts at 55 words, and Hugo at 70.
         self.ellipsis = self.chance.choice(["...", "…", " ...", "....", " […]", " [...]", "..", " …"])
+
+    def _record(self, body):
+        """A few fields in place of the body. Some have a value that other pages have too."""
+        blocks = [self.chance.choices(written.FIELDS, k=self.chance.randint(5, 14))]
+        fields = self._block(written.RECORDS if self._maybe(0.4) else blocks)
+        shares = self.chance.choices([0, 0.1, 0.4, 0.8], [4, 2, 2, 1], k=len(fields))
+        fields = [Line(line.text, True, share) for line, share in zip(fields, shares, strict=True)]
+        return fields + body[:1] * self._maybe(0.4)
 
     def _composed(self):
         self._new_site()
@@ -341,9 +355,8 @@ class Maker:
             body[:0] = [Line("المحتويات", False, 1)] * self._maybe(0.7) + [
                 Line(t, False, 0) for t in contents
             ]
-        if self._maybe(0.06):
-            fields = self._block(written.RECORDS)
-            body = [Line(line.text, True, line.share * 0.8) for line in fields] + body[:1] * self._maybe(0.4)
+        if self._maybe(0.1):
+            body = self._record(body)
         if len(body) > 2 and self._maybe(0.2):
             place = self.chance.randrange(1, len(body))
             body[place:place] = self._block(written.INSERTS)
@@ -364,15 +377,23 @@ class Maker:
 
     def _listing(self):
         self._new_site()
+        middle = self._list()
+        return self._framed(middle[0].text, middle)
+
+    def _list(self):
+        """The title of a page with no article, and what stands under it."""
         if self._maybe(0.25):
-            middle = self._block(written.NO_ARTICLE)
-            return self._framed(middle[0].text, middle)
+            return self._block(written.NO_ARTICLE)
         title = self._field("name")
         fewest, most = self.chance.choices([(1, 2), (3, 14), (15, 60)], [3, 6, 1])[0]
         middle = [Line(title, False, 0), *self._block(written.LIST_HEADS) * self._maybe(0.25)]
         middle += self._directory() if self._maybe(0.1) else self._teasers(fewest, most, headed=False)
-        middle += self._block(written.PAGERS) * self._maybe(0.4)
-        return self._framed(title, middle)
+        return middle + self._block(written.PAGERS) * self._maybe(0.4)
+
+
+def _weight(source, found):
+    """Short lines look like furniture, so they are met more often. Few sources are verse."""
+    return 20 if "poetry" in source else 4 if _mean_length(found) < 115 else 1
 
 
 def _mean_length(found):

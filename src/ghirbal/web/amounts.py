@@ -61,7 +61,9 @@ def _doubtful_lists(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> Itera
     Reading a run costs far more than its counts do, so it must have words such as "spoon", or figures that
     are shorter than a year.
     """
-    items = np.flatnonzero((odds >= _DOUBTFUL) & (lines.stops - lines.starts <= _LONGEST_ITEM))
+    in_doubt = odds >= _DOUBTFUL
+    in_doubt[1:-1] |= in_doubt[:-2] & in_doubt[2:]  # One item that reads like a menu's does not end a list.
+    items = np.flatnonzero(in_doubt & (lines.stops - lines.starts <= _LONGEST_ITEM))
     found = counts.take(items, axis=0)
     has_formula = found[:, _FORMULA] > 0
     is_item = (has_formula | ~are_repeated(found) | (odds[items] >= 0)) & (found[:, BEFORE] > 0)
