@@ -10,10 +10,11 @@ from ghirbal import repair
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.document import Document
 
-FATHATAN = "\N{ARABIC FATHATAN}"
+FATHATAN, KASRA = "\N{ARABIC FATHATAN}", "\N{ARABIC KASRA}"
 START, END = "وقال الوزير إن العمل يسير سريعا", "في جميع المحافظات منذ بداية هذا العام"
 LINE = f"{START}{FATHATAN} {END}"
 LAST = "ثم انتهى الاجتماع."
+THIRD = "ثم قال الوزير إن العمل يسير في جميع المحافظات منذ بداية هذا العام الجاري"
 
 
 def lines(text):
@@ -135,3 +136,23 @@ def test_whole_lines_that_start_with_a_marked_letter_keep_their_order():
 def test_a_word_that_ends_in_tanwin_is_not_joined_to_the_next():
     written = page("وهو رقم عال\N{ARABIC KASRATAN} نسبيا في هذه المنطقة")
     assert repair(wrapped(written)) == written
+
+
+def test_a_page_that_is_all_in_scraps_is_put_together():
+    written = f"{VOCALISED} وَجَلَسَ مَعَ أَهْلِهِ"
+    pieces = re.split("(\u064f|\u0652|\u064e(?= ))", written)
+    assert max(map(len, pieces)) < 30
+    assert lines(repair("\n".join(filter(None, reversed(pieces))))) == [written]
+
+
+@pytest.mark.parametrize("form", ["{}", "{} ب", "{} حركة", "ب{}\n{}"])
+def test_a_chart_of_the_marks_keeps_its_lines(form):
+    chart = "\n".join(form.replace("{}", chr(mark)) for mark in range(0x64B, 0x653))
+    assert repair(chart) == chart
+
+
+def test_a_row_of_kasras_goes_back_to_the_bare_letters_above_it():
+    written = "ذَهَبَ الرَّجُلُ مِنْ بَيْتِهِ إِلَى الْمَسْجِدِ وَرَجَعَ قَبْلَ غُرُوبِ الشَّمْسِ"
+    row = " ".join(KASRA * written.count(KASRA))
+    stored = wrapped(page(written.replace(KASRA, ""), row, THIRD))
+    assert lines(repair(stored)) == [FIRST, SECOND, written, THIRD]

@@ -19,6 +19,8 @@ TYPED, DRAWN, EXTRACTED = range(3)
 _TYPICAL = 0.15
 # In characters. Verse and subtitles have shorter lines.
 _SHORT_LINE, _PRINTED_LINE = 10, range(52, 125)
+#: In characters. A text with no longer line is a list, unless its marks show that a page was cut to bits.
+LONGEST_SCRAP = 3 * _SHORT_LINE
 _STOPS = frozenset(".!؟?:")
 _SAMPLE = 60
 # A habit of an extractor shows at least once in a dozen printed lines.
@@ -169,7 +171,7 @@ class Document:
         """Whether it may be a page whose lines are in pieces, and so not of one length."""
         if self.is_sparse or len(self._texts) <= 2:
             return False
-        return _SHORT_LINE * 3 < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
+        return LONGEST_SCRAP < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
 
     def has_printed_lines(self) -> bool:
         """Whether most of it is in the lines of a page, though some of them are in pieces."""

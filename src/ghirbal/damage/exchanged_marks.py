@@ -1,4 +1,4 @@
-"""Mend what `dealing` cannot: marks that are stored out of order or beyond a stop."""
+"""Marks that are stored out of order or beyond a stop, which `dealing` cannot put back."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,9 @@ _FITS, _REACH, _GAIN = 3 * NAT, 4, 7 * NAT
 _BARE = _TWO_VOWELS = 5 * NAT
 
 
-class _Letter(NamedTuple):
+class Letter(NamedTuple):
+    """A letter by its word and its place there, and whether that word has most of its marks."""
+
     key: bytes
     at: int
     is_vocalised: bool
@@ -35,11 +37,16 @@ def _vowels_of(marks: str) -> list[str]:
     return [mark for mark in marks if mark not in _SECOND_MARKS]
 
 
-def _letters(line: str) -> Iterator[_Letter]:
+def _letters(line: str) -> Iterator[Letter]:
     for word in _WORD.findall(line):
         key, marks = spell(word), _MARKS.findall(word)
         is_vocalised = 3 * marks.count("") <= 2 * len(marks)
-        yield from (_Letter(key, at, is_vocalised) for at in range(len(key)))
+        yield from (Letter(key, at, is_vocalised) for at in range(len(key)))
+
+
+def letters_of(line: str) -> tuple[list[str], list[Letter]]:
+    """The parts of a line, of which every second is the marks of a letter, and those letters."""
+    return _MARKS.split(line), list(_letters(line))
 
 
 def _exchanges(own: str, others: str) -> Iterator[tuple[str, str]]:
@@ -55,7 +62,7 @@ def _exchanges(own: str, others: str) -> Iterator[tuple[str, str]]:
 
 def in_their_places(line: str) -> str:
     """Move each mark that does not fit its letter to a near one that it fits."""
-    parts, letters = _MARKS.split(line), list(_letters(line))
+    parts, letters = letters_of(line)
     marks = parts[1::2]
     for at, letter in enumerate(letters):
         if not marks[at] or (cost := letter.cost(marks[at])) < _FITS:

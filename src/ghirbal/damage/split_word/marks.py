@@ -7,11 +7,11 @@ from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import REDEALT, REVERSED, Cell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK
-from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
+from ghirbal.damage.document import DRAWN, EXTRACTED, LONGEST_SCRAP, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.signs import EDGE, SLIP, Sign
-from ghirbal.damage.split_word import hoisted_marks, line_pieces, marked_runs, stray_marks
+from ghirbal.damage.split_word import hoisted_marks, line_pieces, mark_rows, marked_runs, stray_marks
 from ghirbal.damage.split_word.findings import NAME, marks_moved
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
@@ -40,6 +40,8 @@ _PROOF_OF_A_SHIFT, _UNLIKELY_SHIFT = Proof(0, 6, 2), 8 * NAT
 _PROOF_OF_RUNS = Proof(20, 20, 10)
 # Where this share of the lines has a detached mark, their lengths need not show that they are a page.
 _IN_PIECES = 0.25
+# A chart of the marks has a line for each, and there are fewer marks than this.
+_FEWEST_SCRAPS = 12
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
 
 
@@ -83,17 +85,28 @@ def _are_detached(document: Document, marked: list[Cell]) -> bool:
     return True
 
 
+def _is_in_scraps(marked: list[Cell], loose: int) -> bool:
+    """Whether a vocalised page was cut so often that no line is left. `loose` pieces have a detached mark."""
+    texts = [cell.text for cell in marked]
+    are_short = loose >= _FEWEST_SCRAPS and max(map(len, texts)) <= LONGEST_SCRAP
+    return are_short and detached_marks.is_vocalised("".join(texts))
+
+
 def _is_a_page(document: Document, marked: list[Cell]) -> bool:
     if document.origin == EXTRACTED or document.is_printed:
         return True
     loose = sum([DETACHED.search(cell.text) is not None for cell in marked])
     is_in_pieces = loose >= max(_IN_PIECES * len(document.cells()), _FEWEST_MARKS.drawn)
-    return document.has_short_lines() and (is_in_pieces or document.has_printed_lines())
+    if document.has_short_lines():
+        return is_in_pieces or document.has_printed_lines()
+    return is_in_pieces and _is_in_scraps(marked, loose)
 
 
 def _joined(document: Document, tanwin_last: bool) -> Found:
     evidence, pieces = "The pieces of one line, cut at its vowel marks, stand on lines of their own.", 0
-    rows = line_pieces.rows(document.every_line(), document.fields, document.origin == EXTRACTED)
+    apart = mark_rows.rows_in(document)
+    cells = [cell for cell in document.every_line() if cell not in apart]
+    rows = line_pieces.rows(cells, document.fields, document.origin == EXTRACTED)
     for (first, *others), line in rows:
         left = ""
         if detached_marks.is_vocalised(line):
@@ -134,13 +147,28 @@ def _on_a_page(document: Document, marked: list[Cell]) -> Found:
             yield marks_moved(cell, line, "A vowel mark stands away from its word.", 1)
 
 
+def _on_their_own_lines(document: Document, marked: list[Cell], is_a_page: bool) -> Found:
+    evidence = "Vowel marks stand on a line of their own, away from their letters."
+    for row, cell in mark_rows.rows_in(document).items() if is_a_page else ():
+        line, left = mark_rows.put_back(row, cell)
+        if line != cell.text:
+            yield marks_moved(cell, line, evidence, len(line) - len(cell.text))
+            yield marks_moved(row, left, evidence)
+    for cell in marked:
+        text = cell.text
+        if _NO_LETTER.fullmatch(text) and any(
+            len(document.beside(cell, step).split()) > 2 for step in (-1, 1)
+        ):
+            yield cell, [Finding(NAME, 0, len(text), evidence, None, text.replace(" ", ""), NO_COUNTS)]
+
+
 def detached(document: Document) -> Found:
     if not (marked := [cell for cell in document.doubted() if ANY_MARK.search(cell.text)]):
         return
     if document.origin == EXTRACTED or document.may_be_a_page():
         for cell, line in stray_marks.stored_twice(marked, int(_FEWEST_MARKS[document.origin])):
             yield marks_moved(cell, line, "Each vowel mark is stored twice.")
-    if _is_a_page(document, marked):
+    if is_a_page := _is_a_page(document, marked):
         yield from _on_a_page(document, marked)
         marked = [cell for cell in document.doubted() if ANY_MARK.search(cell.text)]
     if are_detached := _are_detached(document, marked):
@@ -150,9 +178,6 @@ def detached(document: Document) -> Found:
     for cell in marked:
         text = mended = cell.text
         if _NO_LETTER.fullmatch(text):
-            if any(len(document.beside(cell, step).split()) > 2 for step in (-1, 1)):
-                evidence = "Vowel marks stand on a line of their own, away from their letters."
-                yield cell, [Finding(NAME, 0, len(text), evidence, None, text.replace(" ", ""), NO_COUNTS)]
             continue
         count = len(DETACHED.findall(text))
         is_one_of_them = are_detached and count > (1 if document.origin == TYPED else 0)
@@ -164,6 +189,7 @@ def detached(document: Document) -> Found:
             cell.habits.add(REDEALT)
             evidence = f"Vowel marks stand apart from their letters, {count} of them after a space."
             yield marks_moved(cell, mended, evidence, count)
+    yield from _on_their_own_lines(document, marked, is_a_page)
 
 
 def shifted(document: Document) -> Found:
