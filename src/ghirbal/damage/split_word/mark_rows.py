@@ -42,7 +42,7 @@ def rows_in(document: Document) -> dict[Cell, Cell]:
         cell for cell in document.every_line() if cell.text.strip() and cell.number not in document.fields
     ]
     lines = [at for at, cell in enumerate(cells) if not _ONLY_MARKS.fullmatch(cell.text)]
-    found = {}
+    found: dict[Cell, Cell] = {}
     for before, after in pairwise([-1, *lines, len(cells)] if lines else ()):
         if rows := cells[before + 1 : after]:
             above, below = (cells[at] if 0 <= at < len(cells) else None for at in (before, after))
