@@ -25,6 +25,8 @@ ARTICLE_WORDS = 20
 _FEWEST_LINES, _FEWEST_MENU_ITEMS, _MENU_ITEM = 8, 3, 32
 # Log odds of one in eight.
 _SURE = -2
+# For a run that drops whole pages. At -2 it lost a review in short lines, and at -4 it missed many listings.
+_BEYOND_DOUBT = -3
 # For the prose of a page that has no article. It goes, except where a run gives the benefit of every doubt.
 _LIKELY = -1
 # Log odds of 55 to one. An article has lines as plain as that, and what is left of a listing seldom has.
@@ -193,5 +195,5 @@ def surveyed(pages: Utf8, model: network.Network | None = None) -> np.ndarray:
         lines = split(pages.take(rows))
         rows = rows[lines.sums(lines.stops - lines.starts < _MENU_ITEM) >= _FEWEST_MENU_ITEMS]
     if len(rows):
-        sizes[rows] = find(pages.take(rows), None, model).sizes(_SURE, _SURE)
+        sizes[rows] = find(pages.take(rows), None, model).sizes(_BEYOND_DOUBT, _BEYOND_DOUBT)
     return sizes
