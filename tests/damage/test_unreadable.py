@@ -116,3 +116,14 @@ def test_a_page_whose_words_were_cut_and_listed_from_the_left_is_reported():
     third = "وقال الوزير إن العمل سيبدأ في جميع المحافظات قبل نهاية هذا العام الجاري"
     findings = scan("\n".join(map(scrambled, [FIRST, SECOND, third])))
     assert {(finding.rule, finding.repair) for finding in findings} == {("unreadable-text", None)}
+
+
+def test_a_page_with_many_odd_words_and_plain_seams_is_dropped():
+    stored = [
+        "أعلنت وزارة النقلq أمس عن خطة جديدة لتطوير شبكة الطرق في المدن الكبيرة",
+        "وتشمل الخطة إنشاء جسور وأنفاق في المناطق2 التي تعاني من الازدحام الشديد",
+        "وقال الوزير إن العمل سيبدأ في جميع المحافظات قبل نهاية هذا العام الجاري",
+    ]
+    cut = ["".join(reversed([line[at : at + 6] for at in range(0, len(line), 6)])) for line in stored]
+    assert ghirbal.judge("\n".join(cut)).decision == "damaged"
+    assert ghirbal.judge("\n".join(stored)).decision != "damaged"

@@ -114,7 +114,9 @@ _UNKNOWN = Fault(1, "letters make no known word")
 # On a printed page, so many of them are a fault if they are one in so many tokens. No page of our test data
 # that is 95% right has as many, and 3 in 1,000 typed texts do once they are wrapped.
 _FEWEST_UNKNOWN, _TOKENS_AN_UNKNOWN = 4, 7
-_MANY_UNKNOWN = Fault(2, "many of its words are unknown", ruins_its_line=True)
+_MANY_UNKNOWN = Fault(2, "many of its words are unknown")
+# Dialect has many unknown words too, and may have one plain fault by chance.
+_FEWEST_PLAIN = 2
 
 
 @cache
@@ -151,37 +153,51 @@ def show_a_plain_one(lines: Sequence[str]) -> bool:
     return any(seam.fault.points > 1 for _, seam in _seams(lines))
 
 
-def _are_many_unknown(lines: Sequence[str], seams: Sequence[tuple[int, Seam]]) -> bool:
-    unknown = {lines[number][seam.start : seam.end] for number, seam in seams if seam.fault is _UNKNOWN}
-    return len(unknown) >= max(_FEWEST_UNKNOWN, len(set(" ".join(lines).split())) / _TOKENS_AN_UNKNOWN)
+def _are_many(lines: Sequence[str], seams: Sequence[tuple[int, Seam]], *faults: Fault) -> bool:
+    """Whether many of a page's words have one of those faults."""
+    words = {lines[number][seam.start : seam.end] for number, seam in seams if seam.fault in faults}
+    return len(words) >= max(_FEWEST_UNKNOWN, len(set(" ".join(lines).split())) / _TOKENS_AN_UNKNOWN)
+
+
+def _seams_of_a_page(lines: Sequence[str], printed: bool) -> list[tuple[int, Seam]]:
+    """Those that its margin does not explain. Odd words weigh more where they are many."""
+    # A margin is on every line, but perhaps for the first.
+    indented = sum([line.startswith(" ") for line in lines[1:]])
+    margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
+    # Subtitles and comments have short lines, and start some with a space. So does many a text.
+    margins += [] if printed else [_PIECE, _BREAKS_OFF]
+    seams = [(number, seam) for number, seam in _seams(lines, margins) if number or seam.fault is not _PIECE]
+    if not (printed and _are_many(lines, seams, _UNKNOWN)):
+        return seams
+    return [(n, seam._replace(fault=_MANY_UNKNOWN) if seam.fault is _UNKNOWN else seam) for n, seam in seams]
+
+
+def _lost_lines(lines: Sequence[str], seams: Sequence[tuple[int, Seam]]) -> dict[int, Seam]:
+    """The whole of each line with an odd word, on a page that has many and also some plain faults."""
+    odd = _UNKNOWN, _MANY_UNKNOWN, _MISSPELT
+    plain = [seam for _, seam in seams if seam.fault.points > 1 and seam.fault is not _MANY_UNKNOWN]
+    if len(plain) < _FEWEST_PLAIN or not _are_many(lines, seams, *odd):
+        return {}
+    return {number: Seam(_MANY_UNKNOWN, 0, len(lines[number])) for number, seam in seams if seam.fault in odd}
 
 
 def faulty_lines(lines: Sequence[str], printed: bool) -> dict[int, Seam]:
     """The lines with the plainest faults, and one of each. Nothing, if the page has too few."""
-    # A margin is on every line, but perhaps for the first.
-    indented = sum([line.startswith(" ") for line in lines[1:]])
-    margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
-    # Subtitles and comments have short lines, and start some with a space.
-    margins += [] if printed else [_PIECE, _BREAKS_OFF]
-    found: defaultdict[int, list[Seam]] = defaultdict(list)
-    # Many a stored text starts with a space.
-    all_seams = [
-        (number, seam) for number, seam in _seams(lines, margins) if number or seam.fault is not _PIECE
-    ]
-    unknown = _MANY_UNKNOWN if printed and _are_many_unknown(lines, all_seams) else _UNKNOWN
-    for number, seam in all_seams:
-        found[number].append(seam._replace(fault=unknown) if seam.fault is _UNKNOWN else seam)
-    faults = [seam.fault for seams in found.values() for seam in seams]
+    seams = _seams_of_a_page(lines, printed)
+    faults = [seam.fault for _, seam in seams]
     # One habit of punctuation is a typist's.
     variety = sum([fault.points**2 for fault in set(faults)])
     points = sum([fault.points for fault in faults])
     if variety < (_POINTS_IF_PRINTED if printed else _POINTS_IF_NOT) or points * _LINES_A_POINT < len(lines):
         return {}
+    found: defaultdict[int, list[Seam]] = defaultdict(list)
+    for number, seam in seams:
+        found[number].append(seam)
     worst = max(fault.points for fault in faults)
     plainest = {
         number: max(found[number], key=lambda seam: (seam.fault.points, seam.fault.ruins_its_line))
         for number in sorted(found)
-    }
+    } | _lost_lines(lines, seams)
     shown = [(number, seam) for number, seam in plainest.items() if seam.fault.points == worst]
     # A fault that a typist may have made says something of the page, and nothing of its own line.
     return dict(shown if worst > 1 else shown[:1])
