@@ -164,8 +164,9 @@ def _seams_of_a_page(lines: Sequence[str], printed: bool) -> list[tuple[int, Sea
     # A margin is on every line, but perhaps for the first.
     indented = sum([line.startswith(" ") for line in lines[1:]])
     margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
-    # Subtitles and comments have short lines, and start some with a space. So does many a text.
+    # Subtitles and comments have short lines, and start some with a space.
     margins += [] if printed else [_PIECE, _BREAKS_OFF]
+    # Many a stored text starts with a space, so that says nothing on the first line.
     seams = [(number, seam) for number, seam in _seams(lines, margins) if number or seam.fault is not _PIECE]
     if not (printed and _are_many(lines, seams, _UNKNOWN)):
         return seams

@@ -33,8 +33,12 @@ class Piece(NamedTuple):
     keys: list[bytes]
 
 
+def size_of(text: str) -> int:
+    return len(LETTER_OR_DIGIT.findall(text))
+
+
 def piece(cell: Cell, text: str) -> Piece:
-    return Piece(cell, text, len(LETTER_OR_DIGIT.findall(text)), spell(text).split())
+    return Piece(cell, text, size_of(text), spell(text).split())
 
 
 def _line_cost(row: Sequence[Piece], size: int, width: int) -> int:

@@ -11,7 +11,7 @@ from ghirbal.damage import detached_marks, exchanged_marks, vowels
 from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.detached_marks import MARK
 from ghirbal.damage.document import Document
-from ghirbal.damage.printed_rows import LETTER_OR_DIGIT
+from ghirbal.damage.printed_rows import size_of
 from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
 
@@ -23,10 +23,6 @@ _A_WHOLE_LINE = 30
 _MOST_AT_A_CUT = 3
 # A mark that costs more than this, beyond what its letter costs without it, stays in its row.
 _FITS = 2 * NAT
-
-
-def _size(cell: Cell) -> int:
-    return len(LETTER_OR_DIGIT.findall(cell.text))
 
 
 def _owner(row: Cell, above: Cell | None, below: Cell | None) -> Cell | None:
@@ -47,7 +43,7 @@ def rows_in(document: Document) -> dict[Cell, Cell]:
         if rows := cells[before + 1 : after]:
             above, below = (cells[at] if 0 <= at < len(cells) else None for at in (before, after))
             # The last line of a page may be short.
-            whole = sum([_size(line) >= _A_WHOLE_LINE for line in (above, below) if line])
+            whole = sum([size_of(line.text) >= _A_WHOLE_LINE for line in (above, below) if line])
             count = sum([len(row.text.replace(" ", "")) for row in rows])
             if whole > (after < lines[-1]) or count > _MOST_AT_A_CUT:
                 found |= {row: line for row in rows if (line := _owner(row, above, below))}
