@@ -62,7 +62,8 @@ def _doubtful_lists(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> Itera
     are shorter than a year.
     """
     in_doubt = odds >= _DOUBTFUL
-    in_doubt[1:-1] |= in_doubt[:-2] & in_doubt[2:]  # One item that reads like a menu's does not end a list.
+    # One item that reads like a menu's does not end a list. The line after a page's last is another page's.
+    in_doubt[1:-1] |= in_doubt[:-2] & in_doubt[2:] & (counts[1:-1, AFTER] > 0)
     items = np.flatnonzero(in_doubt & (lines.stops - lines.starts <= _LONGEST_ITEM))
     found = counts.take(items, axis=0)
     has_formula = found[:, _FORMULA] > 0
