@@ -366,3 +366,12 @@ def test_signs_that_are_stored_as_drawn_are_placed_only_on_an_extracted_page(sto
 @pytest.mark.parametrize("separator", ["\N{LINE SEPARATOR}", "\N{PARAGRAPH SEPARATOR}"], ids=ascii)
 def test_reversed_lines_keep_their_order_between_unicode_separators(separator):
     assert repair(separator.join(map(drawn, (FIRST, SECOND)))) == FIRST + separator + SECOND
+
+
+def test_where_some_words_were_left_forwards_a_likely_one_is_not_turned():
+    first, second = (
+        "هذا موضوع معدلا لكب تاقاطبلا ابيرقت يف قطانملا",
+        "تناك لكاشملا ةريثك نكل لحلا لضفألا نأ تروح",
+    )
+    stored = f"{first}\n{second}\nىلإ فرصملا"
+    assert repair(stored).split("\n")[1] == "كانت المشاكل كثيرة لكن الحل الأفضل أن تروح"

@@ -6,6 +6,7 @@ Some tools turn whole lines round. Others turn each word, or some words, in thei
 import re
 from collections.abc import Callable
 from functools import partial
+from math import log
 
 from ghirbal.damage import (
     detached_marks,
@@ -46,6 +47,8 @@ _PROOF_IN_FORMS = 5 * NAT
 _DOUBT = 16 * NAT
 # A word among others that are turned in place is itself turned three times in four.
 _TURNED_IN_PLACE, _LEFT_IN_PLACE = NAT // 2, 3 * NAT // 2
+# Where no word is clearly forwards, this much of one is counted. A tenth of it does as well.
+_FORWARDS_UNSEEN = 0.1
 # Few tools turn words in place.
 _IN_PLACE_IS_RARE = 9 * NAT
 _UNSHAPED = 8 * NAT
@@ -188,7 +191,7 @@ def _turn_line(text: str, line: _Line, is_printed: bool) -> str:
     return turn(text)
 
 
-def _turn_word(least: int, word: re.Match[str]) -> str:
+def _turn_word(least: float, word: re.Match[str]) -> str:
     turned = direction.spelt_forwards(word[0]) if direction.odds(word[0]) > least else word[0]
     if detached_marks.ANY_MARK.search(word[0]):
         return min(
@@ -197,9 +200,13 @@ def _turn_word(least: int, word: re.Match[str]) -> str:
     return turned
 
 
-def _turn_words(text: str, odds: list[int]) -> str:
-    """If no word reads clearly forwards, the tool turned them all."""
-    least = -NAT if min(odds, default=0) < -8 * NAT else -8 * NAT
+def _odds_to_turn(odds: list[int]) -> float:
+    """What a word needs, from how many of the others read clearly each way. Some tools turn them all."""
+    forwards, backwards = sum([one < -WITNESS for one in odds]), sum([one > WITNESS for one in odds])
+    return log((forwards + _FORWARDS_UNSEEN) / (backwards + 1)) * NAT
+
+
+def _turn_words(text: str, least: float) -> str:
     return WORD.sub(partial(_turn_word, least), text)
 
 
@@ -214,7 +221,7 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
         first_words = spell(joining.fold(turned[:_A_SENTENCE_LONG])).split()
         if _PUNCTUATION_FIRST.match(text) or word_order.backwards_odds(first_words) < 0:
             return -_IN_PLACE_IS_RARE
-    in_place, whole = _keys(_turn_words(text, odds)), _keys(turned)
+    in_place, whole = _keys(_turn_words(text, _odds_to_turn(odds) if odds else -TURN)), _keys(turned)
     # Most lines start and end where a sentence does.
     gain = language.order_gain([STOP, *in_place, STOP]) - language.order_gain([STOP, *whole, STOP])
     gain = (gain + word_order.backwards_odds(whole) - word_order.backwards_odds(in_place)) * 2 // 3
@@ -270,9 +277,11 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
     if _were_turned_in_place(document, lines):
         document.came_from(EXTRACTED, len(lines))
         # Each word is its own evidence, so the short lines of such a document are read too.
-        for cell in document.cells() if document.origin == EXTRACTED else [cell for cell, _ in damaged]:
-            odds = list(map(direction.odds, WORD.findall(cell.text)))
-            if max(odds, default=0) > NAT and (logical := _turn_words(cell.text, odds)) != cell.text:
+        cells = document.cells() if document.origin == EXTRACTED else [cell for cell, _ in damaged]
+        odds = {cell: list(map(direction.odds, WORD.findall(cell.text))) for cell in cells}
+        least = _odds_to_turn([one for some in odds.values() for one in some])
+        for cell in cells:
+            if max(odds[cell], default=0) > NAT and (logical := _turn_words(cell.text, least)) != cell.text:
                 yield cell, _findings(cell, logical, "Words are spelt backwards, each in its right place.")
         return
     document.came_from(DRAWN, sum([len(cell.text) < line.gain for cell, line in damaged]))
