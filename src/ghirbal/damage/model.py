@@ -27,6 +27,8 @@ NO_SPACE = 1 << 30
 
 _PREFIXES = "و ف ب ل ك س ال وال بال فال كال وب ول وس لل ولل هال عال"
 _SUFFIXES = "ه ها هم هما هن كم نا ني ك ي ة ا ات ين ون ان ية وا و ش"
+#: Their keys.
+AFFIXES = frozenset(spell(f"{_PREFIXES} {_SUFFIXES}").split())
 _PREFIX, _SUFFIX, _LONGEST_AFFIX = 1, 2, 3
 # About one word in fifty is not in the lexicon, and one in fifty takes a given affix.
 _UNLISTED = _AFFIX = 4 * NAT
@@ -49,6 +51,8 @@ _LONGEST_PART = 14
 _LONE_LETTER = 6 * NAT
 # Dialects end many words in waw, and print far more often starts the next one with it.
 _AND, _ENDS_IN_AND = spell("و")[0], 2 * NAT
+#: What those two take from "and" as a word of its own.
+AND_APART = _LONE_LETTER + _ENDS_IN_AND
 _ENDS_ITS_WORD = spell("ة")[0]
 # No pair gains so much, so a word that is further behind need not be looked up with its neighbour.
 _MOST_GAIN = 8 * NAT

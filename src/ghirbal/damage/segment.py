@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import accumulate, pairwise, starmap
 
 from ghirbal.damage.model import LOOPS, NO_SPACE
 
@@ -22,3 +23,16 @@ def likeliest_cuts(key: bytes, prices: Sequence[int | None]) -> tuple[int, list[
         cuts.append(at)
         at = starts[at]
     return cost, cuts[::-1]
+
+
+def likeliest_groups(keys: Sequence[bytes], prices: Sequence[int]) -> tuple[int, list[slice]]:
+    """The cost of the likeliest words that some parts make, and the parts of each.
+
+    `prices[n]` is what it costs to join part n to the next. No part is empty.
+    """
+    part_at = {letter: part for part, letter in enumerate(accumulate(map(len, keys[:-1])), 1)}
+    spaces: list[int | None] = [None] * sum(map(len, keys))
+    for letter, price in zip(part_at, prices, strict=True):
+        spaces[letter] = -price
+    cost, cuts = likeliest_cuts(b"".join(keys), spaces)
+    return cost + sum(prices), list(starmap(slice, pairwise([0, *map(part_at.__getitem__, cuts), len(keys)])))

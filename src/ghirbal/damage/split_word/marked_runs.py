@@ -84,11 +84,8 @@ def without_false_spaces(line: str, proof: int, writes_and_apart: bool) -> str:
         kept = _AND * (writes_and_apart and cluster[0].startswith(_AND))
         parts = cluster[0].removeprefix(kept).split(" ")
         keys = list(map(spell, parts))
-        prices = [None if at else -proof for key in keys for at in range(len(key))]
-        cuts, text, letters = segment.likeliest_cuts(b"".join(keys), prices)[1], kept, 0
-        for part, key in zip(parts, keys, strict=True):
-            text += " " * (letters in cuts) + part
-            letters += len(key)
+        words = segment.likeliest_groups(keys, [proof] * (len(keys) - 1))[1]
+        text = kept + " ".join(["".join(parts[word]) for word in words])
         # Any two strange words cost less as one, though that is no word either.
         made = set(spell(text).split()).difference(keys)
         return cluster[0] if None in map(language.known_cost, made) else text

@@ -45,9 +45,11 @@ _TAILS, _YEH, _KERNED = spell("ورز"), spell("ي")[0], 4 * NAT
 # A letter that is drawn with two glyphs may be stored on both sides of the space between them.
 _SHARED = 6 * NAT
 _ARTICLE, _ALEFS = spell("ال"), spell("اأإآ")
-_LAST_LETTERS = spell("ةى")
+#: No word goes on after these.
+LAST_LETTERS = spell("ةى")
 _WHOLE = f"(?<![{punctuation.IN_WORD}{LOST}])[{punctuation.IN_WORD}]++(?![{LOST}]|\\(cid:)"
-_WORDS = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
+#: Words with only single spaces between them.
+PHRASE = re.compile(f"{_WHOLE}(?: {_WHOLE})+")
 
 _Gain = Callable[[bytes, bytes], int]
 
@@ -68,7 +70,7 @@ def _whole(left: bytes, right: bytes) -> tuple[int, bool]:
 
 def _gain(left: bytes, right: bytes, writes_and_apart: bool, is_extracted: bool) -> int:
     """How much likelier two words are as one."""
-    if not (left and right) or left[-1] in _LAST_LETTERS or (whole := _whole(left, right)[0]) > _NO_WORD:
+    if not (left and right) or left[-1] in LAST_LETTERS or (whole := _whole(left, right)[0]) > _NO_WORD:
         return 0
     if not is_extracted and whole > _RARE_WHOLE:  # Among the misread words of OCR, some two make a rare one.
         return 0
@@ -147,6 +149,6 @@ def find(document: Document) -> Found:
         text = cell.text
         if some and max(some.values()) >= needed:
             for _ in range(2):  # A word may be in three or four parts.
-                text = _WORDS.sub(partial(_joined, gain, needed), text)
+                text = PHRASE.sub(partial(_joined, gain, needed), text)
         if text != cell.text:
             yield spaces_taken_out(cell, text, "inside words")
