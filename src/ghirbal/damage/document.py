@@ -173,6 +173,10 @@ class Document:
             return False
         return LONGEST_SCRAP < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
 
+    def lines(self) -> list[str]:
+        """Those that are not empty, as they were before this pass."""
+        return list(filter(None, self._texts))
+
     def has_printed_lines(self) -> bool:
         """Whether most of it is in the lines of a page, though some of them are in pieces."""
         sizes = [len(marks.remove(text).strip()) for text in self._texts[:_SAMPLE]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, islice
 from string import ascii_letters, digits
 
-from ghirbal.damage import legibility, lost_text, page_faults, spelling, split_word, word_gap
+from ghirbal.damage import legibility, lost_text, page_faults, scraps, spelling, split_word, word_gap
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
@@ -141,7 +141,18 @@ def _on_pages(document: Document, in_pieces: bool) -> Found:
             yield cell, [Finding(_NAME, start, end, evidence, None, characters, {"seams": 1})]
 
 
+def _in_letters(document: Document) -> Found:
+    if not document.is_sparse and scraps.is_in_letters(document.lines()):
+        evidence = "This page has come apart, and many of its lines are single letters."
+        for cell in document.cells():
+            characters = "".join(cell.text.split())
+            yield cell, [Finding(_NAME, 0, len(cell.text), evidence, None, characters, {"seams": 1})]
+
+
 def find(document: Document) -> Found:
+    if found := dict(_in_letters(document)):
+        yield from found.items()
+        return
     found = dict(_in_passages(document))
     is_page = (document.is_printed and not document.is_sparse) or document.has_short_lines()
     if is_page and page_faults.show_one([cell.text for cell in document.suspects]) and document.is_arabic():
@@ -154,7 +165,7 @@ RULE = Rule(
     _NAME,
     finds="Passages that still read as no language after every repair, whatever the cause: jumbled letters, "
     "words in pieces, marks without their letters, and impossible spellings. It also finds the joins in a "
-    "page whose lines are still out of order.",
+    "page whose lines are still out of order, and pages that have come apart into letters.",
     harm="It looks like Arabic to anyone who cannot read it, and to a language identifier.",
     example="ضصثق غعهخ حجدش سيبظ تنمظ طئءؤ رىةز ظذضث",
     leaves_alone="Names, dialect, word lists, the Qur'an's spelling, ornamental spelling, other languages "
