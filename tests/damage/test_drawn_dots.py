@@ -1,9 +1,11 @@
 """Pages in a font that draws every dot as a glyph of its own."""
 
+import re
+
 import pytest
 from support.printed import rules
 
-from ghirbal import repair
+from ghirbal import repair, scan
 
 WRITTEN = (
     "أعلنت وزارة التعليم أن الدراسة ستبدأ في مطلع الشهر القادم، وأكدت أن\n"
@@ -97,3 +99,36 @@ def test_a_writers_spaces_before_stops_stay():
 )
 def test_letters_that_were_parted_on_purpose_stay(text):
     assert repair(text) == text
+
+
+def test_letters_on_lines_of_their_own_stay_there_and_are_reported():
+    first, rest = STREWN.split("\n", 1)
+    stored = "\n".join(
+        [first.replace("أن", "أ").replace("أعلنت", "أعل ت"), "\u202bن\u202c", "\u202bن\u202c", rest]
+    )
+    repaired = repair(stored)
+    assert lines(repaired)[1:] == ["ن", "ن", *lines(WRITTEN)[1:]]
+    assert ("unreadable-text", False) in rules(repaired)
+
+
+def test_a_lone_and_is_not_joined_to_the_word_before_it():
+    assert "أبنائهم و" in repair(PIECES.replace("ومرا", "و مرا"))
+
+
+def test_a_page_that_has_come_apart_into_letters_is_reported():
+    pieces = re.split("([نتفقةش])", WRITTEN.replace("\n", " "))
+    stored = "\r\n".join(piece for piece in reversed(pieces) if piece)
+    assert "come apart" in scan(stored)[0].evidence
+
+
+@pytest.mark.parametrize(
+    "lines_of_a_list",
+    [
+        ["ب", "باب", "بيت", "ت", "تمر", "ث", "ثوب", "ف", "فيل", "ق", "قلم", "ن", "نهر", "ي", "يد"],
+        [line for number in range(6) for line in (f"ما جواب السؤال رقم {number}؟", "أبجد"[number % 4])],
+        list("تستطيعينفتحنفسكتقنية"),
+    ],
+    ids=["index", "quiz", "downwards"],
+)
+def test_lines_that_are_one_letter_on_purpose_have_no_finding(lines_of_a_list):
+    assert not scan("\n".join(lines_of_a_list))

@@ -5,7 +5,7 @@ first if it has a dot, and may store each such letter twice.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -29,8 +29,8 @@ _ISLAND = re.compile(r"[\dA-Za-z]")
 # What lies between two numbers or Latin words: its first letter, and the rest up to its last.
 _RUN = re.compile(rf"([{ARABIC}])([^\dA-Za-z]*[{ARABIC}])")
 _STOPS = ".،,:!؟ "
-# What a run must gain with its first letter last, and the runs of a page together.
-_GAIN_OF_A_RUN, _PROOF = 2 * NAT, 4 * NAT
+# What a run must gain with its first letter last.
+_GAIN_OF_A_RUN = 2 * NAT
 # What it costs for a line to be cut. So many characters on each side of the cut are read.
 _A_CUT, _CONTEXT = 3 * NAT, 24
 
@@ -42,17 +42,10 @@ def _stored_once(lines: list[str]) -> list[str]:
     return [_TWICE.sub(r"\1", line) for line in lines]
 
 
-def _gain_of_moving(spacing: Spacing, run: re.Match[str]) -> int:
-    return spacing.cost(run[0]) - spacing.cost(run[2] + run[1]) if run[1] in DOTTED else 0
-
-
 def _with_first_letter_last(spacing: Spacing, run: re.Match[str]) -> str:
-    return run[2] + run[1] if _gain_of_moving(spacing, run) >= _GAIN_OF_A_RUN else run[0]
-
-
-def _has_last_letters_first(spacing: Spacing, lines: Iterable[str]) -> bool:
-    gains = (_gain_of_moving(spacing, run) for line in lines for run in _RUN.finditer(line))
-    return sum([gain for gain in gains if gain > 0]) >= _PROOF
+    moved = run[2] + run[1]
+    is_likelier = run[1] in DOTTED and spacing.cost(run[0]) - spacing.cost(moved) >= _GAIN_OF_A_RUN
+    return moved if is_likelier else run[0]
 
 
 def _joined(spacing: Spacing, start: str, end: str) -> str:
@@ -104,7 +97,7 @@ def find(document: Document) -> Found:
     lines = _stored_once([cell.text for cell in cells])
     if not document.is_arabic() or not (spacing := strewn_spaces.spacing_of(lines)):
         return
-    if _has_last_letters_first(spacing, lines):
+    if spacing.is_also_before_dots:  # Only PyMuPDF puts them there.
         moved = partial(_with_first_letter_last, spacing)
         lines = [_RUN.sub(moved, line) for line in _whole_lines(spacing, document, lines)]
     joined = strewn_spaces.without_spaces_before_stops(list(map(spacing.without_false_spaces, lines)))

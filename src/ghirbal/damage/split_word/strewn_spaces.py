@@ -40,6 +40,12 @@ _OFTENER_AT_A_DOT = 4
 _UNSEEN = 0.1
 # To join two words does more harm than to leave two parts.
 _MARGIN, _AFTER_A_LAST_LETTER = NAT, 10 * NAT
+# In letters. An unknown word may be a name if it is no longer than this.
+_A_NAME = 6
+# Many people write "and" apart, which is the likelier cause where a false space costs this much.
+_SELDOM_FALSE = 4 * NAT
+# What it costs where one place in seven has one.
+_OFTEN_FALSE = 3 * NAT
 # A space before a vowel mark is left to `marks`.
 _BEFORE_A_LETTER = re.compile(f" (?=[{ARABIC}])")
 _BEFORE_A_STOP = re.compile(f"([{ARABIC}]) (?=[.،,:؛!؟»)\\]])")
@@ -59,18 +65,28 @@ def _parts(phrase: str) -> tuple[list[str], list[bytes]]:
     return parts, [spell(part).replace(b" ", b"") for part in parts]
 
 
+def _is_a_word(key: bytes) -> bool:
+    """Any strange parts cost less as one. They stay apart, so that the page still shows its damage."""
+    return len(key) <= _A_NAME or language.known_cost(key) is not None
+
+
 class Spacing:
     """Reads lines, given what a false space costs in each kind of place."""
 
     def __init__(self, prices: Mapping[_Place, int]) -> None:
         self._prices = prices
-
-    def _price(self, left: bytes, right: bytes) -> int:
-        price = self._prices[_place(left[-1], right[0])] + _AFTER_A_LAST_LETTER * (left[-1] in LAST_LETTERS)
-        return price + model.AND_APART * (left == _AND)  # Many people write "and" apart.
+        self.is_also_before_dots = prices[False, True] < _OFTEN_FALSE
 
     def read(self, keys: Sequence[bytes]) -> tuple[int, list[slice]]:
-        return segment.likeliest_groups(keys, [self._price(*pair) for pair in pairwise(keys)])
+        prices = [
+            self._prices[_place(left[-1], right[0])] + _AFTER_A_LAST_LETTER * (left[-1] in LAST_LETTERS)
+            for left, right in pairwise(keys)
+        ]
+        for at, key in enumerate(keys[:-1]):
+            if key == _AND and prices[at] > _SELDOM_FALSE:
+                for beside in range(max(at - 1, 0), at + 1):
+                    prices[beside] += model.AND_APART
+        return segment.likeliest_groups(keys, prices)
 
     def cost(self, text: str) -> int:
         """That of its likeliest words."""
@@ -78,7 +94,12 @@ class Spacing:
 
     def _joined(self, phrase: re.Match[str]) -> str:
         parts, keys = _parts(phrase[0])
-        return " ".join(["".join(parts[word]) for word in self.read(keys)[1]]) if all(keys) else phrase[0]
+        if not all(keys):
+            return phrase[0]
+        words = self.read(keys)[1]
+        return " ".join(
+            [("" if _is_a_word(b"".join(keys[word])) else " ").join(parts[word]) for word in words]
+        )
 
     def without_false_spaces(self, line: str) -> str:
         return PHRASE.sub(self._joined, line)
