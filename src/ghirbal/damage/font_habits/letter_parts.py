@@ -67,7 +67,7 @@ def _edits_of(letters: bytes) -> list[Edit]:
     ]
 
 
-def _hamzas(key: bytes) -> Iterator[Edit]:
+def _hamzas(key: bytes, _: int) -> Iterator[Edit]:
     for letters in _ALEFS_AND_LAMS.finditer(key):
         for start, end, meant, habits in _edits_of(letters[0]):
             yield Edit(letters.start() + start, letters.start() + end, meant, habits)
@@ -87,7 +87,7 @@ def _repeat(letter: bytes, following: bytes) -> Habit:
     )
 
 
-def _repeats(key: bytes) -> Iterator[Edit]:
+def _repeats(key: bytes, _: int) -> Iterator[Edit]:
     for found in _DOUBLED.finditer(key):
         # Many real words have a letter twice, and are commoner words without it.
         if (habit := _repeat(*found.groups())).chance == _KNOWN or language.listed_cost(key) is None:

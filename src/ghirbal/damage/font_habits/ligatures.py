@@ -9,6 +9,7 @@ from ghirbal.damage.alphabet import LETTER_OF, NEVER_JOIN_NEXT, key_pattern, spe
 from ghirbal.damage.characters import FINAL, ISOLATED, LETTERS_OF, POSITION_OF, TATWEEL
 from ghirbal.damage.document import Proof
 from ghirbal.damage.font_habits.spellings import Edit, Family, Habit, Speller
+from ghirbal.damage.model import LOOPS
 from ghirbal.damage.tables import NAT
 
 # A finger swaps two given letters once in about 20,000 tries, which is ten nats. A third of extracted pages
@@ -94,13 +95,16 @@ def _lam_alefs(key: bytes) -> Iterator[Edit]:
             yield Edit(start - before, end + after, _ALEF_LAM_ALEF, habits)
 
 
-def _swaps(key: bytes) -> Iterator[Edit]:
-    yield from _lam_alefs(key)
+def _swaps(key: bytes, limit: int) -> Iterator[Edit]:
+    if _SWAPPED_LAM_ALEF.search(key):
+        yield from _lam_alefs(key)
     if name := _SWAPPED_ALLAH.search(key):
         yield Edit(*name.span(), name[0][::-1], (_ALLAH_HABIT,))
+    places, cost = range(len(key) - 1 if not _HAS_ANOTHER_FAULT.search(key) else 0), LOOPS.cost
+    cheap = [at for at in places if cost(key[:at] + key[at : at + 2][::-1] + key[at + 2 :]) < limit]
     # An unusual ligature cannot outweigh a word that is known as it stands.
     least = _UNUSUAL if language.listed_cost(key) is None else _TRADITIONAL
-    for at in range(len(key) - 1 if not _HAS_ANOTHER_FAULT.search(key) else 0):
+    for at in cheap:
         habit = _other(key[at : at + 2], at > 0 and key[at - 1] not in _ENDS_A_GROUP, at + 2 == len(key))
         if habit and habit.chance >= least:
             yield Edit(at, at + 2, key[at : at + 2][::-1], (habit,))

@@ -101,7 +101,7 @@ def _names(shape: _Shape, keys: Iterable[bytes]) -> Iterator[bytes]:
         }
 
 
-def _edits(habits: dict[tuple[bytes, _Shape], Habit], key: bytes) -> Iterator[Edit]:
+def _edits(habits: dict[tuple[bytes, _Shape], Habit], key: bytes, _: int) -> Iterator[Edit]:
     for (name, shape), habit in habits.items():
         start = key.find(name)
         while start >= 0:

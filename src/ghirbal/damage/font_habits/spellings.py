@@ -88,7 +88,8 @@ class Reading(NamedTuple):
 
 
 #: The edits of one kind that a key allows. None is made in the letters that another of its kind has made.
-Editor = Callable[[bytes], Iterable[Edit]]
+#: It is also given a cost, and may save time by leaving out a rare edit whose word would not cost less.
+Editor = Callable[[bytes, int], Iterable[Edit]]
 
 
 def is_no_word(key: bytes) -> bool:
@@ -142,12 +143,12 @@ class Speller:
         self.readings = remembered(self._readings)
         self._may_be_a_part = remembered(self._is_a_fragment)
 
-    def _next(self, steps: list[_Step], seen: set[bytes], most: int) -> list[_Step]:
+    def _next(self, steps: list[_Step], seen: set[bytes], most: int, limit: int) -> list[_Step]:
         """The likeliest of the spellings that one more edit makes."""
         found = []
         for _, key, makers, edits in steps:
             for number, editor in enumerate(self._editors, 1):
-                for edit in editor(key):
+                for edit in editor(key, limit):
                     start, end, meant, _ = edit
                     if number in makers[start:end] or (made := key[:start] + meant + key[end:]) in seen:
                         continue
@@ -167,9 +168,11 @@ class Speller:
             costs, words = zip(*map(self.likeliest, parts), strict=True)
             stored = sum(costs) - max(language.order_gain(words), 0)
         most = max(stored, _cost(key)) + UNLISTED if len(parts) == 1 else stored + _ON_THE_WAY
+        # That bound on `language.cost`, which `_cost` halves above a point. Parts must soon make a word.
+        limit = max(most, 2 * most - _UNLISTED_WORD) if len(parts) == 1 else _A_WORD + UNLISTED
         found, steps, seen = [], [_Step(stored, key, bytes(len(key)), ())], {key, b""}
         for _ in range(_MOST_EDITS):
-            if not (steps := self._next(steps, seen, most)):
+            if not (steps := self._next(steps, seen, most, limit)):
                 break
             for cost, made, _, edits in steps:
                 if cost - UNLISTED < stored and b" " not in made and (len(parts) == 1 or cost <= _A_WORD):

@@ -13,6 +13,7 @@ from ghirbal.damage.cell import Support
 from ghirbal.damage.characters import HARAKAT, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
 from ghirbal.damage.finding import Finding, moved
+from ghirbal.damage.memo import remembered
 from ghirbal.damage.mojibake.pages import READ_AS, WRITTEN_IN, Page
 from ghirbal.damage.mojibake.reading import Reading, beyond_ascii, finding
 from ghirbal.damage.signs import Sign, searcher
@@ -81,7 +82,9 @@ def _signs() -> Iterator[Sign]:
 
 
 SIGNS = tuple(_signs())
-_shows_sign, _shows_among_letters = searcher(*SIGNS[:-2]), searcher(*SIGNS[-2:])
+# Each of some fifty readings asks this of the same stretches.
+_shows_sign = remembered(searcher(*SIGNS[:-2]))
+_shows_among_letters = searcher(*SIGNS[-2:])
 _shows_any_sign = searcher(*SIGNS)
 
 
@@ -170,9 +173,13 @@ def _best(text: str, support: Support, arabic_pages: bool) -> Reading | None:
         return None
     best, most, proven, size = None, -math.inf, False, beyond_ascii(text)
     used = {char for char in set(text) if not char.isascii()}
+    pages = {
+        page
+        for page in READ_AS
+        if page.is_arabic == arabic_pages and len(used - page.members) <= _MOST_LACKING * len(used)
+    }
     for how in dict.fromkeys([*filter(_READINGS.__contains__, support), *(_READINGS if signed else ())]):
-        page = _READINGS[how][1]
-        if page.is_arabic != arabic_pages or len(used - page.members) > _MOST_LACKING * len(used):
+        if _READINGS[how][1] not in pages:
             continue
         option = _option(text, how, support, signed)
         # A part that is proven shows that the text is mojibake. A reading of the whole may then do better.
