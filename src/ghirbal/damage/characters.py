@@ -121,3 +121,7 @@ RIGHT_TO_LEFT = (
     "\u05d0-\u05f2\u0610-\u061a\u0620-\u065f\u066e-\u06dc\u06df-\u06e8\u06ea-\u06ef\u06fa-\u06ff"
     "\u0750-\u077f\u0870-\u08ff\ufb50-\ufd3d\ufd50-\ufdc7\ufdf0-\ufdfc\ufe70-\ufefc"
 )
+
+
+#: If the parts of a line are moved, the controls that are left in it lose their partners.
+EMBEDDING = re.compile("[\u202a-\u202e]")

@@ -46,6 +46,9 @@ _WRAPPER = re.compile(f"{_RLE}((?:[^{_PAIRED}]++|{_RUN})*+){_PDF}")
 _EMBEDDED = re.compile(
     f"([^{RIGHT_TO_LEFT}؛؟{_PAIRED}{drawn_gaps.LEFT_TO_RIGHT}]{{0,8}}+){_LRE}([^{_PAIRED}]*){_PDF}"
 )
+# `pdftotext -raw` embeds each word. A person who embeds a phrase does so once.
+_A_WRAPPED_WORD = re.compile(f"(?:{_RLE}[^{_PAIRED} ]++{_PDF})++")
+_WRAPPED_WORDS = re.compile(f"(?:{_RLE}[^{_PAIRED} ]++{_PDF} ){{3}}{_RLE}")
 
 
 @cache
@@ -72,6 +75,13 @@ def _unwrap(run: re.Match[str]) -> Finding:
     controls = _RLE + (_LRE + _PDF) * count + _PDF
     evidence = "The whole line is wrapped in an embedding."
     return make_finding((_NAME, *run.span(), evidence, inner, controls, NO_COUNTS))
+
+
+def _unwrap_word(word: re.Match[str]) -> Finding:
+    """One that has vowel marks is in several embeddings, which are listed from the left."""
+    parts, evidence = word[0][1:-1].split(_PDF + _RLE), "Each word is wrapped in an embedding."
+    controls = (_RLE + _PDF) * len(parts)
+    return make_finding((_NAME, *word.span(), evidence, "".join(reversed(parts)), controls, NO_COUNTS))
 
 
 def _is_wrapped(cell: str) -> bool:
@@ -115,6 +125,11 @@ def _residue(cell: str) -> list[Finding]:
 
 def find(document: Document) -> Found:
     cells = [cell for cell in document.suspects if _ANCHOR.search(cell.text)]
+    if any(_WRAPPED_WORDS.search(cell.text) for cell in cells):
+        document.came_from(EXTRACTED, len(cells))
+        for cell in cells:
+            if words := list(map(_unwrap_word, _A_WRAPPED_WORD.finditer(cell.text))):
+                yield cell, words
     wrapped = dict.fromkeys(cell for cell in cells if _is_wrapped(cell.text))
     proven = sum([not _needs_its_embedding(cell.text) for cell in wrapped])
     document.came_from(EXTRACTED, proven)
@@ -128,8 +143,8 @@ def find(document: Document) -> Found:
 
 RULE = Rule(
     _NAME,
-    finds="Invisible direction controls that do nothing useful: those that wrap a whole line, lack their "
-    "partner or stand inside a word, and a byte order mark in the middle of a text.",
+    finds="Invisible direction controls that do nothing useful: those that wrap a whole line or each of its "
+    "words, lack their partner or stand inside a word, and a byte order mark in the middle of a text.",
     harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
     example="\u202bوصل الطلاب إلى المكتبة\u202c",
     leaves_alone="Controls that set a line's direction or hold its punctuation or Latin words in place, "

@@ -42,11 +42,11 @@ ORDER = (
     word_gap.RULE,  # So too, because the forms show where words end.
     shaped.RULE,
     stray_form.RULE,
+    word_order.RULE,  # Before the rules that judge a word by its neighbours.
     split_word.RULE,
     ligature_swap.RULE,
     stray_glyph.RULE,
     run_order.RULE,
-    word_order.RULE,
     lost_text.RULE,
     unreadable_text.RULE,
 )

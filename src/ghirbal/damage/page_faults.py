@@ -105,6 +105,7 @@ _FAULTS = (
 # A page needs a point for every so many lines, and so many from different kinds of fault. Lines of any length
 # may be those of a list or a comment.
 _LINES_A_POINT, _POINTS_IF_PRINTED, _POINTS_IF_NOT = 3, 3, 8
+_PADDING = " " * 8
 # A seam is shown with so many characters on each side.
 _CONTEXT = 2
 
@@ -164,6 +165,8 @@ def _seams_of_a_page(lines: Sequence[str], printed: bool) -> list[tuple[int, Sea
     # A margin is on every line, but perhaps for the first.
     indented = sum([line.startswith(" ") for line in lines[1:]])
     margins = [_SPACE_FIRST] * (indented == len(lines) - 1) + [_PIECE] * (2 * indented > len(lines))
+    # Some tools pad each line with spaces, to show where it stood on the page.
+    margins += [_SPACE_FIRST, _PIECE] * any(line.startswith(_PADDING) for line in lines[1:])
     # Subtitles and comments have short lines, and start some with a space.
     margins += [] if printed else [_PIECE, _BREAKS_OFF]
     # Many a stored text starts with a space, so that says nothing on the first line.

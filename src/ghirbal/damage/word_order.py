@@ -7,11 +7,13 @@ stand the wrong way round. Class 0 is the edge of the line.
 import re
 from collections.abc import Iterable
 from itertools import pairwise
+from math import log
 
-from ghirbal.damage import joining, language, tables
+from ghirbal.damage import brackets, joining, language, punctuation, tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.cell import Cell
-from ghirbal.damage.document import Document, Proof
+from ghirbal.damage.cell import TURNED, Cell
+from ghirbal.damage.characters import EMBEDDING
+from ghirbal.damage.document import EXTRACTED, Document, Proof
 from ghirbal.damage.finding import Finding
 from ghirbal.damage.habit import WITNESS, Found, damaged_cells
 from ghirbal.damage.language import CLASSES, token_class, word_class
@@ -20,7 +22,6 @@ from ghirbal.damage.spelling import HEAD
 from ghirbal.damage.tables import NAT
 
 _NAME = "word-order"
-TURNED = "words_in_reverse_order"
 
 # What the screen tests too. A line that ends as a sentence does is in order. Otherwise its odds are
 # summed from its two edges and then from the left, and it is dropped once they fall below GIVE_UP.
@@ -38,6 +39,8 @@ PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
 # What the first lines of a page must gain together, and how many lines it must have.
 _PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
+# So many lines are read, unless they lose this much first. One in so many may read better as it is.
+_SAMPLE, _HOPELESS, _LINES_AN_EXCEPTION = 30, -3 * NAT, 4
 _A_FULL_LINE = 7  # In words.
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
@@ -46,6 +49,11 @@ _LIKELIER = 2 * NAT
 
 _STOP_FIRST = re.compile(f"[{STOPS}]|[^ ]{{3,24}}[{STOPS}] ")
 _SEPARATOR = re.compile("[،,؛;|/#_•·–—-]")
+_LATIN = f"[{punctuation.LATIN}][{punctuation.LATIN}0-9]*+"
+# Latin words and numbers read from the left. An Arabic comma or question mark after a word was read with it.
+_PART = f"[{punctuation.IN_WORD}]+[،؛؟]?|{_LATIN}(?:[./@_-]\\w++| {_LATIN})*+|\\d++(?:[.,:/]\\d++)*+|(?s:.)"
+# So was an opening bracket before it, by pdftotext.
+_PARTS = _PART, f'(?:[(«"\\[](?=[{punctuation.IN_WORD}]))?(?:{_PART})'
 _GROUP = re.compile("[A-Za-z][^ ]*+(?: ++[A-Za-z][^ ]*+)*+|[^ ]+| +")
 
 
@@ -118,43 +126,68 @@ def _gain_on_a_page(cell: Cell) -> int:
     return (by_classes + language.order_gain(keys[::-1]) - language.order_gain(keys)) // 2
 
 
-def _is_a_turned_line(cell: Cell) -> bool:
-    return len(cell.spelt().split()) >= _A_FULL_LINE and _gain_on_a_page(cell) >= _LIKELIER
+def _least_gain_on_its_page(document: Document) -> float | None:
+    """What a line needs to be turned, if its page lists its words from the left. Otherwise None.
+
+    `pdftotext -raw` and PyMuPDF's `sort` do so, as do others where a second font has drawn the spaces.
+    """
+    if not (document.is_printed or document.has_short_lines()) or len(document.cells()) < _A_PAGE:
+        return None
+    gains: list[int] = []
+    for cell in document.cells():
+        if len(cell.spelt().split()) >= FEWEST_WORDS:
+            gains.append(_gain_on_a_page(cell))
+        if len(gains) == _SAMPLE or sum(gains) < _HOPELESS:
+            break
+    against = sum([gain < 0 for gain in gains])
+    if sum(gains) < _PROOF_ON_A_PAGE or against * _LINES_AN_EXCEPTION > len(gains):
+        return None
+    return log((against + 0.5) / len(gains)) * NAT
 
 
-def _turned_throughout(document: Document) -> list[tuple[Cell, int]]:
-    """pypdf and PyMuPDF list every word from the left where another font has drawn the spaces."""
-    cells = document.cells()
-    if (
-        not document.is_printed
-        or len(cells) < _A_PAGE
-        or _gain_on_a_page(cells[0]) <= 0
-        or (gain := sum(map(_gain_on_a_page, cells[:HEAD]))) < _PROOF_ON_A_PAGE
-    ):
-        return []
-    # A short line may be a heading that another font drew, so it needs the proof of any other fragment.
-    return [(cell, gain if _is_a_turned_line(cell) else _gain(cell)) for cell in cells]
+def _turned_page(lines: list[str]) -> list[str]:
+    """Some tools keep a word's punctuation with it. Others leave it where it is drawn."""
+    drawn = [["".join(reversed(re.findall(part, line))) for line in lines] for part in _PARTS]
+    options = list(map(_turn, lines)), *drawn, list(map(brackets.mirror, drawn[0]))
+    return min(options, key=lambda option: sum(map(punctuation.cost, option[:_SAMPLE])))
+
+
+def _finding(cell: Cell, turned: str, evidence: str) -> tuple[Cell, list[Finding]]:
+    start, end = len(cell.text) - len(cell.text.lstrip(" ")), len(cell.text.rstrip(" "))
+    cell.habits.add(TURNED)
+    return cell, [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.spelt().split())})]
+
+
+def _may_be_a_heading(cell: Cell) -> bool:
+    """Another font may have drawn it, and so have left it in order."""
+    return len(cell.spelt().split()) < _A_FULL_LINE and cell.text.replace(" ", "").isalpha()
+
+
+def _throughout(document: Document, least: float) -> Found:
+    cells = [cell for cell in document.cells() if cell.spelt().strip() and not EMBEDDING.search(cell.text)]
+    cells = [cell for cell in cells if _gain_on_a_page(cell) >= (0 if _may_be_a_heading(cell) else least)]
+    lines = [cell.text.strip(" ") for cell in cells]
+    for cell, line, turned in zip(cells, lines, _turned_page(lines), strict=True):
+        if turned != line:
+            yield _finding(cell, turned, "The words of this page are listed from the left.")
+    document.came_from(EXTRACTED, len(cells))
 
 
 def find(document: Document) -> Found:
-    proof = document.needs(_PROOF)
-    for cell, gain in _turned_throughout(document) or damaged_cells(
-        document, _gain, proof, _DOUBT, document.suspects
-    ):
-        text = cell.text
-        start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
-        if gain >= _SUPPORTED and (turned := _turn(text[start:end])) != text[start:end]:
-            evidence = f"The words read better in reverse order, with log odds of {gain // NAT}."
-            yield (
-                cell,
-                [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.spelt().split())})],
+    if (least := _least_gain_on_its_page(document)) is not None:
+        yield from _throughout(document, least)
+        return
+    for cell, gain in damaged_cells(document, _gain, document.needs(_PROOF), _DOUBT, document.suspects):
+        if gain >= _SUPPORTED and (turned := _turn(line := cell.text.strip(" "))) != line:
+            yield _finding(
+                cell, turned, f"The words read better in reverse order, with log odds of {gain // NAT}."
             )
 
 
 RULE = Rule(
     _NAME,
     finds="Words in reverse order with their letters right, as when OCR boxes are joined left to "
-    "right; or words in order, each spelt backwards.",
+    "right or `pdftotext -raw` lists a page; or words in order, each spelt backwards.",
     harm="The words are real and the sentences are not, so no character check notices.",
     example="العاصمة. في جديد مستشفى افتتاح عن الصحة وزارة أعلنت",
     leaves_alone="Lists, verse and any line whose word pairs do not clearly read better backwards.",

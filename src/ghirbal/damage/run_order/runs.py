@@ -9,7 +9,8 @@ import re
 
 from ghirbal.damage import joining, language
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import REVERSED, UNWRAPPED, Cell
+from ghirbal.damage.cell import REVERSED, TURNED, UNWRAPPED, Cell
+from ghirbal.damage.characters import EMBEDDING
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import IN_WORD
@@ -75,17 +76,14 @@ _A_PIECE = re.compile(rf'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\(|[{
 _COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"، [{ARABIC}]")
 _AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")
 
-# The controls that are left in a line would lose their partners.
-_EMBEDDING = re.compile("[\u202a-\u202e]")
-
 # A line that has shown one of these has its runs in order.
 _IN_ORDER = "runs_in_order"
-_SETTLED = REVERSED, UNWRAPPED, _IN_ORDER
+_SETTLED = REVERSED, TURNED, UNWRAPPED, _IN_ORDER
 
 
 def _may_be_read(cell: Cell) -> bool:
     text = cell.text
-    return len(text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED) and not _EMBEDDING.search(text)
+    return len(text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED) and not EMBEDDING.search(text)
 
 
 def _is_a_witness(document: Document, cell: Cell) -> bool:
