@@ -1,4 +1,4 @@
-"""pdfminer may put each number, Latin word and stop of a line on a line of its own.
+"""pdfminer may put each number, Latin word, stop and bold word of a line on a line of its own.
 
 The Arabic pieces keep the spaces that parted them from the next, which no whole line has.
 """
@@ -30,10 +30,10 @@ def _price(left: Cell, right: Cell) -> int | None:
     texts = left.text, right.text
     # pdfminer leaves an empty line between two boxes of text. A stop may be in the box of its neighbour.
     is_near = right.number - left.number == 2 or not all(map(LETTER_OR_DIGIT.search, texts))
+    if is_near and " " in left.text[-1] + right.text[0]:
+        return _AT_A_SPACE
     if not is_near or not any(map(_is_an_island, texts)):
         return None
-    if " " in left.text[-1] + right.text[0]:
-        return _AT_A_SPACE
     # A word never touches a number or a Latin word.
     touches_a_word = _WORD.match(right.text) or _WORD.match(left.text[-3:])
     return None if touches_a_word and all(map(LETTER_OR_DIGIT.search, texts)) else _TOUCHING
