@@ -3,11 +3,12 @@
 from ghirbal.damage.document import EXTRACTED, TYPED, Document
 from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.split_word import drawn_dots, marks, spaces
+from ghirbal.damage.split_word import drawn_dots, kashidas, marks, spaces
 from ghirbal.damage.split_word.findings import NAME
 
 
 def find(document: Document) -> Found:
+    yield from kashidas.find(document)
     yield from drawn_dots.find(document)
     if document.origin == TYPED and not any(map(marks.shows_sign, document.suspects)):
         return
@@ -23,8 +24,8 @@ RULE = Rule(
     NAME,
     finds="A space inside a word or between a letter and its vowel mark, and marks that are stored twice or "
     "away from their letters. An extractor adds such a space when it mistakes the distance between two "
-    "glyphs for one. In a font that draws its dots apart, most words have such spaces. An extractor may also "
-    "cut a line into pieces at its marks or dots, and the rule joins those again.",
+    "glyphs for one, as it does in justified lines and in fonts that draw their dots apart. It may also cut "
+    "a line into pieces at those places or at its marks, and the rule joins the pieces again.",
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",
     example="ذَ \u064eه \u064eب ال \u064eو \u064eل \u064fد",
     leaves_alone="Marks that are shown on their own, and words that people write apart. Words are joined "
