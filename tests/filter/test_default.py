@@ -152,6 +152,18 @@ def test_names_dialect_refrains_and_vocalised_text_are_not_garbled(text):
     assert default(text) == "kept"
 
 
+def test_a_short_item_may_repeat_its_summary_and_a_template_may_not():
+    summary = (
+        "ارتفعت صادرات ميناء الشمال خلال الربع الأول من 2024 بنسبة 12 بالمئة، مدفوعة بزيادة شحنات الأسمدة "
+        "والحمضيات والرخام المتجهة نحو أسواق شرق أفريقيا وجنوب أوروبا"
+    )
+    item = f"{summary}\n{summary}، وهي النسبة التي توقعتها غرفة التجارة مطلع العام بعد توسعة رصيف الحاويات."
+    assert default(item, **NO_SCORER) == "kept"
+    towns = ["الرياض", "جدة", "الدمام", "تبوك", "حائل", "نجران", "ينبع", "الجبيل"]
+    lines = (f"هل تعلم أن سعر كيلو الطماطم الذي يباع في أسواق {t} {n} ريال" for n, t in enumerate(towns, 3))
+    assert default("\n".join(lines), **NO_SCORER) == "garbled"
+
+
 def test_a_partly_vocalised_translation_is_not_rescued():
     text = DEMO["translated-by-builtin"].replace("يمكن", "يُمكّن").replace("صعبا", "صعبًا")
     assert (card(text, 0.9), default(text, 0.9)) == ("kept_classical", "translated")

@@ -8,11 +8,15 @@ import numpy as np
 
 from ghirbal.filter.counters import Counts
 from ghirbal.filter.documents import Documents
+from ghirbal.filter.repeats import REFRAIN
 from ghirbal.filter.rule import Check, Clue, Rule, Signals
 from ghirbal.filter.terms import TERMS
 from ghirbal.filter.wordlists import NAMES, STOPWORDS
 from ghirbal.kernels.compiled import entry, stage
 from ghirbal.kernels.records import Record
+
+# The most that one repeated run adds to `refrains`: a point for each pair, and one for each word.
+_ONE_PASSAGE = 2 * (REFRAIN[1] - REFRAIN[0])
 
 
 def _stopword_ratio(documents: Documents) -> Signals:
@@ -56,7 +60,10 @@ def _stuffing(found: Record, words: int) -> float:
     """Repeats and search terms per word, less the signs of prose."""
     # Verse has no figures, Latin words or search terms. One in 20 words makes a repeated line a template.
     verse = max(1 - 20 * (found.figures + found.search) / words, 0)
-    repeats = found.repeats - verse * found.refrains
+    # Prose may say one passage twice, figures and all: a news item its summary, and a decree its title.
+    # At half of the words, a template of six lines passed for such prose.
+    restated = min(found.refrains, _ONE_PASSAGE, words / 3) * (found.clause_words > 0) * (found.search == 0)
+    repeats = found.repeats - max(verse * found.refrains, restated)
     prose = 2 * found.clause_words + found.names / 2 + _spare_clitics(found, words) + 2 * found.reporting
     return (repeats - prose) / words + 3 * found.search / max(words, 60)
 
@@ -101,7 +108,8 @@ _STUFFING = Check(
     label="keyword stuffing",
     about="How much the text reads like a list of keywords. It counts repeated words and pairs, and menu "
     "and search terms. It subtracts the words that join clauses or report news, and divides by the number "
-    "of words. Names, units and refrains do not count as repeats.",
+    "of words. Names, units and refrains do not count as repeats, and a passage that prose says twice "
+    "counts for less.",
     axis=1.5,
 )
 
