@@ -139,8 +139,10 @@ def test_an_arabic_section_is_a_site_of_its_own(clean):
 
 
 def test_copies_of_one_page_are_not_a_site_of_evidence(clean):
-    rows = site("paper.example", flagged=1) * 200 + site("paper.example", native=6, doubtful=1)
-    assert len(clean(rows)[1]) == 7
+    page, others = site("paper.example", flagged=1), site("paper.example", native=6, doubtful=1)
+    with_one = clean(others + page)[1]
+    assert with_one[:7] == others
+    assert clean(others + page * 200)[1] == others + with_one[7:] * 200
 
 
 def test_an_exempt_site_is_judged_page_by_page(tmp_path):
@@ -290,21 +292,27 @@ def test_what_is_no_site_cannot_be_exempt(name):
 def test_the_mixture_is_bayes_rule():
     model, pages = mixture.graded(), np.array([[3, 2, 4]])
     total, bad = 0, 0
-    for share, prior in mixture.SHARES.items():
-        for sound, sound_prior in zip(model.sound, model.sound_prior, strict=True):
-            for spoilt, spoilt_prior in zip(model.bad, model.bad_prior, strict=True):
+    for share, prior, sound_sorts, bad_sorts in model.sites:
+        for sound, sound_prior in zip(*sound_sorts, strict=True):
+            for spoilt, spoilt_prior in zip(*bad_sorts, strict=True):
                 either = share * spoilt + (1 - share) * sound
                 weight = prior * sound_prior * spoilt_prior * np.prod(either ** pages[0])
                 total, bad = total + weight, bad + weight * share * spoilt / either
     assert model.chances(pages)[0] == pytest.approx(bad / total)
 
 
-def test_a_native_site_of_many_authors_is_no_mixture():
-    def chance_at(margin, margins):
-        classes = mixture.margin_classes(np.append(margins, margin), np.ones(len(margins) + 1))
-        pages = np.bincount(classes, minlength=mixture.by_margin().classes)
-        return mixture.by_margin().chances(pages[None])[0, classes[-1]]
+def chance_at(margin, margins, trust=1.0):
+    classes = mixture.margin_classes(np.append(margins, margin), np.full(len(margins) + 1, trust))
+    pages = np.bincount(classes, minlength=mixture.by_margin().classes)
+    return mixture.by_margin().chances(pages[None])[0, classes[-1]]
 
+
+def test_a_high_margin_on_a_native_site_is_chance_in_a_short_page_and_not_in_a_long_one():
+    native = [-0.2, -0.1, 0, 0.1]
+    assert chance_at(0.85, native, trust=0.78) < 0.5 < chance_at(0.85, native, trust=0.97)
+
+
+def test_a_native_site_of_many_authors_is_no_mixture():
     varied = stats.norm.ppf(np.linspace(0.02, 0.98, 30), 0.1, 0.33)
     two_groups = [*np.linspace(-0.2, 0.2, 20), *np.linspace(0.8, 1.3, 10)]
     assert chance_at(0.75, varied) < 0.5 < 0.9 < chance_at(0.75, two_groups)

@@ -5,29 +5,47 @@ and how each kind spreads over the classes: publishers differ, so a native site 
 do. Bayes' rule weighs every hypothesis on a grid, and gives each page its chance of being bad.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-#: A share of bad pages, and the share of sites that are taken to have it. Most sites are all of one kind.
-SHARES = {0.0: 0.75, 0.1: 0.03, 0.25: 0.02, 0.4: 0.02, 0.6: 0.015, 0.8: 0.015, 0.99: 0.15}
+# A share of bad pages, and the share of sites that are taken to have it. Most sites are all of one kind.
+_NONE, _NEARLY_ALL = 0.0, 0.99
+_MIXED = {0.1: 0.03, 0.25: 0.02, 0.4: 0.02, 0.6: 0.015, 0.8: 0.015}
+_SHARES = {_NONE: 0.75, **_MIXED, _NEARLY_ALL: 0.15}
 # Pages are not independent, and the model is rough, so no site counts as more evidence than this many.
 MOST_PAGES = 50
 
 
+class Sorts(NamedTuple):
+    """The ways in which pages of one kind may score: a row of class probabilities each, and its prior."""
+
+    classes: np.ndarray
+    prior: np.ndarray
+
+    def pooled(self) -> "Sorts":
+        return Sorts((self.prior @ self.classes)[None], np.ones(1))
+
+
+class Sites(NamedTuple):
+    """The sites that have one share of bad pages, with their prior weight."""
+
+    share: float
+    prior: float
+    sound: Sorts
+    bad: Sorts
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """`sound` and `bad` have a row of class probabilities for each sort of site, with its prior weight."""
-
-    sound: np.ndarray
-    sound_prior: np.ndarray
-    bad: np.ndarray
-    bad_prior: np.ndarray
+    sites: Sequence[Sites]
 
     @property
     def classes(self) -> int:
-        return self.sound.shape[1]
+        return self.sites[0].sound.classes.shape[1]
 
     def chances(self, pages: np.ndarray) -> np.ndarray:
         """From the number of pages by site and class, the chance that such a page is bad."""
@@ -40,12 +58,13 @@ class Mixture:
     @cached_property
     def _hypotheses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each: its log prior, each class's log probability, and the share of each class that is bad."""
-        shares = np.array(list(SHARES))[:, None, None, None]
-        bad = shares * self.bad[None, None]
-        either = bad + (1 - shares) * self.sound[None, :, None]
-        prior = np.einsum("i,j,k->ijk", list(SHARES.values()), self.sound_prior, self.bad_prior)
-        by_class = (-1, self.classes)
-        return np.log(prior).ravel(), np.log(either).reshape(by_class), (bad / either).reshape(by_class)
+        priors, likelihoods, bad_shares = [], [], []
+        for share, prior, sound, bad in self.sites:
+            either = share * bad.classes + (1 - share) * sound.classes[:, None]
+            priors.append(prior * np.outer(sound.prior, bad.prior).ravel())
+            likelihoods.append(either.reshape(-1, self.classes))
+            bad_shares.append((share * bad.classes / either).reshape(-1, self.classes))
+        return np.log(np.concatenate(priors)), np.log(np.concatenate(likelihoods)), np.concatenate(bad_shares)
 
 
 # Classes for a score of which only the threshold is known.
@@ -58,16 +77,23 @@ def graded() -> Mixture:
     doubtful = {0.02: 0.6, 0.1: 0.2, 0.3: 0.1, 0.6: 0.06, 0.9: 0.04}
     sound = [(1 - share, 0.95 * share, 0.05 * share) for share in doubtful]
     bad = [(0.25 * (1 - recall), 0.75 * (1 - recall), recall) for recall in (0.4, 0.7, 0.95)]
-    return Mixture(np.array(sound), np.array(list(doubtful.values())), np.array(bad), np.ones(len(bad)))
+    sorts = (
+        Sorts(np.array(sound), np.array(list(doubtful.values()))),
+        Sorts(np.array(bad), np.full(len(bad), 1 / len(bad))),
+    )
+    return Mixture([Sites(share, prior, *sorts) for share, prior in _SHARES.items()])
 
 
 # Classes for the built-in scorer: a text's margin, and the trust that its length has earned it.
 _MARGINS = np.linspace(-0.3, 1.5, 19)
 _TRUST_EDGES, _TRUSTS = (0.74, 0.83, 0.92), np.array([0.7, 0.79, 0.88, 0.96])
 # Round figures for the sources of the reference corpus, each scored by a model that had not seen it.
-# The standard deviation of a source's margins, at any length, and the share of sources that have it. Without
-# the wider one, a native site of many authors is taken for a mixture.
-_PAGE_DEVIATIONS = {0.19: 0.8, 0.3: 0.2}
+# The standard deviation of a source's margins, by trust. One part is the pages' own, and one is the chance of
+# which words a text happens to have, which fades with its length. Both kinds of text fit the same figures.
+_PAGE_DEVIATIONS = np.sqrt((0.13 * _TRUSTS) ** 2 + 0.43**2 * (1 - _TRUSTS**2))
+# What that is multiplied by, and the share of sources that have it so. Without the wider one, a native site
+# of many authors is taken for a mixture.
+_WIDTHS = {1: 0.85, 1.4: 0.15}
 # The mean and the standard deviation of sources' own means.
 _NATIVE_SITES, _TRANSLATED_SITES = (-0.05, 0.19), (1.13, 0.21)
 
@@ -78,19 +104,32 @@ def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:
 
 @cache
 def by_margin() -> Mixture:
-    native, translated = np.linspace(-0.4, 0.75, 9), np.linspace(0.65, 1.55, 8)
-    return Mixture(*_sorts(native, *_NATIVE_SITES), *_sorts(translated, *_TRANSLATED_SITES))
+    # A site of one kind shows its mean to within 0.05, and a coarser grid would decide what it is. Those of
+    # two kinds need a grid of pairs, and each of the pair is less sure.
+    fine = np.linspace(-0.6, 1.7, 47)
+    native, translated = _sorts(fine, *_NATIVE_SITES), _sorts(fine, *_TRANSLATED_SITES)
+    both = (
+        _sorts(np.linspace(-0.4, 0.75, 9), *_NATIVE_SITES),
+        _sorts(np.linspace(0.65, 1.55, 8), *_TRANSLATED_SITES),
+    )
+    return Mixture(
+        [
+            Sites(_NONE, _SHARES[_NONE], native, translated.pooled()),
+            *(Sites(share, prior, *both) for share, prior in _MIXED.items()),
+            Sites(_NEARLY_ALL, _SHARES[_NEARLY_ALL], native.pooled(), translated),
+        ]
+    )
 
 
-def _sorts(means: np.ndarray, mean: float, deviation: float) -> tuple[np.ndarray, np.ndarray]:
-    """For sites of each of `means` and `_PAGE_DEVIATIONS`: class probabilities, and a prior weight."""
+def _sorts(means: np.ndarray, mean: float, deviation: float) -> Sorts:
+    """Sites of each of `means` and `_WIDTHS`."""
     normal = np.exp(-(((means - mean) / deviation) ** 2) / 2)
-    classes = [_spread(means, page_deviation) for page_deviation in _PAGE_DEVIATIONS]
-    return np.concatenate(classes), np.outer(list(_PAGE_DEVIATIONS.values()), normal).ravel()
+    classes = np.concatenate([_spread(means, width * _PAGE_DEVIATIONS) for width in _WIDTHS])
+    return Sorts(classes, np.outer(list(_WIDTHS.values()), normal / normal.sum()).ravel())
 
 
-def _spread(means: np.ndarray, deviation: float) -> np.ndarray:
+def _spread(means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
     """Class probabilities for sites of these means: logistic, since margins have heavy tails."""
     centres = means[:, None, None] * _TRUSTS[:, None]
-    below = 1 / (1 + np.exp((centres - _MARGINS) / (deviation * 3**0.5 / np.pi)))
+    below = 1 / (1 + np.exp((centres - _MARGINS) / (deviations[:, None] * 3**0.5 / np.pi)))
     return np.diff(below, prepend=0, append=1).reshape(len(means), -1)

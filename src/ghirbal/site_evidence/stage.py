@@ -54,7 +54,7 @@ FEWEST_PAGES = 3
 LISTED_SHARE, LISTED_SITES, SAMPLES_A_SITE = 0.5, 300, 3
 # A flagged page is cleared if its site makes it more likely sound than not.
 _CLEARED_UNDER = 0.5
-# Sites weighed at once. Each takes 16 KB.
+# Sites weighed at once. Each takes 13 KB.
 _CHUNK = 1024
 
 
