@@ -28,10 +28,22 @@ NOT_PROSE = ("crusher-titles",)
 SHARED_TEXT = ("flores", "medical-qa")
 
 
-class Corpus:
-    """The labelled documents, as one array a field."""
+def _shuffled_folds(publishers, kinds, seed):
+    """As `linear.folds`, but each round of the deal goes to the folds in a random order."""
+    chance, (names, publisher) = np.random.default_rng(seed), np.unique(publishers, return_inverse=True)
+    fold = np.zeros(len(names), int)
+    for kind in np.unique(kinds):
+        sizes = np.bincount(publisher[kinds == kind], minlength=len(names))
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        rounds = [chance.permutation(linear.FOLDS) for _ in range(len(order) // linear.FOLDS + 1)]
+        fold[order] = np.concatenate(rounds)[: len(order)]
+    return fold[publisher]
 
-    def __init__(self, folder):
+
+class Corpus:
+    """The labelled documents, as one array a field. Each `split` puts other publishers in a fold."""
+
+    def __init__(self, folder, split=0):
         rows = []
         for source in json.loads(Path(folder, "sources.json").read_bytes()):
             publisher = next(filter(source["source"].startswith, SHARED_TEXT), source["repo"])
@@ -50,7 +62,9 @@ class Corpus:
         known = self.native | self.translated | self.human
         self.trainable = self.train & known & ~np.isin(self.source, NOT_PROSE)
         kinds = np.where(self.translated | self.native, self.label, "")
-        self.fold = linear.folds(self.publisher, kinds)
+        self.fold = (
+            _shuffled_folds(self.publisher, kinds, split) if split else linear.folds(self.publisher, kinds)
+        )
 
     def fit(self, rows=True):
         rows = rows & self.trainable

@@ -1,6 +1,6 @@
 """Measure site evidence, and the page alone, on sites that are dealt from labelled documents.
 
-    python benchmarks/site_evidence.py CORPUS
+    python benchmarks/site_evidence.py CORPUS [--split NUMBER]
 
 Each document is judged with a scorer that was fitted, and had its line set, without that document's
 publisher. The mixture's priors are not cross-validated. CORPUS is as for build_scorer.py.
@@ -161,5 +161,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
     parser.add_argument("--site-chance", type=float, default=load().site_chance)
+    parser.add_argument("--split", type=int, default=0, help="from 1 up, other folds of the publishers")
     args = parser.parse_args()
-    main(Corpus(args.corpus), {"site_chance": args.site_chance})
+    main(Corpus(args.corpus, args.split), {"site_chance": args.site_chance})
