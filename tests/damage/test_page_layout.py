@@ -75,3 +75,8 @@ def test_a_line_that_pdfminer_cut_at_a_bold_word_is_put_together():
     stored = "\n\n".join(piece[::-1] for piece in (FIRST, end, bold, start, FIRST, LAST))
     assert [line for line in repair(stored).split("\n") if line] == [FIRST, SECOND, FIRST, LAST]
     assert rules(stored) == {("visual-order", True)}
+
+
+def test_the_order_of_words_in_another_language_is_not_judged_by_the_page():
+    other = SORTED.replace("ب", "\N{ARABIC LETTER VEH}").replace("ج", "\N{ARABIC LETTER TCHEH}")
+    assert not any("listed from the left" in finding.evidence for finding in scan(other))

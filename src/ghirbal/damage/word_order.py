@@ -39,6 +39,8 @@ PROVEN = 17 * NAT
 _PROOF = Proof(17, 12, 12)
 # What the first lines of a page must gain together, and how many lines it must have.
 _PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
+# Subtitles and lists have short lines too, so those alone need twice as much.
+_PROOF_IN_SHORT_LINES = 2 * _PROOF_ON_A_PAGE
 # So many lines are read, unless they lose this much first. One in so many may read better as it is.
 _SAMPLE, _HOPELESS, _LINES_AN_EXCEPTION = 30, -3 * NAT, 4
 _A_FULL_LINE = 7  # In words.
@@ -140,7 +142,8 @@ def _least_gain_on_its_page(document: Document) -> float | None:
         if len(gains) == _SAMPLE or sum(gains) < _HOPELESS:
             break
     against = sum([gain < 0 for gain in gains])
-    if sum(gains) < _PROOF_ON_A_PAGE or against * _LINES_AN_EXCEPTION > len(gains):
+    proof = _PROOF_ON_A_PAGE if document.is_printed or document.origin == EXTRACTED else _PROOF_IN_SHORT_LINES
+    if sum(gains) < proof or against * _LINES_AN_EXCEPTION > len(gains) or not document.is_arabic():
         return None
     return log((against + 0.5) / len(gains)) * NAT
 
