@@ -54,6 +54,7 @@ EXTRACTED = {
         ".مو ق عها ق بب ل بدايي ةة ال ف صل\n"
     ),
 }
+NAMES = ["سعيد", "شريف", "عمر", "فاطمة"]
 PIECES = EXTRACTED["chromium, Noto Kufi Arabic, pymupdf"]
 STREWN = EXTRACTED["libreoffice, Noto Sans Arabic, pdftotext"]
 
@@ -94,8 +95,10 @@ def test_a_writers_spaces_before_stops_stay():
         "كما طلب ت من أولياء ال أمور متابع ة أبناء هم و مراجع ة ال جداول",
         "الحروف التي لها نقط هي ب ت ث ج خ ذ ز ش ض ظ غ ف ق ن ي\nوجذر كتاب هو ك ت ب وجذر فتح هو ف ت ح\n"
         "وجذر شرب هو ش ر ب وجذر خرج هو خ ر ج",
+        "اكتب الكلمة من حروفها\nب ي ت\nب ن ت\nك ت ا ب\nش ج ر ة\nخ ب ز\nز ي ت\nق ل م",
+        "ك ت ب كتب الكتاب يكتبه\nض ر ب ضرب في الأرض\nخ ر ج خرج من بيته\nن ز ل نزل المطر",
     ],
-    ids=["spaced out", "segmented", "letters and roots"],
+    ids=["spaced out", "segmented", "letters and roots", "lesson", "dictionary"],
 )
 def test_letters_that_were_parted_on_purpose_stay(text):
     assert repair(text) == text
@@ -127,8 +130,16 @@ def test_a_page_that_has_come_apart_into_letters_is_reported():
         ["ب", "باب", "بيت", "ت", "تمر", "ث", "ثوب", "ف", "فيل", "ق", "قلم", "ن", "نهر", "ي", "يد"],
         [line for number in range(6) for line in (f"ما جواب السؤال رقم {number}؟", "أبجد"[number % 4])],
         list("تستطيعينفتحنفسكتقنية"),
+        [line for name in NAMES * 2 for line in (name[0], name)],
+        [f"{name}\t{name[0]}\t{name[-1]}" for name in NAMES * 2],
     ],
-    ids=["index", "quiz", "downwards"],
+    ids=["index", "quiz", "downwards", "two indexes", "table of codes"],
 )
 def test_lines_that_are_one_letter_on_purpose_have_no_finding(lines_of_a_list):
     assert not scan("\n".join(lines_of_a_list))
+
+
+@pytest.mark.parametrize("line", ["إن شاء الله", "تتحدث الممرضة عن تجربتها في المستشفى"])
+@pytest.mark.parametrize("tools", EXTRACTED)
+def test_a_sound_line_above_such_a_page_stays(line, tools):
+    assert lines(repair(f"{line}\n\n{EXTRACTED[tools]}"))[0] == line

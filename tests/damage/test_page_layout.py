@@ -80,3 +80,24 @@ def test_a_line_that_pdfminer_cut_at_a_bold_word_is_put_together():
 def test_the_order_of_words_in_another_language_is_not_judged_by_the_page():
     other = SORTED.replace("ب", "\N{ARABIC LETTER VEH}").replace("ج", "\N{ARABIC LETTER TCHEH}")
     assert not any("listed from the left" in finding.evidence for finding in scan(other))
+
+
+@pytest.mark.parametrize("line", ["الصفحة 3 من 10", "المصدر: وكالة الأنباء", "شكرا لكم.", "محمد أحمد"])
+@pytest.mark.parametrize("stored", [RAW, SORTED], ids=["raw", "sorted"])
+def test_a_short_line_that_is_in_order_stays_so(line, stored):
+    assert repair(f"{line}\n\n{stored}").split("\n")[0] == line
+
+
+def test_an_english_sentence_may_list_embedded_words():
+    words = " ".join(f"\u202b{word}،\u202c" for word in ("كتب", "كاتب", "مكتوب", "كتاب"))
+    assert not scan(f"The root yields {words} in Arabic.")
+
+
+def test_one_gap_in_each_line_parts_columns():
+    assert not scan("ركب المقاطع لتكون كلمة:\nمك  تب\nمس  جد\nمل  عب\nمط  بخ\nمص  نع")
+
+
+def test_whole_reversed_lines_that_end_in_a_space_are_no_pieces():
+    lines = ["أعلنت وزارة النقل أمس", "عن خطة جديدة للطرق", "في المدن الكبيرة كلها", "خلال السنة القادمة"]
+    repaired = repair("\n\n".join(line[::-1] + " " for line in lines))
+    assert [line.strip() for line in repaired.split("\n\n")] == lines

@@ -39,6 +39,8 @@ EASTERN = "ګۍڼڤ۔٫٬" + between((0x6F0, 0x6F9))
 _EXPECTED = ASCII + COMMON_PUNCTUATION + ARABIC + _NEIGHBOURS + HARAKAT + TATWEEL + _OCCASIONAL
 #: The keys of a text's words, with a space for every other character.
 spell = Translation(_key, _EXPECTED + QURANIC, _EXPECTED + EASTERN).ascii
+#: The keys of the letters that never join the next.
+ENDS_A_GROUP = spell(NEVER_JOIN_NEXT)
 
 
 def key_pattern(pattern: str) -> re.Pattern[bytes]:

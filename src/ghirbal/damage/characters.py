@@ -123,5 +123,7 @@ RIGHT_TO_LEFT = (
 )
 
 
+#: For a character class: the ASCII controls that end no line. Extractors store nameless glyphs so.
+CONTROLS = "\0-\x08\x0e-\x1f"
 #: If the parts of a line are moved, the controls that are left in it lose their partners.
 EMBEDDING = re.compile("[\u202a-\u202e]")

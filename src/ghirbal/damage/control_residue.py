@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ghirbal.damage import drawn_gaps
-from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import UNWRAPPED
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
 from ghirbal.damage.document import EXTRACTED, Document
@@ -80,8 +80,17 @@ def _unwrap(run: re.Match[str]) -> Finding:
 def _unwrap_word(word: re.Match[str]) -> Finding:
     """One that has vowel marks is in several embeddings, which are listed from the left."""
     parts, evidence = word[0][1:-1].split(_PDF + _RLE), "Each word is wrapped in an embedding."
-    controls = (_RLE + _PDF) * len(parts)
-    return make_finding((_NAME, *word.span(), evidence, "".join(reversed(parts)), controls, NO_COUNTS))
+    inner = " ".join(parts) if set(word[0]).isdisjoint(HARAKAT) else "".join(reversed(parts))
+    return make_finding((_NAME, *word.span(), evidence, inner, (_RLE + _PDF) * len(parts), NO_COUNTS))
+
+
+def _has_each_word_wrapped(cell: str) -> bool:
+    return bool(_ARABIC.search(cell)) and not spell(_A_WRAPPED_WORD.sub("", cell)).strip()
+
+
+def _is_a_row_of_wrapped_words(cell: str) -> bool:
+    """An English sentence may list some Arabic words so, but has its own words too."""
+    return bool(_WRAPPED_WORDS.search(cell)) and not any(map(str.isalpha, _A_WRAPPED_WORD.sub("", cell)))
 
 
 def _is_wrapped(cell: str) -> bool:
@@ -125,9 +134,9 @@ def _residue(cell: str) -> list[Finding]:
 
 def find(document: Document) -> Found:
     cells = [cell for cell in document.suspects if _ANCHOR.search(cell.text)]
-    if any(_WRAPPED_WORDS.search(cell.text) for cell in cells):
+    if any(_is_a_row_of_wrapped_words(cell.text) and _ARABIC.search(cell.text) for cell in cells):
         document.came_from(EXTRACTED, len(cells))
-        for cell in cells:
+        for cell in filter(lambda cell: _has_each_word_wrapped(cell.text), cells):
             if words := list(map(_unwrap_word, _A_WRAPPED_WORD.finditer(cell.text))):
                 yield cell, words
     wrapped = dict.fromkeys(cell for cell in cells if _is_wrapped(cell.text))
@@ -148,7 +157,8 @@ RULE = Rule(
     harm="They are invisible, split words for a tokenizer and make equal strings unequal.",
     example="\u202bوصل الطلاب إلى المكتبة\u202c",
     leaves_alone="Controls that set a line's direction or hold its punctuation or Latin words in place, "
-    "pairs round part of a line, ZWNJ and ZWJ, a byte order mark at the start, and lines without Arabic.",
+    "pairs round some words of a line, ZWNJ and ZWJ, a byte order mark at the start, and lines without "
+    "Arabic.",
     find=find,
     signs=SIGNS,
     needs_sign=True,

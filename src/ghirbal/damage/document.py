@@ -174,8 +174,9 @@ class Document:
         return LONGEST_SCRAP < max(map(len, self._texts)) < 2 * _PRINTED_LINE.stop
 
     def lines(self) -> list[str]:
-        """Those that are not empty, as they were before this pass."""
-        return list(filter(None, self._texts))
+        """Those that are not empty and no fields of a table, as they were before this pass."""
+        numbered = zip(self._numbers, self._texts, strict=True)
+        return [text for number, text in numbered if text and number not in self.fields]
 
     def has_printed_lines(self) -> bool:
         """Whether most of it is in the lines of a page, though some of them are in pieces."""

@@ -25,14 +25,23 @@ def _is_an_island(text: str) -> bool:
     return len(text) <= _LONGEST_ISLAND and not _ARABIC.search(text)
 
 
-def _price(left: Cell, right: Cell) -> int | None:
+def _has_a_word_cut_out(lines: list[Cell]) -> bool:
+    """Whether a piece stands between two that have kept the spaces round it, as a bold word does."""
+    return any(
+        left.text[-1] == right.text[0] == " " and " " not in middle.text[0] + middle.text[-1]
+        for left, middle, right in zip(lines, lines[1:], lines[2:], strict=False)
+    )
+
+
+def _price(left: Cell, right: Cell, cuts_words: bool) -> int | None:
     """What it costs for two pieces to be of one line. None if they cannot be."""
     texts = left.text, right.text
     # pdfminer leaves an empty line between two boxes of text. A stop may be in the box of its neighbour.
     is_near = right.number - left.number == 2 or not all(map(LETTER_OR_DIGIT.search, texts))
-    if is_near and " " in left.text[-1] + right.text[0]:
+    is_at_an_island = any(map(_is_an_island, texts))
+    if is_near and " " in left.text[-1] + right.text[0] and (is_at_an_island or cuts_words):
         return _AT_A_SPACE
-    if not is_near or not any(map(_is_an_island, texts)):
+    if not (is_near and is_at_an_island):
         return None
     # A word never touches a number or a Latin word.
     touches_a_word = _WORD.match(right.text) or _WORD.match(left.text[-3:])
@@ -43,7 +52,9 @@ def groups(lines: list[Cell], reversed_lines: Container[Cell]) -> Iterator[list[
     """The pieces of each such line, among the lines of a document that is in visual order."""
     if lines[-1].text.isspace():  # Such a line may end a page, and is no piece of the one before it.
         lines = lines[:-1]
-    costs = {at: price for at, pair in enumerate(pairwise(lines)) if (price := _price(*pair)) is not None}
+    cuts_words = _has_a_word_cut_out(lines)
+    prices = (_price(left, right, cuts_words) for left, right in pairwise(lines))
+    costs = {at: price for at, price in enumerate(prices) if price is not None}
     if _AT_A_SPACE not in costs.values():
         return
     pieces = [printed_rows.piece(cell, joining.fold(cell.text[::-1])) for cell in lines]

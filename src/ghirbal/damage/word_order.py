@@ -41,9 +41,12 @@ _PROOF = Proof(17, 12, 12)
 _PROOF_ON_A_PAGE, _A_PAGE = 14 * NAT, 3
 # Subtitles and lists have short lines too, so those alone need twice as much.
 _PROOF_IN_SHORT_LINES = 2 * _PROOF_ON_A_PAGE
+# In letters. Words have over four on average, and the parts of words that are cut have no order to judge.
+_SHORTEST_MEAN = 3
 # So many lines are read, unless they lose this much first. One in so many may read better as it is.
 _SAMPLE, _HOPELESS, _LINES_AN_EXCEPTION = 30, -3 * NAT, 4
-_A_FULL_LINE = 7  # In words.
+# In words. What a shorter line must gain on such a page.
+_A_FULL_LINE, _IF_SHORT = 7, NAT // 2
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
 _SUPPORTED = 7 * NAT
@@ -137,7 +140,8 @@ def _least_gain_on_its_page(document: Document) -> float | None:
         return None
     gains: list[int] = []
     for cell in document.cells():
-        if len(cell.spelt().split()) >= FEWEST_WORDS:
+        keys = cell.spelt().split()
+        if FEWEST_WORDS <= len(keys) <= sum(map(len, keys)) / _SHORTEST_MEAN:
             gains.append(_gain_on_a_page(cell))
         if len(gains) == _SAMPLE or sum(gains) < _HOPELESS:
             break
@@ -161,17 +165,22 @@ def _finding(cell: Cell, turned: str, evidence: str) -> tuple[Cell, list[Finding
     return cell, [Finding(_NAME, start, end, evidence, turned, "", {TURNED: len(cell.spelt().split())})]
 
 
-def _may_be_a_heading(cell: Cell) -> bool:
-    """Another font may have drawn it, and so have left it in order."""
-    return len(cell.spelt().split()) < _A_FULL_LINE and cell.text.replace(" ", "").isalpha()
+def _cost_of_order(line: str) -> int:
+    return punctuation.cost(line) - language.order_gain(punctuation.read(line).keys)
+
+
+def _is_likely_turned(cell: Cell, turned: str, least: float) -> bool:
+    if len(cell.spelt().split()) >= _A_FULL_LINE:
+        return _gain_on_a_page(cell) + punctuation.cost(cell.text) - punctuation.cost(turned) >= least
+    # It may be a heading or a footer that another font drew, and so left in order.
+    return _cost_of_order(cell.text) - _cost_of_order(turned) >= _IF_SHORT
 
 
 def _throughout(document: Document, least: float) -> Found:
     cells = [cell for cell in document.cells() if cell.spelt().strip() and not EMBEDDING.search(cell.text)]
-    cells = [cell for cell in cells if _gain_on_a_page(cell) >= (0 if _may_be_a_heading(cell) else least)]
     lines = [cell.text.strip(" ") for cell in cells]
     for cell, line, turned in zip(cells, lines, _turned_page(lines), strict=True):
-        if turned != line:
+        if turned != line and _is_likely_turned(cell, turned, least):
             yield _finding(cell, turned, "The words of this page are listed from the left.")
     document.came_from(EXTRACTED, len(cells))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ghirbal.damage import language
-from ghirbal.damage.alphabet import LETTER_OF, NEVER_JOIN_NEXT, key_pattern, spell
+from ghirbal.damage.alphabet import ENDS_A_GROUP, LETTER_OF, NEVER_JOIN_NEXT, key_pattern, spell
 from ghirbal.damage.characters import FINAL, ISOLATED, LETTERS_OF, POSITION_OF, TATWEEL
 from ghirbal.damage.document import Proof
 from ghirbal.damage.font_habits.spellings import Edit, Family, Habit, Speller
@@ -41,7 +41,6 @@ _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
 _SWAPPED_LAM_ALEF = key_pattern("[اأإآ]ل")
 _SWAPPED_ALLAH = key_pattern("هللا?(?=م?$)")
 _HAS_ANOTHER_FAULT = key_pattern(" |[اأإآ]{2}")
-_ENDS_A_GROUP = spell(NEVER_JOIN_NEXT)
 
 
 def _shapes(letters: str, is_final: bool) -> tuple[str, ...]:
@@ -87,7 +86,7 @@ def _lam_alefs(key: bytes) -> Iterator[Edit]:
     for swap in _SWAPPED_LAM_ALEF.finditer(key):
         start, end = swap.span()
         letters = key[:start].rstrip()
-        habit = _LAM_ALEF_HABITS[bool(letters) and letters[-1] not in _ENDS_A_GROUP]
+        habit = _LAM_ALEF_HABITS[bool(letters) and letters[-1] not in ENDS_A_GROUP]
         before, after = len(letters) < start, start > 0 and key[end : end + 1] == b" "
         yield Edit(start - before, end + after, swap[0][::-1], (habit, *[_SPACE_BESIDE] * (before + after)))
         if swap[0] == _ALEF_LAM and (language.listed_cost(key) or _RARE) >= _RARE:
@@ -105,7 +104,7 @@ def _swaps(key: bytes, limit: int) -> Iterator[Edit]:
     # An unusual ligature cannot outweigh a word that is known as it stands.
     least = _UNUSUAL if language.listed_cost(key) is None else _TRADITIONAL
     for at in cheap:
-        habit = _other(key[at : at + 2], at > 0 and key[at - 1] not in _ENDS_A_GROUP, at + 2 == len(key))
+        habit = _other(key[at : at + 2], at > 0 and key[at - 1] not in ENDS_A_GROUP, at + 2 == len(key))
         if habit and habit.chance >= least:
             yield Edit(at, at + 2, key[at : at + 2][::-1], (habit,))
 

@@ -10,10 +10,11 @@ from functools import partial
 from itertools import pairwise
 
 from ghirbal.damage import printed_rows
-from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import rewritten
+from ghirbal.damage.font_habits.spellings import strangeness
 from ghirbal.damage.habit import Found
 from ghirbal.damage.split_word import strewn_spaces
 from ghirbal.damage.split_word.findings import NAME
@@ -35,11 +36,16 @@ _GAIN_OF_A_RUN = 2 * NAT
 _A_CUT, _CONTEXT = 3 * NAT, 24
 
 
+def _is_sound(line: str) -> bool:
+    """A line that is all whole words may be in another font."""
+    return all(len(key) > 1 and not strangeness(key) for key in spell(line).split())
+
+
 def _stored_once(lines: list[str]) -> list[str]:
     text = " ".join(lines)
     if len(_TWICE.findall(text)) * _DOTTED_A_DOUBLE < len(_DOTTED.findall(text)):
         return lines
-    return [_TWICE.sub(r"\1", line) for line in lines]
+    return [line if _is_sound(line) else _TWICE.sub(r"\1", line) for line in lines]
 
 
 def _with_first_letter_last(spacing: Spacing, run: re.Match[str]) -> str:
@@ -99,8 +105,12 @@ def find(document: Document) -> Found:
         return
     if spacing.is_also_before_dots:  # Only PyMuPDF puts them there.
         moved = partial(_with_first_letter_last, spacing)
-        lines = [_RUN.sub(moved, line) for line in _whole_lines(spacing, document, lines)]
-    joined = strewn_spaces.without_spaces_before_stops(list(map(spacing.without_false_spaces, lines)))
+        lines = [
+            line if _is_sound(line) else _RUN.sub(moved, line)
+            for line in _whole_lines(spacing, document, lines)
+        ]
+    lines = [line if _is_sound(line) else spacing.without_false_spaces(line) for line in lines]
+    joined = strewn_spaces.without_spaces_before_stops(lines)
     for cell, line in zip(cells, joined, strict=True):
         if line != cell.text:
             count = max(cell.text.count(" ") - line.count(" "), 0)

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ghirbal.damage import language
-from ghirbal.damage.alphabet import ARABIC, NEVER_JOIN_NEXT, spell
-from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.alphabet import ARABIC, ENDS_A_GROUP, spell
+from ghirbal.damage.characters import CONTROLS, HARAKAT
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import rewritten
 from ghirbal.damage.habit import Found
@@ -18,14 +18,12 @@ from ghirbal.damage.split_word.findings import NAME, spaces_taken_out
 from ghirbal.damage.tables import NAT
 
 _IN_WORD = f"[{ARABIC}{HARAKAT}]"
-_CONTROL = "\0-\x08\x0e-\x1f"
 _STROKE = re.compile(
-    f"[{_CONTROL} ](?<=[^{_CONTROL} ].)(?:(?<! )[{_CONTROL}]*+|(?<= ) {{1,11}}+)(?={_IN_WORD})"
+    f"[{CONTROLS} ](?<=[^{CONTROLS} ].)(?:(?<! )[{CONTROLS}]*+|(?<= ) {{1,11}}+)(?={_IN_WORD})"
 )
 _WIDE_GAP = re.compile(f"(?<!{_IN_WORD})({_IN_WORD}++) {{2,12}}+(?=({_IN_WORD}+))")
 # What lies between two numbers or Latin words. `run-order` deals with the order of these.
 _RUN = re.compile(f"{_IN_WORD}(?:[^\\dA-Za-z]*{_IN_WORD})?")
-_ENDS_A_GROUP = spell(NEVER_JOIN_NEXT)
 
 # So many distinct words must gain this much over their parts, and be this share of all that the strokes part.
 _FEWEST_WITNESSES, _A_WITNESS, _LEAST_SHARE = 3, 4 * NAT, 0.6
@@ -38,7 +36,7 @@ _Seam = tuple[bytes, bytes]
 def _gain(seam: _Seam) -> int | None:
     """How much likelier two parts are as one word. None if no stroke can have joined them."""
     left, right = seam
-    if not left or not right or left[-1] in _ENDS_A_GROUP:
+    if not left or not right or left[-1] in ENDS_A_GROUP:
         return None
     return language.cost(left) + language.cost(right) - language.cost(left + right)
 
@@ -76,6 +74,9 @@ def find(document: Document) -> Found:
     if document.is_sparse or not (cells := [cell for cell in document.cells() if _STROKE.search(cell.text)]):
         return
     runs = [_STROKE.split(run) for cell in cells for run in _RUN.findall(cell.text)]
+    # One gap in each line parts columns, or the halves of a verse.
+    if all(len(parts) <= 2 for parts in runs):
+        return
     in_place = [seam for parts in runs for seam in _seams(parts)]
     turned = [seam for parts in runs for seam in _seams(parts[::-1])]
     if _witnesses(turned) > _witnesses(in_place) and _is_proven(turned):

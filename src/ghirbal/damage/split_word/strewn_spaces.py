@@ -120,6 +120,10 @@ def _is_cut_in_its_stem(parts: Sequence[bytes]) -> bool:
     return sum([part not in _AFFIXES for part in parts]) > 1
 
 
+def _witnesses(words: Iterable[Sequence[bytes]]) -> set[bytes]:
+    return set(filter(language.listed_cost, map(b"".join, filter(_is_cut_in_its_stem, words))))
+
+
 def gives_cause(lines: Iterable[str]) -> bool:
     """Where marks are as many as lone letters, it was they that parted the words."""
     text = " ".join(lines)
@@ -132,8 +136,10 @@ def spacing_of(lines: Iterable[str]) -> Spacing | None:
     phrases = [keys for line in lines for phrase in PHRASE.findall(line) if all(keys := _parts(phrase)[1])]
     first = Spacing(dict.fromkeys(_PLACES, _FIRST_PRICE))
     words = [keys[word] for keys in phrases for word in first.read(keys)[1]]
-    witnesses = set(filter(language.listed_cost, map(b"".join, filter(_is_cut_in_its_stem, words))))
-    if len(witnesses) < max(_FEWEST_WITNESSES, sum(map(len, phrases)) / _PARTS_A_WITNESS):
+    if len(_witnesses(words)) < sum(map(len, phrases)) / _PARTS_A_WITNESS:
+        return None
+    # A lesson or a dictionary parts a word into single letters.
+    if len(_witnesses([parts for parts in words if max(map(len, parts)) > 1])) < _FEWEST_WITNESSES:
         return None
     keys = list(map(b"".join, words))
     if sum(map(language.cost, keys)) > _MOST_FOR_A_CHARACTER * (sum(map(len, keys)) + len(keys)):
