@@ -12,6 +12,8 @@ Support = Mapping[str, float]
 ALONE: Support = {}
 #: The habits that later rules ask about: the line was in visual order; it was in pdftotext's embeddings.
 REVERSED, UNWRAPPED = "reversed_lines", "unwrapped"
+#: Each of its words was in an embedding, as `pdftotext -raw` gives them.
+WORD_BY_WORD = "word_by_word"
 #: Its words were listed from the left.
 TURNED = "words_in_reverse_order"
 #: Its vowel marks were out of place, so they prove nothing of its letters.

@@ -5,7 +5,7 @@ from functools import cache
 
 from ghirbal.damage import drawn_gaps
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.cell import UNWRAPPED
+from ghirbal.damage.cell import UNWRAPPED, WORD_BY_WORD
 from ghirbal.damage.characters import BOM, HARAKAT, RIGHT_TO_LEFT, label
 from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import NO_COUNTS, Finding, make_finding
@@ -138,6 +138,7 @@ def find(document: Document) -> Found:
         document.came_from(EXTRACTED, len(cells))
         for cell in filter(lambda cell: _has_each_word_wrapped(cell.text), cells):
             if words := list(map(_unwrap_word, _A_WRAPPED_WORD.finditer(cell.text))):
+                cell.habits.add(WORD_BY_WORD)
                 yield cell, words
     wrapped = dict.fromkeys(cell for cell in cells if _is_wrapped(cell.text))
     proven = sum([not _needs_its_embedding(cell.text) for cell in wrapped])

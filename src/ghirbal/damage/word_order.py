@@ -11,7 +11,7 @@ from math import log
 
 from ghirbal.damage import brackets, joining, language, punctuation, tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.cell import TURNED, Cell
+from ghirbal.damage.cell import TURNED, WORD_BY_WORD, Cell
 from ghirbal.damage.characters import EMBEDDING
 from ghirbal.damage.document import EXTRACTED, Document, Proof
 from ghirbal.damage.finding import Finding
@@ -45,8 +45,9 @@ _PROOF_IN_SHORT_LINES = 2 * _PROOF_ON_A_PAGE
 _SHORTEST_MEAN = 3
 # So many lines are read, unless they lose this much first. One in so many may read better as it is.
 _SAMPLE, _HOPELESS, _LINES_AN_EXCEPTION = 30, -3 * NAT, 4
-# In words. What a shorter line must gain on such a page.
-_A_FULL_LINE, _IF_SHORT = 7, NAT // 2
+# A line is short under this share of its page's width. It then needs this doubt over the number of lines that
+# were read, which after four is `_SUPPORTED`.
+_A_FULL_LINE, _DOUBT_IF_SHORT = 0.75, 28 * NAT
 _DOUBT = 12 * NAT
 # Enough where the whole document is reversed. 1 in 1,000 correct fragments reaches it.
 _SUPPORTED = 7 * NAT
@@ -131,13 +132,13 @@ def _gain_on_a_page(cell: Cell) -> int:
     return (by_classes + language.order_gain(keys[::-1]) - language.order_gain(keys)) // 2
 
 
-def _least_gain_on_its_page(document: Document) -> float | None:
-    """What a line needs to be turned, if its page lists its words from the left. Otherwise None.
+def _gains_of_a_turned_page(document: Document) -> list[int]:
+    """Those of the first lines, if they prove that the page lists its words from the left.
 
     `pdftotext -raw` and PyMuPDF's `sort` do so, as do others where a second font has drawn the spaces.
     """
     if not (document.is_printed or document.has_short_lines()) or len(document.cells()) < _A_PAGE:
-        return None
+        return []
     gains: list[int] = []
     for cell in document.cells():
         keys = cell.spelt().split()
@@ -148,8 +149,8 @@ def _least_gain_on_its_page(document: Document) -> float | None:
     against = sum([gain < 0 for gain in gains])
     proof = _PROOF_ON_A_PAGE if document.is_printed or document.origin == EXTRACTED else _PROOF_IN_SHORT_LINES
     if sum(gains) < proof or against * _LINES_AN_EXCEPTION > len(gains) or not document.is_arabic():
-        return None
-    return log((against + 0.5) / len(gains)) * NAT
+        return []
+    return gains
 
 
 def _turned_page(lines: list[str]) -> list[str]:
@@ -169,25 +170,30 @@ def _cost_of_order(line: str) -> int:
     return punctuation.cost(line) - language.order_gain(punctuation.read(line).keys)
 
 
-def _is_likely_turned(cell: Cell, turned: str, least: float) -> bool:
-    if len(cell.spelt().split()) >= _A_FULL_LINE:
-        return _gain_on_a_page(cell) + punctuation.cost(cell.text) - punctuation.cost(turned) >= least
-    # It may be a heading or a footer that another font drew, and so left in order.
-    return _cost_of_order(cell.text) - _cost_of_order(turned) >= _IF_SHORT
+def _is_likely_turned(cell: Cell, turned: str, gains: list[int], width: int) -> bool:
+    """The more lines of its page have shown the habit, the less a line needs of its own."""
+    is_of_the_page = WORD_BY_WORD in cell.habits
+    if len(turned) < _A_FULL_LINE * width and not is_of_the_page:
+        # It may be a heading or a footer that another font drew, and so left in order.
+        return _cost_of_order(cell.text) - _cost_of_order(turned) >= _DOUBT_IF_SHORT / len(gains)
+    odds_against = log((sum([gain < 0 for gain in gains]) + 0.5) / len(gains)) * NAT
+    gain = _gain_on_a_page(cell) + punctuation.cost(cell.text) - punctuation.cost(turned)
+    return gain >= odds_against + (0 if is_of_the_page else _DOUBT / len(gains))
 
 
-def _throughout(document: Document, least: float) -> Found:
+def _throughout(document: Document, gains: list[int]) -> Found:
     cells = [cell for cell in document.cells() if cell.spelt().strip() and not EMBEDDING.search(cell.text)]
     lines = [cell.text.strip(" ") for cell in cells]
+    width = max(map(len, lines), default=0)
     for cell, line, turned in zip(cells, lines, _turned_page(lines), strict=True):
-        if turned != line and _is_likely_turned(cell, turned, least):
+        if turned != line and _is_likely_turned(cell, turned, gains, width):
             yield _finding(cell, turned, "The words of this page are listed from the left.")
     document.came_from(EXTRACTED, len(cells))
 
 
 def find(document: Document) -> Found:
-    if (least := _least_gain_on_its_page(document)) is not None:
-        yield from _throughout(document, least)
+    if gains := _gains_of_a_turned_page(document):
+        yield from _throughout(document, gains)
         return
     for cell, gain in damaged_cells(document, _gain, document.needs(_PROOF), _DOUBT, document.suspects):
         if gain >= _SUPPORTED and (turned := _turn(line := cell.text.strip(" "))) != line:
