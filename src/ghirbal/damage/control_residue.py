@@ -90,7 +90,9 @@ def _has_each_word_wrapped(cell: str) -> bool:
 
 def _is_a_row_of_wrapped_words(cell: str) -> bool:
     """An English sentence may list some Arabic words so, but has its own words too."""
-    return bool(_WRAPPED_WORDS.search(cell)) and not any(map(str.isalpha, _A_WRAPPED_WORD.sub("", cell)))
+    if not (_WRAPPED_WORDS.search(cell) and _ARABIC.search(cell)):
+        return False
+    return not any(map(str.isalpha, _A_WRAPPED_WORD.sub("", cell)))
 
 
 def _is_wrapped(cell: str) -> bool:
@@ -134,7 +136,7 @@ def _residue(cell: str) -> list[Finding]:
 
 def find(document: Document) -> Found:
     cells = [cell for cell in document.suspects if _ANCHOR.search(cell.text)]
-    if any(_is_a_row_of_wrapped_words(cell.text) and _ARABIC.search(cell.text) for cell in cells):
+    if any(_is_a_row_of_wrapped_words(cell.text) for cell in cells):
         document.came_from(EXTRACTED, len(cells))
         for cell in filter(lambda cell: _has_each_word_wrapped(cell.text), cells):
             if words := list(map(_unwrap_word, _A_WRAPPED_WORD.finditer(cell.text))):

@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ghirbal.damage import language, tables
-from ghirbal.damage.alphabet import LETTER_OF, NEVER_JOIN_NEXT, key_pattern, spell
+from ghirbal.damage.alphabet import ENDS_A_GROUP, LETTER_OF, NEVER_JOIN_NEXT, key_pattern, spell
 from ghirbal.damage.document import Proof
 from ghirbal.damage.font_habits.spellings import Edit, Family, Habit, Speller, strangeness
 from ghirbal.damage.tables import NAT
@@ -35,7 +35,7 @@ _SCRAP = 4
 # Egyptians write the first for the second, and a swapped lam-alef has a rule of its own.
 _SPELT_EITHER_WAY = {tuple(spell(pair).split()) for pair in ("ى ي", "ة ه", "ال لا")}
 _IN_CONTEXT = key_pattern(r"(?<=(.))(لا|\S)(?=(.))")
-_ENDS_A_GROUP = spell(NEVER_JOIN_NEXT) + b" "
+_ENDS_A_GROUP = ENDS_A_GROUP + b" "
 
 
 class _Shape(NamedTuple):

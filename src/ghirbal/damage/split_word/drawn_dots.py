@@ -16,6 +16,7 @@ from ghirbal.damage.document import EXTRACTED, Document
 from ghirbal.damage.finding import rewritten
 from ghirbal.damage.font_habits.spellings import strangeness
 from ghirbal.damage.habit import Found
+from ghirbal.damage.run_order.reading import HAS_AN_ISLAND
 from ghirbal.damage.split_word import strewn_spaces
 from ghirbal.damage.split_word.findings import NAME
 from ghirbal.damage.split_word.strewn_spaces import DOTTED, Spacing
@@ -26,7 +27,6 @@ _EVIDENCE = "Spaces stand inside most of the words of this page."
 _DOTTED, _TWICE = re.compile(f"[{DOTTED}]"), re.compile(f"([{DOTTED}])\\1")
 # Spelling doubles about one dotted letter in a hundred, and PyMuPDF one in five or more.
 _DOTTED_A_DOUBLE = 14
-_ISLAND = re.compile(r"[\dA-Za-z]")
 # What lies between two numbers or Latin words: its first letter, and the rest up to its last.
 _RUN = re.compile(rf"([{ARABIC}])([^\dA-Za-z]*[{ARABIC}])")
 _STOPS = ".،,:!؟ "
@@ -91,7 +91,7 @@ def _whole_lines(spacing: Spacing, document: Document, lines: Sequence[str]) -> 
 
 def _may_be_one_line(document: Document, one: Cell, following: Cell) -> bool:
     return following.number == one.number + 1 and all(
-        cell.text and cell.number not in document.fields and not _ISLAND.search(cell.text)
+        cell.text and cell.number not in document.fields and not HAS_AN_ISLAND.search(cell.text)
         for cell in (one, following)
     )
 
