@@ -12,7 +12,7 @@ from ghirbal.damage.font_habits.spellings import strangeness
 
 # A dot has no name, so it is stored as the control character that has the number of its glyph.
 _ONE_GLYPH = re.compile(f" ?[{ARABIC}{CONTROLS}] ?")
-# Such pages have about 40% of their lines so. A word that is written downwards has no other lines.
+# The share of its lines that are one glyph. A word that is written downwards has no other lines.
 _LEAST_SHARE, _MOST_SHARE = 0.15, 0.8
 # An index has each letter once, and a quiz has few but for its labels.
 _FEWEST_KINDS, _FEWEST_REPEATS, _LABELS = 3, 4, "أابجدهصخ"

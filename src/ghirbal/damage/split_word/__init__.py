@@ -29,7 +29,8 @@ RULE = Rule(
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",
     example="ذَ \u064eه \u064eب ال \u064eو \u064eل \u064fد",
     leaves_alone="Marks that are shown on their own, and words that people write apart. Words are joined "
-    "only in a text that has another fault of a PDF. A mark whose word is not certain is only reported.",
+    "only in a text that has another fault of a PDF, or that has many words cut in the same way. A mark "
+    "whose word is not certain is only reported.",
     find=find,
     signs=marks.SIGNS,
 )

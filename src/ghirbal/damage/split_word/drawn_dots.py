@@ -25,7 +25,8 @@ from ghirbal.damage.tables import NAT
 _EVIDENCE = "Spaces stand inside most of the words of this page."
 
 _DOTTED, _TWICE = re.compile(f"[{DOTTED}]"), re.compile(f"([{DOTTED}])\\1")
-# Spelling doubles about one dotted letter in a hundred, and PyMuPDF one in five or more.
+# Letters were stored twice if one dotted letter in so many is double. At 6 some such pages were missed, and
+# at 25 no more came back.
 _DOTTED_A_DOUBLE = 14
 # What lies between two numbers or Latin words: its first letter, and the rest up to its last.
 _RUN = re.compile(rf"([{ARABIC}])([^\dA-Za-z]*[{ARABIC}])")
