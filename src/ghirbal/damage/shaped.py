@@ -1,15 +1,14 @@
 """`shaped`: words stored as glyph forms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 
-from ghirbal.damage import joining, language, reorder, stray_form
-from ghirbal.damage.cell import REVERSED, Cell
+from ghirbal.damage import borrowed_forms, joining, reorder, stray_form
+from ghirbal.damage.cell import REVERSED
 from ghirbal.damage.characters import ALLAH, FORMS, RIGHT_TO_LEFT, one_of
 from ghirbal.damage.codepage import Translation
-from ghirbal.damage.direction import WORD
-from ghirbal.damage.document import DRAWN, LETTERS_ARABIC_LACKS, Document
+from ghirbal.damage.document import DRAWN, Document
 from ghirbal.damage.finding import Finding, changed_part, make_finding, moved
 from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
@@ -32,14 +31,6 @@ _ALLAH = re.compile(
     f"(?:[ا\ufe8d](?<![{RIGHT_TO_LEFT}].))?{ALLAH}((?:\u064e\u0651|\u0651\u064e?)\u0670?|\u0670|\u064e(?=[\u064e-\u0650]))?"
 )
 _LATIN_RUN = re.compile(r"[A-Za-z](?:[A-Za-z0-9 .'-]*[A-Za-z])?")
-# Farsi yeh is drawn as yeh where it joins the next letter, and heh doachashmee as heh. A font that has one
-# glyph for both may name either.
-_BORROWED = "\ufbfe\ufbff\ufbaa\ufbab\ufbac\ufbad"
-_HAS_BORROWED = re.compile(f"[{_BORROWED}]")
-_AS_ARABIC = str.maketrans(_BORROWED, "\ufef3\ufef4\ufee9\ufeea\ufeeb\ufeec")
-# Many words are the same in Arabic and Persian, so other letters must tell the language.
-_ARABIC_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال")
-_OTHER_SPELLING = re.compile(rf"[{LETTERS_ARABIC_LACKS}]|ی\b")
 
 
 @cache
@@ -52,22 +43,6 @@ def _expand_among_forms(allah: re.Match[str]) -> str:
     """People type this ligature among plain letters, and a reshaper writes it among forms."""
     near = allah.string[max(allah.start() - _NEAR, 0) : allah.end() + _NEAR]
     return f"الل{allah[1] or ''}ه" if _only_forms(near) else allah[0]
-
-
-def _borrows_glyphs(cells: list[Cell]) -> bool:
-    """Whether the text is Arabic, in a font that names some of its glyphs after Persian and Urdu letters."""
-    if not any(map("".join([cell.text for cell in cells]).__contains__, _BORROWED)):
-        return False
-    text = " ".join([cell.text for cell in cells if _HAS_BORROWED.search(cell.text)])
-    words = {word for word in WORD.findall(text) if _HAS_BORROWED.search(word)}
-    plain = joining.fold(text)
-    if len(_ARABIC_SPELLING.findall(plain)) <= 2 * len(_OTHER_SPELLING.findall(plain)):
-        return False
-    costs = [
-        language.cost(joining.key_of(word)) - language.cost(joining.key_of(word.translate(_AS_ARABIC)))
-        for word in words
-    ]
-    return sum(costs) > 0
 
 
 def _passages(text: str) -> Iterator[tuple[int, int]]:
@@ -83,7 +58,7 @@ def _passages(text: str) -> Iterator[tuple[int, int]]:
         )
 
 
-def _folded(passage: str, shape: bytes, was_reversed: bool, borrows: bool) -> list[Finding]:
+def _folded(passage: str, shape: bytes, was_reversed: bool, borrowed: Mapping[int, int]) -> list[Finding]:
     if not stray_form.is_shaped(passage, shape):
         return []
     forms, starts = (
@@ -92,7 +67,7 @@ def _folded(passage: str, shape: bytes, was_reversed: bool, borrows: bool) -> li
     )
     final_first = starts.count(b" f")
     words = final_first + starts.count(b" x")
-    text = passage.translate(_AS_ARABIC) if borrows else passage
+    text = passage.translate(borrowed) if borrowed else passage
     if b"i " in shape + b" ":
         text = stray_form.with_strokes(text)
     # A game that reverses each line as it draws it.
@@ -116,7 +91,7 @@ def find(document: Document) -> Found:
     cells = [cell for cell in document.suspects if stray_form.holds_forms(cell.text)]
     if not cells:
         return
-    borrows, shaped = _borrows_glyphs(cells), 0
+    borrowed, shaped = borrowed_forms.table_for([cell.text for cell in cells]), 0
     # An extractor that breaks lines into pieces cuts some words too.
     is_whole = not document.is_printed and not any(joining.broken_joins(cell.shape()) for cell in cells)
     for cell in cells:
@@ -124,7 +99,7 @@ def find(document: Document) -> Found:
         for start, end in _passages(cell.text):
             passage = cell.text[start:end]
             shape = cell.shape() if passage == cell.text else joining.shapes(passage)
-            some = _folded(passage, shape, REVERSED in cell.habits, borrows)
+            some = _folded(passage, shape, REVERSED in cell.habits, borrowed)
             found += moved(some, start) if start else some
         if found:
             shaped += len(found[0].characters) * 3 >= len(cell.text.strip())
