@@ -12,6 +12,10 @@ Support = Mapping[str, float]
 ALONE: Support = {}
 #: The habits that later rules ask about: the line was in visual order; it was in pdftotext's embeddings.
 REVERSED, UNWRAPPED = "reversed_lines", "unwrapped"
+#: Only its words were in visual order, each in its right place.
+IN_PLACE = "reversed_in_place"
+#: It had a fault that only pdfium makes.
+OF_PDFIUM = "of_pdfium"
 #: Each of its words was in an embedding, as `pdftotext -raw` gives them.
 WORD_BY_WORD = "word_by_word"
 #: Its words were listed from the left.

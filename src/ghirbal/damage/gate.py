@@ -9,7 +9,15 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import repeat
 
-from ghirbal.damage import ligature_swap, short_page, spelling, visual_order, word_gap, word_order
+from ghirbal.damage import (
+    ligature_swap,
+    short_page,
+    spelling,
+    turned_line,
+    visual_order,
+    word_gap,
+    word_order,
+)
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT, one_of
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION
@@ -44,7 +52,7 @@ def reads_wrong(cell: str) -> bool:
         or len(head[0]) >= word_gap.LONG_WORD
         or (odds >= spelling.GIVE_UP and spelling.is_gibberish(spelt))
         or ligature_swap.shows_sign(cell)
-        or (may_be_turned and len(head) >= word_order.FEWEST_WORDS and word_order.is_suspect(cell, spelt))
+        or (may_be_turned and len(head) >= turned_line.FEWEST_WORDS and word_order.is_suspect(cell, spelt))
     )
 
 

@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from ghirbal.damage import brackets, layout, marks, word_order
+from ghirbal.damage import brackets, layout, marks, turned_line
 from ghirbal.damage.characters import RIGHT_TO_LEFT
 from ghirbal.damage.drawing import drawn
 from ghirbal.damage.finding import apply
@@ -178,7 +178,7 @@ def _to_logical(visual: str, choose: Chooser) -> str:
     if visual.endswith((".", ":", "!", "؟")) and _STOP_LAST.fullmatch(visual):
         # No line starts with a stop: only the letters were reversed.
         line = _to_logical(visual[:-1], choose)
-        return word_order.likelier(line) + visual[-1]
+        return turned_line.likelier(line) + visual[-1]
     visual = marks.before_letters(visual)
     backwards = visual[::-1]
     parts = _ISLAND.split(backwards)

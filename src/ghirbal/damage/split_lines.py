@@ -17,7 +17,9 @@ from ghirbal.damage.tables import NAT
 _ARABIC = re.compile(f"[{RIGHT_TO_LEFT}](?<![0-9].)")
 _WORD = re.compile(f"[{RIGHT_TO_LEFT}]{{3}}")
 _LONGEST_ISLAND = 40
-# What a cut costs where a piece has kept its space, and where an island touches a stop or a prefix.
+# A bracket or a quotation mark that is parted from the words of its piece belongs to the island beside it.
+_BOUND_LAST, _BOUND_FIRST = re.compile(r' ["()\[\]«»%،]{1,2}$'), re.compile(r'["()\[\]«»] ')
+# What a cut costs at such a mark or a kept space, and where an island touches a stop or a prefix.
 _AT_A_SPACE, _TOUCHING = -3 * NAT, 0
 
 
@@ -33,6 +35,17 @@ def _has_a_word_cut_out(lines: list[Cell]) -> bool:
     )
 
 
+def is_a_piece(text: str) -> bool:
+    """Whether an end of an Arabic line shows that an island was cut from it."""
+    return " " in text[0] + text[-1] or bool(_BOUND_LAST.search(text[-3:]) or _BOUND_FIRST.match(text))
+
+
+def _are_bound(left: str, right: str) -> bool:
+    if _is_an_island(left) == _is_an_island(right) or not all(map(LETTER_OR_DIGIT.search, (left, right))):
+        return False
+    return bool(_BOUND_FIRST.match(right) if _is_an_island(left) else _BOUND_LAST.search(left[-3:]))
+
+
 def _price(left: Cell, right: Cell, cuts_words: bool) -> int | None:
     """What it costs for two pieces to be of one line. None if they cannot be."""
     texts = left.text, right.text
@@ -41,8 +54,10 @@ def _price(left: Cell, right: Cell, cuts_words: bool) -> int | None:
     is_at_an_island = any(map(_is_an_island, texts))
     if is_near and " " in left.text[-1] + right.text[0] and (is_at_an_island or cuts_words):
         return _AT_A_SPACE
-    if not (is_near and is_at_an_island):
+    if not (is_near and is_at_an_island) or (left.text[-1] + right.text[0]).isdigit():
         return None
+    if _are_bound(*texts):
+        return _AT_A_SPACE
     # A word never touches a number or a Latin word.
     touches_a_word = _WORD.match(right.text) or _WORD.match(left.text[-3:])
     return None if touches_a_word and all(map(LETTER_OR_DIGIT.search, texts)) else _TOUCHING

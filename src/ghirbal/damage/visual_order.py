@@ -6,7 +6,6 @@ Some tools turn whole lines round. Others turn each word, or some words, in thei
 import re
 from collections.abc import Callable
 from functools import partial
-from math import log
 
 from ghirbal.damage import (
     detached_marks,
@@ -17,10 +16,11 @@ from ghirbal.damage import (
     reorder,
     split_lines,
     stray_form,
-    word_order,
+    turned_line,
+    turned_words,
 )
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.cell import REVERSED, Cell
+from ghirbal.damage.cell import IN_PLACE, OF_PDFIUM, REVERSED, Cell
 from ghirbal.damage.characters import RIGHT_TO_LEFT, TATWEEL
 from ghirbal.damage.direction import TURN, WORD
 from ghirbal.damage.document import DRAWN, EXTRACTED, Document
@@ -30,7 +30,6 @@ from ghirbal.damage.habit import WITNESS, Found, damaged_cells
 from ghirbal.damage.language import STOP
 from ghirbal.damage.model import LOOPS
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.split_word import marked_runs
 from ghirbal.damage.tables import NAT
 
 _NAME = "visual-order"
@@ -47,8 +46,6 @@ _PROOF_IN_FORMS = 5 * NAT
 _DOUBT = 16 * NAT
 # A word among others that are turned in place is itself turned three times in four.
 _TURNED_IN_PLACE, _LEFT_IN_PLACE = NAT // 2, 3 * NAT // 2
-# Where no word is clearly forwards, this much of one is counted. A tenth of it does as well.
-_FORWARDS_UNSEEN = 0.1
 # Few tools turn words in place.
 _IN_PLACE_IS_RARE = 9 * NAT
 _UNSHAPED = 8 * NAT
@@ -191,27 +188,13 @@ def _turn_line(text: str, line: _Line, is_printed: bool) -> str:
     return turn(text)
 
 
-def _turn_word(least: float, word: re.Match[str]) -> str:
-    turned = direction.spelt_forwards(word[0]) if direction.odds(word[0]) > least else word[0]
-    if detached_marks.ANY_MARK.search(word[0]):
-        return min(
-            [*marked_runs.spellings(word[0]), turned], key=lambda one: language.cost(joining.key_of(one))
-        )
-    return turned
-
-
-def _odds_to_turn(odds: list[int]) -> float:
-    """What a word needs, from how many of the others read clearly each way. Some tools turn them all."""
-    forwards, backwards = sum([one < -WITNESS for one in odds]), sum([one > WITNESS for one in odds])
-    return log((forwards + _FORWARDS_UNSEEN) / (backwards + 1)) * NAT
-
-
-def _turn_words(text: str, least: float) -> str:
-    return WORD.sub(partial(_turn_word, least), text)
-
-
 def _keys(line: str) -> list[bytes]:
     return spell(joining.fold(line)).split()
+
+
+def _turned_in_place(text: str, odds: list[int]) -> str:
+    """A line whose words were not weighed is backwards throughout."""
+    return turned_words.Turner([text]).undone(text) if odds else WORD.sub(lambda word: word[0][::-1], text)
 
 
 def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
@@ -219,13 +202,15 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
     if min(odds, default=0) > -WITNESS and not _WRITTEN_FORWARDS.search(text):
         # Most reversed lines are cleared here, by their punctuation or the classes of their first words.
         first_words = spell(joining.fold(turned[:_A_SENTENCE_LONG])).split()
-        if _PUNCTUATION_FIRST.match(text) or word_order.backwards_odds(first_words) < 0:
+        if _PUNCTUATION_FIRST.match(text) or turned_line.backwards_odds(first_words) < 0:
             return -_IN_PLACE_IS_RARE
-    in_place, whole = _keys(_turn_words(text, _odds_to_turn(odds) if odds else -TURN)), _keys(turned)
+    in_place, whole = _keys(_turned_in_place(text, odds)), _keys(turned)
     # Most lines start and end where a sentence does.
     gain = language.order_gain([STOP, *in_place, STOP]) - language.order_gain([STOP, *whole, STOP])
-    gain = (gain + word_order.backwards_odds(whole) - word_order.backwards_odds(in_place)) * 2 // 3
+    gain = (gain + turned_line.backwards_odds(whole) - turned_line.backwards_odds(in_place)) * 2 // 3
     if odds:
+        words = WORD.findall(text)
+        odds = list(map(turned_words.odds, words)) if len(words) == len(odds) else odds
         gain += _gain_in_place(odds) + _TURNED_IN_PLACE * len(odds) - direction.reversed_stretches(odds)[0]
     if _WRITTEN_FORWARDS.search(text):
         return gain + _IN_PLACE_IS_RARE
@@ -258,7 +243,7 @@ def _findings(cell: Cell, logical: str, evidence: str) -> list[Finding]:
 
 def _join_pieces(document: Document, damaged: list[Cell]) -> Found:
     """The first piece of a line becomes the whole of it, and the others become empty."""
-    if not any(" " in cell.text[0] + cell.text[-1] for cell in damaged):
+    if not any(split_lines.is_a_piece(cell.text) for cell in damaged):
         return
     groups = list(split_lines.groups(document.every_line(), set(damaged)))
     document.came_from(EXTRACTED, sum(map(len, groups)))
@@ -278,10 +263,11 @@ def _restore(document: Document, damaged: list[tuple[Cell, _Line]]) -> Found:
         document.came_from(EXTRACTED, len(lines))
         # Each word is its own evidence, so the short lines of such a document are read too.
         cells = document.cells() if document.origin == EXTRACTED else [cell for cell, _ in damaged]
-        odds = {cell: list(map(direction.odds, WORD.findall(cell.text))) for cell in cells}
-        least = _odds_to_turn([one for some in odds.values() for one in some])
+        turner = turned_words.Turner(cell.text for cell in cells)
         for cell in cells:
-            if max(odds[cell], default=0) > NAT and (logical := _turn_words(cell.text, least)) != cell.text:
+            is_in_doubt = max(map(direction.odds, WORD.findall(cell.text)), default=0) > NAT
+            if is_in_doubt and (logical := turner.undone(cell.text)) != cell.text:
+                cell.habits.update([IN_PLACE, OF_PDFIUM] if turner.is_of_pdfium() else [IN_PLACE])
                 yield cell, _findings(cell, logical, "Words are spelt backwards, each in its right place.")
         return
     document.came_from(DRAWN, sum([len(cell.text) < line.gain for cell, line in damaged]))

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise, starmap
 
 from ghirbal.damage import joining, language, ligature_swap, segment, stray_form
 from ghirbal.damage.alphabet import ARABIC, NEVER_JOIN_NEXT, spell
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import OF_PDFIUM, Cell
 from ghirbal.damage.characters import MARK_FORMS, MARKS, RIGHT_TO_LEFT, ZWNJ, one_of
 from ghirbal.damage.direction import WORD
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
@@ -225,13 +225,15 @@ def _here_and_there(document: Document) -> Found:
     runs = {run for cell in document.cells() for run in _LONG_RUN.findall(cell.text) if _gain_apart(run) > 0}
     witnesses = [run for run in runs if _gain_apart(run) >= _PROOF_OF_ONE]
     spaces = sum([cell.text.count(" ") for cell in document.cells()])
-    is_dense = len(witnesses) > 1 and len(witnesses) * _WORDS_A_GAP >= spaces
+    is_of_pdfium = bool(witnesses) and any(OF_PDFIUM in cell.habits for cell in document.cells())
+    is_dense = is_of_pdfium or (len(witnesses) > 1 and len(witnesses) * _WORDS_A_GAP >= spaces)
     proven = [run for run in runs if (_gain_apart(run) >= _ONCE_PROVEN if is_dense else _is_two_words(run))]
     words = {run: _likeliest_words(run)[1] for run in proven}
     # A typist does not see that a space is missing after a letter that never joins the next.
-    if len(words) < 2 and not any(
+    is_no_slip = is_of_pdfium or any(
         _AFTER_A_JOINING_LETTER.search(words[run]) and _gain_apart(run) >= _PROOF_ALONE for run in words
-    ):
+    )
+    if len(words) < 2 and not is_no_slip:
         return
     for cell in document.cells():
         if (spaced := _LONG_RUN.sub(lambda run: words.get(run[0], run[0]), cell.text)) != cell.text:

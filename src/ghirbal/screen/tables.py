@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ghirbal.damage import alphabet, engine, short_page, spelling, word_order
+from ghirbal.damage import alphabet, engine, short_page, spelling, turned_line, word_order
 from ghirbal.damage import tables as stored
 from ghirbal.kernels.compiled import i64, stage, u64
 from ghirbal.kernels.decode import units_of
@@ -68,7 +68,7 @@ def tables() -> np.ndarray:
     codes[units_of(alphabet.SILENT)] = SILENT
     roles = np.zeros(1 << 16, np.uint8)
     roles[units_of(word_order.ENDINGS)] = ENDING
-    roles[units_of(word_order.STOPS)] |= STOP
+    roles[units_of(turned_line.STOPS)] |= STOP
     roles[units_of(short_page.STOPS)] |= ENDS_A_SENTENCE
     roles[units_of(engine.BREAKS + "\n")] = BREAK
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ghirbal.damage import language, spelling, visual_order, word_gap, word_order
+from ghirbal.damage import language, spelling, turned_line, visual_order, word_gap, word_order
 from ghirbal.damage.alphabet import NUMBER_OF
 from ghirbal.damage.spelling import HEAD
 from ghirbal.kernels.compiled import i64, stage, u64, unsigned
@@ -120,7 +120,7 @@ def _is_out_of_order(units: np.ndarray, start: int, stop: int, known: Record) ->
     for words in range(HEAD):
         hashed, ends, start = _word(units, start, stop, codes)
         if not ends:
-            return words >= word_order.FEWEST_WORDS and total >= word_order.PROVEN
+            return words >= turned_line.FEWEST_WORDS and total >= word_order.PROVEN
         right = look_up(classes, hashed) or known.classes_by_ends[ends]
         total += pairs[unsigned(left * language.CLASSES + right)]
         left = right

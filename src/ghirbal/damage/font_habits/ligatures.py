@@ -37,6 +37,8 @@ _SPACE_BESIDE = Habit(LAM_ALEF, 0.03, r"\Sل[اأإآ]\S")
 # A swapped lam-alef after an alef gives two alefs, of which PyMuPDF may drop one or store it as a space.
 # Nearly every word starts with such letters, so only rare ones are tried.
 _ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.01, "الا"), 12 * NAT
+# pdfium takes a word that ends in some ligatures for one that runs left to right, and stores it backwards.
+_WHOLE_WORD, _ENDING_BACKWARDS = Habit(OTHER, _TRADITIONAL, r"لى(?!\S)"), spell("ىل")
 _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
 _SWAPPED_LAM_ALEF = key_pattern("[اأإآ]ل")
 _SWAPPED_ALLAH = key_pattern("هللا?(?=م?$)")
@@ -99,6 +101,8 @@ def _swaps(key: bytes, limit: int) -> Iterator[Edit]:
         yield from _lam_alefs(key)
     if name := _SWAPPED_ALLAH.search(key):
         yield Edit(*name.span(), name[0][::-1], (_ALLAH_HABIT,))
+    if key.startswith(_ENDING_BACKWARDS) and len(key) > 2 and b" " not in key:
+        yield Edit(0, len(key), key[::-1], (_WHOLE_WORD,))
     places, cost = range(len(key) - 1 if not _HAS_ANOTHER_FAULT.search(key) else 0), LOOPS.cost
     cheap = [at for at in places if cost(key[:at] + key[at : at + 2][::-1] + key[at + 2 :]) < limit]
     # An unusual ligature cannot outweigh a word that is known as it stands.
