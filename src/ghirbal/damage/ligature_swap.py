@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ghirbal.damage import joining, language, tables
-from ghirbal.damage.alphabet import SILENT, spell
+from ghirbal.damage.alphabet import ARABIC, SILENT, spell
 from ghirbal.damage.cell import REDEALT, Cell
 from ghirbal.damage.characters import TATWEEL, one_of
 from ghirbal.damage.detached_marks import ANY_MARK
@@ -40,6 +40,10 @@ _CAUSE = re.compile(
 # The article is joined so to a number or a foreign word. A lam-alef joins nothing.
 _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
 _AFTER_AN_ARTICLE = re.compile(f" [0-9٠-٩A-Za-z{one_of(SILENT)}]")
+# Where runs are listed from the left, the number or word that an article was joined to comes before its run.
+_ENDS_ITS_RUN = re.compile(" ?$")
+_BEFORE_A_RUN = re.compile(f"[{ARABIC}][0-9٠-٩A-Za-z]++[{ARABIC}]++ [{ARABIC} ،]*+$")
+_A_LINE = 120  # In characters.
 # Before an alef, a lam has a fatha or nothing.
 _LAM_ALEF_WITH_A_VOWEL = re.compile("لا\u0651?[\u064c\u064d\u064f\u0650\u0652]")
 _RIGHT_LAM_ALEF = re.compile("ل[اأإآ]")
@@ -60,6 +64,8 @@ def shows_sign(cell: str) -> bool:
 def _is_an_article(line: str, end: int) -> bool:
     """Whether the letters that end at `end` are the article of what follows them, and not "not" swapped."""
     if _AFTER_AN_ARTICLE.match(line, end):
+        return True
+    if _ENDS_ITS_RUN.match(line, end) and _BEFORE_A_RUN.search(line, max(end - _A_LINE, 0), end):
         return True
     if not (following := WORD.search(line, end, end + language.LONGEST_WORD)):
         return False

@@ -16,6 +16,8 @@ from ghirbal.damage.memo import remembered
 IN_WORD = one_of(LETTERS + SILENT)
 LATIN = "A-Za-zÀ-ÖØ-öø-ž"
 TOKEN = re.compile(rf"([{IN_WORD}]+|[{LATIN}\d]+(?:[.,:/-]\d+|[.'/_@-][{LATIN}][{LATIN}\d]*)*+)")
+#: The model knows three kinds of word, so this one stands for all of the usual kind.
+A_WORD = "كلمة"
 
 _EDGE, _WORD, _PREFIX, _ERA, _NUMBER, _LATIN, _OTHER = (bytes([code]) for code in range(1, 8))
 _SYMBOLS = {char: code for code, char in enumerate(" .،,؛;:؟?!()[]{}«»\"'“”-–—/\\%*_+=#<>…|&@•٪", 8)}

@@ -4,26 +4,38 @@ import re
 from itertools import pairwise
 
 from ghirbal.damage import reorder
-from ghirbal.damage.cell import REVERSED, UNWRAPPED
+from ghirbal.damage.cell import IN_PLACE, REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.document import Document
 from ghirbal.damage.habit import Found
-from ghirbal.damage.run_order.reading import HAS_ARABIC, repaired
+from ghirbal.damage.punctuation import IN_WORD
+from ghirbal.damage.run_order.reading import HAS_ARABIC, IN_ORDER, repaired
 from ghirbal.damage.run_order.stops import HABIT, line_cost
 
-# The rules that gave a line one of these habits have placed its signs.
-_PLACED = REVERSED, UNWRAPPED
-_PER_CENT_FIRST, _PER_CENT_LAST = re.compile(r"([%٪])(?<![^ (].)(\d+(?:[.,]\d+)?)\b"), re.compile(r"\d[%٪]")
+_PER_CENT_FIRST, _PER_CENT_LAST = re.compile(r"([%٪])(?<![^ (].)(\d+(?:[.,،٫]\d+)?)\b"), re.compile(r"\d[%٪]")
+_PER_CENT_BEHIND = re.compile(rf"(?<=\d)((?:،? [{IN_WORD}]++){{2,}}+[.،]?)%(?![^ ]| ?\d)")
 # What is left of a sentence for its last line, if that is a number or a Latin word.
 _DRAWN_ISLAND = re.compile(r'[.،](?![a-z]|NET)["()%A-Za-z\d][ -~٠-٩]{1,40}')
+
+
+def _has_its_signs_placed(cell: Cell) -> bool:
+    """Whether an earlier rule has read the whole line as it was drawn."""
+    return UNWRAPPED in cell.habits or (REVERSED in cell.habits and IN_PLACE not in cell.habits)
 
 
 def _per_cent_signs(document: Document) -> Found:
     """The sign is drawn left of its number whichever way it was typed, and most people type it last."""
     cells = [cell for cell in document.cells() if "%" in cell.text or "٪" in cell.text]
-    if not any(_PER_CENT_LAST.search(cell.text) or not cell.habits.isdisjoint(_PLACED) for cell in cells):
+    if not any(_PER_CENT_LAST.search(cell.text) or _has_its_signs_placed(cell) for cell in cells):
         for cell in cells:
             if (line := _PER_CENT_FIRST.sub(r"\2\1", cell.text)) != cell.text:
                 yield repaired(cell, line, "A per cent sign is stored before its number.", HABIT)
+
+
+def _per_cent_signs_left_behind(document: Document) -> Found:
+    """PyMuPDF takes the sign for the last character of the Arabic run that follows its number."""
+    for cell in document.cells():
+        if IN_ORDER in cell.habits and (line := _PER_CENT_BEHIND.sub(r"%\1", cell.text)) != cell.text:
+            yield repaired(cell, line, "A per cent sign is stored at the end of the next run.", HABIT)
 
 
 def _in_lines_without_arabic(document: Document) -> Found:
@@ -40,4 +52,5 @@ def _in_lines_without_arabic(document: Document) -> Found:
 
 def find(document: Document) -> Found:
     yield from _per_cent_signs(document)
+    yield from _per_cent_signs_left_behind(document)
     yield from _in_lines_without_arabic(document)

@@ -5,7 +5,7 @@ from functools import partial
 
 from ghirbal.damage import punctuation
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import OF_PDFIUM, Cell
 from ghirbal.damage.document import DRAWN, EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import LATIN
@@ -29,6 +29,8 @@ _OF_KIND = {pair: re.compile(f"[{re.escape(pair)}]") for pair in _PAIRS}
 # A line with more is a book, or no prose.
 _MOST_BRACKETS = 200
 _IS_LATIN = re.compile(f"[{LATIN}]")
+# Other tools turn a pair outwards too, but leave the space before it where it was.
+_PAIR_OF_PDFIUM = re.compile(rf"[{ARABIC}]\) [{ARABIC}][^()]*[{ARABIC}]\( [{ARABIC}]")
 # Faces, and the open intervals of French and Maghrebi mathematics.
 _FACE = re.compile(r"[:;=]-?[()]|[()]-?[:;=](?! )")
 _INTERVAL = re.compile(r"\][^ ]{1,20} ?[،,؛;] ?[^ ]{1,20}\[")
@@ -116,4 +118,6 @@ def find(document: Document) -> Found:
             if document.origin != TYPED:
                 document.came_from(EXTRACTED, len(readings))
             for cell, (_, line) in readings.items():
+                if _PAIR_OF_PDFIUM.search(cell.text):
+                    cell.habits.add(OF_PDFIUM)
                 yield repaired(cell, line, "The brackets face outwards.", "outward_brackets")

@@ -112,6 +112,12 @@ class Page:
         habits = (Habit(from_the_left, ends) for ends in all_ends)
         return max(((self.gain(cells, habit), habit) for habit in habits), key=itemgetter(0))
 
+    def joined(self, row: list[Cell], habit: Habit) -> str:
+        """The line that some pieces make, under a proven habit."""
+        text = "".join([cell.text for cell in row]).removeprefix(self._document.margin)
+        line = swapped_runs.Line(text, self._edge(row[0], -1), self._edge(row[-1], 1), lost_spaces=False)
+        return line.reading(habit.from_the_left, line.cuts(habit.ends))[1]
+
     def changes(self, cells: list[Cell], habit: Habit) -> dict[Cell, str]:
         """The lines that a proven habit changes."""
         changed = {}

@@ -16,6 +16,8 @@ from ghirbal.damage.tables import NAT
 NAME = "run-order"
 #: The habit of a line whose runs are reported. To move its stop or turn its brackets would only hide that.
 IN_DOUBT = "runs_in_doubt"
+#: The habit of a line whose runs have been put in order.
+IN_ORDER = "runs_in_order"
 #: What a reading of a line gains, and the reading.
 Reading = tuple[int, str]
 

@@ -14,13 +14,14 @@ from ghirbal.damage.characters import EMBEDDING
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import IN_WORD
-from ghirbal.damage.run_order import moved_spaces
+from ghirbal.damage.run_order import broken_lines, moved_spaces
 from ghirbal.damage.run_order.page import NO_WITNESS, Habit, Page
 from ghirbal.damage.run_order.reading import (
     A_PRINTED_LINE,
     GLUED_SIGNS,
     HAS_AN_ISLAND,
     IN_DOUBT,
+    IN_ORDER,
     Reading,
     is_glued,
     is_prose,
@@ -77,8 +78,7 @@ _COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"،
 _AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")
 
 # A line that has shown one of these has its runs in order.
-_IN_ORDER = "runs_in_order"
-_SETTLED = REVERSED, TURNED, UNWRAPPED, _IN_ORDER
+_SETTLED = REVERSED, TURNED, UNWRAPPED, IN_ORDER
 
 
 def _may_be_read(cell: Cell) -> bool:
@@ -141,7 +141,7 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
 def _mend(document: Document, lines: dict[Cell, str], evidence: str, habit: str) -> Found:
     document.came_from(EXTRACTED, 2 * len(lines))
     for cell, line in lines.items():
-        cell.habits.add(_IN_ORDER)
+        cell.habits.add(IN_ORDER)
         yield repaired(cell, line, evidence, habit)
 
 
@@ -168,7 +168,10 @@ def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading])
                 "Spaces and stops stand at the wrong end of their Arabic run.",
                 "displaced_spaces",
             )
-        yield from _mend(document, page.changes(cells, habit), evidence, name)
+        lines = page.changes(cells, habit)
+        for row in () if habit.from_the_left else broken_lines.in_pieces(document):
+            lines |= dict.fromkeys(row, "") | {row[0]: page.joined(row, habit)}
+        yield from _mend(document, lines, evidence, name)
     elif not drawn and (is_proven or (document.is_printed and gain >= _LIKELY)):
         for cell in page.changes(cells, habit):
             if page.read(cell, habit)[0] > NO_WITNESS:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ghirbal.damage import brackets, language, punctuation
-from ghirbal.damage.punctuation import IN_WORD, LATIN
+from ghirbal.damage.punctuation import A_WORD, IN_WORD, LATIN
 from ghirbal.damage.tables import NAT
 
 # For a space that the habit does not explain. The model of punctuation never sees the next two: a space that
@@ -21,8 +21,6 @@ _GLUED = re.compile(
 _OPENS_OR_CLOSES = frozenset('()«»"')
 _DOUBLED = re.compile("  +")
 _BESIDE_PUNCTUATION = re.compile(r" +(?![^\W_])|(?<![^\W_]) +")
-# The model of punctuation knows three kinds of word, so one of each stands for all.
-_A_WORD = "كلمة"
 
 #: What may be done to the spaces of a gap: nothing; mend those that no typist leaves; place them afresh.
 AS_STORED, MENDED, AFRESH = range(3)
@@ -40,7 +38,7 @@ class Side(NamedTuple):
 
 
 def side(word: str) -> Side:
-    return Side(punctuation.stand_in(word) or _A_WORD, punctuation.key_of(word) or language.STOP)
+    return Side(punctuation.stand_in(word) or A_WORD, punctuation.key_of(word) or language.STOP)
 
 
 def respaced(text: str) -> str:
@@ -76,7 +74,7 @@ def _written(before: str, gap: str, after: str, runs_on: bool, spaces: int) -> t
         price, text = _spaced(before, facing, after, spaces)
         cost = punctuation.inner_cost(text, bool(before), bool(after))
         if runs_on:
-            wrapped = f"{text} {_A_WORD}" if before else f"{_A_WORD} {text}"
+            wrapped = f"{text} {A_WORD}" if before else f"{A_WORD} {text}"
             cost = min(cost, punctuation.inner_cost(wrapped, True, True))
         options.append(
             (cost + price + _MIRRORED * bool(turn), turn, text[len(before) : len(text) - len(after)])

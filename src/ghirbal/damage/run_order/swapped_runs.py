@@ -22,6 +22,8 @@ _PHRASE = re.compile(f"([{IN_WORD}]+(?: [{IN_WORD}]+)*+)")
 _LONGEST_PART = 5
 # A bracket or quotation mark at the left end more often belongs to the island than to the end of the line.
 _CLOSER, _CLOSES_THE_LINE = re.compile(r'[()\[\]"«»]'), 4 * NAT
+# So does one at the right end. Any price from 3 to 6 nats gives the same pages.
+_OPENS_THE_LINE = 3 * NAT
 _TAKEN_TO_THE_LEFT = NAT
 
 # The punctuation that ends an Arabic run, and how unusual that is. PyMuPDF ends one at a hyphen or a per cent
@@ -164,6 +166,7 @@ class Line:
         def leftwards(number: int, left: _Parts, right: _Parts) -> tuple[int, tuple[str, ...]]:
             before = lasts[number + 2] if number + 1 < last else self._before
             cost, gap = seams.cost(before, right.drawn + left.lead, firsts[number], spaces)
+            cost += _OPENS_THE_LINE * bool(number + 1 == last > 1 and _CLOSER.search(gap))
             if number:
                 return cost, (gap,)
             more, end = seams.cost(lasts[1], right.tail + left.drawn, self._after, spaces)
@@ -178,7 +181,7 @@ class Line:
             if number:
                 return cost, (gap,)
             more, start = seams.cost(self._before, left.tail + left.lead, firsts[0], spaces)
-            return cost + more, (start, gap)
+            return cost + more + _OPENS_THE_LINE * bool(_CLOSER.search(start)), (start, gap)
 
         if from_the_left:
             options = [_from_the_left(*cut[1:], at == 1, at == last) for at, cut in enumerate(cuts)]
@@ -188,4 +191,6 @@ class Line:
             cost, made = _likeliest(
                 [_from_the_right(cut.gap, cut.stop, at == last) for at, cut in enumerate(cuts)], rightwards
             )
+        # That price only places a bracket. It says nothing for one habit against the other.
+        cost -= _OPENS_THE_LINE * bool(_CLOSER.search(made[0]) and (last > 1 or not from_the_left))
         return stored - cost, "".join(map(str.__add__, made, [*runs, ""]))
