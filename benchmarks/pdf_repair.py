@@ -44,7 +44,7 @@ def accuracy(text, expected):
     for word in words(text):
         matches = row & places[word]
         row = ((row + matches) | (row - matches)) & full
-    return 1 - row.bit_count() / len(truth)
+    return 1 - row.bit_count() / max(len(truth), 1)
 
 
 def tools(peers):

@@ -13,6 +13,7 @@ from ghirbal.damage.alphabet import spell
 from ghirbal.damage.document import margin_of
 from ghirbal.damage.hashed import ABSENT, probe
 from ghirbal.damage.model import LOOPS, SPACE, Model
+from ghirbal.damage.split_word import turned_pieces
 from ghirbal.damage.tables import NAT
 from ghirbal.kernels.tiered import loop
 
@@ -86,5 +87,7 @@ def is_in_doubt(texts: Sequence[str]) -> bool:
     spelt = spell("  ".join(texts))
     if LOOPS.misspelt_words(spelt) * _WORDS_A_FAULT >= len(spelt.split()):
         return bool(spelt.strip())
+    if any(map(turned_pieces.starts_with_its_end, texts)):
+        return True
     margin = margin_of(texts)
     return page_faults.show_a_plain_one([text.removeprefix(margin) for text in texts if text.strip()])

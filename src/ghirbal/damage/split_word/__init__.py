@@ -3,14 +3,15 @@
 from ghirbal.damage.document import EXTRACTED, TYPED, Document
 from ghirbal.damage.habit import Found
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.split_word import drawn_dots, kashidas, marks, spaces
+from ghirbal.damage.split_word import drawn_dots, kashidas, marks, spaces, turned_pieces
 from ghirbal.damage.split_word.findings import NAME
 
 
 def find(document: Document) -> Found:
     yield from kashidas.find(document)
     yield from drawn_dots.find(document)
-    if document.origin == TYPED and not any(map(marks.shows_sign, document.suspects)):
+    yield from turned_pieces.find(document)
+    if document.origin == TYPED and not marks.give_cause(document):
         return
     if not document.is_arabic():
         return
@@ -18,6 +19,8 @@ def find(document: Document) -> Found:
     if document.origin == EXTRACTED or document.may_be_a_page():
         yield from spaces.find(document)
         yield from marks.shifted(document)
+    if document.origin == EXTRACTED:
+        yield from marks.before_stops(document)
 
 
 RULE = Rule(
@@ -25,7 +28,8 @@ RULE = Rule(
     finds="A space inside a word or between a letter and its vowel mark, and marks that are stored twice or "
     "away from their letters. An extractor adds such a space when it mistakes the distance between two "
     "glyphs for one, as it does in justified lines and in fonts that draw their dots apart. It may also cut "
-    "a line into pieces at those places or at its marks, and the rule joins the pieces again.",
+    "a line into pieces at those places or at its marks, or list such pieces from the left, and the rule "
+    "joins the pieces again.",
     harm="The parts are not words, and a tokenizer learns that a word can start with a vowel mark.",
     example="ذَ \u064eه \u064eب ال \u064eو \u064eل \u064fد",
     leaves_alone="Marks that are shown on their own, and words that people write apart. Words are joined "

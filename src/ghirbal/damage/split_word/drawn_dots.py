@@ -112,8 +112,8 @@ def find(document: Document) -> Found:
         ]
     lines = [line if _is_sound(line) else spacing.without_false_spaces(line) for line in lines]
     joined = strewn_spaces.without_spaces_before_stops(lines)
-    for cell, line in zip(cells, joined, strict=True):
-        if line != cell.text:
-            count = max(cell.text.count(" ") - line.count(" "), 0)
-            yield cell, rewritten(NAME, cell.text, line, _EVIDENCE, {"split_words": count})
-    document.came_from(EXTRACTED, len(cells))
+    changed = {cell: line for cell, line in zip(cells, joined, strict=True) if line != cell.text}
+    for cell, line in changed.items():
+        count = max(cell.text.count(" ") - line.count(" "), 0)
+        yield cell, rewritten(NAME, cell.text, line, _EVIDENCE, {"split_words": count})
+    document.came_from(EXTRACTED, len(cells) if changed else 0)

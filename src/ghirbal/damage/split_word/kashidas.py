@@ -75,19 +75,22 @@ def find(document: Document) -> Found:
         return
     runs = [_STROKE.split(run) for cell in cells for run in _RUN.findall(cell.text)]
     # One gap in each line parts columns, or the halves of a verse.
-    if all(len(parts) <= 2 for parts in runs):
+    if all(len(parts) <= 2 for parts in runs) or not document.is_arabic():
         return
     in_place = [seam for parts in runs for seam in _seams(parts)]
     turned = [seam for parts in runs for seam in _seams(parts[::-1])]
     if _witnesses(turned) > _witnesses(in_place) and _is_proven(turned):
         evidence = "The parts of a justified line are listed from the left, and cut inside its words."
-        for cell in cells:
-            if (line := _RUN.sub(_from_the_left, cell.text)) != cell.text:
-                yield cell, rewritten(NAME, cell.text, line, evidence, {"split_words": 1})
-    elif _is_proven(in_place):
-        for cell in cells:
-            if (line := _WIDE_GAP.sub(_closed, cell.text)) != cell.text:
-                yield spaces_taken_out(cell, line, "inside the stretched words of a justified line")
+        found = [
+            (cell, rewritten(NAME, cell.text, line, evidence, {"split_words": 1}))
+            for cell in cells
+            if (line := _RUN.sub(_from_the_left, cell.text)) != cell.text
+        ]
     else:
-        return
-    document.came_from(EXTRACTED, len(cells))
+        found = [
+            spaces_taken_out(cell, line, "inside the stretched words of a justified line")
+            for cell in (cells if _is_proven(in_place) else ())
+            if (line := _WIDE_GAP.sub(_closed, cell.text)) != cell.text
+        ]
+    yield from found
+    document.came_from(EXTRACTED, len(cells) if found else 0)

@@ -6,10 +6,12 @@ They store each piece on a line of its own.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
 
 from ghirbal.damage import detached_marks, printed_rows, reorder
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import REVERSED, Cell
+from ghirbal.damage.cell import REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.detached_marks import ANY_MARK, LAID_OUT, MARK
 from ghirbal.damage.font_habits.junk import UNNAMED
 from ghirbal.damage.printed_rows import LETTER_OR_DIGIT, Piece
@@ -38,6 +40,10 @@ _AT_A_MARK, _AMONG_MARKS, _NEAR_A_MARK, _REACH = -2 * NAT, 3 * NAT, 4 * NAT, 2
 _AT_A_MARKED_LETTER = 0
 # A piece that ends in a full stop is mostly the last line of its paragraph.
 _AFTER_A_STOP = 4 * NAT
+# A piece with more marks is of a vocalised line, which comes in many pieces and in no order.
+_A_FEW_MARKS = 2
+# Two halves fill their line to within this share of its width.
+_NEARLY_FULL = 0.25
 # So many letters on each side of a cut are read.
 _CONTEXT = 10
 
@@ -47,6 +53,28 @@ def _piece(cell: Cell, is_visual: bool) -> Piece:
     is_backwards = is_visual and REVERSED not in cell.habits and bool(cell.spelt().strip())
     text = reorder.to_logical(cell.text) if is_backwards else cell.text
     return printed_rows.piece(cell, text)
+
+
+def _ends_in_a_stray_mark(piece: Piece) -> bool:
+    return _MARK_LAST.search(piece.text[-12:]) is not None
+
+
+def _from_the_left(pieces: list[Piece]) -> list[Piece]:
+    """pdftotext may list the two halves of a line as they are read. The first then ends in the mark."""
+    width, listed = max([piece.size for piece in pieces], default=0), pieces.copy()
+    for at, (first, second) in enumerate(pairwise(pieces)):
+        is_cut = UNWRAPPED in first.cell.habits and first.size and _ends_in_a_stray_mark(first)
+        if (
+            is_cut
+            and second.size
+            and listed[at] is first
+            and len(ANY_MARK.findall(first.text)) <= _A_FEW_MARKS
+        ):
+            # The next piece must fill its line, and the one before must be too long to.
+            room, before = width - first.size, pieces[at - 1].size if at else width
+            if abs(second.size - room) < width * _NEARLY_FULL and before > room + width * _NEARLY_FULL / 2:
+                listed[at : at + 2] = second, first
+    return listed
 
 
 def _stays_whole(piece: Piece, fields: Collection[int]) -> bool:
@@ -71,7 +99,7 @@ def _prices(pieces: Sequence[Piece], fields: Collection[int], is_extracted: bool
     for at, piece in enumerate(pieces):
         if _MARK_FIRST.match(piece.text):
             at_marks += [at] if piece.size else [at - 1, at]
-        if _MARK_LAST.search(piece.text[-12:]):
+        if _ends_in_a_stray_mark(piece):
             at_marks.append(at - 1)
     for at in at_marks:
         prices |= dict.fromkeys(range(at - _REACH, at + _REACH + 1), _NEAR_A_MARK)
@@ -130,7 +158,7 @@ def rows(
     is_visual = 2 * sum([len(cell.text) for cell in cells if REVERSED in cell.habits]) > sum(
         [len(cell.text) for cell in cells]
     )
-    pieces = [_piece(cell, is_visual) for cell in cells if cell.text.strip(" ")]
+    pieces = _from_the_left([_piece(cell, is_visual) for cell in cells if cell.text.strip(" ")])
     if not (prices := _prices(pieces, fields, is_extracted)):
         return
     # A piece that is only a mark joins no words, so the cut on its other side is read across it.
@@ -141,4 +169,5 @@ def rows(
     }
     for row in printed_rows.likeliest_rows(pieces, costs):
         some = pieces[row.start : row.stop]
-        yield [piece.cell for piece in some], _joined(some, [seams[at][1] for at in row[:-1]])
+        cells_of_row = sorted([piece.cell for piece in some], key=attrgetter("number"))
+        yield cells_of_row, _joined(some, [seams[at][1] for at in row[:-1]])

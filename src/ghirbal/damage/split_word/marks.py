@@ -12,7 +12,7 @@ from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.signs import EDGE, SLIP, Sign
 from ghirbal.damage.split_word import hoisted_marks, line_pieces, mark_rows, marked_runs, stray_marks
-from ghirbal.damage.split_word.findings import NAME, marks_moved
+from ghirbal.damage.split_word.findings import NAME, marks_moved, spaces_taken_out
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
 
@@ -31,6 +31,8 @@ _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{A
 # Typists put a space between a word and its last mark, so that mark belongs to no other word.
 _TYPED_AFTER_A_SPACE = re.compile(f"[{ARABIC}\\d] {MARK}+[ )]")
 _TANWIN_APART = re.compile("(?<=ا) (?=\u064b(?: |$))")
+_SPACE_AFTER_A_MARK = re.compile(f' (?<=[{ARABIC}]{MARK}.)(?="?[.،؛:؟!](?!\\S))')
+_BEFORE_A_STOP = re.compile(f"[{ARABIC}]( ?)[.،؛:؟!]")
 # How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
 # What the words of a page must gain together, with each mark moved by one letter, and how much more where
@@ -45,8 +47,13 @@ _FEWEST_SCRAPS = 12
 _NO_LETTER = re.compile(f"[ .،]*{MARK}(?:[ .،/()]|{MARK})*")
 
 
-def shows_sign(cell: Cell) -> bool:
-    return _BEFORE_A_LETTER.search(cell.text) is not None or _NO_LETTER.fullmatch(cell.text) is not None
+def give_cause(document: Document) -> bool:
+    """Whether a typed text has a mark where only extractors put one."""
+    texts = [cell.text for cell in document.suspects]
+    if any(_BEFORE_A_LETTER.search(text) or _NO_LETTER.fullmatch(text) for text in texts):
+        return True
+    # A lesson may start a line with a mark too, but its lines do not fill a page.
+    return any(map(ANY_MARK.match, texts)) and document.has_short_lines() and document.has_printed_lines()
 
 
 def _has_loose_marks(cell: Cell) -> bool:
@@ -190,6 +197,18 @@ def detached(document: Document) -> Found:
             evidence = f"Vowel marks stand apart from their letters, {count} of them after a space."
             yield marks_moved(cell, mended, evidence, count)
     yield from _on_their_own_lines(document, marked, is_a_page)
+
+
+def before_stops(document: Document) -> Found:
+    """The step back from a word's last mark is taken for a space. Some writers space every stop."""
+    cells = [cell for cell in document.cells() if _SPACE_AFTER_A_MARK.search(cell.text)]
+    gaps = [gap for cell in (document.cells() if cells else ()) for gap in _BEFORE_A_STOP.findall(cell.text)]
+    if len(gaps) > 1 and not any(gaps):
+        for cell in cells:
+            if not detached_marks.is_vocalised(cell.text):
+                yield spaces_taken_out(
+                    cell, _SPACE_AFTER_A_MARK.sub("", cell.text), "between a mark and a stop"
+                )
 
 
 def shifted(document: Document) -> Found:
