@@ -1,3 +1,4 @@
+import numpy as np
 import pyarrow as pa
 import pytest
 from support import pages
@@ -10,7 +11,8 @@ from ghirbal import arrays
 from ghirbal.cli.main import main
 from ghirbal.filter.settings import load
 from ghirbal.jobs.explain import explain
-from ghirbal.web import boilerplate
+from ghirbal.web import amounts, boilerplate, features
+from ghirbal.web.lines import split
 
 KINDS = {name: getattr(pages, name) for name in ("VERSE", "RECIPE", "DIALOGUE", "CODE", "HADITH")}
 
@@ -94,6 +96,14 @@ def test_headlines_that_start_with_an_amount_are_no_such_list():
     teasers = ["كيلو الطماطم يرتفع في الأسواق", "4 مارس 2024", "كأس آسيا تبدأ الليلة", "3 مارس 2024"]
     text = page([NEWS]).replace("الأكثر قراءة", "\n".join(["الأكثر قراءة", *teasers]))
     assert web(text).text == f"{TITLE}\n{NEWS}"
+
+
+@pytest.mark.parametrize("next_page", [[], [5.0], [-9.0]], ids=["alone", "before text", "before a menu"])
+def test_a_list_of_amounts_ends_with_its_page(next_page):
+    # The last line is surely furniture. Only between two doubtful lines of its own page would it be an item.
+    odds = {"مطبخ الساحل": -9, "2 ملعقة سمن": -3, "نصف كوب سكر": -3, "ملح": 1, "كيلو الطماطم يرتفع": -9}
+    lines = split(arrays.encode(["\n".join(odds), *[NEWS] * len(next_page)]))
+    assert amounts.items(lines, features.measure(lines), np.array([*odds.values(), *next_page])) == [1, 2]
 
 
 def test_a_refrain_of_short_verses_is_no_menu():
