@@ -8,16 +8,16 @@ import pyarrow as pa
 import pytest
 from scipy import stats
 from support.files import SCORE, read, snapshot, write
-from support.filtering import DEMO
+from support.filtering import DEMO, NEWS
 
 import ghirbal
-from ghirbal import GhirbalError
+from ghirbal import GhirbalError, arrays
 from ghirbal.cli.main import main
 from ghirbal.filter.assess import assess
 from ghirbal.filter.settings import load
 from ghirbal.report.site_evidence import section
 from ghirbal.report.terminal import render
-from ghirbal.site_evidence import mixture, stage
+from ghirbal.site_evidence import mixture, sources, stage
 from ghirbal.site_evidence.places import exemptions, places
 
 ON = {"site_evidence": True}
@@ -301,8 +301,10 @@ def test_the_mixture_is_bayes_rule():
     assert model.chances(pages)[0] == pytest.approx(bad / total)
 
 
-def chance_at(margin, margins, trust=1.0):
-    classes = mixture.margin_classes(np.append(margins, margin), np.full(len(margins) + 1, trust))
+def chance_at(margin, margins, trust=1.0, technical_pages=0):
+    margins = np.append(margins, margin)
+    technical = np.arange(len(margins)) < technical_pages
+    classes = mixture.margin_classes(margins, np.full(len(margins), trust), technical)
     pages = np.bincount(classes, minlength=mixture.by_margin().classes)
     return mixture.by_margin().chances(pages[None])[0, classes[-1]]
 
@@ -316,3 +318,18 @@ def test_a_native_site_of_many_authors_is_no_mixture():
     varied = stats.norm.ppf(np.linspace(0.02, 0.98, 30), 0.1, 0.33)
     two_groups = [*np.linspace(-0.2, 0.2, 20), *np.linspace(0.8, 1.3, 10)]
     assert chance_at(0.75, varied) < 0.5 < 0.9 < chance_at(0.75, two_groups)
+
+
+def test_a_site_of_mostly_technical_pages_must_read_more_plainly_as_translated():
+    halfway, translated = np.linspace(0.45, 1.05, 19), np.linspace(0.9, 1.5, 19)
+    assert chance_at(0.75, halfway, technical_pages=15) < 0.9 < chance_at(0.75, halfway, technical_pages=5)
+    assert chance_at(0.75, translated, technical_pages=20) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("added", "technical"), [("", False), (" [PHONE] [EMAIL]", False), (" compiler", True)]
+)
+def test_latin_terms_make_a_page_technical_and_masks_do_not(added, technical):
+    classes, _ = sources.graded(assess(arrays.encode([NEWS + added * 2]), load()))
+    page_class = classes[0, sources.SOURCES.index(sources.BUILTIN)]
+    assert page_class // mixture.by_margin().general.classes == technical

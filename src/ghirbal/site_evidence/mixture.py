@@ -67,6 +67,29 @@ class Mixture:
         return np.log(np.concatenate(priors)), np.log(np.concatenate(likelihoods)), np.concatenate(bad_shares)
 
 
+@dataclass(frozen=True, eq=False)
+class BySubject:
+    """One mixture for the sites that have mostly technical pages, and one for the rest.
+
+    The classes are theirs twice over: first for general pages, and then for technical ones.
+    """
+
+    general: Mixture
+    technical: Mixture
+
+    @property
+    def classes(self) -> int:
+        return 2 * self.general.classes
+
+    def chances(self, pages: np.ndarray) -> np.ndarray:
+        general, technical = np.split(pages, 2, axis=1)
+        is_technical, both = technical.sum(axis=1) > general.sum(axis=1), general + technical
+        chances = np.empty(both.shape)
+        chances[~is_technical] = self.general.chances(both[~is_technical])
+        chances[is_technical] = self.technical.chances(both[is_technical])
+        return np.tile(chances, 2)
+
+
 # Classes for a score of which only the threshold is known.
 PLAIN, DOUBTFUL, FLAGGED = range(3)
 
@@ -84,7 +107,7 @@ def graded() -> Mixture:
     return Mixture([Sites(share, prior, *sorts) for share, prior in _SHARES.items()])
 
 
-# Classes for the built-in scorer: a text's margin, and the trust that its length has earned it.
+# Classes for the built-in scorer: a text's margin, the trust that its length has earned it, and its subject.
 _MARGINS = np.linspace(-0.3, 1.5, 19)
 _TRUST_EDGES, _TRUSTS = (0.74, 0.83, 0.92), np.array([0.7, 0.79, 0.88, 0.96])
 # Round figures for the sources of the reference corpus, each scored by a model that had not seen it.
@@ -95,21 +118,28 @@ _PAGE_DEVIATIONS = np.sqrt((0.13 * _TRUSTS) ** 2 + 0.43**2 * (1 - _TRUSTS**2))
 # of many authors is taken for a mixture.
 _WIDTHS = {1: 0.85, 1.4: 0.15}
 # The mean and the standard deviation of sources' own means.
-_NATIVE_SITES, _TRANSLATED_SITES = (-0.05, 0.19), (1.13, 0.21)
+_NATIVE_SITES, _TRANSLATED_SITES = (-0.07, 0.16), (1.13, 0.21)
+# The same for the 14 native sources that are technical, which read more like translations than the other 65.
+_TECHNICAL_NATIVE_SITES = (0.2, 0.25)
 
 
-def margin_classes(margins: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    return np.searchsorted(_TRUST_EDGES, trust) * (len(_MARGINS) + 1) + np.searchsorted(_MARGINS, margins)
+def margin_classes(margins: np.ndarray, trust: np.ndarray, technical: np.ndarray) -> np.ndarray:
+    row = technical * len(_TRUSTS) + np.searchsorted(_TRUST_EDGES, trust)
+    return row * (len(_MARGINS) + 1) + np.searchsorted(_MARGINS, margins)
 
 
 @cache
-def by_margin() -> Mixture:
+def by_margin() -> BySubject:
+    return BySubject(_by_margin(_NATIVE_SITES), _by_margin(_TECHNICAL_NATIVE_SITES))
+
+
+def _by_margin(native_sites: tuple[float, float]) -> Mixture:
     # A site of one kind shows its mean to within 0.05, and a coarser grid would decide what it is. Those of
     # two kinds need a grid of pairs, and each of the pair is less sure.
     fine = np.linspace(-0.6, 1.7, 47)
-    native, translated = _sorts(fine, *_NATIVE_SITES), _sorts(fine, *_TRANSLATED_SITES)
+    native, translated = _sorts(fine, *native_sites), _sorts(fine, *_TRANSLATED_SITES)
     both = (
-        _sorts(np.linspace(-0.4, 0.75, 9), *_NATIVE_SITES),
+        _sorts(np.linspace(-0.4, 0.75, 9), *native_sites),
         _sorts(np.linspace(0.65, 1.55, 8), *_TRANSLATED_SITES),
     )
     return Mixture(

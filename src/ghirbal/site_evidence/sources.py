@@ -9,10 +9,11 @@ import numpy as np
 from ghirbal.decisions import KEPT
 from ghirbal.filter import linear
 from ghirbal.filter.assess import Assessment
+from ghirbal.filter.latin import latin_letters
 from ghirbal.filter.rule import Check
 from ghirbal.filter.rules import translated
 from ghirbal.site_evidence import mixture
-from ghirbal.site_evidence.mixture import DOUBTFUL, FLAGGED, PLAIN, Mixture
+from ghirbal.site_evidence.mixture import DOUBTFUL, FLAGGED, PLAIN, BySubject, Mixture
 
 #: What a site can be judged to be, in the order of the rules.
 DECISIONS = ("spam", "catalog_mt", "translated")
@@ -24,6 +25,9 @@ _PLAIN_MARGIN = 0.25
 # One that the built-in scorer flags is doubtful up to 30 times its threshold.
 _DOUBTFUL_LOG_ODDS = np.log(30)
 _DOUBTFUL_SHARE = 1 / 3
+# A page counts as technical from this many Latin letters to an Arabic one, about a term in 100 words.
+# Most pages of each native source on computing have them, and few pages of the press do.
+_TECHNICAL_LATIN = 0.02
 
 
 class Grades(NamedTuple):
@@ -33,7 +37,7 @@ class Grades(NamedTuple):
 
 class Source(NamedTuple):
     decision: str
-    mixture: Callable[[], Mixture]
+    mixture: Callable[[], Mixture | BySubject]
     grade: Callable[[Assessment], Grades | None]  # None in a run without this source.
 
 
@@ -99,7 +103,8 @@ def _by_margin(judged: Assessment) -> Grades | None:
     # A user who moves the page's line moves the site's by as much.
     moved = (_log_odds(threshold) - _log_odds(linear.THRESHOLD)) / linear.STEEPNESS
     margins = judged.documents.margins - moved
-    classes = mixture.margin_classes(margins, model.trust(judged.documents.counts))
+    technical = judged.documents.apply(latin_letters) >= _TECHNICAL_LATIN * judged.documents.letters
+    classes = mixture.margin_classes(margins, model.trust(judged.documents.counts), technical)
     return Grades(np.where(np.isnan(margins), SILENT, classes), margins < _PLAIN_MARGIN)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ghirbal.corpus.stage import Partition, Records, Stage, Step, hash_slots, mixed, records_of
 from ghirbal.filter.assess import Assessment
-from ghirbal.site_evidence.mixture import Mixture
+from ghirbal.site_evidence.mixture import BySubject, Mixture
 from ghirbal.site_evidence.sources import BUILTIN, DECISIONS, SILENT, SOURCES, appealing, graded
 
 #: The result for a page. `decision` is 0, or 1 more than the place in `DECISIONS` of what drops it. `shares`
@@ -126,7 +126,7 @@ def _verdicts(partition: Partition, chance: float, tag: bool) -> Iterator[Record
 
 
 def _weighed(
-    mixture: Mixture, site: np.ndarray, classes: np.ndarray, distinct: np.ndarray
+    mixture: Mixture | BySubject, site: np.ndarray, classes: np.ndarray, distinct: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each page's chance of being bad, and each site's share of bad pages. `site` rises from 0."""
     chances, shares = np.full(len(site), np.nan, np.float32), np.full(site[-1] + 1, np.nan)
