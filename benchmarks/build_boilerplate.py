@@ -4,6 +4,8 @@ FOLDER holds the reference pages in `web/`, and documents in `corpus/` and `vari
 """
 
 import argparse
+import copy
+from itertools import islice
 from pathlib import Path
 
 import numba
@@ -16,7 +18,17 @@ from ghirbal.web import features, network
 from ghirbal.web.lines import BLANK, split
 from ghirbal.web.network import INPUTS, SCALED, SHAPES, STATES
 
-PAGES, STEPS, BATCH = 30_000, 4000, 48
+PAGES, BATCH = 30_000, 48
+# Networks that agree on the training pages differ on a new site, so the shipped one learns the mean of a few.
+# Longer training only fitted the training sites better. These were tried on the cross-validated pages.
+TEACHERS, TEACHER_STEPS, STUDENT_STEPS = 3, 2000, 1500
+# Log odds are divided by this for the student, since the rules also read odds that are far from even.
+TEMPERATURE = 2
+# The share of the features that a page hides in training. A new site lacks some cues that the others share.
+HIDDEN_FEATURES = 0.08
+# Hiding and averaging both shrink the log odds, on which `web/boilerplate.py` has its thresholds. Without
+# this stretch, a page of short fields has no line that is plainly an article's. Chosen on the same pages.
+STRETCH = 4 / 3
 # How many other pages of its site a page is compared with. Many sites have one page in a crawl.
 OTHER_PAGES = [0] * 7 + [1, 1, 2, 3, 5, 9, 15, 30, 63, 63]
 
@@ -97,7 +109,7 @@ def examples(maker, count):
     totals = [np.repeat(lines.sums(words * (labels == label)), sizes) for label in (0, 1)]
     weights = words / (np.where(labels, totals[1], totals[0]) + 40) ** 0.75
     # To lose text is worse than to keep furniture, most of all where a text has none.
-    weights *= np.where(labels, np.repeat(np.where(bare, 4, 1.5), sizes), np.where(totals[1], 1.2, 2))
+    weights *= np.where(labels, np.repeat(np.where(bare, 6, 2.25), sizes), np.where(totals[1], 1.2, 2))
     return counts, labels, shares, weights.astype(np.float32), lines.firsts
 
 
@@ -118,31 +130,50 @@ def with_sites(counts, labels, shares, sizes, chance):
     return counts
 
 
-def train(folder, without=None, scale=1, seed=0):
-    """The weights, trained on everything outside one fold."""
-    count, steps = round(PAGES * scale), round(STEPS * scale)
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    chance = np.random.default_rng(seed)
-    counts, labels, shares, weights, firsts = examples(Maker(folder, without, seed), count)
-    model = Model()
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=steps, pct_start=0.1)
-    for _ in range(steps):
-        pages = chance.integers(count, size=BATCH)
+def batches(made, chance):
+    """Pages of `examples`, without end: the model's two arguments, and then the labels and weights."""
+    counts, labels, shares, weights, firsts = made
+    while True:
+        pages = chance.integers(len(firsts) - 1, size=BATCH)
         sizes = firsts[pages + 1] - firsts[pages]
         rows = np.concatenate([np.arange(firsts[page], firsts[page + 1]) for page in pages])
         inputs = SCALED.take(with_sites(counts[rows], labels[rows], shares[rows], sizes, chance)[:, :INPUTS])
-        odds = model(torch.from_numpy(inputs), np.concatenate([[0], sizes.cumsum()]))
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            odds, torch.from_numpy(labels[rows]), torch.from_numpy(weights[rows]), reduction="sum"
-        )
+        inputs *= (chance.random((BATCH, INPUTS)) > HIDDEN_FEATURES).repeat(sizes, axis=0)
+        shown = torch.from_numpy(inputs), np.concatenate([[0], sizes.cumsum()])
+        yield shown, torch.from_numpy(labels[rows]), torch.from_numpy(weights[rows])
+
+
+def fit(model, stream, steps, teachers=()):
+    """Train on the labels of a stream of `batches`, or else on the mean log odds of the `teachers`."""
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
+    # The schedule divides by zero if its rise lasts exactly one step.
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=max(steps, 20), pct_start=0.1)
+    for shown, targets, weights in islice(stream, steps):
+        odds = model(*shown)
+        if teachers:
+            with torch.no_grad():
+                mean = sum(teacher(*shown) for teacher in teachers) / len(teachers)
+            odds, targets = odds / TEMPERATURE, (mean / TEMPERATURE).sigmoid()
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(odds, targets, weights, reduction="sum")
         optimizer.zero_grad()
         (loss / BATCH).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimizer.step()
         schedule.step()
-    return model.flat()
+    return model
+
+
+def train(folder, without=None, scale=1, seed=0):
+    """The weights, trained on everything outside one fold."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    made = examples(Maker(folder, without, seed), round(PAGES * scale))
+    stream = batches(made, np.random.default_rng(seed))
+    teachers = [fit(Model(), stream, round(TEACHER_STEPS * scale)) for _ in range(TEACHERS)]
+    student = fit(copy.deepcopy(teachers[0]), stream, round(STUDENT_STEPS * scale), teachers)
+    for parameter in student.layers[-1].parameters():
+        parameter.data *= STRETCH
+    return student.flat()
 
 
 if __name__ == "__main__":

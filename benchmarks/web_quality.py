@@ -36,7 +36,7 @@ def arabic_words(text):
 
 
 def models(args):
-    """One for each fold. They take a minute each to train, so they are kept."""
+    """One for each fold. They take over two minutes each to train, so they are kept."""
     args.models.mkdir(exist_ok=True)
     for fold in range(pages.FOLDS):
         if not (path := args.models / f"{args.seed}-{fold}.float16").exists():
