@@ -124,9 +124,10 @@ def test_a_line_that_no_order_of_its_pieces_mends_is_reported_and_left():
     assert ("split-word", False) in rules(text)
 
 
-def test_the_space_after_a_last_mark_goes_before_a_stop():
-    stored = wrapped(page("وقال إن الطريق سيكون جاهزاً ؛ وإن العمل فيه يسير حسب الخطة،", LAST))
-    assert "جاهزاً؛ وإن" in repair(stored)
+def test_the_space_after_a_last_mark_goes_unless_it_was_typed():
+    text = page("وقال إن الطريق سيكون جاهزاً ؛ وإن العمل فيه يسير حسب الخطة،", LAST)
+    assert "جاهزاً؛ وإن" in repair("\n".join([line[::-1] for line in text.split("\n")]))
+    assert repair(wrapped(text)) == text
 
 
 # Nazli's names for the glyphs that Arabic and Persian share.
@@ -171,3 +172,8 @@ def test_headings_that_end_in_numbers_stay_apart_on_a_page_of_pymupdf():
 def test_a_persian_name_in_shaped_arabic_keeps_its_letters():
     text = page("ويسمى بالفارسية ابرشرکت تویوتا كما ذكرت الصحيفة", LAST)
     assert "ابرشرکت" in repair(reshape(text))
+
+
+def test_a_few_letters_from_a_persian_keyboard_stay():
+    written = "اصبر علی مصابك فإن کل شيء يمر، وثق بأن الأيام القادمة خير لك"
+    assert repair(reshape(written)) == written

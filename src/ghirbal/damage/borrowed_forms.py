@@ -15,7 +15,13 @@ _OF_ANY_FONT = str.maketrans("\ufbfe\ufbff\ufbaa\ufbab\ufbac\ufbad", "\ufef3\ufe
 # So does keheh like kaf. At the end of a word, Farsi yeh looks like alef maksura.
 _OF_A_PERSIAN_FONT = _OF_ANY_FONT | str.maketrans("\ufb90\ufb91\ufbfc\ufbfd", "\ufedb\ufedc\ufeef\ufef0")
 _BORROWED = "".join(map(chr, _OF_A_PERSIAN_FONT))
-_HAS_BORROWED, _JOINED_KAF = re.compile(f"[{_BORROWED}]"), re.compile("[\ufedb\ufedc]")
+_HAS_BORROWED = re.compile(f"[{_BORROWED}]")
+_PERSIAN_JOINED, _ARABIC_JOINED = (
+    re.compile("[\ufb90\ufb91\ufbfe\ufbff]"),
+    re.compile("[\ufedb\ufedc\ufef3\ufef4]"),
+)
+# A heading in another font may have a few Arabic names. People who mix keyboards type mostly Arabic letters.
+_PERSIAN_TO_ARABIC = 5
 _ARABIC_LETTER_LAST = re.compile(r"[يىك]\b")
 # Many words are the same in Arabic and Persian, so other letters must tell the language.
 _ARABIC_SPELLING = re.compile(r"[ةإأك]|[ىي]\b|\bال")
@@ -23,11 +29,13 @@ _OTHER_SPELLING = re.compile(rf"[{LETTERS_ARABIC_LACKS}]|ی\b")
 
 
 def _has_persian_names(text: str) -> bool:
-    """Whether the text is in a font for Persian, and not only in one that has a Persian yeh.
+    """Whether the text is in a font for Persian, and was not just typed with some Persian letters.
 
-    Such a font has no Arabic name for a joined kaf. A Persian keyboard would have none for the last letters.
+    Such a font gives joined kaf and yeh no Arabic names. A Persian keyboard would give the last letters none.
     """
-    return not _JOINED_KAF.search(text) and _ARABIC_LETTER_LAST.search(joining.fold(text)) is not None
+    persian, arabic = len(_PERSIAN_JOINED.findall(text)), len(_ARABIC_JOINED.findall(text))
+    is_throughout = persian >= _PERSIAN_TO_ARABIC * (arabic + 1)
+    return is_throughout and _ARABIC_LETTER_LAST.search(joining.fold(text)) is not None
 
 
 def table_for(lines: Sequence[str]) -> Mapping[int, int]:

@@ -201,7 +201,8 @@ def detached(document: Document) -> Found:
 
 def before_stops(document: Document) -> Found:
     """The step back from a word's last mark is taken for a space. Some writers space every stop."""
-    cells = [cell for cell in document.cells() if _SPACE_AFTER_A_MARK.search(cell.text)]
+    moved = (cell for cell in document.cells() if not cell.habits.isdisjoint((REDEALT, REVERSED)))
+    cells = [cell for cell in moved if _SPACE_AFTER_A_MARK.search(cell.text)]
     gaps = [gap for cell in (document.cells() if cells else ()) for gap in _BEFORE_A_STOP.findall(cell.text)]
     if len(gaps) > 1 and not any(gaps):
         for cell in cells:
