@@ -61,7 +61,9 @@ def test_workers_ranks_and_ray_give_the_same_bytes(cluster, corpus, tmp_path, jo
     assert run("two", "--jobs", "2") == code == int(job == "audit")
     assert [run("ranks", "--rank", rank, "--world-size", "2") for rank in "10"][-1] == code
     done = on(cluster, *job.split(), corpus, "-o", tmp_path / "ray")
-    assert (done.stderr, done.returncode) == ("", code)
+    # On a busy machine the job takes over a minute, and then logs its progress.
+    said = [line for line in done.stderr.splitlines() if not line.endswith(("B/s]", "s/B]"))]
+    assert (said, done.returncode) == ([], code)
     expected = results(tmp_path / "one")
     assert json.loads(expected["report.json"])["rows"] == len(read(corpus))
     assert [results(tmp_path / name) for name in ("two", "ranks", "ray")] == [expected] * 3
