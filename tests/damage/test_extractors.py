@@ -177,3 +177,14 @@ def test_a_persian_name_in_shaped_arabic_keeps_its_letters():
 def test_a_few_letters_from_a_persian_keyboard_stay():
     written = "اصبر علی مصابك فإن کل شيء يمر، وثق بأن الأيام القادمة خير لك"
     assert repair(reshape(written)) == written
+
+
+def test_the_sign_of_the_rial_is_a_ligature_too():
+    written = page("وتبلغ تكلفة المرحلة الأولى من المشروع نحو خمسين مليون ريال سعودي", LAST)
+    stored = written.replace("لأ", "أل").replace("لا", "ال").replace("ريال", "لاير")
+    assert lines(repair(wrapped(stored))) == lines(written)
+
+
+def test_a_typed_word_that_spells_the_rial_backwards_stays():
+    written = "افتح لاير جديد في البرنامج ثم ارسم عليه الشكل الذي تريده"
+    assert repair(written) == written

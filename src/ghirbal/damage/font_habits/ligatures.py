@@ -32,11 +32,13 @@ _IS_USUAL = re.compile(f"ي$|[سص]ر|{TATWEEL}ب(?:ر|ن$)|^[لب][مج]")
 # Some fonts name only one of the two glyphs rightly.
 _LAM_ALEF_HABITS = [Habit(LAM_ALEF, 0.9, f"(?<{sign}[^\\s{NEVER_JOIN_NEXT}])ل[اأإآ]") for sign in "!="]
 _ALLAH_HABIT = Habit(ALLAH, 0.95, r"الله(?!\S)")
+# Many fonts draw the name of the currency as one sign too.
+_RIAL, _RIAL_HABIT = spell("ريال"), Habit(LAM_ALEF, 0.5, r"(?<!\S)ريال(?!\S)")
 # Some extractors take the step back to a ligature's second letter for a space.
 _SPACE_BESIDE = Habit(LAM_ALEF, 0.03, r"\Sل[اأإآ]\S")
 # A swapped lam-alef after an alef gives two alefs, of which PyMuPDF may drop one or store it as a space.
 # Nearly every word starts with such letters, so only rare ones are tried.
-_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.01, "الا"), 12 * NAT
+_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.05, "الا"), 12 * NAT
 # pdfium takes a word that ends in some ligatures for one that runs left to right, and stores it backwards.
 _WHOLE_WORD, _ENDING_BACKWARDS = Habit(OTHER, _TRADITIONAL, r"لى(?!\S)"), spell("ىل")
 _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
@@ -101,6 +103,8 @@ def _swaps(key: bytes, limit: int) -> Iterator[Edit]:
         yield from _lam_alefs(key)
     if name := _SWAPPED_ALLAH.search(key):
         yield Edit(*name.span(), name[0][::-1], (_ALLAH_HABIT,))
+    if key == _RIAL[::-1]:
+        yield Edit(0, len(key), _RIAL, (_RIAL_HABIT,))
     if key.startswith(_ENDING_BACKWARDS) and len(key) > 2 and b" " not in key:
         yield Edit(0, len(key), key[::-1], (_WHOLE_WORD,))
     places, cost = range(len(key) - 1 if not _HAS_ANOTHER_FAULT.search(key) else 0), LOOPS.cost
