@@ -38,7 +38,7 @@ _RIAL, _RIAL_HABIT = spell("ريال"), Habit(LAM_ALEF, 0.5, r"(?<!\S)ريال(?
 _SPACE_BESIDE = Habit(LAM_ALEF, 0.03, r"\Sل[اأإآ]\S")
 # A swapped lam-alef after an alef gives two alefs, of which PyMuPDF may drop one or store it as a space.
 # Nearly every word starts with such letters, so only rare ones are tried.
-_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.05, "الا"), 12 * NAT
+_ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.01, "الا"), 12 * NAT
 # pdfium takes a word that ends in some ligatures for one that runs left to right, and stores it backwards.
 _WHOLE_WORD, _ENDING_BACKWARDS = Habit(OTHER, _TRADITIONAL, r"لى(?!\S)"), spell("ىل")
 _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
