@@ -4,11 +4,10 @@ import re
 from itertools import pairwise
 
 from ghirbal.damage import reorder
-from ghirbal.damage.cell import IN_PLACE, REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.document import Document
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import IN_WORD
-from ghirbal.damage.run_order.reading import HAS_ARABIC, IN_ORDER, repaired
+from ghirbal.damage.run_order.reading import HAS_ARABIC, IN_ORDER, repaired, was_read_as_drawn
 from ghirbal.damage.run_order.stops import HABIT, line_cost
 
 _PER_CENT_FIRST, _PER_CENT_LAST = re.compile(r"([%٪])(?<![^ (].)(\d+(?:[.,،٫]\d+)?)\b"), re.compile(r"\d[%٪]")
@@ -17,15 +16,10 @@ _PER_CENT_BEHIND = re.compile(rf"(?<=\d)((?:،? [{IN_WORD}]++){{2,}}+[.،]?)%(?!
 _DRAWN_ISLAND = re.compile(r'[.،](?![a-z]|NET)["()%A-Za-z\d][ -~٠-٩]{1,40}')
 
 
-def _has_its_signs_placed(cell: Cell) -> bool:
-    """Whether an earlier rule has read the whole line as it was drawn."""
-    return UNWRAPPED in cell.habits or (REVERSED in cell.habits and IN_PLACE not in cell.habits)
-
-
 def _per_cent_signs(document: Document) -> Found:
     """The sign is drawn left of its number whichever way it was typed, and most people type it last."""
     cells = [cell for cell in document.cells() if "%" in cell.text or "٪" in cell.text]
-    if not any(_PER_CENT_LAST.search(cell.text) or _has_its_signs_placed(cell) for cell in cells):
+    if not any(_PER_CENT_LAST.search(cell.text) or was_read_as_drawn(cell) for cell in cells):
         for cell in cells:
             if (line := _PER_CENT_FIRST.sub(r"\2\1", cell.text)) != cell.text:
                 yield repaired(cell, line, "A per cent sign is stored before its number.", HABIT)

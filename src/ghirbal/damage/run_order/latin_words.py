@@ -8,12 +8,12 @@ import re
 
 from ghirbal.damage import joining, layout, reorder, turned_line
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import IN_PLACE, OF_PDFIUM, REVERSED, UNWRAPPED, Cell
+from ghirbal.damage.cell import OF_PDFIUM, Cell
 from ghirbal.damage.direction import WORD
 from ghirbal.damage.document import Document
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import A_WORD, LATIN
-from ghirbal.damage.run_order.reading import A_PRINTED_LINE, is_prose, repaired
+from ghirbal.damage.run_order.reading import A_PRINTED_LINE, is_prose, repaired, was_read_as_drawn
 from ghirbal.damage.tables import NAT
 
 _HABIT = "latin_words_in_reverse_order"
@@ -37,9 +37,10 @@ def _in_order(island: re.Match[str]) -> str:
         return island[0]
     # The parts from the last are the island as it is drawn, which a number beside a word leaves in doubt.
     drawn, word = "".join(reversed(_PART.findall(island[0]))), A_WORD[::-1]
-    return reorder.to_logical(f"{word} {drawn} {word}", layout.choose_on_a_page)[
-        len(word) + 1 : -len(word) - 1
-    ]
+    if reorder.latin_is_backwards(drawn):  # A name may end in a capital, and pdfium turns no letters.
+        return drawn
+    line = reorder.to_logical(f"{word} {drawn} {word}", layout.choose_on_a_page)
+    return line.removeprefix(f"{A_WORD} ").removesuffix(f" {A_WORD}")
 
 
 def _is_listed_from_the_left(line: str) -> bool:
@@ -48,8 +49,7 @@ def _is_listed_from_the_left(line: str) -> bool:
 
 def _may_be_read(cell: Cell) -> bool:
     """pdfium gives plain letters in printed lines, and neither wraps a line nor turns all of it round."""
-    is_of_another = UNWRAPPED in cell.habits or (REVERSED in cell.habits and IN_PLACE not in cell.habits)
-    if is_of_another or len(cell.text) > A_PRINTED_LINE or joining.FORM.search(cell.given):
+    if was_read_as_drawn(cell) or len(cell.text) > A_PRINTED_LINE or joining.FORM.search(cell.given):
         return False
     # A later pass must not turn its words back.
     is_done = any(_HABIT in finding.counts for layer in cell.layers for finding in layer)
@@ -80,10 +80,8 @@ def find(document: Document) -> Found:
         return
     for cell in cells:
         if cell in from_the_left:
-            line, evidence = (
-                _with_arabic_in_order(cell.text),
-                "The words of this line are listed from the left.",
-            )
+            line = _with_arabic_in_order(cell.text)
+            evidence = "The words of this line are listed from the left."
         else:
             line = _QUOTED.sub(r'\1" ', _ISLAND.sub(_in_order, cell.text))
             evidence = "The Latin words are listed from the right."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import Cell
+from ghirbal.damage.cell import IN_PLACE, REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.document import EXTRACTED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, changed_part
 from ghirbal.damage.habit import damaged_cells
@@ -46,6 +46,11 @@ _A_FEW_LINES, _SAMPLE = 4, 60
 def is_prose(line: str) -> bool:
     """Code and pdfminer's markers have their own punctuation, as have posts and other scripts."""
     return HAS_ARABIC.search(line) is not None and not _CODE.search(line)
+
+
+def was_read_as_drawn(cell: Cell) -> bool:
+    """Whether an earlier rule has placed its numbers, signs and Latin words."""
+    return UNWRAPPED in cell.habits or (REVERSED in cell.habits and IN_PLACE not in cell.habits)
 
 
 def _is_noise(cell: Cell) -> bool:
