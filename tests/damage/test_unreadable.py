@@ -115,8 +115,7 @@ def test_a_page_whose_words_were_cut_and_listed_from_the_left_is_reported():
 
     third = "وقال الوزير إن العمل سيبدأ في جميع المحافظات قبل نهاية هذا العام الجاري"
     findings = scan("\n".join(map(scrambled, [FIRST, SECOND, third])))
-    assert findings
-    assert all(finding.repair is None for finding in findings)
+    assert {(finding.rule, finding.repair) for finding in findings} == {("unreadable-text", None)}
 
 
 def test_a_page_with_many_odd_words_and_plain_seams_is_dropped():
