@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ghirbal.damage import dealing, exchanged_marks, segment, vowels
-from ghirbal.damage.alphabet import spell
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import LETTERS, MARKS, TATWEEL, one_of
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
@@ -22,6 +22,8 @@ _LETTER = f"[{one_of(LETTERS)}]"
 #: A mark with no letter before it.
 DETACHED = re.compile(f"{MARK}(?<![{one_of(LETTERS + MARKS + TATWEEL)}].)")
 ANY_MARK = re.compile(MARK)
+#: Finds the marks of each Arabic letter of a word, in order.
+MARKS_OF_A_LETTER = re.compile(f"[{ARABIC}]({MARK}*)")
 # Letters and marks, with the spaces that touch a mark; and with all their spaces. A printed line is shorter.
 _AT_A_MARK = re.compile(
     f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}| (?={MARK})|(?<={MARK}) (?={_LETTER})){{0,400}}+"

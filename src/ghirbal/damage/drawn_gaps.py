@@ -14,7 +14,7 @@ from ghirbal.damage import brackets, punctuation, reorder
 LEFT_TO_RIGHT = rf"\d{punctuation.LATIN}+,./:%$#،٪٫٬\xa0-"
 _FIRST = re.compile(f"[{LEFT_TO_RIGHT}]")
 # Stand for the Arabic words on each side.
-WORD, EDGE = "كلمة", ""
+WORD, EDGE = punctuation.A_WORD, ""
 _LONGEST = 120
 _TWO_NUMBERS = re.compile(r"(?<![\d-])([0-9]+)-([0-9]+)(?![\d-])")
 

@@ -40,7 +40,8 @@ def backwards_odds(keys: list[bytes]) -> int:
 
 def cost(line: str) -> int:
     """What the order of a line's words and punctuation costs."""
-    return punctuation.cost(line) - language.order_gain(punctuation.read(line).keys)
+    junctions, keys = punctuation.read(line)
+    return sum(map(punctuation.junction_cost, junctions)) - language.order_gain(keys)
 
 
 def likelier(line: str) -> str:

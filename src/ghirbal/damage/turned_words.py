@@ -55,16 +55,20 @@ def odds(word: str) -> int:
     return max(plain, SPELLER.likeliest(key)[0] - backward) if mended != key[::-1] else plain
 
 
+def _clear_words(text: str) -> dict[str, bool]:
+    """The words that read clearly one way, and whether each is turned."""
+    return {word: value > 0 for word in WORD.findall(text) if abs(value := direction.odds(word)) > WITNESS}
+
+
 class Turner:
     """Turns back the words of a text, by the habit that its lines show."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         # The clear words, by whether they end joined and whether they are turned.
         self._seen = Counter[tuple[bool, bool]]()
-        for word in {word for line in lines for word in WORD.findall(line)}:
-            if abs(value := direction.odds(word)) > WITNESS:
-                key = joining.key_of(word)
-                self._seen[_ends_joined(key[::-1] if value > 0 else key), value > 0] += 1
+        for word, is_turned in _clear_words(" ".join(lines)).items():
+            key = joining.key_of(word)
+            self._seen[_ends_joined(key[::-1] if is_turned else key), is_turned] += 1
 
     def is_of_pdfium(self) -> bool:
         seen = self._seen
@@ -86,8 +90,8 @@ class Turner:
 
     def _is_in_order(self, line: str) -> bool:
         """Whether no word is clearly backwards, and the habit would have turned one that is forwards."""
-        clear = {word: value for word in WORD.findall(line) if abs(value := direction.odds(word)) > WITNESS}
-        return all(value < 0 for value in clear.values()) and any(
+        clear = _clear_words(line)
+        return not any(clear.values()) and any(
             self._log_chance(joining.key_of(word), False) < log(0.5) for word in clear
         )
 

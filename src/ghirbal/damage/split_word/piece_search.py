@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from ghirbal.damage import brackets, language, punctuation, tables, vowels
 from ghirbal.damage.alphabet import ARABIC, spell, trigrams
-from ghirbal.damage.detached_marks import DETACHED, MARK
+from ghirbal.damage.detached_marks import DETACHED, MARK, MARKS_OF_A_LETTER
 from ghirbal.damage.font_habits.spellings import strangeness
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
 _TOKEN, _NO_LETTER = re.compile("[^ ]+"), re.compile(f"([^ {ARABIC}])\\1*")
 _PLAIN = re.compile(f"[{ARABIC}]+")
-_WORD, _MARKS_OF_A_LETTER = re.compile(f"(?:[{ARABIC}]{MARK}*)+"), re.compile(f"[{ARABIC}]({MARK}*)")
+_WORD = re.compile(f"(?:[{ARABIC}]{MARK}*)+")
 #: A mark with no letter, one that is stored twice, and a tanwin that ends no word or lacks its alef.
 STRAY_MARK = re.compile(
     f"{DETACHED.pattern}|({MARK})\\1|\u064b(?:(?<![اةءىأ].)(?!\u0651?[اى](?![{ARABIC}]))|(?<=[اةىأ].)(?=[{ARABIC}]))"
@@ -28,8 +28,8 @@ STRAY_MARK = re.compile(
 _AND = spell("و")
 STOP_FIRST = re.compile("[.،,:؛!؟»)]")
 
-# These prices gave the most words on 300 lines in six fonts. Amiri has a cut in every fifteen letters, and
-# most fonts have one on each side of every mark.
+# The prices of cuts are near the best of a few that were tried on 140 lines, half of them in Amiri.
+# Most fonts have a cut on each side of every mark.
 _AMONG_LETTERS, _AT_PUNCTUATION, _AT_A_MARK = 3 * NAT, 3 * NAT // 2, 0
 _A_STRAY_MARK, _A_STRAY_SPACE, _A_STOP_FIRST = 8 * NAT, 3 * NAT, 4 * NAT
 _A_MISPLACED_MARK, _MIRRORED = 9 * NAT, 2 * NAT
@@ -63,7 +63,7 @@ class _Path(NamedTuple):
 def _cost_of_marks(token: str) -> int:
     cost = _A_STRAY_MARK * len(STRAY_MARK.findall(token))
     for word in _WORD.findall(token):
-        marks = enumerate(_MARKS_OF_A_LETTER.findall(word))
+        marks = enumerate(MARKS_OF_A_LETTER.findall(word))
         cost += sum([min(vowels.cost(spell(word), at, some), _A_STRAY_MARK) for at, some in marks if some])
     return cost
 

@@ -11,7 +11,7 @@ from functools import partial
 from ghirbal.damage import detached_marks, language, marks, vowels
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
-from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK, fits_the_end
+from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK, MARKS_OF_A_LETTER, fits_the_end
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
 
@@ -22,7 +22,6 @@ _LAST_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK})(?:{_LETTER}{MARK}*){{0,20}}{
 _FIRST_WORD = re.compile(f"(?:{_LETTER}{MARK}*)+")
 
 _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTER}|{MARK})*+(?!\\w)")
-_MARKS_OF_A_LETTER = re.compile(f"{_LETTER}({MARK}*)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
 _TWICE = re.compile(f"({MARK})\\1")
 _EARLY, _LATE = 1, -1
@@ -73,7 +72,7 @@ def stored_twice(cells: Sequence[Cell], fewest: int) -> Iterator[tuple[Cell, str
 
 def _shifted(word: str, step: int) -> list[str] | None:
     """The marks of each letter, if each has been stored `step` letters too soon."""
-    stored = _MARKS_OF_A_LETTER.findall(word)
+    stored = MARKS_OF_A_LETTER.findall(word)
     if step == _EARLY:
         return None if stored[-1] else ["", *stored[:-1]]
     return None if stored[0] else [*stored[1:], ""]
@@ -89,7 +88,7 @@ def _gains(word: str) -> dict[int, int]:
     def cost(dealt: list[str]) -> int:
         return sum([vowels.cost(key, at, some) for at, some in enumerate(dealt) if some])
 
-    as_stored = cost(_MARKS_OF_A_LETTER.findall(word))
+    as_stored = cost(MARKS_OF_A_LETTER.findall(word))
     gains = dict.fromkeys((_EARLY, _LATE), -_MOST_LOSS)
     for step in gains:
         if dealt := _shifted(word, step):
