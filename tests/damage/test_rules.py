@@ -311,3 +311,9 @@ def test_stacked_damage_gives_one_finding_a_rule_however_long_the_line():
 def test_misread_windows_1256_is_found_from_its_first_letter_to_its_last():
     [finding] = scan(f"1. {misread(OTHER, 'cp1256', 'cp1252')}.")
     assert (finding.start, finding.repair) == (3, OTHER)
+
+
+def test_a_reversed_sentence_of_short_dialect_words_comes_back():
+    line = "لا انا ولا انت ولا هو يا خوي"
+    assert repair(line[::-1]) == line
+    assert repair(line) == line

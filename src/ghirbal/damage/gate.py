@@ -47,7 +47,8 @@ def reads_wrong(cell: str) -> bool:
     reading = spelling.read_head(head, len(cell))
     odds = reading >> spelling.ODDS_SHIFT
     return bool(head) and (
-        odds >= visual_order.SUSPECT
+        odds
+        >= (visual_order.SUSPECT_SENTENCE if len(head) >= visual_order.A_SENTENCE else visual_order.SUSPECT)
         or reading & spelling.SWAP_MASK > 0
         or len(head[0]) >= word_gap.LONG_WORD
         or (odds >= spelling.GIVE_UP and spelling.is_gibberish(spelt))

@@ -37,9 +37,12 @@ _NAME = "visual-order"
 #: A plain line is a suspect if the trigram odds of its first words reach this. All but 1 in 1,000 clean
 #: documents stay below it.
 SUSPECT = 5 * NAT
+#: Those of a correct sentence are far below nothing, and those of a reversed one in dialect may be near it.
+#: So a line of so many words needs less, which makes a suspect of one more clean document in 550.
+A_SENTENCE, SUSPECT_SENTENCE = 5, -NAT
 # What a sentence of plain letters must gain, and what fewer words must: two of them at least, or one that
 # begins with teh marbuta. Of two million correct lines and fragments, three and one reached these.
-_PROOF, _PROOF_OF_A_FEW_WORDS, _A_SENTENCE = 14 * NAT, 20 * NAT, 5
+_PROOF, _PROOF_OF_A_FEW_WORDS = 14 * NAT, 20 * NAT
 # Shaped text is as often reversed as not.
 _PROOF_IN_FORMS = 5 * NAT
 # What a line needs beside one reversed line. Of correct fragments, 1 in 20,000 reaches it.
@@ -48,6 +51,8 @@ _DOUBT = 16 * NAT
 _TURNED_IN_PLACE, _LEFT_IN_PLACE = NAT // 2, 3 * NAT // 2
 # Few tools turn words in place.
 _IN_PLACE_IS_RARE = 9 * NAT
+# The model misjudges the order of dialect in line after line, so each line of forms must gain this much more.
+_A_LINE_IN_PLACE = 2 * NAT
 _UNSHAPED = 8 * NAT
 # So many words settle which kind of tool it was.
 _SAMPLE = 80
@@ -122,6 +127,15 @@ class _Line:
             self.gain = -TURN
         if self.gain > 0 and not self.is_shaped and _cost_of_a_character(words) > noise:
             self.gain = -1
+        if WITNESS < self.gain < _PROOF and len(words) >= A_SENTENCE:
+            self.gain += _gain_of_pairs(words)
+
+
+def _gain_of_pairs(words: list[str]) -> int:
+    """Short words of dialect say little alone. Most pairs were never seen, so their gains count half."""
+    keys = [key for key in map(joining.key_of, words) if key]
+    backwards = [key[::-1] for key in reversed(keys)]
+    return max(language.order_gain(backwards) - language.order_gain(keys), 0) // 2
 
 
 def _join_across_gaps(shape: bytes, backward: int) -> bool:
@@ -224,7 +238,7 @@ def _were_turned_in_place(document: Document, lines: list[tuple[Cell, _Line, str
     for cell, line, turned in lines:
         if len(cell.text) > 10 * _SAMPLE or (not line.is_shaped and stray_form.FORM.search(cell.text)):
             continue
-        gain += _in_place_gain(cell.text, line.odds, turned)
+        gain += _in_place_gain(cell.text, line.odds, turned) - _A_LINE_IN_PLACE * line.is_joined
         words += cell.text.count(" ")
         if words > _SAMPLE or gain <= -_IN_PLACE_IS_RARE * (1 if line.is_joined else 3):
             break
@@ -311,7 +325,7 @@ def find(document: Document) -> Found:
             line = lines[cell] = _Line(cell, noise, is_page)
         return line.gain if line.is_shaped == shaped else 0
 
-    is_sentence = any(len(line.odds) >= _A_SENTENCE and line.gain > WITNESS for line in lines.values())
+    is_sentence = any(len(line.odds) >= A_SENTENCE and line.gain > WITNESS for line in lines.values())
     # A line that was not shaped with the others was not reversed with them.
     damaged = [
         (cell, lines[cell])

@@ -61,7 +61,7 @@ def reads_wrong(
             if look_up(known.triggers, hashed):
                 return True
     if (
-        total >= visual_order.SUSPECT
+        total >= (visual_order.SUSPECT_SENTENCE if words >= visual_order.A_SENTENCE else visual_order.SUSPECT)
         or first_word >= word_gap.LONG_WORD
         or (i > stop and words and not complete)
     ):
