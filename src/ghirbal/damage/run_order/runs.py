@@ -6,9 +6,10 @@ tell them apart. Where they do not, the lines are reported and left.
 """
 
 import re
+from collections.abc import Collection
 
 from ghirbal.damage import joining, language
-from ghirbal.damage.alphabet import ARABIC
+from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, TURNED, UNWRAPPED, Cell
 from ghirbal.damage.characters import EMBEDDING
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
@@ -38,6 +39,8 @@ _has_a_moved_space = searcher(moved_spaces.SIGN)
 
 # Only spaces show the runs that are listed from the right, and typists misplace spaces too.
 _PROOF = {True: Proof(13, 7, 1), False: Proof(22, 14, 4)}
+# Words change places only from this gain on. Under 6 nats, a third of such changes were wrong.
+_PROOF_TO_REORDER = Proof(14, 10, 6)
 # On a page, a habit that gains this and is not proven is reported.
 _LIKELY = 4 * NAT
 # Five producers in six draw from the left. The one that does not leaves pieces of lines, and empty brackets.
@@ -138,11 +141,14 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
     return (gain, habit, is_clear) if is_plain or lead >= NAT * len(sample) else None
 
 
-def _mend(document: Document, lines: dict[Cell, str], evidence: str, habit: str) -> Found:
+def _mend(
+    document: Document, lines: dict[Cell, str], evidence: str, habit: str, in_doubt: Collection[Cell] = ()
+) -> Found:
     document.came_from(EXTRACTED, 2 * len(lines))
     for cell, line in lines.items():
-        cell.habits.add(IN_ORDER)
-        yield repaired(cell, line, evidence, habit)
+        if cell not in in_doubt:
+            cell.habits.add(IN_ORDER)
+            yield repaired(cell, line, evidence, habit)
 
 
 def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading]) -> Found:
@@ -160,23 +166,25 @@ def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading])
         return
     gain = gain if len(sample) == len(cells) else page.gain(cells, habit)
     is_proven = gain >= document.needs(_PROOF[habit.from_the_left])
-    if is_proven and is_clear and not may_be_misread(document):
-        if habit.from_the_left:
-            evidence, name = "The runs round a number or a Latin word have changed places.", "runs_swapped"
-        else:
-            evidence, name = (
-                "Spaces and stops stand at the wrong end of their Arabic run.",
-                "displaced_spaces",
-            )
-        lines = page.changes(cells, habit)
-        for row in () if habit.from_the_left else broken_lines.in_pieces(document):
+    is_applied = is_proven and is_clear and not may_be_misread(document)
+    if not (is_applied or (not drawn and (is_proven or (document.is_printed and gain >= _LIKELY)))):
+        return
+    lines = page.changes(cells, habit)
+    in_doubt = [] if is_applied else list(lines)
+    if is_applied and habit.from_the_left:
+        if gain < document.needs(_PROOF_TO_REORDER):
+            in_doubt = [cell for cell, line in lines.items() if spell(line).split() != cell.spelt().split()]
+        evidence = "The runs round a number or a Latin word have changed places."
+        yield from _mend(document, lines, evidence, "runs_swapped", set(in_doubt))
+    elif is_applied:
+        for row in broken_lines.in_pieces(document):
             lines |= dict.fromkeys(row, "") | {row[0]: page.joined(row, habit)}
-        yield from _mend(document, lines, evidence, name)
-    elif not drawn and (is_proven or (document.is_printed and gain >= _LIKELY)):
-        for cell in page.changes(cells, habit):
-            if page.read(cell, habit)[0] > NO_WITNESS:
-                cell.habits.add(IN_DOUBT)
-                yield reported(cell, "The runs of this line seem out of place, and their order is in doubt.")
+        evidence = "Spaces and stops stand at the wrong end of their Arabic run."
+        yield from _mend(document, lines, evidence, "displaced_spaces")
+    for cell in in_doubt:
+        if page.read(cell, habit)[0] > NO_WITNESS:
+            cell.habits.add(IN_DOUBT)
+            yield reported(cell, "The runs of this line seem out of place, and their order is in doubt.")
 
 
 def find(document: Document) -> Found:
