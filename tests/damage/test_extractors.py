@@ -188,3 +188,15 @@ def test_the_sign_of_the_rial_is_a_ligature_too():
 def test_a_typed_word_that_spells_the_rial_backwards_stays():
     written = "افتح لاير جديد في البرنامج ثم ارسم عليه الشكل الذي تريده"
     assert repair(written) == written
+
+
+def test_pypdf_lists_the_last_ligature_of_a_line_first_in_its_run():
+    written = "وتقول الوزارة إن لديها 19 مشروعا جديدا في المدن الكبيرة والقرى التي"
+    stored = " وتقول الوزارة إن لديها19تي مشروعا جديدا في المدن الكبيرة والقرى ال"
+    assert repair(page(stored, "تقع بعيدا عن الطرق.")) == page(written, "تقع بعيدا عن الطرق.")
+
+
+def test_pdftotext_parts_a_first_letter_and_its_mark_from_their_word():
+    line = "وقال الوزير إن الدراسات التي {} في العام الماضي تؤيد هذه الخطة كلها"
+    stored = wrapped(page(line.format("\N{ARABIC DAMMA}ك تبت"), LAST))
+    assert repair(stored) == page(line.format("ك\N{ARABIC DAMMA}تبت"), LAST)

@@ -11,6 +11,11 @@ TYPED = {
     "a stop typed apart": [FIRST.replace(" عن ", " .عن "), SECOND, f".{THIRD}", f"{THIRD} ."],
     "a label's colon": ["تاريخ النشر :28 مارس 2012", FIRST, SECOND, LAST],
     "a decimal point": [FIRST.replace("خطة", "2 .5 خطة"), f"{SECOND} 1", f".3 مليون {THIRD[8:]}", LAST],
+    "a stretched word": [
+        FIRST,
+        "وهذا الكلام ده م\u064f\u0640وج\u0640ه لكل الناس في المدن وفي القرى من غير فرق ،",
+        LAST,
+    ],
     "a space first": [f" {FIRST}", SECOND, LAST],
     "an ornamental tanwin": [
         FIRST,

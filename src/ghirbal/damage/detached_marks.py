@@ -22,12 +22,16 @@ _LETTER = f"[{one_of(LETTERS)}]"
 #: A mark with no letter before it.
 DETACHED = re.compile(f"{MARK}(?<![{one_of(LETTERS + MARKS + TATWEEL)}].)")
 ANY_MARK = re.compile(MARK)
+#: A mark with no letter, one that is stored twice, and a tanwin that ends no word or lacks its alef.
+STRAY_MARK = re.compile(
+    f"{DETACHED.pattern}|({MARK})\\1|\u064b(?:(?<![اةءىأ].)(?!\u0651?[اى](?![{ARABIC}]))|(?<=[اةىأ].)(?=[{ARABIC}]))"
+)
 #: Finds the marks of each Arabic letter of a word, in order.
 MARKS_OF_A_LETTER = re.compile(f"[{ARABIC}]({MARK}*)")
-# Letters and marks, with the spaces that touch a mark; and with all their spaces. A printed line is shorter.
-_AT_A_MARK = re.compile(
-    f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}| (?={MARK})|(?<={MARK}) (?={_LETTER})){{0,400}}+"
-)
+# A space that touches a mark, or that follows a letter whose mark was stored before it.
+_FALSE_SPACE = f" (?={MARK})|(?:(?<={MARK})|(?<= {MARK}[^ا ])) (?={_LETTER})"
+# Letters and marks, with such spaces; and with all their spaces. A printed line is shorter.
+_AT_A_MARK = re.compile(f"(?:{_LETTER}|{MARK})(?:{_LETTER}|{MARK}|{_FALSE_SPACE}){{0,400}}+")
 # A glyph that its font did not name is mostly a mark here. It stays where it is, and does not end its word.
 _JUNK = "\\(cid:[0-9]+\\)|[\0-\x08\x0e-\x1f\xa1-\xaa\xac-\xba\xbc-\u052f\ue000-\uefff]"
 _PHRASE = re.compile(f"(?:{_LETTER}|{MARK})(?: {{0,2}}(?:{_LETTER}|{MARK}|{_JUNK})){{0,400}}+")

@@ -15,7 +15,7 @@ from ghirbal.damage.detached_marks import DETACHED, MARK, line_cost
 from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
 
-_LETTER, _IN_WORD = f"[{ARABIC}]", f"[{ARABIC}{MARK[1:]}"
+_LETTER, _IN_WORD = f"[{ARABIC}]", f"[{ARABIC}{TATWEEL}{MARK[1:]}"
 # What lies between two numbers or Latin words. `run-order` deals with the order of these.
 _STRETCH = re.compile(r"(?:[^0-9A-Za-z]|(?<=\(cid:)[0-9]+|(?<=\()cid)+")
 _MARKED_WORD = re.compile(f"(?<!{_IN_WORD})(?={_LETTER}*+{MARK}){_IN_WORD}+")

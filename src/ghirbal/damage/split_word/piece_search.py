@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ghirbal.damage import brackets, language, punctuation, tables, vowels
 from ghirbal.damage.alphabet import ARABIC, spell, trigrams
-from ghirbal.damage.detached_marks import DETACHED, MARK, MARKS_OF_A_LETTER
+from ghirbal.damage.detached_marks import MARK, MARKS_OF_A_LETTER, STRAY_MARK
 from ghirbal.damage.font_habits.spellings import strangeness
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.tables import NAT
@@ -21,18 +21,15 @@ from ghirbal.damage.tables import NAT
 _TOKEN, _NO_LETTER = re.compile("[^ ]+"), re.compile(f"([^ {ARABIC}])\\1*")
 _PLAIN = re.compile(f"[{ARABIC}]+")
 _WORD = re.compile(f"(?:[{ARABIC}]{MARK}*)+")
-#: A mark with no letter, one that is stored twice, and a tanwin that ends no word or lacks its alef.
-STRAY_MARK = re.compile(
-    f"{DETACHED.pattern}|({MARK})\\1|\u064b(?:(?<![اةءىأ].)(?!\u0651?[اى](?![{ARABIC}]))|(?<=[اةىأ].)(?=[{ARABIC}]))"
-)
 _AND = spell("و")
+_AFTER_A_TANWIN = re.compile(f"(?<=ا\u064b)(?=[{ARABIC}])")
 STOP_FIRST = re.compile("[.،,:؛!؟»)]")
 
 # The prices of cuts are near the best of a few that were tried on 140 lines, half of them in Amiri.
 # Most fonts have a cut on each side of every mark.
 _AMONG_LETTERS, _AT_PUNCTUATION, _AT_A_MARK = 3 * NAT, 3 * NAT // 2, 0
 _A_STRAY_MARK, _A_STRAY_SPACE, _A_STOP_FIRST = 8 * NAT, 3 * NAT, 4 * NAT
-_A_MISPLACED_MARK, _MIRRORED = 9 * NAT, 2 * NAT
+_A_MISPLACED_MARK, _A_LOST_SPACE, _MIRRORED = 9 * NAT, 4 * NAT, 2 * NAT
 # So many paths go on from each place, if they are this near to the best.
 _BEAM, _BEAM_WIDTH = 8, 10 * NAT
 # In characters: a piece that lies wholly inside a word, and a word.
@@ -178,7 +175,7 @@ def likeliest(text: str, before: bytes, after: bytes, among_letters: bool) -> tu
                     paths[end][pending] = _Path(cost + _guess(pending), cost, pending, following, made)
     # Other tools misplace marks and lose the spaces beside them, and leave the words in order.
     rivals = {STRAY_MARK.sub(gap, text).replace("  ", " "): _A_MISPLACED_MARK for gap in ("", " ")}
-    rivals |= {brackets.mirror(text): _MIRRORED, text: 0}
+    rivals |= {_AFTER_A_TANWIN.sub(" ", text): _A_LOST_SPACE, brackets.mirror(text): _MIRRORED, text: 0}
     stored = min(_cost_of_a_start(before, one.split(" "), after) + price for one, price in rivals.items())
     readings = [
         (path.cost + _cost_of_a_start(before, [path.pending], path.following), path.text)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from ghirbal.damage import detached_marks, language, ligature_swap
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, TURNED, UNWRAPPED, Cell
-from ghirbal.damage.detached_marks import MARK
+from ghirbal.damage.detached_marks import MARK, STRAY_MARK
 from ghirbal.damage.document import EXTRACTED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding, rewritten
 from ghirbal.damage.habit import Found
 from ghirbal.damage.split_word import piece_search
 from ghirbal.damage.split_word.findings import NAME
-from ghirbal.damage.split_word.piece_search import STOP_FIRST, STRAY_MARK, is_odd
+from ghirbal.damage.split_word.piece_search import STOP_FIRST, is_odd
 from ghirbal.damage.tables import NAT
 
 # What lies between two numbers or Latin words. `run-order` deals with the order of these.
@@ -30,6 +30,8 @@ _TWO_SPACES = re.compile("  +")
 # In characters. A printed line is shorter.
 _LONGEST_LINE = 130
 _LIGATURE_SIZES = 2, 3
+# The lexicon lists it as a word, but alone at the end of a line it has lost the rest of one.
+_ARTICLE = "ال"
 # What the lines of a page must gain together. A line that gains less than the next adds nothing and stays.
 _PROOF, _A_WITNESS = Proof(30, 12, 8), 4 * NAT
 # A line that gains this is reported if it still has an odd word, unless it has more than one in so many.
@@ -51,11 +53,18 @@ def _may_be_read(cell: Cell) -> bool:
     return is_of_pypdf and len(cell.text) <= _LONGEST_LINE and not detached_marks.is_vocalised(cell.text)
 
 
-def starts_with_its_end(line: str) -> bool:
-    """Whether the first letters of a line's first word complete its last."""
-    if not ((ends := _FIRST_AND_LAST.fullmatch(line)) and is_odd(first := ends[1])):
+def _starts_with_its_end(stretch: str) -> bool:
+    if not (ends := _FIRST_AND_LAST.fullmatch(stretch)):
         return False
-    return any(not (is_odd(first[size:]) or is_odd(ends[2] + first[:size])) for size in _LIGATURE_SIZES)
+    first, last = ends.groups()
+    if last != _ARTICLE and not is_odd(first):
+        return False
+    return any(not (is_odd(first[size:]) or is_odd(last + first[:size])) for size in _LIGATURE_SIZES)
+
+
+def starts_with_its_end(line: str) -> bool:
+    """Whether the first letters of a line, or of a stretch of it, complete the last word of that."""
+    return any(map(_starts_with_its_end, _STRETCH.findall(line)))
 
 
 def _has_a_seam(line: str) -> bool:
