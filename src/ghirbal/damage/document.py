@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import accumulate
+from operator import eq
 from typing import NamedTuple
 
 from ghirbal.damage import marks
@@ -23,6 +24,8 @@ _SHORT_LINE, _PRINTED_LINE = 10, range(52, 125)
 LONGEST_SCRAP = 3 * _SHORT_LINE
 _STOPS = frozenset(".!؟?:")
 _SAMPLE = 60
+# In lines. One printed line in eight ends as the one before it does, so fewer may all do so by chance.
+_A_POEM = 6
 # A habit of an extractor shows at least once in a dozen printed lines.
 _CHARACTERS_A_SUSPECT = 900
 # In characters. A printed page has about 30 lines of 70, and ten pages are more than an article.
@@ -43,6 +46,12 @@ class Proof(NamedTuple):
     extracted: float
 
 
+def _rhyme(texts: list[str]) -> bool:
+    """Whether the lines are those of a poem, which fill one width as those of a page do."""
+    ends = [last for text in texts[:_SAMPLE] if (last := marks.remove(text[-6:]).strip()[-1:]).isalpha()]
+    return len(ends) >= _A_POEM and 4 * sum(map(eq, ends, ends[1:])) >= 3 * (len(ends) - 1)
+
+
 def _are_printed(texts: list[str]) -> bool:
     """Whether the lines are those of a page: of one length, and broken in mid-sentence."""
     lines = [line for text in texts[:_SAMPLE] if len(line := text.strip()) > _SHORT_LINE][:-1]
@@ -53,7 +62,7 @@ def _are_printed(texts: list[str]) -> bool:
         if (size := len(marks.remove(line))) in _PRINTED_LINE and not _MARKUP.search(line)
     ]
     widest = max(sizes, default=0)
-    return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0
+    return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0 and not _rhyme(texts)
 
 
 def margin_of(texts: Sequence[str]) -> str:
@@ -183,7 +192,8 @@ class Document:
         sizes = [len(marks.remove(text).strip()) for text in self._texts[:_SAMPLE]]
         widest = max(sizes)
         full = [size for size in sizes if 4 * size > 3 * widest]
-        return widest in _PRINTED_LINE and len(full) > 1 and 2 * sum(full) > sum(sizes)
+        fill_a_width = widest in _PRINTED_LINE and len(full) > 1 and 2 * sum(full) > sum(sizes)
+        return fill_a_width and not _rhyme(self._texts)
 
     def may_be_a_page(self) -> bool:
         return self.is_printed or (self.origin == DRAWN and self.has_short_lines())

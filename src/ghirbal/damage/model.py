@@ -202,6 +202,23 @@ def pair_gain(model: Model, left: bytes, right: bytes) -> int:
 
 
 @loop
+def listed_cost_of_parts(model: Model, start: bytes, middle: bytes, end: bytes) -> int:
+    """Of the word that three parts spell."""
+    forwards = crc32(end, crc32(middle, crc32(start, 0)))
+    return probe(model.words, forwards, crc32(start[::-1], crc32(middle[::-1], crc32(end[::-1], 0))))
+
+
+@loop
+def cost_without_a_slip(model: Model, key: bytes) -> int:
+    """Of the likeliest listed word that has two of its letters swapped, or a doubled one single."""
+    best = ABSENT
+    for at in range(len(key) - 1):
+        middle = key[at : at + 2][::-1][: 1 + (key[at] != key[at + 1])]
+        best = _cheaper(best, listed_cost_of_parts(model, key[:at], middle, key[at + 2 :]), 0)
+    return best
+
+
+@loop
 def likeliest_words(model: Model, key: bytes, prices: "array[int]", starts: "array[int]") -> int:
     """The cost of the likeliest words that spell `key`, by the Viterbi algorithm.
 
@@ -235,6 +252,7 @@ LOOPS = Tiered(load)
 LOOPS.add(listed_cost)
 LOOPS.add(known_cost)
 LOOPS.add(cost)
+LOOPS.add(cost_without_a_slip)
 LOOPS.add(pair_gain, b"")
 LOOPS.add(likeliest_words, _NUMBERS, _NUMBERS)
 tables.ON_USE.extend((load.cache_clear, LOOPS.reset))

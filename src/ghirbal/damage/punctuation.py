@@ -21,6 +21,7 @@ A_WORD = "كلمة"
 
 _EDGE, _WORD, _PREFIX, _ERA, _NUMBER, _LATIN, _OTHER = (bytes([code]) for code in range(1, 8))
 _SYMBOLS = {char: code for code, char in enumerate(" .،,؛;:؟?!()[]{}«»\"'“”-–—/\\%*_+=#<>…|&@•٪", 8)}
+_SHOWN = dict(enumerate("^WPE9L~", 1)) | {code: char for char, code in _SYMBOLS.items()}
 _SYMBOLS["\xa0"] = _SYMBOLS[" "]
 # Words that are written with no space before a number or a Latin word, and with none after a year.
 _PREFIXES = set(spell("و ف ب ل ك ال وال بال لل وب ول ص ج ط").split())
@@ -69,6 +70,11 @@ def read(line: str) -> Line:
             keys.append(key)
         left = right
     return Line(junctions, keys)
+
+
+def shown(junction: bytes) -> str:
+    """A junction for people to read: `W, 9` is a word, a comma, a space and a number."""
+    return junction.decode().translate(_SHOWN)
 
 
 def junction_trigrams(junction: bytes) -> list[int]:

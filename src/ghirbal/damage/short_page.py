@@ -6,12 +6,10 @@ which starts a line. Little sound text is wrapped so, so little of it pays for t
 
 from collections.abc import Sequence
 from itertools import pairwise
-from zlib import crc32
 
 from ghirbal.damage import model, page_faults
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.document import margin_of
-from ghirbal.damage.hashed import ABSENT, probe
+from ghirbal.damage.hashed import ABSENT
 from ghirbal.damage.model import LOOPS, SPACE, Model
 from ghirbal.damage.split_word import turned_pieces
 from ghirbal.damage.tables import NAT
@@ -42,27 +40,16 @@ def is_one(texts: Sequence[str]) -> bool:
 
 
 @loop
-def _listed_cost_of_parts(known: Model, start: bytes, middle: bytes, end: bytes) -> int:
-    """Of the word that three parts spell."""
-    forwards = crc32(end, crc32(middle, crc32(start, 0)))
-    return probe(known.words, forwards, crc32(start[::-1], crc32(middle[::-1], crc32(end[::-1], 0))))
-
-
-@loop
 def _is_misspelt(known: Model, key: bytes, before: bytes) -> bool:
     """Whether a word is far likelier with two letters swapped, one fewer, or joined to the word before it."""
     cost = model.cost(known, key)
-    whole = _listed_cost_of_parts(known, before, key, key[:0]) if len(before) else ABSENT
+    whole = model.listed_cost_of_parts(known, before, key, key[:0]) if len(before) else ABSENT
     if whole != ABSENT:
         apart = cost + model.cost(known, before) - model.pair_gain(known, before, key)
         if whole + _GAIN_AS_ONE <= apart:
             return True
-    for at in range(len(key) - 1):
-        middle = key[at : at + 2][::-1]
-        edited = _listed_cost_of_parts(known, key[:at], middle[: 1 + (key[at] != key[at + 1])], key[at + 2 :])
-        if edited != ABSENT and edited + _GAIN <= cost:
-            return True
-    return False
+    edited = model.cost_without_a_slip(known, key)
+    return edited != ABSENT and edited + _GAIN <= cost
 
 
 @loop
@@ -81,7 +68,7 @@ LOOPS.add(misspelt_words)
 
 
 def is_in_doubt(texts: Sequence[str]) -> bool:
-    """Whether it is such a text, with more misspelt words than a typist leaves or with a plain seam."""
+    """Whether it is such a text, with more misspelt words than a typist leaves or other clues of faults."""
     if not is_one(texts):
         return False
     spelt = spell("  ".join(texts))
@@ -89,5 +76,4 @@ def is_in_doubt(texts: Sequence[str]) -> bool:
         return bool(spelt.strip())
     if any(map(turned_pieces.starts_with_its_end, texts)):
         return True
-    margin = margin_of(texts)
-    return page_faults.show_a_plain_one([text.removeprefix(margin) for text in texts if text.strip()])
+    return page_faults.are_in_doubt([text for text in texts if text.strip()])

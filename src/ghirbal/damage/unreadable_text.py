@@ -11,12 +11,12 @@ from ghirbal.damage import legibility, lost_text, page_faults, scraps, spelling,
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import HARAKAT
-from ghirbal.damage.document import EXTRACTED, Document
+from ghirbal.damage.document import EXTRACTED, TYPED, Document
 from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.legibility import Kind
 from ghirbal.damage.rule import Rule
-from ghirbal.damage.signs import EDGE, FAINT, SLIP, Sign, any_of
+from ghirbal.damage.signs import EDGE, FAINT, SLIP, Sign, any_of, searcher
 from ghirbal.damage.tables import NAT
 
 _NAME = "unreadable-text"
@@ -55,6 +55,7 @@ _SIGNS_OF_SEAMS = (
     Sign(" ", (" ", "ا", "ل"), ("اأإآ",), strength=SLIP),
     Sign("أإآ", (" ",), ("ا", ARABIC.replace("ا", "")), strength=SLIP),
 )
+_has_a_seam = searcher(*_SIGNS, *_SIGNS_OF_SEAMS)
 
 # Three impossible words close together. At 10, one correct line in 7,000 is reported, and here one in 60,000.
 _ENOUGH = 12 * NAT
@@ -62,7 +63,7 @@ _ENOUGH = 12 * NAT
 _AROUND, _CAUSE = 120, 7 * NAT
 # The language is judged afresh after so many tokens.
 _STRETCH = 300
-_BETWEEN_HALF_LINES = " " * 3
+_A_SEAM = {"seams": 1}
 _PAGE = 30  # Lines.
 
 
@@ -123,22 +124,23 @@ def _in_passages(document: Document) -> Found:
             yield cell, [_finding(cell, numbers, [tokens[at] for at in some], [kinds[at] for at in some])]
 
 
-def _on_pages(document: Document, in_pieces: bool) -> Found:
-    """`in_pieces` says that some passage is unreadable, so a misspelt word is no lone accident."""
-    lines = [cell for cell in document.every_line() if cell.text.strip()]
-    is_verse = 2 * sum([_BETWEEN_HALF_LINES in cell.text.strip() for cell in lines]) > len(lines)
-    printed = not is_verse and (document.is_printed or document.has_printed_lines())
-    for first in range(0, len(lines), _PAGE):
-        page = lines[first : first + _PAGE]
-        for number, (fault, start, end) in page_faults.faulty_lines(
-            [cell.text for cell in page], printed
-        ).items():
+def _on_pages(document: Document) -> Found:
+    if not ((document.is_printed and not document.is_sparse) or document.has_short_lines()):
+        return
+    is_printed = document.is_printed or document.has_printed_lines()
+    # Lists, verse and comments have short lines too, and most of them need not pay for the model.
+    is_in_doubt = (
+        is_printed or document.origin != TYPED or any(_has_a_seam(c.text) for c in document.suspects)
+    )
+    if not (is_in_doubt and document.is_arabic()):
+        return
+    cells = [cell for cell in document.every_line() if cell.text.strip()]
+    for first in range(0, len(cells), _PAGE):
+        page = cells[first : first + _PAGE]
+        for number, fault in page_faults.faulty_lines([cell.text for cell in page], is_printed):
             evidence = f"The lines of this page seem out of order or in pieces: {fault.evidence}."
-            cell = page[number]
-            if in_pieces and fault.ruins_its_line:
-                start, end = 0, len(cell.text)
-            characters = "".join(cell.text[start:end].split())
-            yield cell, [Finding(_NAME, start, end, evidence, None, characters, {"seams": 1})]
+            characters = "".join(fault.characters.split())
+            yield page[number], [Finding(_NAME, fault.start, fault.end, evidence, None, characters, _A_SEAM)]
 
 
 def _in_letters(document: Document) -> Found:
@@ -146,7 +148,7 @@ def _in_letters(document: Document) -> Found:
         evidence = "This page has come apart, and many of its lines are single letters."
         for cell in document.cells():
             characters = "".join(cell.text.split())
-            yield cell, [Finding(_NAME, 0, len(cell.text), evidence, None, characters, {"seams": 1})]
+            yield cell, [Finding(_NAME, 0, len(cell.text), evidence, None, characters, _A_SEAM)]
 
 
 def find(document: Document) -> Found:
@@ -154,10 +156,8 @@ def find(document: Document) -> Found:
         yield from found.items()
         return
     found = dict(_in_passages(document))
-    is_page = (document.is_printed and not document.is_sparse) or document.has_short_lines()
-    if is_page and page_faults.show_one([cell.text for cell in document.suspects]) and document.is_arabic():
-        for cell, seams in _on_pages(document, in_pieces=bool(found)):
-            found[cell] = max(found.get(cell, seams), seams, key=lambda some: len(some[0].characters))
+    for cell, seams in _on_pages(document):
+        found[cell] = max(found.get(cell, seams), seams, key=lambda some: len(some[0].characters))
     yield from found.items()
 
 

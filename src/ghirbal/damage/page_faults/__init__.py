@@ -1,0 +1,132 @@
+"""Whether the lines of a page are still out of order or in pieces.
+
+The words of such a page are mostly real, so only small clues show it, and a typist leaves each of those now
+and then. Logistic regression weighs them together. `benchmarks/build_page_faults.py` fits it to real
+extractions as the other rules leave them, and to typed text.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain
+from math import sqrt, tanh
+from pathlib import Path
+from typing import NamedTuple
+
+from ghirbal.damage.page_faults import clues
+from ghirbal.damage.page_faults.clues import Line
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+
+# The pages that it learns from are paragraphs, so a longer page is read so many lines at a time.
+_PASSAGE, _FEWEST_LINES = 6, 3
+# The place of a clue is shown with so many characters on each side.
+_CONTEXT = 2
+# From this chance on, the rules look for a repair. It is set low, and finds as many repairs as any lower one.
+_IN_DOUBT = 0.15
+#: What a finding says, for each kind of clue.
+EVIDENCE = {
+    "backwards": "a word reads better backwards",
+    "bracket": "a bracket has no partner",
+    "gap": "spaces, numbers or punctuation stand as people seldom write them",
+    "hamza": "a word lacks its hamza",
+    "junk": "a glyph has no letter",
+    "mark": "a vowel mark is off its letter",
+    "order": "the words do not follow from one another",
+    "piece": "a piece of a word stands alone",
+    "space": "a line starts or ends with the space that joined it to another",
+    "swapped": "two letters of a word seem swapped",
+    "width": "a short line breaks off in mid-sentence",
+    "word": "letters make no known word",
+}
+
+
+class Model(NamedTuple):
+    #: In nats, by clue.
+    weights: dict[str, float]
+    bias: float
+    #: The chance from which a page is reported, and a text that may as well be a list or a comment.
+    threshold: float
+    threshold_of_a_list: float
+    #: The log odds from which a passage's faulty lines count as lost.
+    ruined: float
+
+
+class Fault(NamedTuple):
+    evidence: str
+    start: int
+    end: int
+    #: The part of the line that cannot be read.
+    characters: str
+
+
+@cache
+def _model() -> Model:
+    stored = json.loads(WEIGHTS.read_bytes())
+    return Model(*(stored[field] for field in Model._fields))
+
+
+def passages(lines: Sequence[Line]) -> list[range]:
+    """The numbers of the lines, in parts of about one length."""
+    count = -(-len(lines) // _PASSAGE)
+    return [range(at * len(lines) // count, (at + 1) * len(lines) // count) for at in range(count)]
+
+
+def _all_clues(line: Line) -> Iterable[str]:
+    return chain(*line.in_parts, line.of_the_whole)
+
+
+def features(lines: Sequence[Line]) -> dict[str, float]:
+    """A clue that comes again says less, because it may be the writer's habit."""
+    size = max(len(lines), _FEWEST_LINES) / _PASSAGE
+    counts = Counter(chain.from_iterable(map(_all_clues, lines)))
+    return {clue: sqrt(count / size) for clue, count in counts.items()}
+
+
+@lru_cache(maxsize=16)  # The gate and each pass over a page ask again.
+def _read(texts: tuple[str, ...]) -> tuple[list[Line], list[float]]:
+    """The lines, and the log odds that each passage has lost words."""
+    lines, (weights, bias, *_) = clues.read(texts), _model()
+    each = (features(lines[part.start : part.stop]) for part in passages(lines))
+    return lines, [bias + sum([weights.get(clue, 0) * x for clue, x in some.items()]) for some in each]
+
+
+def chance_of(log_odds: Sequence[float]) -> float:
+    """That a page is faulty, from the log odds of its passages."""
+    return sum([1 + tanh(odds / 2) for odds in log_odds]) / (2 * len(log_odds))
+
+
+def are_in_doubt(lines: Sequence[str]) -> bool:
+    """None of the lines is blank."""
+    return chance_of(_read(tuple(lines))[1]) >= _IN_DOUBT
+
+
+def _weight(some: Iterable[str]) -> float:
+    weights = _model().weights
+    return sum([weights.get(clue, 0) for clue in some])
+
+
+def _plainest_fault(text: str, line: Line, is_ruined: bool) -> Fault:
+    places = [*line.in_parts, *((clue,) for clue in line.of_the_whole)]
+    at = max(range(len(places)), key=lambda at: (bool(places[at]), _weight(places[at])))
+    evidence = EVIDENCE[max(places[at], key=lambda clue: _weight([clue])).partition(" ")[0]]
+    if is_ruined or at >= len(line.parts):
+        return Fault(evidence, 0, len(text), text if is_ruined else "")
+    start = len(text) - len(text.lstrip(" ")) + sum(map(len, line.parts[:at]))
+    start, end = max(start - _CONTEXT, 0), min(start + len(line.parts[at]) + _CONTEXT, len(text))
+    return Fault(evidence, start, end, text[start:end])
+
+
+def faulty_lines(texts: Sequence[str], is_printed: bool) -> Iterator[tuple[int, Fault]]:
+    """The numbers of the lines that speak most against a page, if it is faulty. None of them is blank."""
+    (lines, odds), model = _read(tuple(texts)), _model()
+    threshold = model.threshold if is_printed else model.threshold_of_a_list
+    if chance_of(odds) < threshold:
+        return
+    for part, own in zip(passages(lines), odds, strict=True):
+        weights = {number: _weight(_all_clues(lines[number])) for number in part}
+        worst = max(weights.values())
+        for number in part if chance_of([own]) >= threshold else ():
+            if weights[number] >= min(worst / 2, worst):
+                yield number, _plainest_fault(texts[number], lines[number], own >= model.ruined)
