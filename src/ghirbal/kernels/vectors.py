@@ -116,7 +116,8 @@ def as_bits(builder: Any, mask: Any) -> Any:
 
 
 def _width(kind: Any) -> int:
-    return getattr(kind, "element", kind).width
+    item = getattr(kind, "element", kind)
+    return 32 if isinstance(item, ir.FloatType) else item.width
 
 
 def _resized(builder: Any, value: Any, kind: Any) -> Any:

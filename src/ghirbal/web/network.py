@@ -4,30 +4,33 @@ Each round has minimal gated recurrent units, of which half run down the page an
 judged by what it looks like, and by what came before and after it. benchmarks/build_boilerplate.py trains
 the same network in PyTorch.
 
-The sums are plain loops in a fixed order and not BLAS, so a page gets the same result in any batch.
+The sums are made in a fixed order and not BLAS, so a page gets the same result in any batch.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from ghirbal.kernels.compiled import entry, unsigned
-from ghirbal.kernels.records import layout, zeros
+from ghirbal.kernels.compiled import entry, stage, unsigned
+from ghirbal.kernels.floats import absolute, load_floats, maximum, store_floats, zero_floats
+from ghirbal.kernels.records import Scratch, layout, packed
 from ghirbal.web.features import UNUSED
+from ghirbal.web.lines import MOST_LINES
 
 INPUTS, WIDTH, STATES, ROUNDS = UNUSED, 32, 16, 2
 # Each layer's outputs and inputs. A row of weights has the bias at its end.
 SHAPES = [(WIDTH, INPUTS), *[(2 * STATES, WIDTH), (WIDTH, WIDTH + STATES)] * ROUNDS, (1, WIDTH)]
 SCALED = np.log1p(np.arange(256)).astype(np.float32)
 
-# Arrays are indexed by tile, unit and line within the tile, so that the innermost loops run along lines.
-_TILE = 128
-# Whole pages are taken about this many lines at a time, which stay in the processor's cache.
-_GROUP = 1024
-_ONE, _HALF, _ZERO = np.float32(1), np.float32(0.5), np.float32(0)
+# A layer's outputs for one line are one vector. So are the states that run one way.
+_ONE_WAY = STATES // 2
+_ONE, _HALF, _ZERO, _NO_FLOOR = np.float32(1), np.float32(0.5), np.float32(0), np.float32(-np.inf)
+# A row of `INPUTS` numbers for each line of one page. Lines are taken in pairs, so one row is spare.
+_ROWS = np.float32, (MOST_LINES + 1) * INPUTS
+_scratch = Scratch(layout(hidden=_ROWS, spare=_ROWS))
 
 
 @dataclass(frozen=True)
@@ -42,31 +45,19 @@ class Network:
         return cls(tuple(part.reshape(outputs, inputs + 1) for part, (outputs, inputs) in parts))
 
     def odds(self, counts: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-        """For each line, the log odds that it belongs to its page's article."""
+        """For each line, the log odds that it belongs to its page's article. Pages are as `split` gives."""
+        assert np.diff(firsts).max(initial=0) <= MOST_LINES
         odds = np.empty(len(counts), np.float32)
-        cuts = np.flatnonzero(np.diff(firsts // _GROUP, prepend=-1)).tolist()
-        groups = [firsts[start : stop + 1] for start, stop in pairwise([*cuts, len(firsts) - 1])]
-        room = max(group[-1] - group[0] for group in groups) // _TILE + 1
-        # A record starts on a cache line, which makes the sums a third faster.
-        buffers = zeros(layout(both=(np.float32, (2, room, INPUTS, _TILE))))["both"][0]
-        for group in groups:
-            start, stop = group[0], group[-1]
-            odds[start:stop] = self._run(counts[start:stop], group - start, buffers)
+        _run(counts, firsts, self._tables, _scratch.memory, odds)
         return odds
 
-    def _run(self, counts: np.ndarray, firsts: np.ndarray, buffers: np.ndarray) -> np.ndarray:
-        tiles = len(counts) // _TILE + 1
-        spare, hidden = buffers[0, :tiles], buffers[1, :tiles]
-        first, *middle, last = self.layers
-        _scale(counts, SCALED, spare)
-        _dense(spare, first, 0.0, hidden)
-        for gating, mixing in zip(middle[::2], middle[1::2], strict=True):
-            _dense(hidden, gating, -np.inf, spare)
-            _recur(spare, firsts, hidden)
-            _dense(hidden, mixing, 0.0, spare)
-            spare, hidden = hidden, spare
-        _dense(hidden, last, -np.inf, spare)
-        return spare[:, 0].ravel()[: len(counts)]
+    @cached_property
+    def _tables(self) -> np.ndarray:
+        """For each layer, a vector of weights for each input, and then one of biases."""
+        weights = np.zeros((len(SHAPES), INPUTS + 1, WIDTH), np.float32)
+        for turned, layer in zip(weights, self.layers, strict=True):
+            turned[: layer.shape[1], : len(layer)] = layer.T
+        return packed(weights=weights, scaled=SCALED)
 
 
 @cache
@@ -74,55 +65,69 @@ def builtin() -> Network:
     return Network.of(np.frombuffer((files("ghirbal.web") / "weights.float16").read_bytes(), "<f2"))
 
 
-@entry
-def _scale(counts: np.ndarray, scaled: np.ndarray, out: np.ndarray) -> None:
-    for tile in range(len(out)):
-        some = counts[tile * _TILE : (tile + 1) * _TILE]
-        for unit in range(INPUTS):
-            for t in range(len(some)):
-                out[tile, unit, t] = scaled[some[t, unit]]
+@stage
+def _two_products(values: np.ndarray, row: int, weights: np.ndarray, i: int) -> Any:
+    first = values[unsigned(row + i)] * load_floats(weights, i * WIDTH, WIDTH)
+    return first + values[unsigned(row + i + 1)] * load_floats(weights, (i + 1) * WIDTH, WIDTH)
+
+
+@stage
+def _eight_products(values: np.ndarray, row: int, weights: np.ndarray, i: int) -> Any:
+    """Added in pairs, so that few sums wait for another."""
+    low = _two_products(values, row, weights, i) + _two_products(values, row, weights, i + 2)
+    return low + (_two_products(values, row, weights, i + 4) + _two_products(values, row, weights, i + 6))
+
+
+@stage
+def _dense(
+    values: np.ndarray, lines: int, inputs: int, weights: np.ndarray, floor: np.float32, out: np.ndarray
+) -> None:
+    """`max(values @ weights + biases, floor)`. Two lines share each load of the weights."""
+    for row in range(0, lines * INPUTS, 2 * INPUTS):
+        one = other = load_floats(weights, inputs * WIDTH, WIDTH)
+        for i in range(0, inputs, 8):
+            one += _eight_products(values, row, weights, i)
+            other += _eight_products(values, row + INPUTS, weights, i)
+        store_floats(out, row, maximum(one, floor))
+        store_floats(out, row + INPUTS, maximum(other, floor))
+
+
+@stage
+def _passed(states: Any, gated: np.ndarray, place: int, hidden: np.ndarray) -> Any:
+    """Put the states beside the units of the line that they reach, and give them as they leave it."""
+    store_floats(hidden, place + WIDTH, states)
+    gates, values = load_floats(gated, place, _ONE_WAY), load_floats(gated, place + STATES, _ONE_WAY)
+    # Like a sigmoid, with no exponential. Squaring lets a gate shut, and a state last a page.
+    gates = _HALF + _HALF * gates / (_ONE + absolute(gates))
+    return states + gates * gates * (values - states)
+
+
+@stage
+def _recur(gated: np.ndarray, lines: int, hidden: np.ndarray) -> None:
+    """A row of `gated` has the gates of the states that run down and up, and then their values."""
+    above = below = zero_floats(_ONE_WAY)
+    for line in range(lines):
+        above = _passed(above, gated, line * INPUTS, hidden)
+        below = _passed(below, gated, (lines - 1 - line) * INPUTS + _ONE_WAY, hidden)
 
 
 @entry
-def _dense(values: np.ndarray, weights: np.ndarray, floor: float, out: np.ndarray) -> None:
-    """`max(weights @ values + bias, floor)`. Eight inputs at a time spare most of the loads and stores."""
-    inputs = weights.shape[1] - 1
-    for tile in range(len(values)):
-        for unit in range(len(weights)):
-            sums, w = out[tile, unit], weights[unit]
-            for t in range(_TILE):
-                sums[t] = w[inputs]
-            for i in range(0, inputs, 8):
-                x = values[tile, i : i + 8]
-                a, b, c, d = w[i], w[i + 1], w[i + 2], w[i + 3]
-                e, f, g, h = w[i + 4], w[i + 5], w[i + 6], w[i + 7]
-                for t in range(_TILE):
-                    low = (a * x[0, t] + b * x[1, t]) + (c * x[2, t] + d * x[3, t])
-                    sums[t] += low + ((e * x[4, t] + f * x[5, t]) + (g * x[6, t] + h * x[7, t]))
-            for t in range(_TILE):
-                sums[t] = max(sums[t], np.float32(floor))
-
-
-@entry
-def _recur(gated: np.ndarray, firsts: np.ndarray, hidden: np.ndarray) -> None:
-    """Put beside each line's units the states as they reach it. `gated` has gates, and then their values."""
-    for tile in range(len(gated)):
-        for unit in range(STATES):
-            for t in range(_TILE):
-                # Like a sigmoid, with no exponential. Squaring lets a gate shut, and a state last a page.
-                gate = _HALF + _HALF * gated[tile, unit, t] / (_ONE + abs(gated[tile, unit, t]))
-                gated[tile, unit, t] = gate * gate
+def _run(
+    counts: np.ndarray, firsts: np.ndarray, tables: np.ndarray, memory: np.ndarray, odds: np.ndarray
+) -> None:
+    weights, scaled = tables[0].weights, tables[0].scaled
     for page in range(len(firsts) - 1):
-        first, last = firsts[page], firsts[page + 1] - 1
-        for down in range(STATES // 2):
-            up, above, below = down + STATES // 2, _ZERO, _ZERO
-            for line in range(first, last + 1):
-                tile, t = unsigned(line) // unsigned(_TILE), unsigned(line) % unsigned(_TILE)
-                hidden[tile, WIDTH + down, t] = above
-                above += gated[tile, down, t] * (gated[tile, STATES + down, t] - above)
-                tile, t = (
-                    unsigned(first + last - line) // unsigned(_TILE),
-                    unsigned(first + last - line) % unsigned(_TILE),
-                )
-                hidden[tile, WIDTH + up, t] = below
-                below += gated[tile, up, t] * (gated[tile, STATES + up, t] - below)
+        first, lines = firsts[page], firsts[page + 1] - firsts[page]
+        hidden, spare = memory[0].hidden, memory[0].spare
+        for line in range(lines):
+            for i in range(INPUTS):
+                spare[unsigned(line * INPUTS + i)] = scaled[counts[unsigned(first + line), i]]
+        _dense(spare, lines, INPUTS, weights[0], _ZERO, hidden)
+        for layer in range(1, 2 * ROUNDS, 2):
+            _dense(hidden, lines, WIDTH, weights[layer], _NO_FLOOR, spare)
+            _recur(spare, lines, hidden)
+            _dense(hidden, lines, WIDTH + STATES, weights[layer + 1], _ZERO, spare)
+            hidden, spare = spare, hidden
+        _dense(hidden, lines, WIDTH, weights[-1], _NO_FLOOR, spare)
+        for line in range(lines):
+            odds[first + line] = spare[line * INPUTS]
