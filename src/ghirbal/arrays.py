@@ -38,6 +38,10 @@ class Utf8(NamedTuple):
             data[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)
         ]
 
+    def strings(self) -> list[str]:
+        """With U+FFFD for what is not UTF-8."""
+        return [str(view, "utf-8", "replace") for view in self.views()]
+
     def take(self, rows: np.ndarray) -> "Utf8":
         """Those rows, given as indices or as a mask. Their bytes are not copied."""
         return Utf8(self.data, self.starts[rows], self.stops[rows])

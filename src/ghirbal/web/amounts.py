@@ -6,12 +6,14 @@ alone does not settle it: keeping every doubtful list above an article also kept
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 
 from ghirbal.arrays import Utf8
+from ghirbal.kernels.compiled import entry, stage
 from ghirbal.web.characters import ARABIC, DIGIT
-from ghirbal.web.features import AFTER, BEFORE, FEATURES, are_repeated, web_words
+from ghirbal.web.features import AFTER, BEFORE, FEATURES, has_web_words, is_repeated
 from ghirbal.web.lines import Lines
 
 _FORMULA = FEATURES.index("formula words")
@@ -36,8 +38,8 @@ def items(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> list[int]:
     """The lines of such lists that the model doubts, where they run on into the article."""
     each, found = Utf8(lines.data, lines.starts, lines.stops), list[int]()
     for run in _doubtful_lists(lines, counts, odds):
-        texts = {line: each.row(line).decode(errors="replace") for line in run}
-        amounts = [line for line in run if _AMOUNT.match(texts[line])]
+        texts = dict(zip(run, each.take(np.array(run)).strings(), strict=True))
+        amounts = [line for line, text in texts.items() if _AMOUNT.match(text)]
         if len({texts[line] for line in amounts}) >= _FEWEST_AMOUNTS:
             onward = range(amounts[-1], run.stop + (counts.item(run[-1], AFTER) > 0))
             end = next((line for line in onward if odds[line] >= 0), run.start)
@@ -50,7 +52,7 @@ def _opening(texts: dict[int, str], counts: np.ndarray, amount: int) -> int:
     if headings := [line for line, text in texts.items() if line < amount and _HEADING.match(text)]:
         return headings[-1]
     # A date starts with a number too.
-    while _COUNTED.match(texts.get(amount - 1, "")) and not web_words(counts[amount - 1 : amount]).any():
+    while _COUNTED.match(texts.get(amount - 1, "")) and not has_web_words(counts[amount - 1]):
         amount -= 1
     return amount
 
@@ -61,16 +63,32 @@ def _doubtful_lists(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> Itera
     Reading a run costs far more than its counts do, so it must have words such as "spoon", or figures that
     are shorter than a year.
     """
-    in_doubt = odds >= _DOUBTFUL
+    edges = np.empty((len(odds) // _FEWEST_AMOUNTS, 2), np.int64)
+    return starmap(range, edges[: _find_lists(lines.stops - lines.starts, counts, odds, edges)].tolist())
+
+
+@stage
+def _is_item(sizes: np.ndarray, counts: np.ndarray, odds: np.ndarray, line: int) -> bool:
+    if sizes[line] > _LONGEST_ITEM or not counts[line, BEFORE]:
+        return False
+    row = counts[line]
     # One item that reads like a menu's does not end a list. The line after a page's last is another page's.
-    in_doubt[1:-1] |= in_doubt[:-2] & in_doubt[2:] & (counts[1:-1, AFTER] > 0)
-    items = np.flatnonzero(in_doubt & (lines.stops - lines.starts <= _LONGEST_ITEM))
-    found = counts.take(items, axis=0)
-    has_formula = found[:, _FORMULA] > 0
-    is_item = (has_formula | ~are_repeated(found) | (odds[items] >= 0)) & (found[:, BEFORE] > 0)
-    has_figure = (found[:, DIGIT] > 0) & (found[:, DIGIT] < 4) & (found[:, ARABIC] > 0)
-    items, may_be_amount = items[is_item], (has_formula | has_figure)[is_item]
-    opens = np.diff(items, prepend=-2) > 1
-    runs, firsts, lasts = opens.cumsum() - 1, items[opens], items[np.roll(opens, -1)]
-    wanted = (np.bincount(runs, may_be_amount) >= _FEWEST_AMOUNTS) & (np.bincount(runs, odds[items] < 0) > 0)
-    return map(range, firsts[wanted].tolist(), (lasts[wanted] + 1).tolist())
+    is_between = row[AFTER] > 0 and odds[line - 1] >= _DOUBTFUL and odds[line + 1] >= _DOUBTFUL
+    is_own = row[_FORMULA] > 0 or not is_repeated(row) or odds[line] >= 0
+    return is_own and (is_between or odds[line] >= _DOUBTFUL)
+
+
+@entry
+def _find_lists(sizes: np.ndarray, counts: np.ndarray, odds: np.ndarray, edges: np.ndarray) -> int:
+    """Fill `edges` with where each starts and stops, and return how many."""
+    found, first, amounts, loses_some = 0, 0, 0, False
+    for line in range(len(odds) + 1):
+        if line < len(odds) and _is_item(sizes, counts, odds, line):
+            row = counts[line]
+            amounts += row[_FORMULA] > 0 or (0 < row[DIGIT] < 4 and row[ARABIC] > 0)
+            loses_some |= odds[line] < 0
+        else:
+            if amounts >= _FEWEST_AMOUNTS and loses_some:
+                edges[found, 0], edges[found, 1], found = first, line, found + 1
+            first, amounts, loses_some = line + 1, 0, False
+    return found

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ghirbal import arrays
 from ghirbal.arrays import Utf8
+from ghirbal.kernels.compiled import entry
 from ghirbal.web import amounts, entities, features, network, no_article, site_lines
 from ghirbal.web.characters import SEPARATOR
 from ghirbal.web.lines import Lines, count_breaks, split, without
@@ -171,10 +172,20 @@ def _is_web_page(lines: Lines, counts: np.ndarray, odds: np.ndarray) -> np.ndarr
 
     Of the lines that the model is sure of, two must have a word of the web's, or one be repeated by the site.
     """
-    sure = np.flatnonzero(odds < _SURE)
-    found, evidence = counts.take(sure, axis=0), np.zeros(len(odds), np.int8)
-    evidence[sure] = np.where(features.are_repeated(found), 2, features.web_words(found) > 0)
-    return lines.sums(evidence) >= 2
+    found = np.empty(len(lines.firsts) - 1, bool)
+    _find_web_pages(lines.firsts, counts, odds, found)
+    return found
+
+
+@entry
+def _find_web_pages(firsts: np.ndarray, counts: np.ndarray, odds: np.ndarray, found: np.ndarray) -> None:
+    for page in range(len(found)):
+        line, evidence = firsts[page], 0
+        while line < firsts[page + 1] and evidence < 2:
+            if odds[line] < _SURE:
+                evidence += 2 * features.is_repeated(counts[line]) + features.has_web_words(counts[line])
+            line += 1
+        found[page] = evidence >= 2
 
 
 def without_menus(pages: Utf8, found: Boilerplate) -> tuple[Utf8, np.ndarray]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from ghirbal.arrays import Utf8
-from ghirbal.web.lines import BLANK, Lines, count_byte
+from ghirbal.web.lines import BLANK, Lines, count_byte, holding
 
 # A page may have been escaped more than once. HTML's longest name has 31 letters.
 _REFERENCE = re.compile(r"&(?:amp;){0,3}(#?[A-Za-z0-9]{1,31};)")
@@ -23,7 +23,7 @@ def as_shown(lines: Lines) -> tuple[Lines, np.ndarray | None]:
     A line that is then blank is left out, unless it is the first of its page.
     """
     each = Utf8(lines.data, lines.starts, lines.stops)
-    rows = np.flatnonzero(count_byte(each, "&"))
+    rows = holding(lines, "&")
     rows = rows[count_byte(each.take(rows), ";") > 0]
     if not len(rows):
         return lines, None

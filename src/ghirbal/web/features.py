@@ -48,6 +48,7 @@ FEATURES = (
     "unused",  # Where the kinds of ending and opening that have no column are counted.
 )
 _WORDS, _MORE_WORDS = FEATURES.index("other words"), FEATURES.index("more words")
+_FIRST_WEB_WORDS, _LAST_WEB_WORDS = FEATURES.index("navigation words"), FEATURES.index("error words")
 WAW, ALIKE, MORE, RHYMES, LENGTH, CHANGE = (FEATURES.index("starts with waw") + i for i in range(6))
 EARLIER, LATER, TITLE, TOPIC, TITLE_LENGTH, PARAGRAPHS, BEFORE, AFTER = (CHANGE + 3 + i for i in range(8))
 INDEX_ADDRESS, SITE_PAGES, SITE_REPEATS, SITE_SHARE, UNUSED = range(AFTER + 1, len(FEATURES))
@@ -90,15 +91,19 @@ def words_of(counts: np.ndarray, lines: Lines) -> np.ndarray:
     return np.maximum(words, words * (lines.stops - lines.starts) // HEAD)
 
 
-def web_words(counts: np.ndarray) -> np.ndarray:
-    """How many of each line's words are of the kinds that furniture has."""
-    first, last = FEATURES.index("navigation words"), FEATURES.index("error words")
-    return sum((counts[:, column] for column in range(first, last + 1)), np.zeros(len(counts), np.uint8))
+@entry
+def has_web_words(row: np.ndarray) -> bool:
+    """Whether a line has a word of the kinds that furniture has."""
+    words = 0
+    for column in range(_FIRST_WEB_WORDS, _LAST_WEB_WORDS + 1):
+        words += row[column]
+    return words > 0
 
 
-def are_repeated(counts: np.ndarray) -> np.ndarray:
-    """Which lines are on half of their site's other pages, and on at least two."""
-    return (counts[:, SITE_REPEATS] >= 2) & (counts[:, SITE_SHARE] >= 8)
+@stage
+def is_repeated(row: np.ndarray) -> bool:
+    """Whether a line is on half of its site's other pages, and on at least two."""
+    return (row[SITE_REPEATS] >= 2) & (row[SITE_SHARE] >= 8)
 
 
 def word_key(letters: list[int]) -> int:

@@ -50,6 +50,15 @@ def count_byte(pages: Utf8, character: str) -> np.ndarray:
     return counts
 
 
+def holding(lines: Lines, character: str) -> np.ndarray:
+    """The lines that have an ASCII character. Only pages that have it are read line by line."""
+    each, sizes = Utf8(lines.data, lines.starts, lines.stops), np.diff(lines.firsts)
+    firsts, sizes = lines.firsts[:-1][sizes > 0], sizes[sizes > 0]
+    pages = Utf8(lines.data, lines.starts[firsts], lines.stops[firsts + sizes - 1])
+    some = np.flatnonzero((count_byte(pages, character) > 0).repeat(sizes))
+    return some[count_byte(each.take(some), character) > 0]
+
+
 def count_breaks(pages: Utf8) -> np.ndarray:
     """How often each page has a `BREAK`."""
     counts = np.empty(len(pages.starts), np.int64)
