@@ -19,6 +19,7 @@ from ghirbal.report.site_evidence import section
 from ghirbal.report.terminal import render
 from ghirbal.site_evidence import mixture, sources, stage
 from ghirbal.site_evidence.places import exemptions, places
+from ghirbal.web.boilerplate import Site
 
 ON = {"site_evidence": True}
 CASINO = (
@@ -280,7 +281,8 @@ def test_without_addresses_each_page_is_judged_alone(clean):
     ],
 )
 def test_places(address, place):
-    assert places(pa.array([address], pa.string()), exemptions("www.exempt.example")).row(0) == place
+    pages = Site(pa.array([address], pa.string()), np.arange(1), np.zeros(0))
+    assert places(pages, exemptions("www.exempt.example")).row(0) == place
 
 
 @pytest.mark.parametrize("name", ["", "localhost", "*.a.example", "a.example,b.example"])

@@ -20,7 +20,7 @@ _EXCERPT = 240  # characters: about two lines of the report
 
 def records(batch: Rows, judged: Assessment, exempt: Collection[str]) -> Iterator[Records]:
     if site := judged.documents.site:
-        yield from stage.summary(judged, batch.ids, keys(places(site.addresses, exempt)))
+        yield from stage.summary(judged, batch.ids, keys(places(site, exempt)))
 
 
 def may_be_kept(judged: Assessment) -> np.ndarray:
@@ -56,11 +56,11 @@ class Verdicts:
         figures["rows_without_site"] = site.hosts.unnamed() if site else len(judged.keep)
         rows, samples = self._shown
         if len(rows) and site:
-            names = places(site.addresses)
-            for row, sample in zip(rows.tolist(), samples, strict=True):
+            names, codes = places(site.take(rows))
+            for row, code, sample in zip(rows.tolist(), codes, samples, strict=True):
                 text = " ".join(judged.documents.text(row)[: 2 * _EXCERPT].split())
                 figures["shown"][str(sample["id"])] = self._batch.place(row) | {
-                    "site": names.row(row),
+                    "site": names[code],
                     "decision": DECISIONS[sample["decision"]],
                     "share": round(float(sample["share"]), 3),
                     **{name: int(sample[name]) for name in ("pages", "dropped", "sites")},

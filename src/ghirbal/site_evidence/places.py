@@ -1,7 +1,6 @@
 """Which pages are judged together: those of one site, or of its Arabic section."""
 
 from collections.abc import Collection, Iterable
-from hashlib import blake2b
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,8 @@ import pyarrow.compute as pc
 
 from ghirbal import arrays
 from ghirbal.errors import GhirbalError
+from ghirbal.web.boilerplate import Site
+from ghirbal.web.site_lines import site_keys
 from ghirbal.web.sites import LEAD, Names, hosts, site_of
 
 # A site in many languages keeps its Arabic under /ar/, /ar-sa/ or /arabic/, or on a host such as
@@ -17,9 +18,9 @@ _FOLDER = rf"(?i){LEAD}(?:[a-z]*:?//)?[^/?#]+/(?:ar(?:[-_][a-z]{{2}})?|arabic)(?
 _SUBDOMAINS = ("ar.", "arabic.")
 
 
-def places(addresses: pa.Array | pa.ChunkedArray, exempt: Collection[str] = ()) -> Names:
+def places(pages: Site, exempt: Collection[str] = ()) -> Names:
     """Each row's place, such as `example.com` or `example.com/ar`. An exempt host's rows have none."""
-    names, codes = hosts(addresses)
+    addresses, (names, codes) = pages.addresses, pages.hosts
     stored = pa.chunked_array(addresses.cast(pa.large_string())).combine_chunks().view(pa.large_binary())
     in_folder = arrays.scores(pc.match_substring_regex(stored, _FOLDER).cast(pa.int8())) == 1
     found, codes = np.unique(2 * codes + in_folder, return_inverse=True)
@@ -28,8 +29,7 @@ def places(addresses: pa.Array | pa.ChunkedArray, exempt: Collection[str] = ()) 
 
 def keys(places: Names) -> np.ndarray:
     """A number for each row's place, and 0 for none."""
-    digests = (blake2b(name.encode(), digest_size=8).digest() if name else bytes(8) for name in places.names)
-    return np.frombuffer(b"".join(digests), "<u8")[places.codes]
+    return np.where(np.array(list(map(bool, places.names)), bool), site_keys(places.names), 0)[places.codes]
 
 
 def exemptions(given: str | Iterable[str] | None) -> frozenset[str]:
