@@ -17,6 +17,7 @@ import numpy as np
 from ghirbal.kernels.compiled import entry, stage, unsigned
 from ghirbal.kernels.floats import absolute, load_floats, maximum, store_floats, zero_floats
 from ghirbal.kernels.records import Scratch, layout, packed
+from ghirbal.kernels.vectors import LANES
 from ghirbal.web.features import UNUSED
 from ghirbal.web.lines import MOST_LINES
 
@@ -25,7 +26,8 @@ INPUTS, WIDTH, STATES, ROUNDS = UNUSED, 32, 16, 2
 SHAPES = [(WIDTH, INPUTS), *[(2 * STATES, WIDTH), (WIDTH, WIDTH + STATES)] * ROUNDS, (1, WIDTH)]
 SCALED = np.log1p(np.arange(256)).astype(np.float32)
 
-# A layer's outputs for one line are one vector. So are the states that run one way.
+# Outputs at a time. They fill two registers, and more would not leave room for the partial sums.
+_AT_ONCE = LANES // 2
 _ONE_WAY = STATES // 2
 _ONE, _HALF, _ZERO, _NO_FLOOR = np.float32(1), np.float32(0.5), np.float32(0), np.float32(-np.inf)
 # A row of `INPUTS` numbers for each line of one page. Lines are taken in pairs, so one row is spare.
@@ -66,30 +68,44 @@ def builtin() -> Network:
 
 
 @stage
-def _two_products(values: np.ndarray, row: int, weights: np.ndarray, i: int) -> Any:
-    first = values[unsigned(row + i)] * load_floats(weights, i * WIDTH, WIDTH)
-    return first + values[unsigned(row + i + 1)] * load_floats(weights, (i + 1) * WIDTH, WIDTH)
+def _products(values: np.ndarray, place: int, weights: np.ndarray, at: int) -> tuple[Any, Any]:
+    """Of one input, for its line and the next, which share the load of the weights."""
+    loaded = load_floats(weights, at, _AT_ONCE)
+    return values[unsigned(place)] * loaded, values[unsigned(place + INPUTS)] * loaded
 
 
 @stage
-def _eight_products(values: np.ndarray, row: int, weights: np.ndarray, i: int) -> Any:
+def _added(one: tuple[Any, Any], other: tuple[Any, Any]) -> tuple[Any, Any]:
+    return one[0] + other[0], one[1] + other[1]
+
+
+@stage
+def _sum_of_two(values: np.ndarray, place: int, weights: np.ndarray, at: int) -> tuple[Any, Any]:
+    return _added(_products(values, place, weights, at), _products(values, place + 1, weights, at + WIDTH))
+
+
+@stage
+def _sum_of_four(values: np.ndarray, place: int, weights: np.ndarray, at: int) -> tuple[Any, Any]:
     """Added in pairs, so that few sums wait for another."""
-    low = _two_products(values, row, weights, i) + _two_products(values, row, weights, i + 2)
-    return low + (_two_products(values, row, weights, i + 4) + _two_products(values, row, weights, i + 6))
+    low = _sum_of_two(values, place, weights, at)
+    return _added(low, _sum_of_two(values, place + 2, weights, at + 2 * WIDTH))
 
 
 @stage
 def _dense(
     values: np.ndarray, lines: int, inputs: int, weights: np.ndarray, floor: np.float32, out: np.ndarray
 ) -> None:
-    """`max(values @ weights + biases, floor)`. Two lines share each load of the weights."""
+    """`max(values @ weights + biases, floor)`, for two lines at a time."""
     for row in range(0, lines * INPUTS, 2 * INPUTS):
-        one = other = load_floats(weights, inputs * WIDTH, WIDTH)
-        for i in range(0, inputs, 8):
-            one += _eight_products(values, row, weights, i)
-            other += _eight_products(values, row + INPUTS, weights, i)
-        store_floats(out, row, maximum(one, floor))
-        store_floats(out, row + INPUTS, maximum(other, floor))
+        for unit in range(0, WIDTH, _AT_ONCE):
+            biases = load_floats(weights, inputs * WIDTH + unit, _AT_ONCE)
+            sums = biases, biases
+            for i in range(0, inputs, 8):
+                low = _sum_of_four(values, row + i, weights, i * WIDTH + unit)
+                high = _sum_of_four(values, row + i + 4, weights, (i + 4) * WIDTH + unit)
+                sums = _added(sums, _added(low, high))
+            store_floats(out, row + unit, maximum(sums[0], floor))
+            store_floats(out, row + INPUTS + unit, maximum(sums[1], floor))
 
 
 @stage
