@@ -12,16 +12,16 @@ from ghirbal.filter.phrases import Phrases
 PRONOUNS = ("ه", "ك", "ي", "ها", "هم", "هن", "كم", "كن", "نا", "هما", "كما")
 
 
-def found(entries, text):
+def found(entries, text, pronouns=True):
     rows = arrays.encode(["before", text])
-    matches = Phrases(arrays.encode(entries), pronouns=True).find(rows).tolist()
+    matches = Phrases(arrays.encode(entries), pronouns=pronouns).find(rows).tolist()
     return [(entries[entry], rows.row(row)[start:stop].decode()) for row, entry, start, stop in matches]
 
 
-def stems(word):
+def stems(word, pronouns):
     """The plain statement: a word is [و ف] [ب ك ل] [ال] stem [pronoun]."""
     made = {word}
-    pronoun = max((one for one in ("", *PRONOUNS) if word.endswith(one)), key=len)
+    pronoun = max((one for one in ("", *PRONOUNS * pronouns) if word.endswith(one)), key=len)
     for prefix in map("".join, product(("", *"وف"), ("", *"بكل"))):
         rest = word[len(prefix) :]
         if word.startswith(prefix) and len(rest) >= 3:
@@ -33,11 +33,12 @@ def stems(word):
     return made
 
 
-def plainly(entries, words):
+def plainly(entries, words, pronouns):
+    readings = [stems(word, pronouns) for word in words]
     for end in range(1, len(words) + 1):
         for start in range(end):
             phrases = (entry.split() for entry in entries if len(entry.split()) == end - start)
-            if any(all(map(set.__contains__, map(stems, words[start:end]), one)) for one in phrases):
+            if any(all(map(set.__contains__, readings[start:end], one)) for one in phrases):
                 yield " ".join(words[start:end])
                 break
 
@@ -50,13 +51,15 @@ WORDS = st.tuples(
 )
 
 
+@pytest.mark.parametrize("pronouns", [True, False])
 @settings(max_examples=300)
 @given(
     st.lists(st.lists(STEMS, min_size=1, max_size=3).map(" ".join), max_size=8),
     st.lists(WORDS.map("".join), max_size=12),
 )
-def test_matches_are_those_of_the_plain_statement(entries, words):
-    assert [written for _, written in found(entries, " ".join(words))] == list(plainly(entries, words))
+def test_matches_are_those_of_the_plain_statement(pronouns, entries, words):
+    matches = found(entries, " ".join(words), pronouns)
+    assert [written for _, written in matches] == list(plainly(entries, words, pronouns))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ its clitics off, however long the list is. This is a pass of its own over the te
 """
 
 import unicodedata
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -30,6 +30,7 @@ _SHORTEST_STEM = 3
 _LONGEST_WORD = 64  # The rest of a longer word is not compared.
 _MOST_OPEN = 64  # Phrases that are under way at one word.
 _BIT_SHIFT = np.uint64(30)
+_ENDINGS = 1 << 15  # One for any three Arabic letters, which fold to five bits each.
 
 _scratch = Scratch(
     layout(
@@ -46,11 +47,13 @@ class Phrases:
 
     def __init__(self, entries: Utf8, *, pronouns: bool) -> None:
         self._pronouns = pronouns
+        # The last letters that a word may have if it matches. A pronoun hides those of its stem.
+        self._endings = np.full(_ENDINGS, pronouns)
         self.words = np.zeros(len(entries.starts), np.int64)  # In each entry.
-        _insert(*entries, _folded(), _scratch.memory, np.zeros(0, _NODE), self.words)
+        _insert(*entries, _folded(), _scratch.memory, np.zeros(0, _NODE), self._endings, self.words)
         # At most a quarter full, so that most look-ups end at their first slot.
         self._nodes = np.zeros(4 << int(self.words.sum()).bit_length(), _NODE)
-        _insert(*entries, _folded(), _scratch.memory, self._nodes, self.words)
+        _insert(*entries, _folded(), _scratch.memory, self._nodes, self._endings, self.words)
         # A long list's nodes do not fit in cache. A bit for each key does, and turns most look-ups away.
         self._bits = np.zeros(max(len(self._nodes) // 2, 1 << 12), np.uint8)
         places = self._nodes["key"][self._nodes["key"] != 0] >> _BIT_SHIFT & np.uint64(
@@ -61,11 +64,9 @@ class Phrases:
     def find(self, texts: Utf8) -> np.ndarray:
         """A `MATCH` for the longest entry that ends at each word, in order."""
         matches = np.empty(256 + int((texts.stops - texts.starts).sum()) // 256, MATCH)
-        while (
-            found := _find(
-                *texts, _folded(), _scratch.memory, self._nodes, self._bits, self._pronouns, matches
-            )
-        ) > len(matches):
+        listed = self._nodes, self._bits, self._endings
+        find = partial(_find, *texts, _folded(), _scratch.memory, *listed, self._pronouns)
+        while (found := find(matches)) > len(matches):
             matches = np.empty(found, MATCH)
         return matches[:found]
 
@@ -117,6 +118,15 @@ def _hash(letters: np.ndarray, start: int, stop: int, first: int, last: int) -> 
 
 
 @stage
+def _ending(letters: np.ndarray, size: int, most: int) -> np.uint64:
+    """A place among `_ENDINGS` for a word's last `most` letters. Clitics before a stem leave them alone."""
+    place = 0
+    for back in range(1, most + 1):
+        place = (place << 5) + letters[unsigned(max(size - back, 0))] * (back <= size)
+    return unsigned(place % _ENDINGS)
+
+
+@stage
 def _child(parent: np.uint64, word: np.uint64, opens: int) -> np.uint64:
     """The key of a phrase that is one word longer. The root's is 0. A stop inside a phrase is part of it."""
     key = (word ^ (parent + u64(opens if parent else 0)) * u64(0xBF58476D1CE4E5B9)) * u64(0xD6E8FEB86659FD93)
@@ -141,6 +151,7 @@ def _insert(
     folded: np.ndarray,
     memory: np.ndarray,
     nodes: np.ndarray,
+    endings: np.ndarray,
     words: np.ndarray,
 ) -> None:
     """Count each entry's `words`, and put it in `nodes` if there are any. Of equals, the first stays."""
@@ -151,6 +162,7 @@ def _insert(
             size, _, place, _, opens = _next_word(data, place, stops[row], folded, letters)
             words[row] += size > 0
             if size and len(nodes):
+                endings[_ending(letters, size, 3 if size > 2 else 2)] = True
                 key = _child(key, _hash(letters, 0, size, letters[0], letters[size - 1]), opens)
                 node = _node(nodes, key)
                 if not node.key:
@@ -205,6 +217,7 @@ def _find(
     memory: np.ndarray,
     nodes: np.ndarray,
     bits: np.ndarray,
+    endings: np.ndarray,
     pronouns: bool,
     matches: np.ndarray,
 ) -> int:
@@ -217,6 +230,9 @@ def _find(
             size, start, place, last, opens = _next_word(data, place, stops[row], folded, work.letters)
             if not size:
                 break
+            if not endings[_ending(work.letters, size, 3)] | endings[_ending(work.letters, size, 2)]:
+                under_way = 0
+                continue
             stems = _stems(
                 work.letters, size, _pronoun(work.letters, size, last) if pronouns else 0, work.stems
             )
