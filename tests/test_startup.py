@@ -1,3 +1,4 @@
+import platform
 import subprocess
 import sys
 
@@ -39,6 +40,21 @@ def test_audit_and_repair_load_nothing_of_the_filter(command, tmp_path):
     loaded = modules_loaded_by(command, tmp_path)
     assert "ghirbal.screen" in loaded
     assert "ghirbal.filter" not in loaded
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's heap is shared")
+@pytest.mark.parametrize("chosen", [None, "mimalloc"])
+def test_a_command_has_arrow_share_the_heap_unless_the_user_chose_a_pool(chosen, tmp_path, monkeypatch):
+    monkeypatch.delenv("ARROW_DEFAULT_MEMORY_POOL", raising=False)
+    if chosen:
+        monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", chosen)
+    (tmp_path / "in.jsonl").write_text('{"text": "a"}\n')
+    probe = "import pyarrow; print(pyarrow.default_memory_pool().backend_name)"
+    script = f"from ghirbal.cli.main import script; script(); {probe}"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "audit", "in.jsonl"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.splitlines()[-1] == (chosen or "system")
 
 
 def test_the_default_preset_loads_no_whole_corpus_stage(tmp_path):

@@ -26,6 +26,7 @@ COMMANDS = {
     "tokens": "Show what the damage costs under real tokenizers",
     "mt": "Build and use a machine-translation classifier",
 }
+_IN_BATCHES = ("clean", "repair", "dedup", "audit")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -78,6 +79,10 @@ def script() -> int:
     # them again and again took a third of a small run. Fine-tuning is left alone: its cycles hold tensors.
     if not any(word.startswith("--encoder") for word in sys.argv):
         gc.set_threshold(1_000_000)
+    if sys.argv[1:] and sys.argv[1] in _IN_BATCHES:
+        from ghirbal.cli.allocator import share_one_heap
+
+        share_one_heap()
     try:
         return main()
     finally:
