@@ -28,7 +28,6 @@ from sklearn.model_selection import GroupKFold
 from ghirbal import screen, sources
 from ghirbal.damage import page_faults
 from ghirbal.damage.characters import EMBEDDING, FORMS
-from ghirbal.damage.page_faults import clues
 
 # A page with fewer of its words is an example of faults, and one with more an example of none.
 FAULTY, SOUND = 0.95, 0.97
@@ -60,9 +59,8 @@ class Example(NamedTuple):
 
 
 def example(source, kind, right, text):
-    lines = clues.read([line for line in text.splitlines() if line.strip()])
-    passages = [page_faults.features(lines[part.start : part.stop]) for part in page_faults.passages(lines)]
-    return Example(source, kind, right, passages)
+    passages = page_faults.passages([line for line in text.splitlines() if line.strip()])
+    return Example(source, kind, right, list(map(page_faults.features, passages)))
 
 
 def typed(texts, chance):

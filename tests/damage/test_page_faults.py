@@ -77,7 +77,7 @@ def test_every_weight_is_of_a_kind_that_has_its_evidence():
 
 
 def test_the_weights_are_those_of_todays_clues():
-    lines = clues.read([FIRST, *IN_PIECES, *OUT_OF_ORDER, BACKWARDS, SECOND, LAST])
+    lines = list(clues.read([FIRST, *IN_PIECES, *OUT_OF_ORDER, BACKWARDS, SECOND, LAST]))
     found = page_faults.features(lines)
     assert len(found.keys() & WEIGHTS.keys()) > 0.9 * len(found)
 

@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, islice, pairwise
 from math import sqrt, tanh
 from pathlib import Path
 from typing import NamedTuple
@@ -67,10 +67,15 @@ def _model() -> Model:
     return Model(*(stored[field] for field in Model._fields))
 
 
-def passages(lines: Sequence[Line]) -> list[range]:
-    """The numbers of the lines, in parts of about one length."""
-    count = -(-len(lines) // _PASSAGE)
-    return [range(at * len(lines) // count, (at + 1) * len(lines) // count) for at in range(count)]
+def passages(texts: Sequence[str]) -> Iterator[list[Line]]:
+    """The lines with their clues, in parts of about one length. None of them is blank."""
+    lines, count = clues.read(texts), _passages_in(texts)
+    for start, stop in pairwise(at * len(texts) // count for at in range(count + 1)):
+        yield list(islice(lines, stop - start))
+
+
+def _passages_in(texts: Sequence[str]) -> int:
+    return -(-len(texts) // _PASSAGE)
 
 
 def _all_clues(line: Line) -> Iterable[str]:
@@ -84,22 +89,28 @@ def features(lines: Sequence[Line]) -> dict[str, float]:
     return {clue: sqrt(count / size) for clue, count in counts.items()}
 
 
-@lru_cache(maxsize=16)  # The gate and each pass over a page ask again.
-def _read(texts: tuple[str, ...]) -> tuple[list[Line], list[float]]:
-    """The lines, and the log odds that each passage has lost words."""
-    lines, (weights, bias, *_) = clues.read(texts), _model()
-    each = (features(lines[part.start : part.stop]) for part in passages(lines))
-    return lines, [bias + sum([weights.get(clue, 0) * x for clue, x in some.items()]) for some in each]
-
-
 def chance_of(log_odds: Sequence[float]) -> float:
     """That a page is faulty, from the log odds of its passages."""
     return sum([1 + tanh(odds / 2) for odds in log_odds]) / (2 * len(log_odds))
 
 
+@lru_cache(maxsize=32)  # Each pass over a document asks again.
+def _if_faulty(texts: tuple[str, ...], threshold: float) -> list[tuple[list[Line], float]]:
+    """The passages of a page with their log odds, or nothing if its chance is under the threshold."""
+    (weights, bias, *_), found = _model(), []
+    # Most pages are sound, which shows before the last passages are read.
+    to_spare = (1 - threshold) * _passages_in(texts)
+    for lines in passages(texts):
+        odds = bias + sum([weights.get(clue, 0) * value for clue, value in features(lines).items()])
+        if (to_spare := to_spare - (1 - chance_of([odds]))) < 0:
+            return []
+        found.append((lines, odds))
+    return found
+
+
 def are_in_doubt(lines: Sequence[str]) -> bool:
     """None of the lines is blank."""
-    return chance_of(_read(tuple(lines))[1]) >= _IN_DOUBT
+    return bool(_if_faulty(tuple(lines), _IN_DOUBT))
 
 
 def _weight(some: Iterable[str]) -> float:
@@ -120,13 +131,11 @@ def _plainest_fault(text: str, line: Line, is_ruined: bool) -> Fault:
 
 def faulty_lines(texts: Sequence[str], is_printed: bool) -> Iterator[tuple[int, Fault]]:
     """The numbers of the lines that speak most against a page, if it is faulty. None of them is blank."""
-    (lines, odds), model = _read(tuple(texts)), _model()
+    model, first = _model(), 0
     threshold = model.threshold if is_printed else model.threshold_of_a_list
-    if chance_of(odds) < threshold:
-        return
-    for part, own in zip(passages(lines), odds, strict=True):
-        weights = {number: _weight(_all_clues(lines[number])) for number in part}
-        worst = max(weights.values())
-        for number in part if chance_of([own]) >= threshold else ():
-            if weights[number] >= min(worst / 2, worst):
-                yield number, _plainest_fault(texts[number], lines[number], own >= model.ruined)
+    for lines, odds in _if_faulty(tuple(texts), threshold):
+        weights = [_weight(_all_clues(line)) for line in lines]
+        for at, line in enumerate(lines if chance_of([odds]) >= threshold else ()):
+            if weights[at] >= min(max(weights) / 2, max(weights)):
+                yield first + at, _plainest_fault(texts[first + at], line, odds >= model.ruined)
+        first += len(lines)

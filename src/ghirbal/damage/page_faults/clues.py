@@ -127,19 +127,16 @@ def _of_edges(lines: Sequence[str]) -> Iterator[list[str]]:
         yield found
 
 
-def read(lines: Sequence[str]) -> list[Line]:
+def read(lines: Sequence[str]) -> Iterator[Line]:
     """There is at least one line, and none is blank."""
-    readings = list(map(punctuation.read, lines))
-    ends = [[STOP], *(reading.keys or [STOP] for reading in readings), [STOP]]
-    found = []
-    for number, (line, (junctions, keys), whole) in enumerate(
-        zip(lines, readings, _of_edges(lines), strict=True)
-    ):
+    readings = pairwise(map(punctuation.read, [*lines, ""]))
+    before = STOP
+    for line, ((junctions, keys), following), whole in zip(lines, readings, _of_edges(lines), strict=True):
         whole += _of_pieces([key for key in keys if key not in OTHER_TOKENS])
-        whole += _of_order(keys, ends[number][-1], ends[number + 2][0]) if keys else ()
+        whole += _of_order(keys, before, (following.keys or [STOP])[0]) if keys else ()
         whole += ["bracket"] * brackets.lone(line) + ["junk"] * bool(_JUNK.search(line))
         parts = punctuation.TOKEN.split(line.strip(" "))
         in_parts: list[Clues] = [()] * len(parts)
         in_parts[::2], in_parts[1::2] = map(_of_gap, junctions), map(_of_token, parts[1::2])
-        found.append(Line(parts, in_parts, whole))
-    return found
+        yield Line(parts, in_parts, whole)
+        before = (keys or [STOP])[-1]
