@@ -35,7 +35,7 @@ FAULTY, SOUND = 0.95, 0.97
 SHARE_OF_SOUND_PAGES, SHARE_OF_UNREPAIRED_PAGES = 0.25, 0.3
 # The weights of the kinds of example that are not typed text, and what a bad page has on top.
 WEIGHTS, WEIGHT_OF_BAD = {"extracted": 0.5, "unrepaired": 0.3, "truth": 3}, 3
-# The share of wrapped paragraphs that may be reported. The rules that this model replaced reported 1.6%.
+# The share of wrapped paragraphs that may be reported.
 FALSE_REPORTS = 0.01
 # The same for texts that have short lines of any length, which are far commoner in a corpus.
 FALSE_REPORTS_OF_LISTS = 0.002

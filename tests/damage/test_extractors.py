@@ -191,8 +191,8 @@ def test_a_typed_word_that_spells_the_rial_backwards_stays():
 
 
 def test_pypdf_lists_the_last_ligature_of_a_line_first_in_its_run():
-    written = "وتقول الوزارة إن لديها 19 مشروعا جديدا في المدن الكبيرة والقرى التي"
-    stored = " وتقول الوزارة إن لديها19تي مشروعا جديدا في المدن الكبيرة والقرى ال"
+    written = "وتقول الوزارة إن لديها 19 مشروعا جديدا في المدن الكبيرة والقرى التى"
+    stored = " وتقول الوزارة إن لديها19تى مشروعا جديدا في المدن الكبيرة والقرى ال"
     assert repair(page(stored, "تقع بعيدا عن الطرق.")) == page(written, "تقع بعيدا عن الطرق.")
 
 

@@ -5,11 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import accumulate
-from operator import eq
 from typing import NamedTuple
 
 from ghirbal.damage import marks
 from ghirbal.damage.cell import Cell
+from ghirbal.damage.line_forms import are_laid_out, least_indent
 from ghirbal.damage.tables import NAT
 
 #: What a text has been through. Typed text has typing slips, and nothing else. Text that was shaped,
@@ -24,8 +24,6 @@ _SHORT_LINE, _PRINTED_LINE = 10, range(52, 125)
 LONGEST_SCRAP = 3 * _SHORT_LINE
 _STOPS = frozenset(".!؟?:")
 _SAMPLE = 60
-# In lines. One printed line in eight ends as the one before it does, so fewer may all do so by chance.
-_A_POEM = 6
 # A habit of an extractor shows at least once in a dozen printed lines.
 _CHARACTERS_A_SUSPECT = 900
 # In characters. A printed page has about 30 lines of 70, and ten pages are more than an article.
@@ -46,12 +44,6 @@ class Proof(NamedTuple):
     extracted: float
 
 
-def _rhyme(texts: list[str]) -> bool:
-    """Whether the lines are those of a poem, which fill one width as those of a page do."""
-    ends = [last for text in texts[:_SAMPLE] if (last := marks.remove(text[-6:]).strip()[-1:]).isalpha()]
-    return len(ends) >= _A_POEM and 4 * sum(map(eq, ends, ends[1:])) >= 3 * (len(ends) - 1)
-
-
 def _are_printed(texts: list[str]) -> bool:
     """Whether the lines are those of a page: of one length, and broken in mid-sentence."""
     lines = [line for text in texts[:_SAMPLE] if len(line := text.strip()) > _SHORT_LINE][:-1]
@@ -62,7 +54,7 @@ def _are_printed(texts: list[str]) -> bool:
         if (size := len(marks.remove(line))) in _PRINTED_LINE and not _MARKUP.search(line)
     ]
     widest = max(sizes, default=0)
-    return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0 and not _rhyme(texts)
+    return 2 * sum([4 * size > 3 * widest for size in sizes]) >= len(lines) > 0 and not are_laid_out(texts)
 
 
 def margin_of(texts: Sequence[str]) -> str:
@@ -133,6 +125,10 @@ class Document:
     def margin(self) -> str:
         return margin_of(self._texts)
 
+    @cached_property
+    def indent(self) -> str:
+        return least_indent(self._texts)
+
     def cells(self) -> list[Cell]:
         """Every cell that is not ASCII, and the suspects. Sound text must not pay for this."""
         if self._cells is None:
@@ -193,7 +189,7 @@ class Document:
         widest = max(sizes)
         full = [size for size in sizes if 4 * size > 3 * widest]
         fill_a_width = widest in _PRINTED_LINE and len(full) > 1 and 2 * sum(full) > sum(sizes)
-        return fill_a_width and not _rhyme(self._texts)
+        return fill_a_width and not are_laid_out(self._texts)
 
     def may_be_a_page(self) -> bool:
         return self.is_printed or (self.origin == DRAWN and self.has_short_lines())

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ghirbal.damage import model, page_faults
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.hashed import ABSENT
+from ghirbal.damage.line_forms import are_laid_out
 from ghirbal.damage.model import LOOPS, SPACE, Model
 from ghirbal.damage.split_word import turned_pieces
 from ghirbal.damage.tables import NAT
@@ -69,7 +70,7 @@ LOOPS.add(misspelt_words)
 
 def is_in_doubt(texts: Sequence[str]) -> bool:
     """Whether it is such a text, with more misspelt words than a typist leaves or other clues of faults."""
-    if not is_one(texts):
+    if not is_one(texts) or are_laid_out(texts):
         return False
     spelt = spell("  ".join(texts))
     if LOOPS.misspelt_words(spelt) * _WORDS_A_FAULT >= len(spelt.split()):

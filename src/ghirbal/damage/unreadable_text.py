@@ -15,6 +15,7 @@ from ghirbal.damage.document import EXTRACTED, TYPED, Document
 from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.legibility import Kind
+from ghirbal.damage.line_forms import are_laid_out
 from ghirbal.damage.rule import Rule
 from ghirbal.damage.signs import EDGE, FAINT, SLIP, Sign, any_of, searcher
 from ghirbal.damage.tables import NAT
@@ -132,7 +133,7 @@ def _on_pages(document: Document) -> Found:
     is_in_doubt = (
         is_printed or document.origin != TYPED or any(_has_a_seam(c.text) for c in document.suspects)
     )
-    if not (is_in_doubt and document.is_arabic()):
+    if not (is_in_doubt and document.is_arabic()) or are_laid_out(document.lines()):
         return
     cells = [cell for cell in document.every_line() if cell.text.strip()]
     for first in range(0, len(cells), _PAGE):

@@ -42,7 +42,8 @@ _ALEF_LOST, _RARE = Habit(LAM_ALEF, 0.01, "الا"), 12 * NAT
 # pdfium takes a word that ends in some ligatures for one that runs left to right, and stores it backwards.
 _WHOLE_WORD, _ENDING_BACKWARDS = Habit(OTHER, _TRADITIONAL, r"لى(?!\S)"), spell("ىل")
 _ALEF_LAM, _ALEF_LAM_ALEF = spell("ال الا").split()
-_SWAPPED_LAM_ALEF = key_pattern("[اأإآ]ل")
+# A lam that has its own alef was in no swapped ligature, unless that alef starts another.
+_SWAPPED_LAM_ALEF = key_pattern("[اأإآ]ل(?!ا(?!ل))")
 _SWAPPED_ALLAH = key_pattern("هللا?(?=م?$)")
 _HAS_ANOTHER_FAULT = key_pattern(" |[اأإآ]{2}")
 

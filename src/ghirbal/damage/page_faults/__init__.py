@@ -14,6 +14,7 @@ from math import sqrt, tanh
 from pathlib import Path
 from typing import NamedTuple
 
+from ghirbal.damage import legibility
 from ghirbal.damage.page_faults import clues
 from ghirbal.damage.page_faults.clues import Line
 
@@ -23,8 +24,10 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 _PASSAGE, _FEWEST_LINES = 6, 3
 # The place of a clue is shown with so many characters on each side.
 _CONTEXT = 2
-# From this chance on, the rules look for a repair. It is set low, and finds as many repairs as any lower one.
+# From this chance on, the rules look for a repair. A look does less harm than a report, so it needs less.
 _IN_DOUBT = 0.15
+# A page that is 95% right does not have so many odd words, if they are one in so many tokens.
+_FEWEST_ODD, _TOKENS_AN_ODD_ONE = 4, 7
 #: What a finding says, for each kind of clue.
 EVIDENCE = {
     "backwards": "a word reads better backwards",
@@ -118,15 +121,30 @@ def _weight(some: Iterable[str]) -> float:
     return sum([weights.get(clue, 0) for clue in some])
 
 
+def _span(text: str, parts: list[str], at: int) -> tuple[int, int]:
+    """Where a part stands. The gaps may have lost some spaces, so it is found by the tokens."""
+    edges = [0]
+    for token in parts[1::2]:
+        edges += [start := max(text.find(token, edges[-1]), edges[-1]), start + len(token)]
+    start, end = [*edges, len(text)][at : at + 2]
+    return max(start - _CONTEXT, 0), min(end + _CONTEXT, len(text))
+
+
 def _plainest_fault(text: str, line: Line, is_ruined: bool) -> Fault:
     places = [*line.in_parts, *((clue,) for clue in line.of_the_whole)]
     at = max(range(len(places)), key=lambda at: (bool(places[at]), _weight(places[at])))
     evidence = EVIDENCE[max(places[at], key=lambda clue: _weight([clue])).partition(" ")[0]]
     if is_ruined or at >= len(line.parts):
         return Fault(evidence, 0, len(text), text if is_ruined else "")
-    start = len(text) - len(text.lstrip(" ")) + sum(map(len, line.parts[:at]))
-    start, end = max(start - _CONTEXT, 0), min(start + len(line.parts[at]) + _CONTEXT, len(text))
+    start, end = _span(text, line.parts, at)
     return Fault(evidence, start, end, text[start:end])
+
+
+def _has_lost_words(lines: list[Line]) -> bool:
+    """Odd punctuation alone may be a format that the model has not met, and is no reason to drop a text."""
+    tokens = [token for line in lines for token in line.parts[1::2]]
+    odd = sum([kind.weight > 0 for kind in legibility.kinds(tokens)])
+    return odd >= max(_FEWEST_ODD, len(tokens) / _TOKENS_AN_ODD_ONE)
 
 
 def faulty_lines(texts: Sequence[str], is_printed: bool) -> Iterator[tuple[int, Fault]]:
@@ -134,8 +152,9 @@ def faulty_lines(texts: Sequence[str], is_printed: bool) -> Iterator[tuple[int, 
     model, first = _model(), 0
     threshold = model.threshold if is_printed else model.threshold_of_a_list
     for lines, odds in _if_faulty(tuple(texts), threshold):
+        is_ruined = odds >= model.ruined and _has_lost_words(lines)
         weights = [_weight(_all_clues(line)) for line in lines]
         for at, line in enumerate(lines if chance_of([odds]) >= threshold else ()):
             if weights[at] >= min(max(weights) / 2, max(weights)):
-                yield first + at, _plainest_fault(texts[first + at], line, odds >= model.ruined)
+                yield first + at, _plainest_fault(texts[first + at], line, is_ruined)
         first += len(lines)

@@ -16,6 +16,7 @@ from ghirbal.damage.detached_marks import STRAY_MARK
 from ghirbal.damage.font_habits.spellings import strangeness
 from ghirbal.damage.hashed import ABSENT
 from ghirbal.damage.language import LATIN, NUMBER, OTHER_TOKENS, STOP
+from ghirbal.damage.line_forms import INDENT
 from ghirbal.damage.memo import remembered
 from ghirbal.damage.model import LOOPS
 from ghirbal.damage.tables import NAT
@@ -29,6 +30,10 @@ _AS_ONE = 4 * NAT
 _HAMZAS, _ALEF = spell("أ إ").split(), spell("ا")
 _JUNK = re.compile(f"[{CONTROLS}{legibility.NAMES_OF_GLYPHS}\u061d\ue000-\uf8ff\ufffd-\uffff]|\\(cid:")
 _ENDS_A_SENTENCE = ".:!؟"
+# A bullet from a symbol font, the gap between two columns, and a terminal's colours.
+_FOR_THE_EYE = re.compile(r"^ *+[\uf000-\uf0ff] *|(?<= ) {2,}|\x1b\[[0-9;]*m")
+# Extractors double the space after a number or a Latin word. Justified text has it doubled anywhere.
+_SPACED_OUT, _SPACES = re.compile(r"  (?<=[^ \dA-Za-z]..)[^ ]"), re.compile("  +")
 _ISLANDS = NUMBER, LATIN
 
 
@@ -114,12 +119,12 @@ def _of_edges(lines: Sequence[str]) -> Iterator[list[str]]:
     """For each line: the spaces at its ends that the others lack, and how far it falls short."""
     sizes = [len(marks.remove(line).strip(" ")) for line in lines]
     widest = max(*sizes, 1)
-    has_a_margin = 2 * sum([line.startswith(" ") for line in lines]) > len(lines)
+    are_indented = 2 * sum([line.startswith(" ") for line in lines]) > len(lines)
     is_padded = 2 * sum([line.endswith(" ") for line in lines]) >= len(lines)
     for number, line in enumerate(lines):
         # Many a stored text starts with a space, or has one on both sides of each line break.
-        is_indented = number > 0 and line[0] == " " and not (has_a_margin and is_padded)
-        found = [f"space first {has_a_margin} {line.lstrip()[0].isalpha()}"] * is_indented
+        is_indented = number > 0 and line[0] == " " and not (are_indented and is_padded)
+        found = [f"space first {are_indented} {line.lstrip()[0].isalpha()}"] * is_indented
         if number + 1 < len(lines):
             words, is_ended = min(len(line.split()), 2), line.rstrip()[-1] in _ENDS_A_SENTENCE
             found.append(f"width {min(6 * sizes[number] // widest, 5)} {words} {is_ended}")
@@ -127,8 +132,20 @@ def _of_edges(lines: Sequence[str]) -> Iterator[list[str]]:
         yield found
 
 
-def read(lines: Sequence[str]) -> Iterator[Line]:
+def _without_layout(texts: Sequence[str]) -> list[str]:
+    """The lines without their indents, and what else their writer added for the eye."""
+    lines = [_FOR_THE_EYE.sub("", text) for text in texts]
+    if 2 * sum([_SPACED_OUT.search(line) is not None for line in lines]) >= len(lines):
+        lines = [_SPACES.sub(" ", line) for line in lines]
+    has_a_margin = len(lines) > 2 and all(line.startswith(" ") for line in lines[1:])
+    if has_a_margin or any(text.startswith(INDENT) for text in texts):
+        lines = [line.lstrip(" ") for line in lines]
+    return [line if line.strip() else text for line, text in zip(lines, texts, strict=True)]
+
+
+def read(texts: Sequence[str]) -> Iterator[Line]:
     """There is at least one line, and none is blank."""
+    lines = _without_layout(texts)
     readings = pairwise(map(punctuation.read, [*lines, ""]))
     before = STOP
     for line, ((junctions, keys), following), whole in zip(lines, readings, _of_edges(lines), strict=True):

@@ -89,8 +89,15 @@ def _may_be_read(cell: Cell) -> bool:
     return len(text) <= _LONGEST and cell.habits.isdisjoint(_SETTLED) and not EMBEDDING.search(text)
 
 
+def _is_indented(document: Document, cell: Cell) -> bool:
+    """Its spaces would pass for those that an extractor has moved."""
+    return cell.text.startswith("  ") and cell.text.startswith(document.indent)
+
+
 def _is_a_witness(document: Document, cell: Cell) -> bool:
     text = cell.text.removeprefix(document.margin)
+    if _is_indented(document, cell):
+        return False
     if GAPS in cell.habits:  # The extractor's own spaces are all that is left, and they show nothing.
         return True
     is_telltale = _TELLTALE.search(text) or (document.origin != TYPED and _TELLTALE_ON_A_PAGE.search(text))
@@ -155,7 +162,7 @@ def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading])
     """`drawn` are the readings under pdftotext's habit, which is the rival of these two."""
     if not any(map(_is_readable, witnesses)):
         return
-    cells = list(filter(_is_readable, document.cells()))
+    cells = [cell for cell in document.cells() if _is_readable(cell) and not _is_indented(document, cell)]
     if drawn and _count(_COMMA_AS_DRAWN, cells) > _count(_COMMA_AS_TYPED, cells):
         return
     page, sample = Page(document, witnesses), cells[:: len(cells) // _SAMPLE + 1]

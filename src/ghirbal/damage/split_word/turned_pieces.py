@@ -30,8 +30,6 @@ _TWO_SPACES = re.compile("  +")
 # In characters. A printed line is shorter.
 _LONGEST_LINE = 130
 _LIGATURE_SIZES = 2, 3
-# The lexicon lists it as a word, but alone at the end of a line it has lost the rest of one.
-_ARTICLE = "ال"
 # What the lines of a page must gain together. A line that gains less than the next adds nothing and stays.
 _PROOF, _A_WITNESS = Proof(30, 12, 8), 4 * NAT
 # A line that gains this is reported if it still has an odd word, unless it has more than one in so many.
@@ -57,9 +55,9 @@ def _starts_with_its_end(stretch: str) -> bool:
     if not (ends := _FIRST_AND_LAST.fullmatch(stretch)):
         return False
     first, last = ends.groups()
-    if last != _ARTICLE and not is_odd(first):
-        return False
-    return any(not (is_odd(first[size:]) or is_odd(last + first[:size])) for size in _LIGATURE_SIZES)
+    return is_odd(first) and any(
+        not (is_odd(first[size:]) or is_odd(last + first[:size])) for size in _LIGATURE_SIZES
+    )
 
 
 def starts_with_its_end(line: str) -> bool:
