@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ghirbal.damage import legibility
+from ghirbal.damage.alphabet import spell
 from ghirbal.damage.page_faults import clues
 from ghirbal.damage.page_faults.clues import Line
 
@@ -26,8 +27,9 @@ _PASSAGE, _FEWEST_LINES = 6, 3
 _CONTEXT = 2
 # From this chance on, the rules look for a repair. A look does less harm than a report, so it needs less.
 _IN_DOUBT = 0.15
-# A page that is 95% right does not have so many odd words, if they are one in so many tokens.
-_FEWEST_ODD, _TOKENS_AN_ODD_ONE = 4, 7
+# So many odd words, if they are one in so many. Without this test, 5 of 2,855 pages that are 95% right
+# counted as lost. With it none do, and the worst pages still do.
+_FEWEST_ODD, _WORDS_AN_ODD_ONE = 3, 10
 #: What a finding says, for each kind of clue.
 EVIDENCE = {
     "backwards": "a word reads better backwards",
@@ -142,9 +144,9 @@ def _plainest_fault(text: str, line: Line, is_ruined: bool) -> Fault:
 
 def _has_lost_words(lines: list[Line]) -> bool:
     """Odd punctuation alone may be a format that the model has not met, and is no reason to drop a text."""
-    tokens = [token for line in lines for token in line.parts[1::2]]
-    odd = sum([kind.weight > 0 for kind in legibility.kinds(tokens)])
-    return odd >= max(_FEWEST_ODD, len(tokens) / _TOKENS_AN_ODD_ONE)
+    words = [token for line in lines for token in line.parts[1::2] if spell(token).strip()]
+    odd = sum([legibility.kind(word).weight > 0 for word in words])
+    return odd >= max(_FEWEST_ODD, len(words) / _WORDS_AN_ODD_ONE)
 
 
 def faulty_lines(texts: Sequence[str], is_printed: bool) -> Iterator[tuple[int, Fault]]:
