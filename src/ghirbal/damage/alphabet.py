@@ -8,6 +8,7 @@ import re
 
 from ghirbal.damage.characters import HARAKAT, LETTERS, MARKS, TATWEEL, between
 from ghirbal.damage.codepage import ASCII, COMMON_PUNCTUATION, Translation
+from ghirbal.kernels.tiered import loop
 
 ARABIC = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي"
 NEVER_JOIN_NEXT = "اأإآدذرزوؤءةى"
@@ -46,6 +47,15 @@ ENDS_A_GROUP = spell(NEVER_JOIN_NEXT)
 def key_pattern(pattern: str) -> re.Pattern[bytes]:
     """A regular expression for keys, from one that is written with Arabic letters."""
     return re.compile("".join([re.escape(_key(c)) if c in NUMBER_OF else c for c in pattern]).encode())
+
+
+@loop
+def index_of(letters: bytes) -> int:
+    """The place of up to three letters in a trigram table."""
+    index = 0
+    for at in range(len(letters)):
+        index = index << 6 | letters[at] & 63
+    return index
 
 
 def trigrams(key: bytes) -> list[int]:

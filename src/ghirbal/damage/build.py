@@ -1,7 +1,7 @@
 """Rebuild the rules' tables: `python -m ghirbal.damage.build CORPUS...`.
 
-Each CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only counts of letters,
-words and word pairs come out.
+Each CORPUS is a folder of `*.jsonl.gz` files, one a source, whose rows have `text`. Only statistics of
+letters, words and word pairs come out.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from ghirbal import sources
 from ghirbal.damage import build_language, hashed, language, punctuation, tables
 from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
+from ghirbal.damage.build_vectors import write_vectors
 from ghirbal.damage.font_habits import ligatures
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
 
@@ -201,13 +202,13 @@ def write_tables(arabic: list[Path], others: list[Path], word_lists: list[str], 
         ),
     }.items():
         tables.write(folder, name, data)
-    # The rest read the word classes that were just written.
-    tables.use(folder)
     tokens = [punctuation.read(line).keys for line in lines]
-    tables.write(folder, "class_pair_gains", _quarter_nats(build_language.class_gains(tokens)))
+    write_vectors(tokens, folder)
+    # The rest read the word classes and the vectors that were just written.
+    tables.use(folder)
     tables.write(folder, "layout", layout_weights(list(map(examples_of, by_source.values()))))
     hashed.write(folder / "words.table", costs)
-    hashed.write(folder / "word_pairs.table", build_language.pair_gains(tokens, costs))
+    hashed.write(folder / "word_pairs.table", build_language.pair_gains(tokens))
     hashed.write(folder / "vowels.table", build_language.vowel_costs(arabic_lines))
 
 

@@ -3,19 +3,19 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ghirbal.damage import language, vowels
+from ghirbal.damage import language, vowels, word_vectors
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.characters import HARAKAT
+from ghirbal.damage.model import NO_GAIN
 from ghirbal.damage.tables import NAT
 
-# Most words and pairs that were seen once will not come again so often (absolute discounting).
+# Most words that were seen once will not come again so often (absolute discounting).
 _DISCOUNT = 0.8
+# A pair is judged as if it had been seen and expected this much more, which did best on unseen publishers.
+_PRIOR_COUNT, _WORTH_A_SLOT = 0.5, NAT // 2
 # The neighbouring languages together are this likely beside Arabic.
 _NEIGHBOURS = 0.1
 _VOCALISED_WORD = re.compile(f"(?<![^ ])(?:[{ARABIC}][{HARAKAT}]*)+(?![^ .،؛:])")
@@ -53,28 +53,18 @@ def word_costs(arabic: list[dict[bytes, float]], others: list[dict[bytes, float]
     return {key: _cost(share) for key, share in mixed.items()}
 
 
-def pair_gains(lines: list[list[bytes]], costs: Mapping[bytes, int]) -> dict[bytes, int]:
-    """Each pair that was seen twice, or once between words that are not rare, against chance."""
+def pair_gains(lines: list[list[bytes]]) -> dict[bytes, int]:
+    """The pairs that come much more or less often than their vectors say, such as names and set phrases."""
     pairs = Counter(pair for keys in lines for pair in pairwise(keys))
     counts = Counter(key for keys in lines for key in keys)
-    total, gains = counts.total(), {}
+    total, vectors, gains = counts.total(), word_vectors.load(), {}
     for (left, right), count in pairs.items():
-        if count > 1 or min(counts[left], counts[right]) >= 20:
-            alone = math.exp(-costs[right] / NAT) if right in costs else counts[right] / total
-            # A word that was seldom seen says little of what follows it.
-            after = (count - _DISCOUNT + 10 * alone) / (counts[left] + 10)
-            gains[left + b" " + right] = language.NO_GAIN + round(math.log(after / alone) * NAT)
-    return gains
-
-
-def class_gains(lines: list[list[bytes]]) -> NDArray[np.float64]:
-    """The pointwise mutual information of each two classes, in nats."""
-    size = language.CLASSES + len(language.OTHER_TOKENS)
-    places = [
-        left * size + right for keys in lines for left, right in pairwise(map(language.token_class, keys))
-    ]
-    pairs = np.bincount(np.array(places, np.int64), minlength=size**2).reshape(size, size) + 1.0
-    gains: NDArray[np.float64] = np.log(pairs * pairs.sum() / np.outer(pairs.sum(1), pairs.sum(0)))
+        if count > 1:
+            by_vectors = word_vectors.gain(vectors, left, right)
+            expected = counts[left] * counts[right] / total * math.exp(by_vectors / NAT)
+            more = round(math.log((count + _PRIOR_COUNT) / (expected + _PRIOR_COUNT)) * NAT)
+            if abs(more) >= _WORTH_A_SLOT:
+                gains[left + b" " + right] = NO_GAIN + min(by_vectors + more, word_vectors.MOST_GAIN)
     return gains
 
 

@@ -15,14 +15,13 @@ from ghirbal.damage.model import (
     LATIN,
     LONGEST_WORD,
     LOOPS,
-    NO_GAIN,
     NUMBER,
     OTHER_TOKENS,
     STOP,
     ends,
 )
 
-__all__ = ["CLASSES", "COMMA", "LATIN", "LONGEST_WORD", "NO_GAIN", "NUMBER", "OTHER_TOKENS", "STOP", "ends"]
+__all__ = ["CLASSES", "COMMA", "LATIN", "LONGEST_WORD", "NUMBER", "OTHER_TOKENS", "STOP", "ends"]
 
 
 def listed_cost(key: bytes) -> int | None:
@@ -40,13 +39,9 @@ def cost(key: bytes) -> int:
     return LOOPS.cost(key)
 
 
+@remembered
 def word_class(key: bytes) -> int:
     return tables.words("word_classes").get(key) or tables.numbers("classes_by_ends")[ends(key)]
-
-
-@remembered
-def token_class(key: bytes) -> int:
-    return CLASSES + OTHER_TOKENS.index(key) if key in OTHER_TOKENS else word_class(key)
 
 
 def pair_gain(left: bytes, right: bytes) -> int:

@@ -9,9 +9,9 @@ from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
-from ghirbal.damage import tables
-from ghirbal.damage.alphabet import TRIGRAMS, spell
-from ghirbal.damage.hashed import ABSENT, look_up, probe, table_of
+from ghirbal.damage import tables, word_vectors
+from ghirbal.damage.alphabet import TRIGRAMS, index_of, spell
+from ghirbal.damage.hashed import ABSENT, look_up, probe
 from ghirbal.damage.tables import NAT
 from ghirbal.kernels.tiered import Tiered, loop
 
@@ -41,9 +41,6 @@ _ELONGATED = _ORNAMENTAL = 5 * NAT
 _STRETCHED_BY_TWO = tuple(spell("اآويه"))
 # Letters that are picked for their look or are at hand on a Persian keyboard, and hamzas that are misplaced.
 _PLAINER = bytes.maketrans(spell("آأإگکیپچڤھہۆ"), spell("اااككيبجفههو"))
-# What two words lose by never having been seen side by side.
-_UNSEEN_PAIR = NAT // 2
-_TOKEN_CLASSES = CLASSES + len(OTHER_TOKENS)
 SPACE = ord(" ")
 
 _LONGEST_PART = 14
@@ -54,19 +51,15 @@ _AND, _ENDS_IN_AND = spell("و")[0], 2 * NAT
 #: What those two take from "and" as a word of its own.
 AND_APART = _LONE_LETTER + _ENDS_IN_AND
 _ENDS_ITS_WORD = spell("ة")[0]
-# No pair gains so much, so a word that is further behind need not be looked up with its neighbour.
-_MOST_GAIN = 8 * NAT
 
 
 class Model(NamedTuple):
     words: memoryview
     pairs: memoryview
-    classes: memoryview
-    classes_by_ends: memoryview
-    class_pair_gains: memoryview
+    vectors: word_vectors.WordVectors
     spelling: memoryview
     reversal_odds: memoryview
-    #: By `_index`: whether some letters are a prefix, a suffix or both.
+    #: By `index_of`: whether some letters are a prefix, a suffix or both.
     affixes: memoryview
     #: By byte: the plainer letter, or the same.
     plainer: memoryview
@@ -77,28 +70,16 @@ def load() -> Model:
     affixes = bytearray(TRIGRAMS)
     for kind, listed in ((_PREFIX, _PREFIXES), (_SUFFIX, _SUFFIXES)):
         for key in spell(listed).split():
-            affixes[_index(key)] |= kind
-    others = {token: CLASSES + number for number, token in enumerate(OTHER_TOKENS)}
+            affixes[index_of(key)] |= kind
     return Model(
         tables.hashed("words"),
         tables.hashed("word_pairs"),
-        table_of(tables.words("word_classes") | others),
-        tables.numbers("classes_by_ends"),
-        tables.numbers("class_pair_gains"),
+        word_vectors.load(),
         tables.numbers("spelling"),
         tables.numbers("reversal_odds"),
         affixes=memoryview(affixes),
         plainer=memoryview(_PLAINER),
     )
-
-
-@loop
-def _index(letters: bytes) -> int:
-    """The place of up to three letters in a trigram table."""
-    index = 0
-    for at in range(len(letters)):
-        index = index << 6 | letters[at] & 63
-    return index
 
 
 @loop
@@ -150,9 +131,9 @@ def _cost_as_a_form(model: Model, key: bytes) -> int:
     if len(key) > LONGEST_WORD:
         return best
     for size in range(1, min(len(key) - 2, _LONGEST_AFFIX + 1)):
-        if model.affixes[_index(key[:size])] & _PREFIX:
+        if model.affixes[index_of(key[:size])] & _PREFIX:
             best = _cheaper(best, look_up(model.words, key[size:]), _AFFIX)
-        if model.affixes[_index(key[-size:])] & _SUFFIX:
+        if model.affixes[index_of(key[-size:])] & _SUFFIX:
             best = _cheaper(best, look_up(model.words, key[:-size]), _AFFIX)
     if best != ABSENT and best < _RARER_THAN_LISTED:
         best = (best + _RARER_THAN_LISTED) // 2
@@ -185,20 +166,11 @@ def cost(model: Model, key: bytes) -> int:
 
 
 @loop
-def _token_class(model: Model, key: bytes) -> int:
-    listed = look_up(model.classes, key)
-    return listed if listed > 0 else model.classes_by_ends[ends(key)]
-
-
-@loop
 def pair_gain(model: Model, left: bytes, right: bytes) -> int:
     space = model.plainer[SPACE : SPACE + 1]
     forwards = crc32(right, crc32(space, crc32(left, 0)))
     gain = probe(model.pairs, forwards, crc32(left[::-1], crc32(space, crc32(right[::-1], 0))))
-    if gain != ABSENT:
-        return gain - NO_GAIN
-    place = _token_class(model, left) * _TOKEN_CLASSES + _token_class(model, right)
-    return model.class_pair_gains[place] - _UNSEEN_PAIR
+    return word_vectors.gain(model.vectors, left, right) if gain == ABSENT else gain - NO_GAIN
 
 
 @loop
@@ -238,7 +210,8 @@ def likeliest_words(model: Model, key: bytes, prices: "array[int]", starts: "arr
             word, nearer = key[start:end], start
             total = prices[start] + cost(model, word) + _LONE_LETTER * (len(word) == 1)
             total += _ENDS_IN_AND * (word[-1] == _AND)
-            if start and total < best + _MOST_GAIN:
+            # A word that is further behind need not be looked up with its neighbour.
+            if start and total < best + word_vectors.MOST_GAIN:
                 total -= pair_gain(model, key[starts[start] : start], word)
             if total <= best:
                 best, starts[end] = total, start

@@ -1,7 +1,7 @@
 """The statistics that the rules read, each loaded when it is first needed.
 
 `python -m ghirbal.damage.build` writes them. A `.bin` file is one byte of format number and then zlib
-data. A `.table` file is a table of `hashed`.
+data. A `.table` file is a table of `hashed`, and a `.rows` file is signed bytes.
 Odds and costs are whole numbers of quarter nats, so the rules and the screen add them up alike.
 """
 
@@ -30,6 +30,7 @@ def use(folder: Path) -> None:
     numbers.cache_clear()
     words.cache_clear()
     hashed.cache_clear()
+    mapped.cache_clear()
     for forget in ON_USE:
         forget()
 
@@ -72,3 +73,8 @@ def words(name: str) -> dict[bytes, int]:
 @cache
 def hashed(name: str) -> memoryview:
     return hash_table.read(_folder / f"{name}.table")
+
+
+@cache
+def mapped(name: str) -> memoryview:
+    return hash_table.mapped(_folder / f"{name}.rows").cast("b")

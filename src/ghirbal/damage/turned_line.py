@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ghirbal.damage import joining, language, punctuation, tables
 from ghirbal.damage.alphabet import spell
-from ghirbal.damage.language import CLASSES, token_class
+from ghirbal.damage.language import CLASSES, word_class
 from ghirbal.damage.tables import NAT
 
 STOPS = ".!?؟"
@@ -35,7 +35,7 @@ def odds_of_classes(classes: Iterable[int]) -> int:
 
 def backwards_odds(keys: list[bytes]) -> int:
     """The odds that the words of a whole line are in reverse order, by their classes."""
-    return odds_of_classes([0, *map(token_class, keys), 0])
+    return odds_of_classes([0, *map(word_class, keys), 0])
 
 
 def cost(line: str) -> int:

@@ -38,9 +38,13 @@ def _entry(function: Callable[..., int]) -> Any:
     return entry(function, nogil=False)
 
 
+def _as_arrays(tables: Any) -> Any:
+    return type(tables)(*map(_as_arrays, tables)) if isinstance(tables, tuple) else np.asarray(tables)
+
+
 def bound(function: Callable[..., int], tables: Any, examples: tuple[Any, ...]) -> Callable[..., int]:
     """`function` compiled, with `tables` as its first argument. It takes only the types of the `examples`."""
-    arrays = type(tables)(*map(np.asarray, tables))
+    arrays = _as_arrays(tables)
     # The dispatcher would work out the types on every call, which takes several times as long as the call.
     compiled = _entry(function).compile(tuple(map(numba.typeof, (arrays, *examples))))
     return partial(compiled, arrays)

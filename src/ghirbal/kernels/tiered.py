@@ -28,7 +28,7 @@ class Tiered(Generic[Tables]):
     """Each loop becomes a method. It is given the tables, and then a key and the caller's other arguments."""
 
     def __init__(self, tables: Callable[[], Tables], letters: int = _LETTERS_INTERPRETED) -> None:
-        """`tables` gives a named tuple of memoryviews. Keys of so many `letters` in all are interpreted."""
+        """`tables` gives named tuples of memoryviews. Keys of so many `letters` in all are interpreted."""
         self._tables, self._most_letters = tables, letters
         self._loops: dict[Callable[..., int], tuple[Any, ...]] = {}
         self.reset()

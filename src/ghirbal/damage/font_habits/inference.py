@@ -146,7 +146,12 @@ class Habits:
             for habit, own in prices.items():
                 score, best = max([one for one in scored if habit in one[1].habits], key=lambda one: one[0])
                 rival = max([0, *(score for score, one in scored if habit not in one.habits)])
-                gain = _trusted(key, best, score + own * best.habits.count(habit) - rival)
+                gain = score + own * best.habits.count(habit) - rival
+                # Habits of one family need one proof, so those that mend a word together may share its gain.
+                if len(kin := {one for one in best.habits if one.family == habit.family}) > 1:
+                    paid = sum([prices[one] for one in best.habits if one in kin])
+                    gain = max(gain, (score + paid - rival) / len(kin))
+                gain = _trusted(key, best, gain)
                 if gain >= least:
                     gains[habit][key] = gain
         self._evidence = {h: _Evidence(h, some, self._witnesses_against(h)) for h, some in gains.items()}

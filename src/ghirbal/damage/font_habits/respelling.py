@@ -110,7 +110,9 @@ def changes(
     rows = [(at - with_gaps[:at].count(b""), key) for at, key in speller.in_parts(with_gaps)]
     words: list[re.Match[str]] = []
     options = []
-    for start, key in (*compress(enumerate(keys), map(speller.readings, keys)), *rows):
+    # The surest come first, so that a doubtful word is weighed between neighbours that are already mended.
+    singles = compress(enumerate(keys), map(speller.readings, keys))
+    for start, key in (*sorted(singles, key=lambda one: -speller.readings(one[1])[0].gain), *rows):
         end, best = start + key.count(b" ") + 1, None
         least = 0.0
         readings = speller.readings(key)
