@@ -8,14 +8,14 @@ tell them apart. Where they do not, the lines are reported and left.
 import re
 from collections.abc import Collection
 
-from ghirbal.damage import joining, language
+from ghirbal.damage import language
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import REVERSED, TURNED, UNWRAPPED, Cell
 from ghirbal.damage.characters import EMBEDDING
 from ghirbal.damage.document import EXTRACTED, TYPED, Document, Proof
 from ghirbal.damage.habit import Found
 from ghirbal.damage.punctuation import IN_WORD
-from ghirbal.damage.run_order import broken_lines, moved_spaces
+from ghirbal.damage.run_order import broken_lines, drawing_order, moved_spaces
 from ghirbal.damage.run_order.page import NO_WITNESS, Habit, Page
 from ghirbal.damage.run_order.reading import (
     A_PRINTED_LINE,
@@ -40,11 +40,9 @@ _has_a_moved_space = searcher(moved_spaces.SIGN)
 # Only spaces show the runs that are listed from the right, and typists misplace spaces too.
 _PROOF = {True: Proof(13, 7, 1), False: Proof(22, 14, 4)}
 # Words change places only from this gain on. Under 6 nats, a third of such changes were wrong.
-_PROOF_TO_REORDER = Proof(14, 10, 6)
+_PROOF_TO_REORDER = Proof(13, 10, 6)
 # On a page, a habit that gains this and is not proven is reported.
 _LIKELY = 4 * NAT
-# Five producers in six draw from the left. The one that does not leaves pieces of lines, and empty brackets.
-_FROM_THE_LEFT, _IN_PIECES = 3 * NAT, 5 * NAT
 # A wrong reordering does more harm than a missed one, so it must lead the other habit by this much.
 # Below that, a third of them were wrong.
 _CLEAR_LEAD = 4 * NAT
@@ -74,8 +72,6 @@ _TELLTALE_ON_A_PAGE = re.compile(
     rf"|^[\d/.,-]+[{ARABIC}]{{2}}|[A-Za-z](?<=[{ARABIC}]{{2}}.)"
 )
 _HAS_A_GAP = re.compile(f"[^ {IN_WORD}،؛؟]|^ ?[،؛؟]")
-# This includes a number that ends its run after a space. From the left, it would touch the word before it.
-_A_PIECE = re.compile(rf'[ .،"()/%-]+$| *\d+ *$|  [^ ]|.*(?:""|\( ?\)|\) ?\(|[{ARABIC}] \d+(?: ?$|  ))')
 # A comma is part of its Arabic run, except to pdftotext.
 _COMMA_AS_DRAWN, _COMMA_AS_TYPED = re.compile(f" ،[{ARABIC}]"), re.compile(f"، [{ARABIC}]")
 _AN_INNER_ISLAND = re.compile(f"[{ARABIC}][^{IN_WORD}]*?[0-9A-Za-z][^{ARABIC}]*+[{ARABIC}]")
@@ -130,13 +126,10 @@ def _likeliest_habit(document: Document, page: Page, sample: list[Cell]) -> tupl
     )
     at_punctuation = document.origin != TYPED and (is_plain or len(sample) <= _A_FEW_LINES)
     gain, habit = page.likeliest(sample, True, at_punctuation)
-    # Only a PDF that draws its lines from the left has no need of spaces, or names its glyphs by their forms.
-    drawn = [cell for cell in sample if GAPS in cell.habits or joining.FORM.search(document.as_found(cell))]
-    if 2 * len(drawn) > len(sample):
+    if drawing_order.is_from_the_left(document, sample):
         return gain, habit, True
     rightwards, other = page.likeliest(sample, False, at_punctuation)
-    near = (text for cell in sample for text in (cell.text, document.beside(cell, 1)[:_LONGEST]))
-    lead = gain + _FROM_THE_LEFT - _IN_PIECES * any(map(_A_PIECE.match, near)) - rightwards
+    lead = gain - rightwards + drawing_order.odds_of_the_left(document, sample)
     if lead < 0:
         gain, habit = rightwards, other
     if not is_extracted and gain < _ON_EACH_LINE * _count(HAS_AN_ISLAND, sample):
@@ -179,7 +172,7 @@ def _runs(document: Document, witnesses: list[Cell], drawn: dict[Cell, Reading])
     lines = page.changes(cells, habit)
     in_doubt = [] if is_applied else list(lines)
     if is_applied and habit.from_the_left:
-        if gain < document.needs(_PROOF_TO_REORDER):
+        if gain < document.needs(_PROOF_TO_REORDER) and not drawing_order.is_from_the_left(document, sample):
             in_doubt = [cell for cell, line in lines.items() if spell(line).split() != cell.spelt().split()]
         evidence = "The runs round a number or a Latin word have changed places."
         yield from _mend(document, lines, evidence, "runs_swapped", set(in_doubt))

@@ -29,7 +29,7 @@ _TAKEN_TO_THE_LEFT = NAT
 # The punctuation that ends an Arabic run, and how unusual that is. PyMuPDF ends one at a hyphen or a per cent
 # sign, and pypdf at a square bracket or a guillemet. What the Arabic font lacks is drawn in another font, and
 # ends one too.
-_PUNCTUATION = {"": 0, "%-": 1, "[]«»": 1, '()[]"/%-': 2, '()[]"/%-«»': 2, '()[]"/%-«».,:!': 5}
+_PUNCTUATION = {"": 0, "%-": 1, "[]«»": 1, ")": 2, '()[]"/%-': 2, '()[]"/%-«»': 2, '()[]"/%-«».,:!': 5}
 #: Each test of a gap for the end of a run, and its price. pypdf takes Arabic digits for letters.
 ENDS = {
     re.compile(f"[{digits}{LATIN}\uffff{re.escape(punctuation)}]"): price
