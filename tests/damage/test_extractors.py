@@ -113,10 +113,19 @@ def test_pypdf_cuts_the_words_of_a_sloping_font():
     assert lines(repair("\n".join([*map(from_the_left, cut), LAST]))) == [FIRST, SECOND, LAST]
 
 
-def test_a_line_that_no_order_of_its_pieces_mends_is_reported_and_left():
+def test_an_unknown_name_that_no_cut_touches_does_not_stop_the_mending_of_its_line():
     cut = [
         "أعلن|ت| وزارة النقل أمس عن خطة جديدة لتطوير شب|ك|ة الطرق في المدن الكب|ي|رة",
         "وتش|م|ل الخطة إنشاء جسور وأنفاق في منط|ق|ة زغبورشت التي تعاني من الازد|ح|ام",
+    ]
+    text = "\n".join([*map(from_the_left, cut), LAST])
+    assert lines(repair(text)) == [FIRST, cut[1].replace("|", ""), LAST]
+
+
+def test_a_line_that_no_order_of_its_pieces_mends_is_reported_and_left():
+    cut = [
+        "أعلن|ت| وزارة النقل أمس عن خطة جديدة لتطوير شب|ك|ة الطرق في المدن الكب|ي|رة",
+        "وتش|م|ل الخطة إنشاء جسور في منط|ق|ة زغبورشت التي تعاني من الازد|ح|ام قرب خنظروفس ليلا",
     ]
     stored = list(map(from_the_left, cut))
     text = "\n".join([*stored, LAST])

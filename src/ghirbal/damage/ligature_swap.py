@@ -42,7 +42,8 @@ _JOINED_ON = re.compile(f"{TATWEEL}|ل[0-9٠-٩A-Za-z]")
 _AFTER_AN_ARTICLE = re.compile(f" [0-9٠-٩A-Za-z{one_of(SILENT)}]")
 # Where runs are listed from the left, the number or word that an article was joined to comes before its run.
 _ENDS_ITS_RUN = re.compile(" ?$")
-_BEFORE_A_RUN = re.compile(f"[{ARABIC}][0-9٠-٩A-Za-z]++[{ARABIC}]++ [{ARABIC} ،]*+$")
+_BEFORE_A_RUN = re.compile(f"[{ARABIC}][0-9٠-٩A-Za-z]++ ?[{ARABIC}]++ [{ARABIC} ،]*+$")
+_STARTS_IN_LATIN = re.compile(" ?[A-Za-z]")
 _A_LINE = 120  # In characters.
 # Before an alef, a lam has a fatha or nothing.
 _LAM_ALEF_WITH_A_VOWEL = re.compile("لا\u0651?[\u064c\u064d\u064f\u0650\u0652]")
@@ -61,11 +62,13 @@ def shows_sign(cell: str) -> bool:
     return _SIGN_TO_LAM.search(cell) is not None or _SWAPPED_IN in cell
 
 
-def _is_an_article(line: str, end: int) -> bool:
+def _is_an_article(line: str, end: int, next_line: str) -> bool:
     """Whether the letters that end at `end` are the article of what follows them, and not "not" swapped."""
     if _AFTER_AN_ARTICLE.match(line, end):
         return True
-    if _ENDS_ITS_RUN.match(line, end) and _BEFORE_A_RUN.search(line, max(end - _A_LINE, 0), end):
+    if _ENDS_ITS_RUN.match(line, end) and (
+        _BEFORE_A_RUN.search(line, max(end - _A_LINE, 0), end) or _STARTS_IN_LATIN.match(next_line)
+    ):
         return True
     if not (following := WORD.search(line, end, end + language.LONGEST_WORD)):
         return False
@@ -74,12 +77,12 @@ def _is_an_article(line: str, end: int) -> bool:
     return language.cost(_ARTICLE + key) + _WITH_THE_NEXT < as_not
 
 
-def _is_allowed(trusts_marks: bool, line: str, change: Change) -> bool:
+def _is_allowed(trusts_marks: bool, next_line: str, line: str, change: Change) -> bool:
     start, end, mended, reading = change
     stored = line[start:end]
     if _JOINED_ON.match(line, end - 1):
         return False
-    if reading.key == _NOT and _is_an_article(line, end):
+    if reading.key == _NOT and _is_an_article(line, end, next_line):
         return False
     if trusts_marks and len(_LAM_ALEF_WITH_A_VOWEL.findall(mended)) > len(
         _LAM_ALEF_WITH_A_VOWEL.findall(stored)
@@ -89,9 +92,11 @@ def _is_allowed(trusts_marks: bool, line: str, change: Change) -> bool:
     return not (trusts_marks and reading.habits[0].family == ALLAH and "هلل" not in stored)
 
 
-def _swaps(passage: re.Match[str], habits: Habits, trusts_marks: bool = True) -> Iterator[Finding]:
+def _swaps(
+    passage: re.Match[str], habits: Habits, next_line: str, trusts_marks: bool = True
+) -> Iterator[Finding]:
     for start, end, mended, reading in respelling.changes(
-        passage, SPELLER, habits, partial(_is_allowed, trusts_marks)
+        passage, SPELLER, habits, partial(_is_allowed, trusts_marks, next_line)
     ):
         evidence = f"The letters of a ligature are swapped: {passage.string[start:end]} for {mended}."
         families = {habit.family.name: 1 for habit in reading.habits}
@@ -104,7 +109,7 @@ def _likely(passage: re.Match[str]) -> Iterator[Finding]:
         if (key := spell(word[0])) in triggers and len(key) > 3 and (readings := SPELLER.readings(key)):
             change = Change(*word.span(), respelling.written(word[0], readings[0]), readings[0])
             is_likely = readings[0].gain >= _LIKELY and readings[0].habits[0].family != OTHER
-            if is_likely and _is_allowed(True, passage.string, change):
+            if is_likely and _is_allowed(True, "", passage.string, change):
                 evidence = f"{word[0]} may be {change.mended} with a ligature swapped, or a rare word."
                 yield Finding(_NAME, *word.span(), evidence, None, "", NO_COUNTS)
 
@@ -134,7 +139,8 @@ def _throughout(document: Document, habits: Habits) -> Found:
     swapped = 0
     for cell in document.cells():
         passages, redealt = PASSAGE.finditer(cell.text), REDEALT in cell.habits
-        if found := [one for passage in passages for one in _swaps(passage, habits, not redealt)]:
+        next_line = document.beside(cell, 1)
+        if found := [one for passage in passages for one in _swaps(passage, habits, next_line, not redealt)]:
             # Its marks were judged by the wrong letters.
             document.found_out_late |= ANY_MARK.search(cell.text) is not None
             swapped += len(found) * 500 > len(cell.text)
@@ -150,7 +156,7 @@ def _in_passages(document: Document) -> Found:
             if len(passage[0]) == len(cell.text) or _gives_cause(Cell(passage[0])):
                 # The rest of a page has spoken against the habit, so its lines are no reason to need less.
                 own = _habits(spell(passage[0]), document, lambda proof: proof[document.origin] * NAT)
-                found += _swaps(passage, own) if own.families else _likely(passage)
+                found += _swaps(passage, own, document.beside(cell, 1)) if own.families else _likely(passage)
         if found:
             yield cell, [one for one in found if one.repair is not None] or found
 

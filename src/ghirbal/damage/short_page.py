@@ -75,6 +75,6 @@ def is_in_doubt(texts: Sequence[str]) -> bool:
     spelt = spell("  ".join(texts))
     if LOOPS.misspelt_words(spelt) * _WORDS_A_FAULT >= len(spelt.split()):
         return bool(spelt.strip())
-    if any(map(turned_pieces.starts_with_its_end, texts)):
+    if any(map(turned_pieces.gives_cause, texts)):
         return True
     return page_faults.are_in_doubt([text for text in texts if text.strip()])

@@ -234,16 +234,16 @@ def _in_place_gain(text: str, odds: list[int], turned: str) -> int:
 def _were_turned_in_place(document: Document, lines: list[tuple[Cell, _Line, str]]) -> bool:
     if detached_marks.is_vocalised(" ".join([cell.text[:1000] for cell, _, _ in lines[:_HEAD]])):
         return False  # Its pieces would pass for short words.
-    gain = words = 0
+    gain = words = weighed = 0
     for cell, line, turned in lines:
         if len(cell.text) > 10 * _SAMPLE or (not line.is_shaped and stray_form.FORM.search(cell.text)):
             continue
         gain += _in_place_gain(cell.text, line.odds, turned) - _A_LINE_IN_PLACE * line.is_joined
-        words += cell.text.count(" ")
+        words, weighed = words + cell.text.count(" "), weighed + 1
         if words > _SAMPLE or gain <= -_IN_PLACE_IS_RARE * (1 if line.is_joined else 3):
             break
     # The model misjudges the order of one line of dialect in a hundred by that much.
-    return gain > _IN_PLACE_IS_RARE + WITNESS * (len(lines) == 1 and document.is_arabic())
+    return gain > _IN_PLACE_IS_RARE + WITNESS * (weighed == 1 and document.is_arabic())
 
 
 def _findings(cell: Cell, logical: str, evidence: str) -> list[Finding]:

@@ -30,6 +30,8 @@ _TWO_SPACES = re.compile("  +")
 # In characters. A printed line is shorter.
 _LONGEST_LINE = 130
 _LIGATURE_SIZES = 2, 3
+# In letters. Most odd words that are no longer are pieces.
+_A_SCRAP = 3
 # What the lines of a page must gain together. A line that gains less than the next adds nothing and stays.
 _PROOF, _A_WITNESS = Proof(30, 12, 8), 4 * NAT
 # A line that gains this is reported if it still has an odd word, unless it has more than one in so many.
@@ -60,15 +62,20 @@ def _starts_with_its_end(stretch: str) -> bool:
     )
 
 
-def starts_with_its_end(line: str) -> bool:
+def _has_its_end_first(line: str) -> bool:
     """Whether the first letters of a line, or of a stretch of it, complete the last word of that."""
     return any(map(_starts_with_its_end, _STRETCH.findall(line)))
 
 
 def _has_a_seam(line: str) -> bool:
-    """Whether a vowel mark is where no typist puts one, or in a word that is none."""
-    line = _HOISTED.sub("", line)
-    return STRAY_MARK.search(line) is not None or any(map(is_odd, _MARKED_TOKEN.findall(line)))
+    """Whether a vowel mark is where no typist puts one, in an odd word, or in a line that starts with one."""
+    if not (marked := _MARKED_TOKEN.findall(line := _HOISTED.sub("", line))):
+        return False
+    return STRAY_MARK.search(line) is not None or any(map(is_odd, [*marked, line.partition(" ")[0]]))
+
+
+def gives_cause(line: str) -> bool:
+    return _has_its_end_first(line) or _has_a_seam(line)
 
 
 def _near(document: Document, cell: Cell, step: int) -> bytes:
@@ -89,10 +96,11 @@ def _read(document: Document, cell: Cell, among_letters: bool) -> _Reading:
     return _Reading(total, "".join(parts))
 
 
-def _is_sound(line: str) -> bool:
-    return not (
-        STRAY_MARK.search(line) or STOP_FIRST.match(line.lstrip(" ")) or any(map(is_odd, line.split()))
-    )
+def _is_sound(line: str, stored: str) -> bool:
+    """One odd word that no cut has touched may be its author's."""
+    odd = list(filter(is_odd, line.split()))
+    has_usual_words = not odd or (len(odd) == 1 and len(odd[0]) > _A_SCRAP and f" {odd[0]} " in stored)
+    return has_usual_words and not (STRAY_MARK.search(line) or STOP_FIRST.match(line.lstrip(" ")))
 
 
 def _shows_the_habit(reading: _Reading) -> bool:
@@ -126,10 +134,10 @@ def find(document: Document) -> Found:
         return
     is_throughout, readings = _is_cut_throughout(document, cells), {}
     for cell in cells:
-        among_letters = is_throughout or starts_with_its_end(cell.text)
+        among_letters = is_throughout or _has_its_end_first(cell.text)
         if among_letters or _has_a_seam(cell.text):
             readings[cell] = _read(document, cell, among_letters)
-    mended = {cell: line for cell, (gain, line) in readings.items() if gain and _is_sound(line)}
+    mended = {cell: line for cell, (gain, line) in readings.items() if gain and _is_sound(line, cell.text)}
     scrambled = [
         cell for cell, reading in readings.items() if _shows_the_habit(reading) and cell not in mended
     ]
