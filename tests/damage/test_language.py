@@ -8,12 +8,14 @@ from ghirbal.damage.habit import enough_gain
 from ghirbal.damage.tables import NAT
 
 
-@given(values=st.dictionaries(st.binary(min_size=1, max_size=6), st.integers(0, 255), max_size=60))
-def test_a_hashed_table_gives_back_what_was_written(tmp_path_factory, values):
-    hashed.write(path := tmp_path_factory.mktemp("table") / "table", values)
+@pytest.mark.parametrize("bits", [8, 16])
+@given(drawn=st.dictionaries(st.binary(min_size=1, max_size=6), st.integers(0, 2**16 - 1), max_size=60))
+def test_a_hashed_table_gives_back_what_was_written(tmp_path_factory, bits, drawn):
+    values = {key: value % 2**bits for key, value in drawn.items()}
+    hashed.write(path := tmp_path_factory.mktemp("table") / "table", values, bits)
     table = hashed.read(path)
-    assert {key: hashed.look_up(table, key) for key in values} == values
-    assert hashed.look_up(table, b"never written") == hashed.ABSENT
+    assert {key: hashed.look_up(table, key, bits) for key in values} == values
+    assert hashed.look_up(table, b"never written", bits) == hashed.ABSENT
 
 
 @pytest.mark.parametrize("word", ["دلوقتي", "شلونك", "بزاف", "جمييييييييل", "آلمدرسة", "وبمستشفياتهم"])
@@ -29,6 +31,16 @@ def test_an_unlisted_form_of_a_common_word_costs_more_than_a_rare_listed_word():
 def test_words_are_likelier_in_their_order():
     keys = spell("أعلنت وزارة الصحة عن افتتاح مستشفى جديد").split()
     assert language.order_gain(keys) > language.order_gain(keys[::-1]) + 10 * NAT
+
+
+@pytest.mark.parametrize(
+    ("left", "agreeing", "clashing"),
+    [("الزغبورشات", "الخنظروفية", "خنظروفي"), ("لم", "يتزغبرش", "الزغبرشة"), ("في", "الزغبرشة", "يتزغبرشون")],
+)
+def test_words_that_were_never_seen_agree_or_clash_by_their_parts(left, agreeing, clashing):
+    assert language.listed_cost(spell(agreeing)) is None
+    gain, loss = (language.pair_gain(spell(left), spell(right)) for right in (agreeing, clashing))
+    assert gain > loss + NAT
 
 
 def test_punctuation_is_likelier_in_its_place():
