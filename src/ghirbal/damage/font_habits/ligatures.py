@@ -13,8 +13,8 @@ from ghirbal.damage.model import LOOPS
 from ghirbal.damage.tables import NAT
 
 # A finger swaps two given letters once in about 20,000 tries, which is ten nats. A third of extracted pages
-# have every lam-alef swapped.
-LAM_ALEF = Family("lam_alef_swaps", Proof(12, 9, 2.5), slip=14, noise=0.1)
+# have every lam-alef swapped, but under 4 nats nearly half of the changes to them were wrong.
+LAM_ALEF = Family("lam_alef_swaps", Proof(12, 9, 4), slip=14, noise=0.1)
 ALLAH = Family("allah_swaps", Proof(12.5, 10, 2), slip=16, noise=0)
 # Some swap or other mends one name in ten by chance.
 OTHER = Family("other_swaps", Proof(18, 17, 4), slip=10, noise=1)
