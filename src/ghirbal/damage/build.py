@@ -20,6 +20,7 @@ from ghirbal import sources
 from ghirbal.damage import build_language, hashed, language, punctuation, tables
 from ghirbal.damage.alphabet import LAST_ARABIC, TRIGRAMS, spell, trigrams
 from ghirbal.damage.build_layout import examples_of, layout_weights
+from ghirbal.damage.build_light_marks import light_mark_weights
 from ghirbal.damage.build_vectors import write_vectors
 from ghirbal.damage.font_habits import ligatures
 from ghirbal.damage.marks import FIRST_LETTER, mark_contexts
@@ -210,6 +211,8 @@ def write_tables(arabic: list[Path], others: list[Path], word_lists: list[str], 
     hashed.write(folder / "words.table", costs)
     hashed.write(folder / "word_pairs.table", build_language.pair_gains(tokens))
     hashed.write(folder / "vowels.table", build_language.vowel_costs(arabic_lines))
+    # This one reads those three.
+    hashed.write(folder / "light_marks.table", light_mark_weights([by_source[source] for source in arabic]))
 
 
 def build(corpora: list[Path], folder: Path, manifest: Path | None, without: Collection[str] = ()) -> None:

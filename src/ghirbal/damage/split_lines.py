@@ -73,7 +73,7 @@ def groups(lines: list[Cell], reversed_lines: Container[Cell]) -> Iterator[list[
     if _AT_A_SPACE not in costs.values():
         return
     pieces = [printed_rows.piece(cell, joining.fold(cell.text[::-1])) for cell in lines]
-    for row in printed_rows.likeliest_rows(pieces, costs):
-        group = lines[row.start : row.stop]
-        if any(costs[at] == _AT_A_SPACE for at in row[:-1]) and any(cell in reversed_lines for cell in group):
+    for places, _ in printed_rows.likeliest_rows(pieces, printed_rows.from_the_left(pieces, costs)):
+        group = [lines[at] for at in reversed(places)]
+        if any(costs[at] == _AT_A_SPACE for at in places[1:]) and any(one in reversed_lines for one in group):
             yield group

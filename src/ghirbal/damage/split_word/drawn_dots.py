@@ -83,7 +83,8 @@ def _whole_lines(spacing: Spacing, document: Document, lines: Sequence[str]) -> 
         if _may_be_one_line(document, end.cell, start.cell)
     }
     whole = list(lines)
-    for row in printed_rows.likeliest_rows(pieces, costs):
+    for places, _ in printed_rows.likeliest_rows(pieces, printed_rows.from_the_left(pieces, costs)):
+        row = range(places[-1], places[0] + 1)
         end, *others = lines[row.start : row.stop]
         line = _joined(spacing, "".join(reversed(others)), end)
         whole[row.start : row.stop] = line, *[""] * len(others)

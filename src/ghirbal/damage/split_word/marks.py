@@ -2,16 +2,23 @@
 
 import re
 
-from ghirbal.damage import detached_marks, joining
+from ghirbal.damage import detached_marks, joining, ligature_swap
 from ghirbal.damage.alphabet import ARABIC
-from ghirbal.damage.cell import REDEALT, REVERSED, Cell
+from ghirbal.damage.cell import REDEALT, REVERSED, UNWRAPPED, Cell
 from ghirbal.damage.characters import HARAKAT
 from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK
 from ghirbal.damage.document import DRAWN, EXTRACTED, LONGEST_SCRAP, TYPED, Document, Proof
 from ghirbal.damage.finding import NO_COUNTS, Finding
 from ghirbal.damage.habit import Found
 from ghirbal.damage.signs import EDGE, SLIP, Sign
-from ghirbal.damage.split_word import hoisted_marks, line_pieces, mark_rows, marked_runs, stray_marks
+from ghirbal.damage.split_word import (
+    hoisted_marks,
+    line_pieces,
+    mark_places,
+    mark_rows,
+    marked_runs,
+    stray_marks,
+)
 from ghirbal.damage.split_word.findings import NAME, marks_moved, spaces_taken_out
 from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
@@ -109,22 +116,11 @@ def _is_a_page(document: Document, marked: list[Cell]) -> bool:
     return is_in_pieces and _is_in_scraps(marked, loose)
 
 
-def _joined(document: Document, tanwin_last: bool) -> Found:
+def _joined(document: Document, habits: mark_places.Habits) -> Found:
     evidence, pieces = "The pieces of one line, cut at its vowel marks, stand on lines of their own.", 0
     apart = mark_rows.rows_in(document)
     cells = [cell for cell in document.every_line() if cell not in apart]
-    rows = line_pieces.rows(cells, document.fields, document.origin == EXTRACTED)
-    for (first, *others), line in rows:
-        left = ""
-        if detached_marks.is_vocalised(line):
-            line = line.replace(line_pieces.SEAM, "")
-        else:
-            in_words = len(line_pieces.IN_A_MARKED_WORD.findall(line))
-            line, left, at_cuts = hoisted_marks.put_back(line, tanwin_last)
-            cuts = sum([bool(cell.spelt().strip()) for cell in (first, *others)]) - 1
-            # A mark may cut its line inside its word or on both sides of it. Nothing else does.
-            if cuts > max(2 * at_cuts, in_words) or (left and not cuts):
-                continue
+    for (first, *others), line, left in line_pieces.rows(document, cells, habits):
         pieces += 1 + len(others)
         first.habits.add(REDEALT)
         yield marks_moved(first, line, evidence, 1)
@@ -139,17 +135,21 @@ def _on_a_page(document: Document, marked: list[Cell]) -> Found:
         document.came_from(EXTRACTED, 1)
         yield marks_moved(cell, line, "The runs of letters between vowel marks are turned round.")
     text = " ".join([cell.text for cell in marked])
-    tanwin_last = text.count("ا\u064b") >= text.count("\u064bا")
-    yield from _joined(document, tanwin_last)
+    habits = mark_places.Habits(
+        tanwin_last=text.count("ا\u064b") >= text.count("\u064bا"),
+        cuts_before=any(UNWRAPPED in cell.habits for cell in document.cells()),
+        swaps=any(ligature_swap.shows_sign(cell.text) for cell in document.cells()),
+    )
+    yield from _joined(document, habits)
     for cell in marked:
         line = cell.text
         if detached_marks.is_vocalised(line):
             line = stray_marks.with_first_marks_last(line)
         elif document.origin != EXTRACTED and _TYPED_AFTER_A_SPACE.search(line):
             line = _TANWIN_APART.sub("", line)
-        elif hoisted_marks.are_in(line):
-            placed, left, _ = hoisted_marks.put_back(line, tanwin_last)
-            line = line if left else placed
+        elif len(line) < line_pieces.A_LINE and hoisted_marks.HOISTED.search(line):
+            mended = mark_places.put_back(hoisted_marks.lifted(line), habits)
+            line = line if mended.left else mended.text
         if line != cell.text:
             yield marks_moved(cell, line, "A vowel mark stands away from its word.", 1)
 
