@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghirbal.damage import hashed, language, punctuation, vowels
+from ghirbal.damage import hashed, language, light_marks, punctuation, vowels
 from ghirbal.damage.alphabet import spell
 from ghirbal.damage.habit import enough_gain
 from ghirbal.damage.tables import NAT
@@ -49,6 +49,14 @@ def test_punctuation_is_likelier_in_its_place():
 
 def test_a_letter_is_likelier_with_its_own_vowel():
     assert vowels.cost(spell("قال"), 0, "\u064e") < vowels.cost(spell("قال"), 0, "\u0652")
+
+
+def test_people_mark_an_adverb_and_a_passive_verb_and_not_their_look_alikes():
+    assert (
+        light_marks.cost(spell("سريعا"), 4, "\u064b") < light_marks.cost(spell("فيها"), 3, "\u064b") - 3 * NAT
+    )
+    costs = [light_marks.cost(spell("تستخدم"), at, "\u064f") for at in range(6)]
+    assert costs.index(min(costs)) == 0
 
 
 def test_witnesses_lower_the_gain_that_a_part_needs_and_those_against_raise_it():

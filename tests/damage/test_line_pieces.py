@@ -36,6 +36,51 @@ def test_a_line_with_one_mark_is_put_together(pieces):
     assert lines(repair(wrapped(page(*pieces, LAST)))) == [FIRST, SECOND, LINE, LAST]
 
 
+@pytest.mark.parametrize(
+    ("pieces", "written"),
+    [
+        ((f"وقال الوزير إن العمل يسير {FATHATAN}", f"سريعا {END}"), LINE),
+        ((f"سريعا {END}", f"وقال الوزير إن العمل يسير {FATHATAN}"), LINE),
+        ((f"وقال الوزير إن العمل يسير سري {FATHATAN}", f"عا {END}"), LINE.replace("عاً", "عًا")),
+        ((FATHATAN, f"سريعا {END}", "وقال الوزير إن العمل يسير"), LINE),
+    ],
+    ids=["as read", "from the left", "inside a word", "mark first"],
+)
+def test_pdftotext_cuts_before_the_marked_word_and_lists_the_pieces_in_any_order(pieces, written):
+    assert lines(repair(wrapped(page(*pieces, LAST)))) == [FIRST, SECOND, written, LAST]
+
+
+def test_a_hoisted_mark_explains_the_cut_of_a_short_last_line():
+    stored = wrapped(page(FATHATAN, "قريبا.", "وسوف يبدأ العمل"))
+    assert lines(repair(stored)) == [FIRST, SECOND, "وسوف يبدأ العمل قريباً."]
+
+
+def test_a_shadda_goes_to_the_letter_that_people_write_it_on():
+    stored = wrapped(page("\N{ARABIC SHADDA}", f"مكن الوزارة من العمل {END}", "وهو ما", LAST))
+    assert lines(repair(stored))[2] == f"وهو ما مكّن الوزارة من العمل {END}"
+
+
+def test_a_tanwin_shows_that_a_real_word_ends_in_a_swapped_lam_alef():
+    stored = wrapped(page(FATHATAN, f"مثال {END}", "وقال األمين إن اإلدارة تعمل", LAST))
+    assert lines(repair(stored))[2] == f"وقال الأمين إن الإدارة تعمل مثلاً {END}"
+
+
+def test_a_kasra_on_its_own_line_does_not_go_to_the_line_below():
+    assert lines(repair(wrapped(page("\N{ARABIC KASRATAN}", f"كلمات {START} {END}"))))[-1].startswith(
+        "كلمات "
+    )
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [("كلا ماً", "كلاماً"), ("حًق ا", "حقًا"), ("لا يُمكن", "لا يُمكن"), ("أّول ما يعّبر", "أوّل ما يعبّر")],
+    ids=ascii,
+)
+def test_the_marks_of_a_word_help_to_say_where_it_ends_and_which_letter_is_theirs(stored, written):
+    line = "وقال الوزير {} عن هذه الخطة في جميع المحافظات منذ بداية هذا العام"
+    assert repair(wrapped(page(line.format(stored), LAST))) == page(line.format(written), LAST)
+
+
 def test_a_vocalised_line_is_put_together_from_pieces_of_words():
     written = f"{VOCALISED} وَجَلَسَ مَعَ أَهْلِهِ"
     cuts = [0, 10, 27, 44, 58, len(written)]

@@ -6,14 +6,15 @@ The loops are written so that Numba can compile them. A mark is one number: see 
 from array import array
 from collections.abc import Sequence
 
-from ghirbal.damage import vowels
+from ghirbal.damage import light_marks, vowels
 from ghirbal.damage.tables import NAT
-from ghirbal.damage.vowels import BIT_OF, LOOPS, SHADDA, Table, cost_of_set
+from ghirbal.damage.vowels import BIT_OF, FATHATAN, LOOPS, SHADDA, Table, cost_of_set
 from ghirbal.kernels.tiered import loop
 
 # The parts of a mark's number: its bit in a set, the spaces beside it, and how many letters come before it.
-_SET = (1 << len(vowels.MARKS)) - 1
-_SPACE_BEFORE, _SPACE_AFTER, _LETTERS_SHIFT = _SET + 1, 2 * (_SET + 1), len(vowels.MARKS) + 2
+_KINDS = len(vowels.MARKS)
+_SET = (1 << _KINDS) - 1
+_SPACE_BEFORE, _SPACE_AFTER, _LETTERS_SHIFT = _SET + 1, 2 * (_SET + 1), _KINDS + 2
 A_LETTER = 1 << _LETTERS_SHIFT
 _TANWIN = vowels.set_of(vowels.MARKS[:3])
 # A letter may carry one of these as well as a vowel, so they are dealt from a pack of their own.
@@ -26,6 +27,8 @@ _ACROSS_A_SPACE, _AGAINST_THE_HABIT, _PAST_A_LETTER = NAT // 2, 4 * NAT, 6 * NAT
 # Even vocalised text leaves some letters bare.
 _BARE = 5 * NAT
 _NEVER = 1 << 30
+# In letters. No mark is stored further from its own.
+_REACH = 2
 
 # A path is four numbers: the marks of each pack that it has dealt, its cost, and the path before it.
 _PATH = 4
@@ -58,7 +61,7 @@ def _move_cost(mark: int, letter: int, marks_first: bool) -> int:
         cost = _ACROSS_A_SPACE * space_after
         cost += _AGAINST_THE_HABIT * (not marks_first and (space_after or not space_before))
         passed = letter - letters
-    return cost + _PAST_A_LETTER * passed if passed < 2 else _NEVER
+    return cost + _PAST_A_LETTER * passed if passed < _REACH else _NEVER
 
 
 @loop
@@ -84,6 +87,18 @@ def _marks_cost(table: Table, key: bytes, at: int, marks: int, vocalised: bool, 
 
 
 @loop
+def _given_cost(given: "array[int]", letter: int, marks: int) -> int:
+    """The vowel of a shadda comes with it."""
+    if marks & SHADDA and not marks & FATHATAN:
+        marks = SHADDA
+    cost = 0
+    for number in range(_KINDS):
+        if marks >> number & 1:
+            cost += given[letter * _KINDS + number]
+    return cost
+
+
+@loop
 def _keep(work: "array[int]", start: int, end: int, path: tuple[int, int, int, int]) -> int:
     """Add a path to those from `start` to `end`, unless one does as much for less. Returns the new end."""
     at = start
@@ -103,12 +118,14 @@ def deal_packs(
     firsts: "array[int]",
     seconds: "array[int]",
     marks_first: bool,
+    given: "array[int]",
     work: "array[int]",
     room: memoryview,
 ) -> int:
     """The Viterbi algorithm. Returns the place in `work` of the path that deals every mark, or 0.
 
-    `words` holds the start and end of each word in `key`, and whether it is vocalised.
+    `words` holds the start and end of each word in `key`, and whether it is vocalised. `given` is empty, or
+    holds the cost of each of `vowels.MARKS` on each letter.
     """
     start, end = _PATHS_START, _PATHS_START + _PATH
     for number in range(0, len(words), 3):
@@ -126,7 +143,11 @@ def deal_packs(
                         known = 2 * (one | other)
                         if work[known] != letter + 1:
                             work[known] = letter + 1
-                            work[known + 1] = _marks_cost(table, word, at, one | other, vocalised, room)
+                            work[known + 1] = (
+                                _given_cost(given, letter, one | other)
+                                if len(given)
+                                else _marks_cost(table, word, at, one | other, vocalised, room)
+                            )
                         cost = work[path + _COST] + price + extra + work[known + 1]
                         new_end = _keep(work, end, new_end, (first + count, second + more, cost, path))
             start, end = end, new_end
@@ -137,20 +158,36 @@ def deal_packs(
 
 
 _NUMBERS = array("q")
-LOOPS.add(deal_packs, _NUMBERS, _NUMBERS, _NUMBERS, False, _NUMBERS, vowels.room_for(b""))
+LOOPS.add(deal_packs, _NUMBERS, _NUMBERS, _NUMBERS, False, _NUMBERS, _NUMBERS, vowels.room_for(b""))
+
+
+def light_costs(key: bytes, words: Sequence[int], marks: Sequence[int]) -> "array[int]":
+    """What the marks of a phrase that has few cost on the letters within their reach."""
+    costs = array("q", [0]) * (len(key) * _KINDS)
+    for mark in marks:
+        letters, number = mark >> _LETTERS_SHIFT, (mark & _SET).bit_length() - 1
+        for start, end in zip(words[::3], words[1::3], strict=True):
+            for letter in range(max(start, letters - _REACH), min(end, letters + _REACH)):
+                cost = light_marks.cost(key[start:end], letter - start, vowels.MARKS[number])
+                costs[letter * _KINDS + number] = cost
+    return costs
 
 
 class Deal:
     """The likeliest letter for each mark of a phrase."""
 
-    def __init__(self, key: bytes, words: Sequence[int], marks: Sequence[int], marks_first: bool) -> None:
+    def __init__(
+        self, key: bytes, words: Sequence[int], marks: Sequence[int], marks_first: bool, given: "array[int]"
+    ) -> None:
         self._marks, self._letters = marks, len(key)
         firsts = array("q", [mark for mark in marks if not mark & _SECOND_MARKS])
         seconds = array("q", [mark for mark in marks if mark & _SECOND_MARKS])
         # Compiled code checks no bounds, so there is room for as many paths as `_keep` allows.
         self._work = array("q", [0]) * (_PATHS_START + _PATH * (1 + _PATHS_A_LETTER * len(key)))
         room = vowels.room_for(key)
-        self._path = LOOPS.deal_packs(key, array("q", words), firsts, seconds, marks_first, self._work, room)
+        self._path = LOOPS.deal_packs(
+            key, array("q", words), firsts, seconds, marks_first, given, self._work, room
+        )
         #: None if there are too many marks for the letters.
         self.cost = self._work[self._path + _COST] if self._path else None
 

@@ -6,6 +6,7 @@ are dealt out to the letters in their stored order, as the model of vowels finds
 """
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
@@ -57,8 +58,8 @@ _BESIDE_A_MARK, _PLAIN_SPACE, _LOST_AT_A_MARK, _LOST = -2 * NAT, -5 * NAT, 6 * N
 LAID_OUT = " " * 4
 _A_LINE = 400  # In characters.
 _A_PIECE, _A_LONG_WORD = 5, 12  # In characters. A vocalised word and its space have nine.
-# In text with few marks, a mark that costs more than this came from another word altogether.
-_FITS = 4 * NAT
+# A mark that costs more than this came from another word altogether. The second is for `light_marks`.
+_FITS, _FITS_AMONG_FEW = 4 * NAT, 8 * NAT
 
 
 def is_vocalised(text: str) -> bool:
@@ -131,7 +132,8 @@ class _Phrase:
             for number, (some, _) in enumerate(self._gaps)
             for _, mark in some
         ]
-        self._deals = [dealing.Deal(key, words, marks, marks_first) for marks_first in (False, True)]
+        given = array("q") if vocalised else dealing.light_costs(key, words, marks)
+        self._deals = [dealing.Deal(key, words, marks, marks_first, given) for marks_first in (False, True)]
         self.costs = [len(marks) * 2 * _FITS if deal.cost is None else deal.cost for deal in self._deals]
 
     def mended(self, marks_first: bool) -> str:
@@ -155,7 +157,7 @@ def _where_it_fits(found: re.Match[str]) -> str:
         return found[0]
     phrase = _Phrase(found[0], vocalised=False)
     cost, mended = min(zip(phrase.costs, map(phrase.mended, (False, True)), strict=True))
-    allowed = _FITS * (len(_AT_MARKS.findall(mended)) + len(_BY_ITS_ALEF.findall(found[0])))
+    allowed = _FITS_AMONG_FEW * (len(_AT_MARKS.findall(mended)) + len(_BY_ITS_ALEF.findall(found[0])))
     return mended if cost <= allowed else found[0]
 
 

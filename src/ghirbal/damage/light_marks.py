@@ -43,10 +43,7 @@ def features(key: bytes, at: int, mark: str) -> list[bytes]:
         b"word %d %b" % (at, key),
         b"pattern %d %b" % (at, key[:1] + key[1:].translate(PATTERN_BITS)),
         b"letter %d %d %b" % (min(at, 3), min(after, 3), around[2:3]),
-        *(
-            b"near %d %b" % (start, around[start:end])
-            for start, end in _WINDOWS
-        ),
+        *(b"near %d %b" % (start, around[start:end]) for start, end in _WINDOWS),
         b"start %d %b" % (min(at, 5), key[:2]),
         b"end %d %b" % (min(after, 5), key[-2:]),
         b"class %d %d" % (language.word_class(key), min(after, 2) if at else 3),

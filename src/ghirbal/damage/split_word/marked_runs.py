@@ -6,12 +6,13 @@ backwards. Both may also take the step to a mark for a space.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-from ghirbal.damage import detached_marks, language, segment
+from ghirbal.damage import detached_marks, language, light_marks, segment
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.characters import TATWEEL
-from ghirbal.damage.detached_marks import DETACHED, MARK, line_cost
+from ghirbal.damage.detached_marks import DETACHED, MARK, MARKS_OF_A_LETTER, line_cost
 from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
 
@@ -25,8 +26,11 @@ _TANWIN_INSIDE = re.compile(f"[{MARK[1:4]}](?<![ا{TATWEEL}].)(?![اى](?!{_LETT
 # What a line may lose before it counts against the habit.
 _MOST_LOSS = 4 * NAT
 
-# Words that are parted by spaces, each of which has a mark on the letter before it or the letter after it.
-_BESIDE_A_MARK = f"(?:(?<={MARK})(?<!ا\u064b)(?<![\u064c\u064d]) (?={_LETTER})| (?={_LETTER}{MARK}))"
+# A space beside a marked letter, whose mark may be stored before it. A tanwin may be on that letter's alef.
+_BESIDE_A_MARK = (
+    f"(?:(?:(?<={MARK})(?<!ا\u064b)(?<![\u064c\u064d])|(?<={MARK}[^اى ])) (?={_LETTER})"
+    f"| (?={_LETTER}(?:{MARK}|ا\u064b)))"
+)
 _CLUSTER = re.compile(f"(?<!{_IN_WORD}){_LETTER}{_IN_WORD}*+(?:{_BESIDE_A_MARK}{_IN_WORD}++){{1,5}}")
 _AND = "و "
 
@@ -77,6 +81,16 @@ def turned(marked: Sequence[Cell], proof: int) -> Iterator[tuple[Cell, str]]:
             yield from lines.items()
 
 
+def _cost_of_marks(word: str) -> int:
+    key, marks = spell(word), MARKS_OF_A_LETTER.findall(word)
+    return sum([light_marks.cost(key, at, some) for at, some in enumerate(marks) if some])
+
+
+def _gain_of_marks(left: str, right: str) -> int:
+    """How much better the marks of two parts suit one word. A tanwin alone can show that a part is none."""
+    return _cost_of_marks(left) + _cost_of_marks(right) - _cost_of_marks(left + right)
+
+
 def without_false_spaces(line: str, proof: int, writes_and_apart: bool) -> str:
     """A line with few marks. `proof` is what a word must gain over its parts."""
 
@@ -84,7 +98,7 @@ def without_false_spaces(line: str, proof: int, writes_and_apart: bool) -> str:
         kept = _AND * (writes_and_apart and cluster[0].startswith(_AND))
         parts = cluster[0].removeprefix(kept).split(" ")
         keys = list(map(spell, parts))
-        words = segment.likeliest_groups(keys, [proof] * (len(keys) - 1))[1]
+        words = segment.likeliest_groups(keys, [proof - _gain_of_marks(*pair) for pair in pairwise(parts)])[1]
         text = kept + " ".join(["".join(parts[word]) for word in words])
         # Any two strange words cost less as one, though that is no word either.
         made = set(spell(text).split()).difference(keys)

@@ -20,7 +20,6 @@ from ghirbal.damage.split_word import (
     stray_marks,
 )
 from ghirbal.damage.split_word.findings import NAME, marks_moved, spaces_taken_out
-from ghirbal.damage.tables import NAT
 from ghirbal.damage.word_gap import GAPS
 
 _VOWELS = "\u064e\u064f\u0650\u0652"
@@ -38,13 +37,13 @@ _TWO_VOWELS = re.compile(f"([{_VOWELS}])(?<=[{ARABIC}].)(?!\\1)[{_VOWELS}](?=[{A
 # Typists put a space between a word and its last mark, so that mark belongs to no other word.
 _TYPED_AFTER_A_SPACE = re.compile(f"[{ARABIC}\\d] {MARK}+[ )]")
 _TANWIN_APART = re.compile("(?<=ا) (?=\u064b(?: |$))")
-_SPACE_AFTER_A_MARK = re.compile(f' (?<=[{ARABIC}]{MARK}.)(?="?[.،؛:؟!](?!\\S))')
+_SPACE_AFTER_A_MARK = re.compile(f' (?<=[{ARABIC}]{MARK}.)(?=[)"]?[.،؛:؟!]+(?!\\S)|\\)(?!\\S))')
 _BEFORE_A_STOP = re.compile(f"[{ARABIC}]( ?)[.،؛:؟!]")
 # How many detached marks prove the habit. In a drawn text of several lines, one fewer does.
 _FEWEST_MARKS = Proof(3, 2, 1)
 # What the words of a page must gain together, with each mark moved by one letter, and how much more where
 # nothing says that they were shaped or reversed.
-_PROOF_OF_A_SHIFT, _UNLIKELY_SHIFT = Proof(0, 6, 2), 8 * NAT
+_PROOF_OF_A_SHIFT, _UNLIKELY_SHIFT = Proof(0, 6, 2), Proof(0, 8, 1)
 # What they must gain with the runs between their marks turned round.
 _PROOF_OF_RUNS = Proof(20, 20, 10)
 # Where this share of the lines has a detached mark, their lengths need not show that they are a page.
@@ -204,7 +203,7 @@ def before_stops(document: Document) -> Found:
     moved = (cell for cell in document.cells() if not cell.habits.isdisjoint((REDEALT, REVERSED)))
     cells = [cell for cell in moved if _SPACE_AFTER_A_MARK.search(cell.text)]
     gaps = [gap for cell in (document.cells() if cells else ()) for gap in _BEFORE_A_STOP.findall(cell.text)]
-    if len(gaps) > 1 and not any(gaps):
+    if not any(gaps):
         for cell in cells:
             if not detached_marks.is_vocalised(cell.text):
                 yield spaces_taken_out(
@@ -216,7 +215,7 @@ def shifted(document: Document) -> Found:
     if marked := [cell for cell in document.cells() if ANY_MARK.search(cell.text)]:
         # Marks are moved by the tools that shape text or turn it round.
         is_likely = any(REVERSED in cell.habits or joining.FORM.search(cell.given) for cell in marked)
-        proof = document.needs(_PROOF_OF_A_SHIFT) + _UNLIKELY_SHIFT * (not is_likely)
+        proof = document.needs(_PROOF_OF_A_SHIFT) + document.needs(_UNLIKELY_SHIFT) * (not is_likely)
         for cell, line in stray_marks.one_letter_off(marked, proof):
             evidence = "The vowel marks of this text are stored one letter from their places."
             yield marks_moved(cell, line, evidence)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ghirbal.damage import detached_marks, language, marks, vowels
+from ghirbal.damage import detached_marks, language, light_marks, marks, vowels
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.cell import Cell
 from ghirbal.damage.detached_marks import ANY_MARK, DETACHED, MARK, MARKS_OF_A_LETTER, fits_the_end
@@ -28,7 +28,7 @@ _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
 # A mark that costs more than this is not in its place either.
-_FITS = 5 * NAT
+_FITS = 7 * NAT
 
 
 def _last_word(text: str) -> str:
@@ -86,7 +86,7 @@ def _gains(word: str) -> dict[int, int]:
         return {_EARLY: 0, _LATE: 0}
 
     def cost(dealt: list[str]) -> int:
-        return sum([vowels.cost(key, at, some) for at, some in enumerate(dealt) if some])
+        return sum([light_marks.cost(key, at, some) for at, some in enumerate(dealt) if some])
 
     as_stored = cost(MARKS_OF_A_LETTER.findall(word))
     gains = dict.fromkeys((_EARLY, _LATE), -_MOST_LOSS)
