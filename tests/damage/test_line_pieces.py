@@ -1,6 +1,7 @@
 """Lines that an extractor has cut or turned at their vowel marks."""
 
 import re
+import textwrap
 from itertools import pairwise
 
 import pytest
@@ -63,6 +64,37 @@ def test_a_shadda_goes_to_the_letter_that_people_write_it_on():
 def test_a_tanwin_shows_that_a_real_word_ends_in_a_swapped_lam_alef():
     stored = wrapped(page(FATHATAN, f"مثال {END}", "وقال األمين إن اإلدارة تعمل", LAST))
     assert lines(repair(stored))[2] == f"وقال الأمين إن الإدارة تعمل مثلاً {END}"
+
+
+@pytest.mark.parametrize(
+    "short",
+    [
+        ("شكراً لكم", "مع السلامة"),
+        ("أولاً: المقدمة", "ثانياً: أهداف البحث", "ثالثاً: النتائج"),
+        ("في سنة 1990م", "حمد بن علي", "مقدّمة"),
+    ],
+    ids=ascii,
+)
+def test_short_lines_whose_marks_are_on_their_letters_stay_apart(short):
+    assert repair(wrapped(page(*short, FIRST))) == page(*short, FIRST)
+    stray = (FATHATAN, f"سريعا {END}", "وقال الوزير إن العمل يسير")
+    assert lines(repair(wrapped(page(*stray, FIRST, *short, FIRST))))[2:] == [LINE, FIRST, *short, FIRST]
+
+
+def test_the_lines_of_a_narrow_column_are_not_joined_for_a_hoisted_mark():
+    column = textwrap.wrap(f"{FIRST} {SECOND} {FIRST}", 36)
+    stored = [*column, FATHATAN, "أيضا يشمل العمل جميع المحافظات", *column]
+    assert lines(repair(wrapped("\n".join(stored)))) == [*column, "أيضاً يشمل العمل جميع المحافظات", *column]
+
+
+def test_a_rare_word_with_a_mark_is_no_reason_to_turn_its_line():
+    written = page("وقف الرجل قليلاً وهو يستمع إلى كلام صاحبه •• وحدّقت في الباب القديم أمامه ••", FIRST)
+    assert repair(wrapped(written)) == written
+
+
+def test_pieces_are_not_joined_across_a_page_break():
+    stored = wrapped(page(FATHATAN, "أيضا في هذا العام")) + "\n\n\f" + wrapped(f"الفصل الثاني\n{FIRST}")
+    assert repair(stored).endswith(f"\fالفصل الثاني\n{FIRST}")
 
 
 def test_a_kasra_on_its_own_line_does_not_go_to_the_line_below():

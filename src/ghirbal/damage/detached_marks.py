@@ -134,7 +134,8 @@ class _Phrase:
         ]
         given = array("q") if vocalised else dealing.light_costs(key, words, marks)
         self._deals = [dealing.Deal(key, words, marks, marks_first, given) for marks_first in (False, True)]
-        self.costs = [len(marks) * 2 * _FITS if deal.cost is None else deal.cost for deal in self._deals]
+        failed = len(marks) * 2 * (_FITS if vocalised else _FITS_AMONG_FEW)
+        self.costs = [failed if deal.cost is None else deal.cost for deal in self._deals]
 
     def mended(self, marks_first: bool) -> str:
         if not self._deals:

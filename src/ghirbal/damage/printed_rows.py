@@ -6,6 +6,7 @@ joined where their cuts cost least, their words read best, and their lines have 
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import exp, log
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ _A_WIDER_PAGE = 3 * NAT  # For every ten letters beyond the longest piece.
 # A full line is between these shares of the width. One that is shorter costs so much, half if it ends a
 # sentence, and nothing if it ends the page.
 _FULL, _LONGEST, _A_SHORT_LINE = 0.85, 1.1, 5 * NAT
+# That cost weighs as much as so many lines of the page itself. Of those, only the plainly short ones count,
+# and no scraps, which are mostly pieces of another kind.
+_LINES_BEFOREHAND, _SHORT, _A_SCRAP = 8, 0.75, 4
 _MOST_PIECES = 40
 # So many full pieces show the width. Fewer may all be parts of longer lines.
 _SHOW_THE_WIDTH = 4
@@ -87,10 +91,10 @@ class _Line(NamedTuple):
     cost_if_short: int
 
 
-def _line(pieces: Sequence[Piece], row: Row) -> _Line:
+def _line(pieces: Sequence[Piece], row: Row, a_short_line: int) -> _Line:
     some = [pieces[at] for at in row.places]
     keys, size = [one.keys for one in some if one.keys] or [[b""]], sum([one.size for one in some])
-    if_short = _A_SHORT_LINE // (2 if _ENDS_A_SENTENCE.search(some[-1].text[-4:]) else 1)
+    if_short = a_short_line // (2 if _ENDS_A_SENTENCE.search(some[-1].text[-4:]) else 1)
     return _Line(row, size, keys[0][0], keys[-1][-1], if_short * bool(size))
 
 
@@ -114,11 +118,22 @@ def _rows_of_width(ending_at: list[list[_Line]], width: int) -> tuple[int, list[
     return paths[-1][0], rows[::-1]
 
 
+def _cost_of_a_short_line(pieces: Sequence[Piece], rows: list[Row]) -> int:
+    """The lines that nothing may join show how usual short ones are. In a list or a column they all are."""
+    joinable, width = {at for row in rows for at in row.places}, _widths(pieces)[0]
+    whole = [one for at, one in enumerate(pieces[:-1]) if at not in joinable and one.size > _A_SCRAP]
+    short = sum([one.size < _SHORT * width and not _ENDS_A_SENTENCE.search(one.text[-4:]) for one in whole])
+    odds = (len(whole) - short + _LINES_BEFOREHAND) / (short + _LINES_BEFOREHAND * exp(-_A_SHORT_LINE / NAT))
+    return max(min(round(log(odds) * NAT), _A_SHORT_LINE), 0)
+
+
 def likeliest_rows(pieces: Sequence[Piece], options: Iterable[Row]) -> list[Row]:
     """Those of the `options` that make the likeliest page. Each other piece is a line of its own."""
-    ending_at = [[_line(pieces, Row((at,), 0))] for at in range(len(pieces))]
-    for row in options:
-        ending_at[max(row.places)].append(_line(pieces, row))
+    rows = list(options)
+    a_short_line = _cost_of_a_short_line(pieces, rows)
+    ending_at = [[_line(pieces, Row((at,), 0), a_short_line)] for at in range(len(pieces))]
+    for row in rows:
+        ending_at[max(row.places)].append(_line(pieces, row, a_short_line))
     longest = max(one.size for one in pieces)
     found = {width: _rows_of_width(ending_at, width) for width in _widths(pieces)}
     width = min(found, key=lambda width: found[width][0] + (width - longest) * _A_WIDER_PAGE // 10)

@@ -6,6 +6,7 @@ They store each piece on a line of its own.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from ghirbal.damage import detached_marks, printed_rows, reorder
 from ghirbal.damage.alphabet import ARABIC
@@ -29,10 +30,12 @@ A_LINE = 250
 
 # What a cut costs at a stray mark, in a vocalised line, and one or two pieces from either.
 _AT_A_MARK, _AMONG_MARKS, _NEAR_A_MARK, _REACH = -2 * NAT, 3 * NAT, 4 * NAT, 2
-# And beside a mark that is still on its letter.
-_AT_A_MARKED_LETTER = 0
+# And beside a mark that is still on its letter. After its word, that is more than one short line costs.
+_AT_A_MARKED_LETTER, _AFTER_A_MARKED_WORD = 0, 6 * NAT
 # A piece that ends in a full stop is mostly the last line of its paragraph.
 _AFTER_A_STOP = 4 * NAT
+# One empty line may part two pieces. A page break leaves more.
+_MOST_LINES_APART = 2
 # So many letters on each side of a cut are read.
 _CONTEXT = 10
 
@@ -62,7 +65,17 @@ def _is_in_a_marked_word(pieces: Sequence[Piece], at: int) -> bool:
     )
 
 
-def _prices(pieces: Sequence[Piece], may_join: Sequence[bool], is_extracted: bool) -> dict[int, int]:
+def _ends_a_marked_word(piece: Piece) -> bool:
+    """Only the extractors that turn words round cut a line there and leave the mark on its letter."""
+    return REVERSED in piece.cell.habits and _MARKED_LETTER_LAST.search(piece.text[-4:]) is not None
+
+
+def _may_join(one: Piece, following: Piece, fields: Collection[int]) -> bool:
+    is_near = following.cell.number - one.cell.number <= _MOST_LINES_APART
+    return is_near and not (_stays_whole(one, fields) or _stays_whole(following, fields))
+
+
+def _prices(pieces: Sequence[Piece], in_words: Collection[int]) -> dict[int, int]:
     """By each piece that may follow the next one in its line, what that cut costs."""
     prices: dict[int, int] = {}
     at_marks = []
@@ -81,12 +94,7 @@ def _prices(pieces: Sequence[Piece], may_join: Sequence[bool], is_extracted: boo
     prices |= {
         at: _AT_A_MARK + NAT for at in at_marks if 0 <= at < len(pieces) - 1 and not pieces[at + 1].size
     }
-    for at in range(len(pieces) - 1) if is_extracted else ():
-        if at not in at_marks and _is_in_a_marked_word(pieces, at):
-            prices[at] = _AT_A_MARKED_LETTER
-    return {
-        at: price for at, price in prices.items() if 0 <= at < len(pieces) - 1 and all(may_join[at : at + 2])
-    }
+    return prices | {at: _AT_A_MARKED_LETTER for at in in_words if at not in at_marks}
 
 
 def _context(pieces: Iterator[Piece]) -> list[str]:
@@ -125,18 +133,22 @@ def rows(document: Document, cells: Sequence[Cell], habits: Habits) -> Iterator[
     )
     if not (pieces := [_piece(cell, is_visual) for cell in cells if cell.text.strip(" ")]):
         return
-    is_extracted = document.origin == EXTRACTED
-    may_join = [not _stays_whole(piece, document.fields) for piece in pieces]
-    prices = _prices(pieces, may_join, is_extracted)
+    may_join = {at for at, pair in enumerate(pairwise(pieces)) if _may_join(*pair, document.fields)}
+    in_words = {at for at in may_join if document.origin == EXTRACTED and _is_in_a_marked_word(pieces, at)}
+    prices = {at: price for at, price in _prices(pieces, in_words).items() if at in may_join}
     # A piece that is only a mark joins no words, so the cut on its other side is read across it.
     seams = {at: _seam(pieces, at) if pieces[at].size else (0, False) for at in prices}
     costs = {
         at: price - seams[at][0] + _AFTER_A_STOP * pieces[at + 1].text.rstrip(" ").endswith(".")
         for at, price in prices.items()
     }
-    cuts = marked_cuts.Cuts(pieces, habits)
+    after_words = {at for at in may_join if _ends_a_marked_word(pieces[at + 1])}
+    at_letters = dict.fromkeys(after_words, _AFTER_A_MARKED_WORD) | dict.fromkeys(
+        in_words, _AT_A_MARKED_LETTER
+    )
+    cuts = marked_cuts.Cuts(pieces, habits, at_letters)
     options = [row for row in printed_rows.from_the_left(pieces, costs) if _is_vocalised(pieces, row)]
-    options += cuts.rows(may_join, is_extracted)
+    options += cuts.rows(may_join)
     for row in printed_rows.likeliest_rows(pieces, options) if options else ():
         cells_of_row = [pieces[at].cell for at in sorted(row.places)]
         if _is_vocalised(pieces, row):

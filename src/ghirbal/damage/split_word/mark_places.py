@@ -28,7 +28,8 @@ _AT_AN_END, _OTHER_SIDE, _OTHER_CUT, _OFF_THE_CUT, _ELSEWHERE = NAT, 3 * NAT // 
 # A tanwin on the other of its two letters than the rest of its text has.
 _OTHER_CONVENTION = NAT // 2
 # A word that is just where it should be may cost so much. Any other must cost less, and lead by the margin.
-_AT_ITS_CUT, _AWAY, _MARGIN = 7 * NAT, 6 * NAT, 2 * NAT
+_MOST_AT_ITS_CUT, _MOST_ELSEWHERE, _MARGIN = 7 * NAT, 6 * NAT, 2 * NAT
+# What a mark costs that gets no letter.
 _LEFT_OUT = 15 * NAT // 2
 
 
@@ -154,7 +155,7 @@ class _Placer:
             return None
         best, rivals = options[0], options[more + 1 :]
         leads = not rivals or rivals[0].cost - best.cost >= _MARGIN
-        if not (best.cost <= _AT_ITS_CUT if not best.price else leads and best.cost <= _AWAY):
+        if not (best.cost <= _MOST_AT_ITS_CUT if not best.price else leads and best.cost <= _MOST_ELSEWHERE):
             return None
         if best.turns_its_end:
             alef, lam = best.word.letters[-2:]

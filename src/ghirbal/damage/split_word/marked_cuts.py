@@ -5,12 +5,11 @@ marks and its cuts explain one another.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import permutations
 
 from ghirbal.damage import detached_marks, language
 from ghirbal.damage.alphabet import ARABIC, spell
-from ghirbal.damage.detached_marks import ANY_MARK
 from ghirbal.damage.font_habits.ligatures import SPELLER
 from ghirbal.damage.printed_rows import Piece, Row, longest_row
 from ghirbal.damage.split_word import hoisted_marks
@@ -18,13 +17,13 @@ from ghirbal.damage.split_word.mark_places import Habits, Mended, put_back
 from ghirbal.damage.tables import NAT
 
 # The prices were fitted with those of `mark_places`. What a cut costs, and how much more if no marked word
-# touches it or if its mark has stayed on its letter.
-_A_CUT, _A_BARE_CUT, _NOT_HOISTED = NAT // 2, 6 * NAT, 2 * NAT
+# touches it or if it is the second that one mark has made.
+_A_CUT, _A_BARE_CUT, _A_SECOND_CUT = NAT // 2, 6 * NAT, 4 * NAT
 # A piece that ends in a full stop is mostly the last line of its paragraph.
 _AFTER_A_STOP = 3 * NAT
 # Pieces that are not listed from the left, and a mark that is listed on the wrong side of its line.
 _ANOTHER_ORDER, _WRONG_SIDE = NAT, 3 * NAT
-# Under one line in a hundred has more pieces, or more with words in another order.
+# A line seldom has more pieces than the first. With more than the second, there are too many orders to try.
 _MOST_PIECES, _MOST_IN_ANY_ORDER = 7, 3
 # In characters. So much is read on each side of a cut.
 _CONTEXT = 40
@@ -43,8 +42,9 @@ def _seam(first: str, last: str, swaps: bool) -> tuple[int, bool]:
 
 
 class Cuts:
-    def __init__(self, pieces: Sequence[Piece], habits: Habits) -> None:
-        self._pieces, self._habits = pieces, habits
+    def __init__(self, pieces: Sequence[Piece], habits: Habits, at_letters: Mapping[int, int]) -> None:
+        """`at_letters` holds the price of each cut that a mark which is still on its letter may have made."""
+        self._pieces, self._habits, self._at_letters = pieces, habits, at_letters
         self._lines = [hoisted_marks.lifted(piece.text) for piece in pieces]
         self._costs_alone: dict[int, int] = {}
 
@@ -78,28 +78,30 @@ class Cuts:
             return self._habits.cuts_before
         return (at < worded[0]) == all(mark in _LOW for mark, _ in marks)
 
-    def _rows(self, span: range, is_extracted: bool) -> Iterator[Row]:
+    def _rows(self, span: range) -> Iterator[Row]:
         text = "".join([self._pieces[at].text for at in span])
         worded = [at for at in span if self._pieces[at].size]
         cuts, hoisted = len(worded) - 1, sum([len(self._lines[at].marks) for at in span])
-        marks = len(ANY_MARK.findall(text)) if is_extracted else hoisted
-        # A mark may cut its line inside its word or on both sides of it. Nothing else does.
-        if not marks or not 0 <= cuts <= 2 * marks or detached_marks.is_vocalised(text):
+        prices = [self._at_letters[at] for at in span[:-1] if at in self._at_letters]
+        # A hoisted mark may cut its line on both sides of its word.
+        if not (hoisted or prices) or not 0 <= cuts <= 2 * hoisted + len(prices):
             return
-        cost = _A_CUT * cuts + _NOT_HOISTED * max(cuts - hoisted, 0) - sum(map(self._cost_alone, span))
+        if detached_marks.is_vocalised(text):
+            return
+        cost = _A_CUT * cuts + sum(sorted([*prices, *[_A_SECOND_CUT] * hoisted])[: max(cuts - hoisted, 0)])
+        cost -= sum(map(self._cost_alone, span))
         cost += _WRONG_SIDE * (misplaced := sum([self._is_on_the_wrong_side(at, worded) for at in span]))
         for price, order in self._orders(span, worded):
             mended, gain = self.read(order)
             if mended.bare_cuts < cuts if cuts else not (mended.left or misplaced):
                 yield Row(order, cost + price + _A_BARE_CUT * mended.bare_cuts + mended.cost - gain)
 
-    def rows(self, may_join: Sequence[bool], is_extracted: bool) -> Iterator[Row]:
-        """Only in a text that is known to be extracted is a mark that is still on its letter a cause."""
+    def rows(self, may_join: Container[int]) -> Iterator[Row]:
+        """`may_join` are the places of the pieces that may be of one line with the next."""
         most = longest_row(self._pieces)
         for start in range(len(self._pieces)):
-            size = 0
-            for stop, piece in enumerate(self._pieces[start : start + _MOST_PIECES], start + 1):
-                if (size := size + piece.size) > most or not may_join[stop - 1]:
+            size = self._pieces[start].size
+            for last, piece in enumerate(self._pieces[start + 1 : start + _MOST_PIECES], start + 1):
+                if (size := size + piece.size) > most or last - 1 not in may_join:
                     break
-                if stop > start + 1:
-                    yield from self._rows(range(start, stop), is_extracted)
+                yield from self._rows(range(start, last + 1))

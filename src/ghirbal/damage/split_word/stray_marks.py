@@ -24,6 +24,8 @@ _FIRST_WORD = re.compile(f"(?:{_LETTER}{MARK}*)+")
 _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTER}|{MARK})*+(?!\\w)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
 _TWICE = re.compile(f"({MARK})\\1")
+# At the end of a word these take no mark but a tanwin.
+_SILENT = spell("اى")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
@@ -95,6 +97,7 @@ def _gains(word: str) -> dict[int, int]:
             shifted = cost(dealt)
             fits = shifted <= _FITS * (len(dealt) - dealt.count(""))
             fits &= not _TANWIN.search("".join(dealt[:-2]))
+            fits &= not (key[-1] in _SILENT and dealt[-1] and not _TANWIN.search(dealt[-1]))
             gains[step] = as_stored - shifted if fits else min(as_stored - shifted, 0)
     return gains
 

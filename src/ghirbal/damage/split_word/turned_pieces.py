@@ -97,9 +97,11 @@ def _read(document: Document, cell: Cell, among_letters: bool) -> _Reading:
 
 
 def _is_sound(line: str, stored: str) -> bool:
-    """One odd word that no cut has touched may be its author's."""
+    """One odd word that no cut has touched may be its author's, unless its mark was the cause to look."""
     odd = list(filter(is_odd, line.split()))
-    has_usual_words = not odd or (len(odd) == 1 and len(odd[0]) > _A_SCRAP and f" {odd[0]} " in stored)
+    has_usual_words = len(odd) <= 1 and all(
+        len(word) > _A_SCRAP and f" {word} " in stored and not _MARKED_TOKEN.match(word) for word in odd
+    )
     return has_usual_words and not (STRAY_MARK.search(line) or STOP_FIRST.match(line.lstrip(" ")))
 
 
