@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from ghirbal.damage import detached_marks, printed_rows, reorder
+from ghirbal.damage import detached_marks, language, printed_rows, reorder
 from ghirbal.damage.alphabet import ARABIC
 from ghirbal.damage.cell import REVERSED, Cell
 from ghirbal.damage.detached_marks import LAID_OUT, MARK
@@ -25,6 +25,7 @@ _MARK_LAST = re.compile(f"(?<![^ ]){MARK}[{MARK[1:-1]} ]*$")
 # The mark may have kept its letter. A glyph that has no name is mostly a mark too, or a hamza.
 _MARKED_LETTER_FIRST = re.compile(f"[{ARABIC}]?(?:{MARK}|[{UNNAMED}])")
 _MARKED_LETTER_LAST = re.compile(f"(?:{MARK}|[{UNNAMED}])ا? ?$")
+_TANWIN_LAST = re.compile("(?:\u064bا|ا\u064b|[\u064c\u064d]) ?$")
 #: No printed line has so many characters, with its marks.
 A_LINE = 250
 
@@ -59,10 +60,12 @@ def _stays_whole(piece: Piece, fields: Collection[int]) -> bool:
 def _is_in_a_marked_word(pieces: Sequence[Piece], at: int) -> bool:
     """Many whole lines start or end with a marked letter, so the cut must also be inside a word."""
     first, last = pieces[at + 1].text, pieces[at].text
-    return (
-        bool(_MARKED_LETTER_LAST.search(first[-4:]) or _MARKED_LETTER_FIRST.match(last))
-        and _seam(pieces, at)[1]
-    )
+    if not (_MARKED_LETTER_LAST.search(first[-4:]) or _MARKED_LETTER_FIRST.match(last)):
+        return False
+    # Any two strange words cost less as one. In a vocalised line, the word may be in more parts than two.
+    word = b"".join([*pieces[at + 1].keys[-1:], *pieces[at].keys[:1]])
+    is_a_word = language.known_cost(word) is not None and not _TANWIN_LAST.search(first[-3:])
+    return (is_a_word or detached_marks.is_vocalised(first + last)) and _seam(pieces, at)[1]
 
 
 def _ends_a_marked_word(piece: Piece) -> bool:
