@@ -61,6 +61,7 @@ SCRIPTS = {
     "benchmarks/repair_quality.py": ("--share 0.01", r"100.00% .* shaped"),
     "benchmarks/pdf_repair.py": ("", r"\| ghirbal \| 1 \| 100.0% \| 100.0%"),
     "benchmarks/harm.py": ("", r"\d lines, of which 0 have glyph forms"),
+    "benchmarks/build_page_faults.py": ("FAULTY_PAIRS -o weights.json", r"extracted and bad \| \d"),
     "benchmarks/build_scorer.py": ("-o scorer", r"Wrote scorer"),
     "benchmarks/site_evidence.py": ("", r"Sites that are one third"),
     "benchmarks/build_boilerplate.py": ("--scale 0.005 -o weights.float16", ""),
@@ -78,7 +79,7 @@ SCRIPTS = {
 RAY = r"--engine[ =]ray"
 # The packages that a command with this pattern needs.
 NEEDS = {
-    r"language(_quality|\.build)": "sklearn",
+    r"language(_quality|\.build)|build_page_faults": "sklearn",
     r"build_boilerplate|web_quality": "torch",
     r"encoder": "torch transformers",
     r"wide\.py": "tokenizers",

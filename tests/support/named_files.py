@@ -39,10 +39,9 @@ def _reference_corpus(folder):
     sources = []
     for source, label in (kinds | {"crusher-articles": "catalog-mt"}).items():
         texts = [document(label != "native", (source, number), 400) for number in range(12)]
-        rows = [
-            {"text": text.replace(". ", ".\n"), "source": source, "genre": "news", "label": label}
-            for text in texts
-        ]
+        # The first is one paragraph, and the others have a sentence on each line.
+        texts[1:] = [text.replace(". ", ".\n") for text in texts[1:]]
+        rows = [{"text": text, "source": source, "genre": "news", "label": label} for text in texts]
         size = write(folder / f"{source}.jsonl.gz", rows).stat().st_size
         sources.append({"source": source, "repo": source, "train": True, "bytes": size})
     (folder / "sources.json").write_text(json.dumps(sources))
@@ -70,6 +69,16 @@ def _bidi(folder):
 def _pdf_pairs(path):
     page = {"source": "native-0:1", "style": "plain", "font": "Amiri", "extractor": "pdfminer"}
     path.write_bytes(gzip.compress(json.dumps(page | {"input": shaped(GOOD), "expected": GOOD}).encode()))
+
+
+def _faulty_pairs(path):
+    """For each source of `_reference_corpus`, a page whose words are out of order beyond repair."""
+    rows = []
+    for number in range(7):
+        words = document(False, number, 40).split()
+        page = {"input": " ".join(sorted(words)), "expected": " ".join(words)}
+        rows.append(json.dumps(page | {"source": f"native-{number}:1", "style": "plain"}))
+    path.write_bytes(gzip.compress("\n".join(rows).encode()))
 
 
 def _from_the_clone(path):
@@ -104,6 +113,7 @@ MAKERS = {
     "FOLDER": _known_answers,
     "OLD_BIDI_FOLDER": _bidi,
     "PAIRS": _pdf_pairs,
+    "FAULTY_PAIRS": _faulty_pairs,
     "benchmarks": _from_the_clone,
     "damage-rules.md": _page_of_the_manual,
     "filter.md": _page_of_the_manual,

@@ -85,7 +85,9 @@ def _of_gap(junction: bytes) -> Clues:
     if (symbols := punctuation.shown(junction)) == "W W":
         return ()
     trigrams = (symbols[at : at + 3] for at in range(max(len(symbols) - 2, 1)))
-    return tuple(dict.fromkeys(f"gap {trigram}" for trigram in trigrams))
+    # The cost speaks for the gaps that no page of the training has had.
+    cost = f"gap cost {_step(punctuation.junction_cost(junction), 3, 0, 8)}"
+    return *dict.fromkeys(f"gap {trigram}" for trigram in trigrams), cost
 
 
 def _of_pieces(words: list[bytes]) -> Iterator[str]:
