@@ -5,6 +5,7 @@ model of `vowels` knows what every letter is pronounced with, which says little 
 feature of a log-linear model. On unseen publishers, that picks the wrong letter of a word half as often.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ghirbal.damage import language, tables, vowels
@@ -19,7 +20,8 @@ STEPS, ZERO = 16, 128
 ON_ANY_WORD = 5 * NAT
 
 _FATHATAN, _SHADDA = "\N{ARABIC FATHATAN}", "\N{ARABIC SHADDA}"
-_SILENT_AFTER_TANWIN = spell("اى")
+#: At the end of a word these letters take no mark but a tanwin.
+SILENT_ENDS = spell("اى")
 # Parts of the five letters that have the marked one in their middle.
 _WINDOWS = (1, 3), (2, 4), (1, 4), (0, 4), (1, 5)
 
@@ -31,7 +33,7 @@ def chief(marks: str) -> str:
 
 def letter_of(key: bytes, at: int, mark: str) -> int:
     """People write a tanwin on its alef or on the letter before. Both count as the alef."""
-    return at + (mark == _FATHATAN and at == len(key) - 2 and key[-1] in _SILENT_AFTER_TANWIN)
+    return at + (mark == _FATHATAN and at == len(key) - 2 and key[-1] in SILENT_ENDS)
 
 
 def features(key: bytes, at: int, mark: str) -> list[bytes]:
@@ -61,3 +63,7 @@ def cost(key: bytes, at: int, marks: str) -> int:
     weights = (look_up(table, feature) for feature in features(key, letter_of(key, at, mark), mark))
     odds = sum([weight - ZERO for weight in weights if weight != ABSENT])
     return max(ON_ANY_WORD - round(odds * NAT / STEPS), 0)
+
+
+def cost_of_word(key: bytes, by_letter: Iterable[str]) -> int:
+    return sum([cost(key, at, marks) for at, marks in enumerate(by_letter) if marks])

@@ -16,6 +16,8 @@ from ghirbal.damage.tables import NAT
 from ghirbal.kernels.tiered import Tiered, loop
 
 MARKS = HARAKAT + "\N{ARABIC LETTER SUPERSCRIPT ALEF}"
+#: Those that hang below their letter.
+LOW_MARKS = "\N{ARABIC KASRA}\N{ARABIC KASRATAN}"
 BIT_OF = {mark: 1 << number for number, mark in enumerate(MARKS)}
 FATHATAN, SHADDA = BIT_OF["\N{ARABIC FATHATAN}"], BIT_OF["\N{ARABIC SHADDA}"]
 #: What is known of a letter, from the most to the least: its word, four letters, three, and itself.

@@ -16,7 +16,6 @@ from ghirbal.damage.split_word.line_pieces import A_LINE
 from ghirbal.damage.tables import NAT
 
 _ONLY_MARKS = re.compile(f" *{MARK}[ {vowels.MARKS}]{{0,{A_LINE}}}")
-_LOW = "\N{ARABIC KASRA}\N{ARABIC KASRATAN}"
 # In letters. A mark between two lines as long as this is no piece of either.
 _A_WHOLE_LINE = 30
 # More marks than this between two pieces are a row too. Fewer are those of the letters at a cut.
@@ -27,7 +26,7 @@ _FITS = 2 * NAT
 
 def _owner(row: Cell, above: Cell | None, below: Cell | None) -> Cell | None:
     """Extractors list rows from the top, so low marks follow their line and the others come before it."""
-    is_low = 2 * sum(map(row.text.count, _LOW)) > len(row.text.replace(" ", ""))
+    is_low = 2 * sum(map(row.text.count, vowels.LOW_MARKS)) > len(row.text.replace(" ", ""))
     line = (above or below) if is_low else (below or above)
     return line if line and len(line.text) < A_LINE and detached_marks.is_vocalised(line.text) else None
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import permutations
 
-from ghirbal.damage import detached_marks, language
+from ghirbal.damage import detached_marks, language, vowels
 from ghirbal.damage.alphabet import ARABIC, spell
 from ghirbal.damage.font_habits.ligatures import SPELLER
 from ghirbal.damage.printed_rows import Piece, Row, longest_row
@@ -27,7 +27,6 @@ _ANOTHER_ORDER, _WRONG_SIDE = NAT, 3 * NAT
 _MOST_PIECES, _MOST_IN_ANY_ORDER = 7, 3
 # In characters. So much is read on each side of a cut.
 _CONTEXT = 40
-_LOW = "\N{ARABIC KASRA}\N{ARABIC KASRATAN}"
 _WORDS_AT_A_CUT = re.compile(f"(?<![{ARABIC}])([{ARABIC}]+) *\n *([{ARABIC}]+)")
 
 
@@ -76,7 +75,7 @@ class Cuts:
             return False
         if worded[0] < at < worded[-1]:
             return self._habits.cuts_before
-        return (at < worded[0]) == all(mark in _LOW for mark, _ in marks)
+        return (at < worded[0]) == all(mark in vowels.LOW_MARKS for mark, _ in marks)
 
     def _rows(self, span: range) -> Iterator[Row]:
         text = "".join([self._pieces[at].text for at in span])

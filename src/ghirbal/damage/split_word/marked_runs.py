@@ -82,8 +82,7 @@ def turned(marked: Sequence[Cell], proof: int) -> Iterator[tuple[Cell, str]]:
 
 
 def _cost_of_marks(word: str) -> int:
-    key, marks = spell(word), MARKS_OF_A_LETTER.findall(word)
-    return sum([light_marks.cost(key, at, some) for at, some in enumerate(marks) if some])
+    return light_marks.cost_of_word(spell(word), MARKS_OF_A_LETTER.findall(word))
 
 
 def _gain_of_marks(left: str, right: str) -> int:

@@ -24,8 +24,6 @@ _FIRST_WORD = re.compile(f"(?:{_LETTER}{MARK}*)+")
 _MARKED_WORD = re.compile(f"(?<![^\\W\\d])(?<!{MARK}){_LETTER}++{MARK}(?:{_LETTER}|{MARK})*+(?!\\w)")
 _TANWIN = re.compile(f"[{vowels.MARKS[:3]}]")
 _TWICE = re.compile(f"({MARK})\\1")
-# At the end of a word these take no mark but a tanwin.
-_SILENT = spell("اى")
 _EARLY, _LATE = 1, -1
 # A word that the model does not know may seem to lose much. One with a mark at its end cannot be shifted.
 _MOST_LOSS = 2 * NAT
@@ -87,17 +85,14 @@ def _gains(word: str) -> dict[int, int]:
     if len(key) > language.LONGEST_WORD:
         return {_EARLY: 0, _LATE: 0}
 
-    def cost(dealt: list[str]) -> int:
-        return sum([light_marks.cost(key, at, some) for at, some in enumerate(dealt) if some])
-
-    as_stored = cost(MARKS_OF_A_LETTER.findall(word))
+    as_stored = light_marks.cost_of_word(key, MARKS_OF_A_LETTER.findall(word))
     gains = dict.fromkeys((_EARLY, _LATE), -_MOST_LOSS)
     for step in gains:
         if dealt := _shifted(word, step):
-            shifted = cost(dealt)
+            shifted = light_marks.cost_of_word(key, dealt)
             fits = shifted <= _FITS * (len(dealt) - dealt.count(""))
             fits &= not _TANWIN.search("".join(dealt[:-2]))
-            fits &= not (key[-1] in _SILENT and dealt[-1] and not _TANWIN.search(dealt[-1]))
+            fits &= not (key[-1] in light_marks.SILENT_ENDS and dealt[-1] and not _TANWIN.search(dealt[-1]))
             gains[step] = as_stored - shifted if fits else min(as_stored - shifted, 0)
     return gains
 
